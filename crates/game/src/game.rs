@@ -1,0 +1,210 @@
+//! A whole game: who is still in it, when it ends, and who won.
+
+use std::cmp::Ordering;
+
+use arrayvec::ArrayVec;
+use rand_mt::Mt;
+
+use crate::{
+    Command, Event, Halite, MAX_PLAYERS, PlayerId, PlayerStatistics, State, Turn, radar::Radar,
+    statistics::Tally,
+};
+
+/// Whether a player is still in the game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// It is.
+    Playing,
+    /// It was left with no ship and too little for one. It may go on playing, but scores 0.
+    Eliminated,
+    /// It failed or broke the rules, and plays no more.
+    Terminated,
+}
+
+/// The end of a game.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    /// The official `number_turns`: one more than the last turn.
+    pub number_turns: u32,
+    /// Ranks, scores and statistics, by seat.
+    pub players: Vec<PlayerStatistics>,
+}
+
+/// A [`State`] with the referee's records.
+#[derive(Clone, Debug)]
+pub struct Game {
+    state: State,
+    turn: Turn,
+    standings: Vec<Standing>,
+    tallies: Vec<Tally>,
+    structures: Radar,
+    /// The last turn played, except that a strict abort jumps to the turn limit.
+    clock: u32,
+    started: bool,
+    ended_early: bool,
+}
+
+impl Game {
+    /// A game from `state`. `seed` breaks complete ties.
+    pub fn new(state: State, seed: u32) -> Self {
+        let mut random = Mt::new(seed);
+        let mut structures = Radar::new(&state);
+        for id in state.player_ids() {
+            state.player(id).structures().for_each(|cell| structures.add(cell, id));
+        }
+        Self {
+            turn: Turn::new(&state),
+            standings: vec![Standing::Playing; state.players().len()],
+            tallies: state
+                .player_ids()
+                .map(|id| Tally::new(&state, id, random.next_u32()))
+                .collect(),
+            structures,
+            clock: state.turn() - 1,
+            started: false,
+            ended_early: false,
+            state,
+        }
+    }
+
+    /// The position.
+    #[inline]
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// The report of the latest turn.
+    #[inline]
+    pub fn last_turn(&self) -> &Turn {
+        &self.turn
+    }
+
+    /// Whether a player is still in the game.
+    pub fn standing(&self, id: PlayerId) -> Standing {
+        self.standings[id.index()]
+    }
+
+    /// Everything credited to a player's structures so far.
+    pub fn deposited(&self, id: PlayerId) -> Halite {
+        self.tallies[id.index()].deposited
+    }
+
+    /// Whether the last turn has been played.
+    pub fn is_over(&self) -> bool {
+        self.ended_early || self.clock >= self.state.constants().max_turns
+    }
+
+    /// Puts out a player that failed to start. Call it before the first turn.
+    pub fn withdraw(&mut self, id: PlayerId) {
+        self.standings[id.index()] = Standing::Terminated;
+        self.state.dispossess(id);
+        self.state.inspire(&mut self.turn.scratch.radar);
+    }
+
+    /// Puts out a player that failed to answer for the coming turn. Its ships vanish, but still
+    /// inspire in that turn.
+    pub fn terminate(&mut self, id: PlayerId) {
+        self.start();
+        self.standings[id.index()] = Standing::Terminated;
+        self.state.dispossess(id);
+    }
+
+    /// Plays one turn, as [`State::step`] does, and ignores the orders of terminated players.
+    pub fn step(&mut self, orders: &[impl AsRef<[Command]>]) -> &Turn {
+        self.start();
+        let seats = orders.iter().zip(&self.standings);
+        let orders: ArrayVec<&[Command], MAX_PLAYERS> = seats
+            .map(
+                |(commands, &standing)| {
+                    if standing == Standing::Terminated { &[] } else { commands.as_ref() }
+                },
+            )
+            .collect();
+        self.clock = self.state.turn();
+        self.state.step(&orders, &mut self.turn);
+        for (offender, _) in &self.turn.violations {
+            self.standings[offender.index()] = Standing::Terminated;
+        }
+        for event in &self.turn.events {
+            if let Event::Construct { ship, .. } = event {
+                self.structures.add(ship.cell, ship.owner);
+            }
+        }
+        Tally::count(&mut self.tallies, self.clock, &self.turn, &self.state);
+        if self.turn.aborted {
+            self.clock = self.state.constants().max_turns;
+        } else {
+            self.sample(self.clock);
+        }
+        self.ended_early = self.check_for_end();
+        &self.turn
+    }
+
+    /// The ranks and statistics if the game ends here.
+    pub fn outcome(&self) -> Outcome {
+        let mut end = self.clone();
+        end.start();
+        end.state.inspire(&mut end.turn.scratch.radar);
+        end.sample(self.clock + 1);
+        let mut players: Vec<_> =
+            end.tallies.iter().map(|tally| tally.statistics.clone()).collect();
+        for (player, tally) in players.iter_mut().zip(&end.tallies) {
+            player.final_production = tally.history.last().copied().unwrap_or(0);
+        }
+        let mut seats: Vec<usize> = (0..players.len()).collect();
+        seats.sort_by(|&a, &b| compare(&end.tallies[b], &end.tallies[a]));
+        for (rank, seat) in (1..).zip(seats) {
+            players[seat].rank = rank;
+        }
+        Outcome { number_turns: self.clock + 1, players }
+    }
+
+    /// The first sample waits until the players that failed to start have been withdrawn.
+    fn start(&mut self) {
+        if !std::mem::replace(&mut self.started, true) {
+            self.state.inspire(&mut self.turn.scratch.radar);
+            self.sample(self.clock);
+        }
+    }
+
+    fn sample(&mut self, number: u32) {
+        for ((id, tally), &standing) in
+            self.state.player_ids().zip(&mut self.tallies).zip(&self.standings)
+        {
+            if standing == Standing::Playing {
+                tally.sample(number, id, &self.state, [&self.turn.scratch.radar, &self.structures]);
+            } else {
+                tally.history.push(0);
+            }
+        }
+    }
+
+    fn check_for_end(&mut self) -> bool {
+        if self.state.halite_left() == 0 {
+            return self.state.ships().all(|ship| ship.cargo == 0);
+        }
+        let mut able = 0;
+        for (id, standing) in self.state.player_ids().zip(&mut self.standings) {
+            match (*standing, self.state.is_able(id)) {
+                (Standing::Terminated, _) | (Standing::Eliminated, false) => {}
+                (_, true) => able += 1,
+                (Standing::Playing, false) => {
+                    *standing = Standing::Eliminated;
+                    self.tallies[id.index()].statistics.last_turn_alive = self.clock;
+                }
+            }
+        }
+        able < self.standings.len().min(2)
+    }
+}
+
+/// The greater player lasted longer, or else was the richer when their banks last differed.
+fn compare(a: &Tally, b: &Tally) -> Ordering {
+    // After a strict abort the last turn alive lies beyond the history, which then counts whole.
+    let samples = a.statistics.last_turn_alive as usize + 1;
+    (a.statistics.last_turn_alive.cmp(&b.statistics.last_turn_alive))
+        .then_with(|| {
+            a.history.iter().take(samples).rev().cmp(b.history.iter().take(samples).rev())
+        })
+        .then(a.statistics.random_id.cmp(&b.statistics.random_id))
+}

@@ -1,0 +1,54 @@
+//! The rules of Halite III, exactly as the official engine `1.2.2.finals` plays them.
+//!
+//! A [`State`] is a position: what the protocol tells a bot, cheap to clone and to step. A [`Game`]
+//! adds what only the referee knows: who is out, the statistics, and when it is over.
+//!
+//! ```
+//! use saltern_game::{Command, Game, PlayerId, Setup, State};
+//!
+//! let seed = 42;
+//! let mut game = Game::new(State::new(Setup::standard(32, 2, seed)?)?, seed);
+//! game.step(&[vec![Command::Spawn], vec![]]);
+//! assert_eq!(game.state().player(PlayerId(0)).bank, 4000);
+//! assert_eq!(game.state().ships().count(), 1);
+//! # Ok::<(), saltern_game::SetupError>(())
+//! ```
+//!
+//! This crate knows nothing of files, clocks, threads or JSON.
+
+mod command;
+mod constants;
+#[cfg(feature = "drawing")]
+mod drawing;
+mod game;
+mod grid;
+mod map;
+mod player;
+mod radar;
+mod setup;
+mod state;
+mod statistics;
+mod torus;
+mod turn;
+
+pub use command::{Command, Violation, Warning};
+pub use constants::Constants;
+pub use game::{Game, Outcome, Standing};
+pub use grid::Grid;
+pub use map::{Generator, Map, default_size};
+pub use player::{Dropoff, Player, PlayerId, Ship, ShipId};
+pub use setup::{Setup, SetupError};
+pub use state::State;
+pub use statistics::PlayerStatistics;
+pub use torus::{Cell, Direction, Torus};
+pub use turn::{Credit, Event, Flows, Harvest, Movement, Turn, Wreck};
+
+/// An amount of halite.
+pub type Halite = i64;
+
+/// The longest side of a map.
+pub const MAX_SIDE: usize = 256;
+/// The most players in a game.
+pub const MAX_PLAYERS: usize = 16;
+/// The most turns in a game.
+pub const MAX_TURNS: u32 = 100_000;

@@ -1,0 +1,265 @@
+//! A checked position.
+
+use crate::{
+    Cell, Constants, Grid, Halite, MAX_PLAYERS, MAX_TURNS, Player, PlayerId, Setup, SetupError,
+    Ship, ShipId, Torus, radar::Radar,
+};
+
+/// Room for more than any contest bot built, so that a turn need not allocate.
+pub(crate) const USUAL_FLEET: usize = 256;
+const USUAL_DROPOFFS: usize = 32;
+/// Far above what play reaches, and low enough that a sum over the largest map cannot overflow.
+const LARGEST_AMOUNT: Halite = 1 << 44;
+const LARGEST_SHIP_ID: i64 = 1 << 53;
+
+/// Where to find a ship: its owner, and its place in that owner's list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Berth {
+    pub owner: PlayerId,
+    pub index: u16,
+}
+
+/// A position between two turns. It shows exactly what the protocol tells a bot.
+#[derive(Debug, PartialEq)]
+pub struct State {
+    pub(crate) constants: Constants,
+    pub(crate) turn: u32,
+    pub(crate) halite: Grid<Halite>,
+    pub(crate) halite_left: Halite,
+    pub(crate) players: Vec<Player>,
+    pub(crate) berths: Grid<Option<Berth>>,
+    pub(crate) structures: Grid<Option<PlayerId>>,
+    pub(crate) next_ship: ShipId,
+    pub(crate) next_dropoff: u32,
+}
+
+impl State {
+    /// Checks `setup`. New ships and dropoffs get ids above those in it.
+    pub fn new(setup: Setup) -> Result<Self, SetupError> {
+        let Setup { constants, halite, players, turn } = setup;
+        constants.check()?;
+        if !(1..=MAX_PLAYERS).contains(&players.len()) {
+            return Err(SetupError::Players(players.len()));
+        }
+        if !(1..=MAX_TURNS + 1).contains(&turn) {
+            return Err(SetupError::Turn(turn));
+        }
+        halite.values().iter().copied().try_for_each(check_amount)?;
+        let mut state = Self {
+            constants,
+            turn,
+            halite_left: halite.values().iter().sum(),
+            berths: Grid::filled(halite.torus(), None),
+            structures: Grid::filled(halite.torus(), None),
+            halite,
+            players: Vec::with_capacity(players.len()),
+            next_ship: ShipId(0),
+            next_dropoff: 0,
+        };
+        players.into_iter().try_for_each(|player| state.seat(player))?;
+        let mut ids: Vec<ShipId> = state.ships().map(|ship| ship.id).collect();
+        ids.sort_unstable();
+        if let Some(pair) = ids.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(SetupError::Ship(pair[0]));
+        }
+        state.inspire(&mut Radar::new(&state));
+        Ok(state)
+    }
+
+    fn seat(&mut self, mut player: Player) -> Result<(), SetupError> {
+        let (owner, torus) = (PlayerId(self.players.len() as u8), self.torus());
+        let on_the_map =
+            |cell| if torus.contains(cell) { Ok(cell) } else { Err(SetupError::OffTheMap(cell)) };
+        check_amount(player.bank)?;
+        for cell in player.structures() {
+            if self.structures[on_the_map(cell)?].replace(owner).is_some() {
+                return Err(SetupError::SharedSite(cell));
+            }
+        }
+        for dropoff in &player.dropoffs {
+            self.next_dropoff = self.next_dropoff.max(dropoff.id.saturating_add(1));
+        }
+        player.ships.sort_unstable_by_key(|ship| ship.id);
+        for (index, ship) in player.ships.iter().enumerate() {
+            check_amount(ship.cargo)?;
+            if ship.owner != owner || !(0..LARGEST_SHIP_ID).contains(&ship.id.0) {
+                return Err(SetupError::Ship(ship.id));
+            }
+            if self.berths[on_the_map(ship.cell)?]
+                .replace(Berth { owner, index: index as u16 })
+                .is_some()
+            {
+                return Err(SetupError::SharedCell(ship.cell));
+            }
+            self.next_ship = self.next_ship.max(ShipId(ship.id.0 + 1));
+        }
+        player.ships.reserve(USUAL_FLEET.saturating_sub(player.ships.len()));
+        player.dropoffs.reserve(USUAL_DROPOFFS.saturating_sub(player.dropoffs.len()));
+        self.players.push(player);
+        Ok(())
+    }
+
+    /// The parts of this position, to change or to store.
+    pub fn to_setup(&self) -> Setup {
+        Setup {
+            constants: self.constants,
+            halite: self.halite.clone(),
+            players: self.players.clone(),
+            turn: self.turn,
+        }
+    }
+
+    /// The constants of this game.
+    #[inline]
+    pub fn constants(&self) -> &Constants {
+        &self.constants
+    }
+
+    /// The shape of the map.
+    #[inline]
+    pub fn torus(&self) -> Torus {
+        self.halite.torus()
+    }
+
+    /// The turn to be played next, from 1.
+    #[inline]
+    pub fn turn(&self) -> u32 {
+        self.turn
+    }
+
+    /// The turns still to be played, the coming one included: 1 on the last turn.
+    #[inline]
+    pub fn turns_left(&self) -> u32 {
+        (self.constants.max_turns + 1).saturating_sub(self.turn)
+    }
+
+    /// The halite in each cell.
+    #[inline]
+    pub fn halite(&self) -> &Grid<Halite> {
+        &self.halite
+    }
+
+    /// The halite in all cells.
+    #[inline]
+    pub fn halite_left(&self) -> Halite {
+        self.halite_left
+    }
+
+    /// The players, by seat.
+    #[inline]
+    pub fn players(&self) -> &[Player] {
+        &self.players
+    }
+
+    /// The seats, ascending.
+    #[inline]
+    pub fn player_ids(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = PlayerId> + ExactSizeIterator + Clone + use<> {
+        PlayerId::all(self.players.len())
+    }
+
+    /// The player in a seat of this game.
+    #[inline]
+    pub fn player(&self, id: PlayerId) -> &Player {
+        &self.players[id.index()]
+    }
+
+    /// Every ship, by owner and then by id.
+    #[inline]
+    pub fn ships(&self) -> impl Iterator<Item = &Ship> + Clone {
+        self.players.iter().flat_map(|player| &player.ships)
+    }
+
+    /// The ship on `cell`.
+    #[inline]
+    pub fn ship_at(&self, cell: Cell) -> Option<&Ship> {
+        self.berths[cell].map(|berth| self.ship_in(berth))
+    }
+
+    /// The owner of the shipyard or dropoff on `cell`.
+    #[inline]
+    pub fn structure_at(&self, cell: Cell) -> Option<PlayerId> {
+        self.structures[cell]
+    }
+
+    /// The fuel that `ship` burns if it moves.
+    #[inline]
+    pub fn move_cost(&self, ship: &Ship) -> Halite {
+        self.constants.move_cost(self.halite[ship.cell], ship.inspired)
+    }
+
+    /// Whether `ship` can pay for a move.
+    #[inline]
+    pub fn can_move(&self, ship: &Ship) -> bool {
+        ship.cargo >= self.move_cost(ship)
+    }
+
+    /// What the bank must hold for `ship` to become a dropoff where it is.
+    #[inline]
+    pub fn construct_cost(&self, ship: &Ship) -> Halite {
+        (self.constants.dropoff_cost - self.halite[ship.cell] - ship.cargo).max(0)
+    }
+
+    /// Whether a player has a ship or can afford one.
+    #[inline]
+    pub fn is_able(&self, id: PlayerId) -> bool {
+        let player = self.player(id);
+        !player.ships.is_empty() || player.bank >= self.constants.new_entity_energy_cost
+    }
+
+    #[inline]
+    pub(crate) fn ship_in(&self, berth: Berth) -> &Ship {
+        &self.players[berth.owner.index()].ships[usize::from(berth.index)]
+    }
+
+    /// Removes a player's ships and empties its bank. Inspiration stays as the turn found it.
+    pub(crate) fn dispossess(&mut self, id: PlayerId) {
+        let player = &mut self.players[id.index()];
+        player.bank = 0;
+        for ship in player.ships.drain(..) {
+            self.berths[ship.cell] = None;
+        }
+    }
+
+    /// Settles every ship's inspiration for the coming turn, and leaves the ships on `radar`.
+    pub(crate) fn inspire(&mut self, radar: &mut Radar) {
+        radar.show(self.ships().map(|ship| (ship.cell, ship.owner)));
+        let Constants { inspiration_enabled, inspiration_ship_count, .. } = self.constants;
+        for player in &mut self.players {
+            for ship in &mut player.ships {
+                ship.inspired = inspiration_enabled
+                    && radar.inspirers(ship.cell, ship.owner) >= inspiration_ship_count;
+            }
+        }
+    }
+}
+
+fn check_amount(amount: Halite) -> Result<(), SetupError> {
+    if (0..=LARGEST_AMOUNT).contains(&amount) { Ok(()) } else { Err(SetupError::Amount(amount)) }
+}
+
+/// `clone_from` reuses the target's memory, which suits a search that resets one scratch state.
+impl Clone for State {
+    fn clone(&self) -> Self {
+        Self {
+            halite: self.halite.clone(),
+            players: self.players.clone(),
+            berths: self.berths.clone(),
+            structures: self.structures.clone(),
+            ..*self
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.constants = source.constants;
+        self.turn = source.turn;
+        self.halite.clone_from(&source.halite);
+        self.halite_left = source.halite_left;
+        self.players.clone_from(&source.players);
+        self.berths.clone_from(&source.berths);
+        self.structures.clone_from(&source.structures);
+        self.next_ship = source.next_ship;
+        self.next_dropoff = source.next_dropoff;
+    }
+}

@@ -1,0 +1,163 @@
+//! The figures that the official engine keeps about each player.
+
+use crate::{Cell, Event, Halite, PlayerId, State, Turn, radar::Radar};
+
+/// One player's statistics, under the official names. A "sampled" figure is taken before the first
+/// turn, after each turn and once more at the end, for as long as the player is in the game.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PlayerStatistics {
+    /// The place, from 1. Places are never shared.
+    pub rank: u32,
+    /// The score: the final bank, or 0 for a player that went out.
+    pub final_production: Halite,
+    /// The last tie-break.
+    pub random_id: u32,
+    /// The latest sample at which the player had a ship or could afford one.
+    pub last_turn_alive: u32,
+    /// The cargo afloat at that sample.
+    pub carried_at_end: Halite,
+    /// Everything credited to its structures, sampled.
+    pub total_production: Halite,
+    /// The same for each structure, the shipyard first.
+    pub halite_per_dropoff: Vec<(Cell, Halite)>,
+    /// Its dropoffs, sampled.
+    pub number_dropoffs: u32,
+    /// Its largest fleet.
+    pub ships_peak: u32,
+    /// The farthest that a ship was from the shipyard.
+    pub max_entity_distance: u32,
+    /// The mean of that distance, rounded down.
+    pub average_entity_distance: u32,
+    /// How often a ship was within 2 of an enemy ship or structure.
+    pub interaction_opportunities: u64,
+    /// Halite taken from cells.
+    pub total_mined: Halite,
+    /// Halite gained beyond that, by inspiration.
+    pub total_bonus: Halite,
+    /// Ships bought.
+    pub ships_spawned: u32,
+    /// The turn of the latest, or 0.
+    pub last_turn_ship_spawn: u32,
+    /// Ships wrecked.
+    pub all_collisions: u32,
+    /// Those wrecked on an own structure.
+    pub dropoff_collisions: u32,
+    /// Those wrecked together with another own ship.
+    pub self_collisions: u32,
+    /// The cargo of ships wrecked away from own structures.
+    pub total_dropped: Halite,
+}
+
+impl PlayerStatistics {
+    /// Halite credited for each unit mined.
+    pub fn mining_efficiency(&self) -> f64 {
+        if self.total_mined == 0 {
+            0.0
+        } else {
+            self.total_production as f64 / self.total_mined as f64
+        }
+    }
+}
+
+/// A player's statistics while they are being kept.
+#[derive(Clone, Debug)]
+pub(crate) struct Tally {
+    pub statistics: PlayerStatistics,
+    pub deposited: Halite,
+    /// The bank at each sample, indexed by turn.
+    pub history: Vec<Halite>,
+    /// Unlike the sampled copy, this goes on after the player is out.
+    per_structure: Vec<(Cell, Halite)>,
+    distance_sum: u64,
+    distance_count: u64,
+}
+
+impl Tally {
+    pub fn new(state: &State, id: PlayerId, random_id: u32) -> Self {
+        let mut history = Vec::with_capacity(state.constants().max_turns as usize + 2);
+        history.resize(state.turn() as usize - 1, 0);
+        Self {
+            statistics: PlayerStatistics { random_id, ..PlayerStatistics::default() },
+            deposited: 0,
+            history,
+            per_structure: state.player(id).structures().map(|cell| (cell, 0)).collect(),
+            distance_sum: 0,
+            distance_count: 0,
+        }
+    }
+
+    /// Adds turn `number`, which led to `state`, to the running totals of all players.
+    pub fn count(tallies: &mut [Self], number: u32, turn: &Turn, state: &State) {
+        for (tally, flows) in tallies.iter_mut().zip(&turn.flows) {
+            tally.statistics.total_mined += flows.mined;
+            tally.statistics.total_bonus += flows.bonus;
+        }
+        for event in &turn.events {
+            match event {
+                Event::Spawn(ship) => {
+                    let statistics = &mut tallies[ship.owner.index()].statistics;
+                    statistics.ships_spawned += 1;
+                    statistics.last_turn_ship_spawn = number;
+                }
+                Event::Construct { ship, .. } => {
+                    tallies[ship.owner.index()].per_structure.push((ship.cell, 0))
+                }
+                Event::Shipwreck(wreck) => {
+                    for ship in &wreck.ships {
+                        let statistics = &mut tallies[ship.owner.index()].statistics;
+                        let own_ships =
+                            wreck.ships.iter().filter(|other| other.owner == ship.owner).count();
+                        statistics.all_collisions += 1;
+                        statistics.self_collisions += u32::from(own_ships > 1);
+                        if state.structure_at(wreck.cell) == Some(ship.owner) {
+                            statistics.dropoff_collisions += 1;
+                        } else {
+                            statistics.total_dropped += ship.cargo;
+                        }
+                    }
+                }
+                Event::Capture { .. } => {}
+            }
+        }
+        for credit in &turn.credits {
+            let tally = &mut tallies[credit.owner.index()];
+            tally.deposited += credit.amount;
+            if let Some((_, total)) =
+                tally.per_structure.iter_mut().find(|(cell, _)| *cell == credit.cell)
+            {
+                *total += credit.amount;
+            }
+        }
+    }
+
+    /// Takes sample `number` of a player that is in the game.
+    pub fn sample(
+        &mut self,
+        number: u32,
+        id: PlayerId,
+        state: &State,
+        [ships, structures]: [&Radar; 2],
+    ) {
+        let (player, statistics) = (state.player(id), &mut self.statistics);
+        self.history.push(player.bank);
+        let mut cargo = 0;
+        for ship in &player.ships {
+            let distance = state.torus().distance(ship.cell, player.shipyard);
+            let contact = ships.in_contact(ship.cell, id) || structures.in_contact(ship.cell, id);
+            statistics.max_entity_distance = statistics.max_entity_distance.max(distance);
+            statistics.interaction_opportunities += u64::from(contact);
+            self.distance_sum += u64::from(distance);
+            cargo += ship.cargo;
+        }
+        self.distance_count += player.ships.len() as u64;
+        if state.is_able(id) {
+            (statistics.last_turn_alive, statistics.carried_at_end) = (number, cargo);
+        }
+        statistics.total_production = self.deposited;
+        statistics.halite_per_dropoff.clone_from(&self.per_structure);
+        statistics.number_dropoffs = player.dropoffs.len() as u32;
+        statistics.ships_peak = statistics.ships_peak.max(player.ships.len() as u32);
+        statistics.average_entity_distance =
+            self.distance_sum.checked_div(self.distance_count).unwrap_or(0) as u32;
+    }
+}
