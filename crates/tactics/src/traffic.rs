@@ -1,0 +1,182 @@
+//! Matching ships to their next cells, so that no two meet by accident.
+
+use saltern_game::{Cell, Command, Direction, Ship, ShipId, State};
+
+use crate::Assignment;
+
+/// Costs are cut off here, so that no sum of wishes outweighs the two rules below.
+const DEAREST: f32 = 1e6;
+const ENTERING_RESERVED: f32 = 1e10;
+const UNMATCHED: f32 = 1e13;
+
+/// What each move would cost one ship.
+#[derive(Clone, Copy, Debug)]
+pub struct Wish {
+    /// The ship.
+    pub ship: Ship,
+    /// The costs, in the order of [`Direction::ALL`]. Infinity bars a move, but a ship that has no
+    /// other choice stays. Finite costs count up to a million either way.
+    pub costs: [f32; 5],
+    /// Whether it may sink on its owner's structure with others, which still banks the cargo.
+    pub piles: bool,
+}
+
+impl Wish {
+    /// The wish of a ship that pays `cost` for the cell on which it ends the turn.
+    #[inline]
+    pub fn by_cell(state: &State, ship: &Ship, mut cost: impl FnMut(Cell) -> f32) -> Self {
+        let costs = Direction::ALL.map(|way| cost(state.torus().step(ship.cell, way)));
+        Self { ship: *ship, costs, piles: false }
+    }
+
+    /// The same wish, with [`Self::piles`] set.
+    #[must_use]
+    pub fn piling(self, piles: bool) -> Self {
+        Self { piles, ..self }
+    }
+}
+
+/// One ship's move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Step {
+    /// The ship.
+    pub ship: ShipId,
+    /// Where it goes.
+    pub direction: Direction,
+    /// Where it ends the turn.
+    pub to: Cell,
+}
+
+/// A step for each wish, in the same order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Moves(pub Vec<Step>);
+
+impl Moves {
+    /// The commands for the ships that do not stay.
+    pub fn commands(&self) -> impl Iterator<Item = Command> + '_ {
+        let moving = self.0.iter().filter(|step| step.direction != Direction::Still);
+        moving.map(|step| Command::Move(step.ship, step.direction))
+    }
+
+    /// Whether none of these ships ends the turn on `cell`. Ask this before a spawn.
+    pub fn leave_clear(&self, cell: Cell) -> bool {
+        self.0.iter().all(|step| step.to != cell)
+    }
+}
+
+/// A reusable matcher of one player's ships to moves. It allows swaps and rotations.
+#[derive(Clone, Debug, Default)]
+pub struct Traffic {
+    assignment: Assignment,
+}
+
+impl Traffic {
+    /// The moves with the least total cost among those that put no two ships on a cell and ask no
+    /// ship for fuel that it lacks. Give a wish for every ship but those that become dropoffs.
+    /// The `reserved` cell, usually the shipyard before a spawn, is left clear if that is possible.
+    pub fn resolve(&mut self, state: &State, wishes: &[Wish], reserved: Option<Cell>) -> Moves {
+        let torus = state.torus();
+        self.assignment.clear();
+        for (row, wish) in wishes.iter().enumerate() {
+            let options = options(state, wish, row, reserved).map(|it| (it.column, it.cost));
+            self.assignment.add(options, UNMATCHED);
+        }
+        let steps = wishes.iter().zip(self.assignment.columns()).enumerate();
+        let steps = steps.map(|(row, (wish, column))| {
+            // On a very narrow map several directions lead to one cell.
+            let ways = options(state, wish, row, reserved).filter(|it| Some(it.column) == column);
+            let way = ways.min_by(|a, b| a.cost.total_cmp(&b.cost));
+            let direction = way.map_or(Direction::Still, |way| way.direction);
+            Step { ship: wish.ship.id, direction, to: torus.step(wish.ship.cell, direction) }
+        });
+        Moves(steps.collect())
+    }
+}
+
+struct Way {
+    direction: Direction,
+    column: usize,
+    cost: f32,
+}
+
+fn options(
+    state: &State,
+    wish: &Wish,
+    row: usize,
+    reserved: Option<Cell>,
+) -> impl Iterator<Item = Way> {
+    let (torus, ship) = (state.torus(), wish.ship);
+    let mobile = state.can_move(&ship);
+    // Under strict errors a pile-up would abort the game.
+    let piles = wish.piles && !state.constants().strict_errors;
+    Direction::ALL.into_iter().zip(wish.costs).rev().filter_map(move |(direction, cost)| {
+        let allowed = cost < f32::INFINITY;
+        if direction != Direction::Still && !(mobile && allowed) {
+            return None;
+        }
+        let to = torus.step(ship.cell, direction);
+        let cost = if allowed { cost.clamp(-DEAREST, DEAREST) } else { 2.0 * DEAREST };
+        let shared = piles && state.structure_at(to) == Some(ship.owner);
+        Some(Way {
+            direction,
+            column: if shared { torus.area() + row } else { torus.index(to) },
+            cost: if reserved == Some(to) { ENTERING_RESERVED } else { cost },
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use saltern_game::{PlayerId, Setup};
+
+    use super::*;
+
+    /// The moves of ships that all want to be on the shipyard.
+    fn homeward(setup: Setup, piles: bool, spawns: bool) -> String {
+        let state = setup.into_state();
+        let player = state.player(PlayerId(0));
+        let cost = |cell| state.torus().distance(cell, player.shipyard) as f32;
+        let wish = |ship| Wish::by_cell(&state, ship, cost).piling(piles);
+        let wishes: Vec<_> = player.ships.iter().map(wish).collect();
+        let moves = Traffic::default().resolve(&state, &wishes, spawns.then_some(player.shipyard));
+        moves.0.iter().map(|step| step.direction.letter()).collect()
+    }
+
+    #[test]
+    fn ships_queue_unless_they_may_pile_up() {
+        let board = || Setup::drawn_on(9, 9, 0, "a A a a");
+        assert_eq!(homeward(board(), false, false), "oww");
+        assert_eq!(homeward(board(), true, false), "eww");
+        let mut strict = board();
+        strict.constants.strict_errors = true;
+        assert_eq!(homeward(strict, true, false), "oww");
+    }
+
+    #[test]
+    fn a_spawn_clears_the_shipyard_if_it_can() {
+        assert_eq!(homeward(Setup::drawn("A/a a . . a/500"), false, true), "eeo");
+        assert_eq!(homeward(Setup::drawn("A/a a/500 a/500"), false, true), "ooo");
+    }
+
+    #[test]
+    fn any_wishes_give_moves_without_a_warning() {
+        let (mut dice, mut traffic) = (fastrand::Rng::with_seed(4), Traffic::default());
+        for _ in 0..300 {
+            let mut drawing = String::from("A/");
+            let (width, height) = (dice.usize(1..7), dice.usize(1..7));
+            for index in 1..=width * height {
+                drawing += [".", "a", "a/500", "a:90/500"][dice.usize(..4)];
+                drawing.push(if index % width == 0 { '\n' } else { ' ' });
+            }
+            let mut state = Setup::drawn(&drawing).into_state();
+            let costs = [0.0, 1.0, 2.5, -1e30, 1e30, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
+            let wish = |ship| Wish::by_cell(&state, ship, |_| costs[dice.usize(..costs.len())]);
+            let wishes: Vec<_> = state.ships().map(wish).collect();
+            let moves = traffic.resolve(&state, &wishes, Some(Cell::default()));
+            let spawn = moves.leave_clear(Cell::default()).then_some(Command::Spawn);
+            let mut turn = saltern_game::Turn::new(&state);
+            state.step(&[moves.commands().chain(spawn).collect::<Vec<_>>()], &mut turn);
+            assert_eq!((turn.warnings, turn.violations), (vec![], vec![]), "{drawing}");
+        }
+    }
+}
