@@ -14,9 +14,14 @@
 #[macro_use]
 mod parameters;
 
+mod hungarian;
 mod idle;
+mod intent;
 mod random;
 mod registry;
+mod seat;
+#[cfg(test)]
+mod trial;
 
 use saltern_game::{Cell, Command, State};
 

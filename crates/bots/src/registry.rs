@@ -10,8 +10,11 @@ use crate::{
 };
 
 /// Every built-in bot, the strongest first.
-const BOTS: &[fn() -> BuiltIn] =
-    &[BuiltIn::of::<crate::random::Random>, BuiltIn::of::<crate::idle::Idle>];
+const BOTS: &[fn() -> BuiltIn] = &[
+    BuiltIn::of::<crate::hungarian::Hungarian>,
+    BuiltIn::of::<crate::random::Random>,
+    BuiltIn::of::<crate::idle::Idle>,
+];
 
 /// What a bot tells the registry about itself.
 pub(crate) trait Design: Bot + 'static {

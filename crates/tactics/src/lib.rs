@@ -7,7 +7,7 @@
 //! | What is the cheapest way there? | [`Paths`] |
 //! | How rich is the neighbourhood? | [`Kernel`] |
 //! | Who has more ships here? Would a ship be inspired? | [`census`], [`inspiration`] |
-//! | Which ship takes which cell? | [`Assignment`] |
+//! | Which ship takes which cell? | [`Targets`], made of [`Shortlist`] and [`Assignment`] |
 //! | How do all ships move without meeting? | [`Traffic`] |
 //! | When must a ship leave for the last time? | [`last_call`], [`queue_turns`] |
 //!
@@ -30,6 +30,8 @@ mod nearest;
 mod paths;
 mod recall;
 mod rings;
+mod shortlist;
+mod targets;
 mod traffic;
 
 pub use assignment::Assignment;
@@ -39,4 +41,6 @@ pub use nearest::Nearest;
 pub use paths::Paths;
 pub use recall::{last_call, queue_turns};
 pub use rings::Rings;
+pub use shortlist::Shortlist;
+pub use targets::Targets;
 pub use traffic::{Moves, Step, Traffic, Wish};

@@ -1,0 +1,154 @@
+//! What each cell is worth to each ship, in halite per turn.
+
+use saltern_game::{Cell, Grid, Halite, Ship};
+use saltern_tactics::{Nearest, Paths, Rings, Shortlist, Targets, inspiration};
+
+use super::{Parameters, Role, graph::Graph};
+use crate::{intent::Intent, seat::Seat};
+
+/// The longest scenario, in turns.
+const TURNS: usize = 5;
+/// Within the search, a cell that costs more than this for each step of its radius is ignored.
+const DEAREST_STEP: f32 = 2.0;
+
+#[derive(Clone, Copy)]
+struct Prospect {
+    /// The most that 1 to [`TURNS`] turns yield, on the cell and its best neighbour.
+    gains: [f32; TURNS],
+    /// The cargo of the richest prey that a ship here would hit or cut off.
+    loot: f32,
+}
+
+pub(super) struct Prospects<'a> {
+    parameters: &'a Parameters,
+    seat: Seat<'a>,
+    graph: &'a Graph<'a>,
+    outlets: &'a Nearest,
+    cells: Grid<Prospect>,
+    /// The cells that may be worth a long trip, with their greatest gain, the richest first.
+    richest: Vec<(Cell, f32)>,
+}
+
+impl<'a> Prospects<'a> {
+    pub fn new(
+        parameters: &'a Parameters,
+        seat: Seat<'a>,
+        graph: &'a Graph<'a>,
+        rings: &Rings,
+        outlets: &'a Nearest,
+    ) -> Self {
+        let mut cells = scenarios(parameters, seat, &apparent_halite(parameters, seat, rings));
+        for prey in &graph.prey {
+            let mut exits = seat.state.torus().neighbours(prey.cell);
+            exits.sort_by_key(|&cell| outlets.distance(cell));
+            for cell in [prey.cell, exits[2], exits[3]] {
+                cells[cell].loot = cells[cell].loot.max(prey.cargo as f32);
+            }
+        }
+        let mut richest = Shortlist::new(cells.values().len().div_ceil(4).min(1024));
+        cells.torus().cells().for_each(|cell| richest.offer(cell, cells[cell].gains[TURNS - 1]));
+        let mut richest = richest.best().to_vec();
+        richest.sort_unstable_by_key(|&(cell, gain)| (!gain.to_bits(), cell));
+        Self { parameters, seat, graph, outlets, cells, richest }
+    }
+
+    /// Offers every cell that could be among the best for `ship`.
+    pub fn score(&self, ship: &Ship, paths: &mut Paths, list: &mut Shortlist) {
+        let (seat, radius) = (self.seat, self.parameters.search_radius);
+        let edges = self.graph.edges(ship, Role::Mining(0.0));
+        let step = |from, to| {
+            if seat.distance(ship.cell, to) > radius { f32::INFINITY } else { edges.cost(from, to) }
+        };
+        paths.search([ship.cell], step, |cell, cost| {
+            self.offer(ship, cell, if cell == ship.cell { edges.staying() } else { cost }, list);
+            cost <= DEAREST_STEP * radius as f32
+        });
+        for &(cell, gain) in &self.richest {
+            if gain <= list.floor() * (radius + 2) as f32 {
+                break;
+            }
+            let beyond = seat.distance(ship.cell, cell).saturating_sub(radius);
+            if beyond > 0 {
+                let travel = 1.2 * radius as f32 + self.parameters.far_step * beyond as f32;
+                self.offer(ship, cell, travel, list);
+            }
+        }
+    }
+
+    /// The best rate over the scenarios, with the trip home charged as far as the hold fills.
+    #[inline]
+    fn offer(&self, ship: &Ship, cell: Cell, travel: f32, list: &mut Shortlist) {
+        let (p, Prospect { gains, loot }) = (self.parameters, &self.cells[cell]);
+        let loot = p.loot_share * (loot - ship.cargo as f32).max(0.0);
+        let least_travel = travel * (1.0 - p.homeward_credit);
+        if gains[TURNS - 1] + loot <= list.floor() * (least_travel + 1.0) {
+            return;
+        }
+        let room = self.seat.room(ship).max(1) as f32;
+        let farther = self.outlets.distance(cell) as f32 - self.outlets.distance(ship.cell) as f32;
+        let weight = if farther > 0.0 { p.homeward_weight } else { p.homeward_credit };
+        let per_halite = (weight * farther).max(-travel) / room;
+        let rates = gains.iter().zip(1u8..).map(|(gain, turns)| {
+            let gain = (gain + loot).min(room);
+            gain / (travel + f32::from(turns) + gain * per_halite)
+        });
+        list.offer(cell, rates.fold(0.0, f32::max));
+    }
+}
+
+/// The halite of each cell, less what an enemy on it will take, and more where it is inspired.
+fn apparent_halite(parameters: &Parameters, seat: Seat<'_>, rings: &Rings) -> Grid<f32> {
+    let mut halite = seat.state.halite().map(|&halite| halite as f32);
+    for enemy in seat.enemies() {
+        halite[enemy.cell] = (halite[enemy.cell] - parameters.occupied_markdown).max(0.0);
+    }
+    let (inspired, bonus) =
+        (inspiration(seat.state, rings, seat.me), parameters.inspiration.of(seat.state));
+    for (halite, &inspired) in halite.values_mut().iter_mut().zip(inspired.values()) {
+        *halite *= if inspired { bonus } else { 1.0 };
+    }
+    halite
+}
+
+fn scenarios(parameters: &Parameters, seat: Seat<'_>, halite: &Grid<f32>) -> Grid<Prospect> {
+    let (torus, yields) = (halite.torus(), seat.yields::<TURNS>());
+    let fuel = 1.0 / seat.state.constants().move_cost_ratio as f32;
+    Grid::from_fn(torus, |cell| {
+        let own = halite[cell];
+        let neighbour = torus.neighbours(cell).into_iter().map(|it| halite[it]).fold(0.0, f32::max);
+        let neighbour = neighbour.min(parameters.neighbour_cap * own);
+        let mut gains = yields.map(|share| share * own);
+        for here in 0..TURNS - 2 {
+            let before_moving = own * (yields[here] - fuel * (1.0 - yields[here]));
+            for (gain, share) in gains[here + 2..].iter_mut().zip(yields) {
+                *gain = gain.max(before_moving + share * neighbour);
+            }
+        }
+        Prospect { gains, loot: 0.0 }
+    })
+}
+
+/// Sends each defender at its own enemy: a rich one near the structure that it defends. With no
+/// enemy worth the ship, it keeps its mining destination.
+pub(super) fn post_defenders(
+    seat: Seat<'_>,
+    homes: &Nearest,
+    targets: &mut Targets,
+    intents: &mut [Intent<Role>],
+) {
+    let defends = |intent: &&mut Intent<Role>| intent.role == Role::Defending;
+    targets.clear();
+    for Intent { ship, .. } in intents.iter_mut().filter(defends) {
+        targets.add(|list| {
+            for enemy in seat.enemies() {
+                let way = seat.distance(ship.cell, enemy.cell)
+                    + seat.distance(homes.site(ship.cell), enemy.cell);
+                let surplus: Halite = enemy.cargo - ship.cargo;
+                list.offer(enemy.cell, surplus as f32 / ((way + 1) as f32).powi(2));
+            }
+        });
+    }
+    for (intent, chosen) in intents.iter_mut().filter(defends).zip(targets.chosen()) {
+        intent.target = chosen.map_or(intent.target, |(cell, _)| cell);
+    }
+}

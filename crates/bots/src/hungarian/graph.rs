@@ -1,0 +1,177 @@
+//! The map as a graph whose edges cost turns: one for the step, more for fuel, traffic and threat.
+
+use saltern_game::{Cell, Direction, Grid, Ship};
+use saltern_tactics::{Paths, Wish};
+
+use super::{Parameters, Role};
+use crate::{
+    Thought, Topic,
+    intent::{Intent, thought},
+    seat::Seat,
+};
+
+/// A path may be this many steps longer than the distance that it covers.
+const DETOUR: u32 = 6;
+/// A ship idling on a structure keeps others from unloading.
+const BLOCKING_COST: f32 = 5.0;
+
+/// The parts of the edge costs at one cell. A threat `2^((ours - theirs) / doubling)` splits into
+/// a factor for each cargo, so one table serves the graphs of all ships.
+#[derive(Clone, Copy, Default)]
+struct Node {
+    leaving: f32,
+    traffic: f32,
+    threat_floor: f32,
+    threat_per_fear: f32,
+}
+
+pub(super) struct Graph<'a> {
+    parameters: &'a Parameters,
+    seat: Seat<'a>,
+    nodes: Grid<Node>,
+    /// The enemies in friendly territory, if fights are allowed.
+    pub prey: Vec<Ship>,
+}
+
+/// The graph as one ship sees it.
+pub(super) struct Edges<'a> {
+    graph: &'a Graph<'a>,
+    origin: Cell,
+    fear: f32,
+    /// 0 for a ship with nothing to lose, and else 1.
+    care: f32,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(parameters: &'a Parameters, seat: Seat<'a>) -> Self {
+        let state = seat.state;
+        let per_halite = 1.0 / state.constants().move_cost_ratio as f32;
+        let leaving =
+            |halite: f32| 1.0 + (halite * per_halite) as u32 as f32 / parameters.fuel_per_turn;
+        let mut nodes =
+            state.halite().map(|&it| Node { leaving: leaving(it as f32), ..Node::default() });
+        state.ships().for_each(|ship| nodes[ship.cell].traffic = parameters.traffic_cost);
+        let mut graph = Self { parameters, seat, nodes, prey: Vec::new() };
+        graph.add_threats();
+        graph
+    }
+
+    fn add_threats(&mut self) {
+        let (p, seat) = (self.parameters, self.seat);
+        let peace = seat.is_crowded() && seat.progress() < p.peace_until;
+        let ahead = seat.opponents().all(|other| other.ships.len() < seat.ships().len());
+        let wariness = if peace || !ahead { p.threat_when_wary } else { 1.0 };
+        let light = seat.ships().iter().filter(|ship| seat.load(ship) < p.light_cargo);
+        let light: Vec<Cell> = light.map(|ship| ship.cell).collect();
+        let enemies: Vec<Cell> = seat.enemies().map(|ship| ship.cell).collect();
+        for enemy in seat.enemies() {
+            // Yielding to a ship at our door would let it blockade us.
+            let neighbours = seat.state.torus().neighbours(enemy.cell);
+            if seat.is_home(enemy.cell) || neighbours.into_iter().any(|cell| seat.is_home(cell)) {
+                continue;
+            }
+            let friendly = second_nearest(seat, &light, enemy.cell)
+                < second_nearest(seat, &enemies, enemy.cell);
+            let weight = wariness * if friendly { 1.0 } else { p.threat_abroad };
+            let per_fear = weight / self.fear(enemy);
+            self.nodes[enemy.cell].threat_floor += weight * p.threat_floor;
+            self.nodes[enemy.cell].threat_per_fear += per_fear * p.threat_on_enemy;
+            seat.reach(enemy).skip(1).for_each(|cell| self.nodes[cell].threat_per_fear += per_fear);
+            if friendly && !peace {
+                self.prey.push(*enemy);
+            }
+        }
+    }
+
+    fn fear(&self, ship: &Ship) -> f32 {
+        (self.seat.load(ship) as f32 / self.parameters.threat_doubling).exp2()
+    }
+
+    pub fn edges(&self, ship: &Ship, role: Role) -> Edges<'_> {
+        let care = if role == Role::Defending { 0.0 } else { 1.0 };
+        Edges { graph: self, origin: ship.cell, fear: self.fear(ship), care }
+    }
+
+    /// Leaves in `paths` the cost to the ship's target from its cell and from those beside it.
+    pub fn search_back(&self, intent: &Intent<Role>, paths: &mut Paths) {
+        let (seat, edges) = (self.seat, self.edges(&intent.ship, intent.role));
+        let (origin, target) = (intent.ship.cell, intent.target);
+        let longest = seat.distance(origin, target) + DETOUR;
+        let step = |nearer, farther| {
+            let length = seat.distance(origin, farther) + seat.distance(farther, target);
+            if length > longest { f32::INFINITY } else { edges.cost(farther, nearer) }
+        };
+        let mut enough = f32::INFINITY;
+        paths.search([target], step, |cell, cost| {
+            if cell == origin {
+                enough = cost + 1.0;
+            }
+            cost <= enough
+        });
+    }
+
+    /// Prices each move at its edge and the shortest path from there on.
+    pub fn wish(&self, intent: &Intent<Role>, paths: &mut Paths) -> Wish {
+        self.search_back(intent, paths);
+        let Intent { ship, role, target } = intent;
+        let edges = self.edges(ship, *role);
+        let onward = |cell| paths.cost(cell) - paths.cost(ship.cell);
+        let mut wish =
+            Wish::by_cell(self.seat.state, ship, |cell| edges.cost(ship.cell, cell) + onward(cell));
+        let wasted = match (self.seat.is_home(ship.cell), *target == ship.cell) {
+            (true, _) => BLOCKING_COST,
+            (false, true) => 0.0,
+            (false, false) => 1.0,
+        };
+        wish.costs[Direction::Still as usize] = wasted + edges.staying();
+        wish.piling(*role == Role::Recalled)
+    }
+
+    pub fn dangers(&self) -> Vec<Thought> {
+        let threatened =
+            self.nodes.torus().cells().filter(|&cell| self.nodes[cell].threat_per_fear > 0.0);
+        let remark = |cell| {
+            let cargo = -self.nodes[cell].threat_per_fear.log2() * self.parameters.threat_doubling;
+            thought(
+                cell,
+                Topic::Danger,
+                format!("worth a detour with cargo over {:.0}", cargo.max(0.0)),
+            )
+        };
+        threatened.map(remark).collect()
+    }
+}
+
+impl Edges<'_> {
+    #[inline]
+    pub fn cost(&self, from: Cell, to: Cell) -> f32 {
+        let Graph { nodes, seat, parameters, .. } = self.graph;
+        let plain = nodes[from].leaving + nodes[to].traffic;
+        if nodes[to].threat_per_fear + nodes[to].threat_floor == 0.0 {
+            return plain;
+        }
+        let share = if seat.distance(self.origin, to) > 1 { parameters.threat_ahead } else { 1.0 };
+        plain + share * self.threat(to)
+    }
+
+    /// The threat to the ship if it stays.
+    pub fn staying(&self) -> f32 {
+        self.graph.parameters.threat_when_staying * self.threat(self.origin)
+    }
+
+    #[inline]
+    fn threat(&self, cell: Cell) -> f32 {
+        let node = &self.graph.nodes[cell];
+        self.care * (node.threat_floor + self.fear * node.threat_per_fear)
+    }
+}
+
+/// The nearest ship of each side would sink in a collision, so the second decides who salvages.
+fn second_nearest(seat: Seat<'_>, ships: &[Cell], cell: Cell) -> u32 {
+    let distances = ships.iter().map(|&ship| seat.distance(ship, cell));
+    distances
+        .fold((u32::MAX, u32::MAX), |(first, second), it| {
+            (first.min(it), second.min(first.max(it)))
+        })
+        .1
+}
