@@ -40,7 +40,6 @@ pub struct Game {
     structures: Radar,
     /// The last turn played, except that a strict abort jumps to the turn limit.
     clock: u32,
-    started: bool,
     ended_early: bool,
 }
 
@@ -52,7 +51,7 @@ impl Game {
         for id in state.player_ids() {
             state.player(id).structures().for_each(|cell| structures.add(cell, id));
         }
-        Self {
+        let mut game = Self {
             turn: Turn::new(&state),
             standings: vec![Standing::Playing; state.players().len()],
             tallies: state
@@ -61,10 +60,12 @@ impl Game {
                 .collect(),
             structures,
             clock: state.turn() - 1,
-            started: false,
             ended_early: false,
             state,
-        }
+        };
+        game.state.inspire(&mut game.turn.scratch.radar);
+        game.sample(game.clock);
+        game
     }
 
     /// The position.
@@ -96,22 +97,19 @@ impl Game {
 
     /// Puts out a player that failed to start. Call it before the first turn.
     pub fn withdraw(&mut self, id: PlayerId) {
-        self.standings[id.index()] = Standing::Terminated;
-        self.state.dispossess(id);
+        self.terminate(id);
         self.state.inspire(&mut self.turn.scratch.radar);
     }
 
     /// Puts out a player that failed to answer for the coming turn. Its ships vanish, but still
     /// inspire in that turn.
     pub fn terminate(&mut self, id: PlayerId) {
-        self.start();
         self.standings[id.index()] = Standing::Terminated;
         self.state.dispossess(id);
     }
 
     /// Plays one turn, as [`State::step`] does, and ignores the orders of terminated players.
     pub fn step(&mut self, orders: &[impl AsRef<[Command]>]) -> &Turn {
-        self.start();
         let seats = orders.iter().zip(&self.standings);
         let orders: ArrayVec<&[Command], MAX_PLAYERS> = seats
             .map(
@@ -143,7 +141,6 @@ impl Game {
     /// The ranks and statistics if the game ends here.
     pub fn outcome(&self) -> Outcome {
         let mut end = self.clone();
-        end.start();
         end.state.inspire(&mut end.turn.scratch.radar);
         end.sample(self.clock + 1);
         let mut players: Vec<_> =
@@ -157,14 +154,6 @@ impl Game {
             players[seat].rank = rank;
         }
         Outcome { number_turns: self.clock + 1, players }
-    }
-
-    /// The first sample waits until the players that failed to start have been withdrawn.
-    fn start(&mut self) {
-        if !std::mem::replace(&mut self.started, true) {
-            self.state.inspire(&mut self.turn.scratch.radar);
-            self.sample(self.clock);
-        }
     }
 
     fn sample(&mut self, number: u32) {

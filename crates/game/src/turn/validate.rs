@@ -48,6 +48,7 @@ impl State {
             .chain(
                 repeated
                     .into_iter()
+                    .rev()
                     .map(|ship| Violation::SeveralCommands { ship, commands: counts[&ship] }),
             )
             .chain(on_structures)

@@ -1,0 +1,36 @@
+//! One module for each `saltern` command.
+
+mod bench;
+mod bot;
+mod bots;
+mod play;
+mod verify;
+
+use crate::failure::Outcome;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Play one game, print the result and write a replay
+    Play(play::Arguments),
+    /// Run a built-in bot over the official protocol, under any engine
+    Bot(bot::Arguments),
+    /// List the built-in bots, or print one's parameters
+    Bots(bots::Arguments),
+    /// Check replays by playing their commands again
+    Verify(verify::Arguments),
+    /// Measure speed
+    #[command(subcommand)]
+    Bench(bench::Benchmark),
+}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {
+            Self::Play(arguments) => play::run(arguments),
+            Self::Bot(arguments) => bot::run(arguments),
+            Self::Bots(arguments) => bots::run(arguments),
+            Self::Verify(arguments) => verify::run(arguments),
+            Self::Bench(benchmark) => bench::run(benchmark),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! `saltern play`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use saltern_bots::BuiltIn;
+use saltern_formats::{
+    Opening, constants, files,
+    replay::{Encoding, Replay},
+};
+use saltern_game::{Constants, Generator, Torus, default_size};
+use saltern_referee::{Entrant, FileStem, Options, Report};
+
+use crate::{
+    failure::{Failure, Outcome},
+    options::{self, LimitArguments},
+    output::printable,
+};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// 1 to 16 bots: NAME, NAME@PARAMETERS.toml or a shell command [default: the best two built-in bots]
+    #[arg(value_name = "BOT")]
+    bots: Vec<String>,
+    /// The side of the map [default: 32 to 64, by the seed]
+    #[arg(long, value_name = "N")]
+    size: Option<usize>,
+    /// The seed of the map [default: a random one]
+    #[arg(long, value_name = "S")]
+    seed: Option<u32>,
+    /// The length of the game [default: 400 to 500, by the size]
+    #[arg(long, value_name = "N")]
+    turns: Option<u32>,
+    /// A JSON file of game constants, as for `halite -c`
+    #[arg(long, value_name = "FILE")]
+    constants: Option<PathBuf>,
+    /// A new file for the replay, plain if it ends in .json, or a folder [default: this folder]
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// Write no replay
+    #[arg(long, conflicts_with = "replay")]
+    no_replay: bool,
+    #[command(flatten)]
+    limits: LimitArguments,
+    /// Print the official results object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Outcome {
+    let entrants = entrants(&arguments.bots)?;
+    let opening = opening(&arguments, entrants.len())?;
+    let destination =
+        arguments.replay.as_deref().map(check_destination).transpose()?.unwrap_or(Path::new("."));
+    let mut options = Options::default();
+    (options.limits, options.record) = (arguments.limits.limits(), !arguments.no_replay);
+    saltern_referee::stop_bots_on_signals().map_err(Failure::run)?;
+    let report =
+        saltern_referee::play(&opening, &entrants, &options, &mut ()).map_err(Failure::run)?;
+
+    let faults: Vec<_> = report.seats.iter().filter_map(|seat| seat.fault.as_ref()).collect();
+    faults.iter().for_each(|fault| note!("{fault}"));
+    let saved = report.replay.as_ref().map(|replay| save(replay, destination)).transpose();
+    let replay = saved.as_ref().ok().and_then(Option::as_deref);
+    if arguments.json {
+        let mut results = report.results(&opening);
+        results.replay = replay.map(|path| path.display().to_string());
+        say!("{}", results.to_json());
+    } else {
+        print_table(&opening, &report, replay);
+    }
+    saved?;
+    match faults.iter().find(|fault| fault.turn == 0) {
+        Some(fault) => Err(Failure::run(format!(
+            "`{}` did not start; {}",
+            fault.command,
+            options::built_in_names()
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn entrants(bots: &[String]) -> Outcome<Vec<Entrant>> {
+    if bots.is_empty() {
+        return Ok(BuiltIn::all().take(2).map(Entrant::BuiltIn).collect());
+    }
+    bots.iter().map(|bot| Ok(Entrant::parse(bot)?)).collect()
+}
+
+fn opening(arguments: &Arguments, players: usize) -> Outcome<Opening> {
+    let read = |path: &Path| constants::read(path).with_context(|| path.display().to_string());
+    let mut constants: Constants =
+        arguments.constants.as_deref().map(read).transpose()?.unwrap_or_default();
+    if let Some(turns) = arguments.turns {
+        constants = constants.with_turn_limit(turns);
+    }
+    let seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..));
+    let size = arguments.size.unwrap_or_else(|| default_size(seed));
+    Ok(Opening::generate(
+        Generator::Fractal,
+        Torus::new(size, size)?,
+        players,
+        players,
+        seed,
+        constants,
+    )?)
+}
+
+/// Refuses before the game what would lose its replay afterwards.
+fn check_destination(path: &Path) -> Outcome<&Path> {
+    let folder = if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        path
+    } else {
+        files::folder_of(path)
+    };
+    if !folder.is_dir() {
+        Err(Failure::input(format!("{}: there is no folder {}", path.display(), folder.display())))
+    } else if !path.is_dir() && path.symlink_metadata().is_ok() {
+        Err(Failure::input(format!(
+            "{} exists already, and a replay is never written over another",
+            path.display()
+        )))
+    } else {
+        Ok(path)
+    }
+}
+
+fn save(replay: &Replay, destination: &Path) -> Outcome<PathBuf> {
+    let file = (!destination.is_dir()).then_some(destination);
+    let plain =
+        file.and_then(Path::extension).is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+    let stem = FileStem::now(replay.map_generator_seed);
+    // If the file appeared during the game, the replay goes beside it under the official name.
+    let official =
+        stem.replay(file.map_or(destination, files::folder_of), replay.production_map.torus());
+    let bytes = replay.to_bytes(if plain { Encoding::Json } else { Encoding::Zstd });
+    files::create(file.map(Path::to_owned).into_iter().chain(official), &bytes).map_err(|cause| {
+        Failure::run(format!("cannot write the replay to {}: {cause}", destination.display()))
+    })
+}
+
+fn print_table(opening: &Opening, report: &Report, replay: Option<&Path>) {
+    let torus = opening.state.torus();
+    say!(
+        "Seed {}, {} x {}, {} turns",
+        opening.seed,
+        torus.width(),
+        torus.height(),
+        report.outcome.number_turns - 1
+    );
+    say!("{:>4}  {:>4}  {:>8}  {:>5}  {:>8}  bot", "rank", "seat", "halite", "ships", "dropoffs");
+    let mut rows: Vec<_> = report.outcome.players.iter().zip(&report.seats).enumerate().collect();
+    rows.sort_by_key(|(_, (player, _))| player.rank);
+    for (index, (player, seat)) in rows {
+        let fault =
+            seat.fault.as_ref().map(|fault| format!(" ({})", fault.kind)).unwrap_or_default();
+        let (rank, halite, name) = (player.rank, player.final_production, printable(&seat.name));
+        say!(
+            "{rank:>4}  {index:>4}  {halite:>8}  {:>5}  {:>8}  {name}{fault}",
+            player.ships_spawned,
+            player.number_dropoffs
+        );
+    }
+    if let Some(path) = replay {
+        say!("Replay: {}", path.display());
+    }
+}

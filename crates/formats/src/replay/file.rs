@@ -1,0 +1,208 @@
+//! Replays as bytes: zstd or plain JSON, recognised by content.
+
+use std::{fs::File, io::Read, path::Path};
+
+use saltern_game::{Cell, MAX_PLAYERS, MAX_TURNS, PlayerId};
+use serde_json::error::Category;
+
+use super::{EventRecord, Frame, Replay};
+use crate::files;
+
+pub(super) const FILE_VERSION: u32 = 3;
+const MAX_BYTES: u64 = 1 << 30;
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
+/// The official level 22 takes far longer than the game.
+const ZSTD_LEVEL: i32 = 3;
+
+/// How a replay is stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Encoding {
+    /// One zstd frame that states its content's size, which one-shot readers need.
+    #[default]
+    Zstd,
+    /// Plain JSON.
+    Json,
+}
+
+/// Why a file is not a readable replay.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages explain the variants")]
+pub enum ReplayError {
+    #[error(transparent)]
+    Unreadable(#[from] std::io::Error),
+    #[error("the replay is larger than the limit of 1 GiB")]
+    TooLarge,
+    #[error("the file is empty")]
+    Empty,
+    #[error("the replay is truncated")]
+    Truncated,
+    #[error("not a Halite III replay: {0}")]
+    Foreign(&'static str),
+    #[error("the replay is damaged: {0}")]
+    Damaged(String),
+    #[error(
+        "the replay's format is version {0}, and this Saltern reads up to version {FILE_VERSION}"
+    )]
+    Newer(u32),
+}
+
+impl Replay {
+    /// Reads the replay in a file of any name.
+    pub fn read(path: &Path) -> Result<Self, ReplayError> {
+        let file = File::open(path)?;
+        if file.metadata()?.len() > MAX_BYTES {
+            return Err(ReplayError::TooLarge);
+        }
+        Self::from_bytes(&read_to_limit(file)?)
+    }
+
+    /// Reads zstd or plain JSON, in any layout and any usual text encoding.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReplayError> {
+        if bytes.starts_with(&ZSTD_MAGIC) {
+            Self::from_json(&decompress(bytes)?)
+        } else {
+            Self::from_json(bytes)
+        }
+    }
+
+    /// The contents of a replay file.
+    pub fn to_bytes(&self, encoding: Encoding) -> Vec<u8> {
+        let json = serde_json::to_vec(self).expect("a replay has only numbers and strings as keys");
+        match encoding {
+            Encoding::Json => json,
+            Encoding::Zstd => {
+                zstd::bulk::compress(&json, ZSTD_LEVEL).expect("zstd sizes its own buffer")
+            }
+        }
+    }
+
+    fn from_json(bytes: &[u8]) -> Result<Self, ReplayError> {
+        let text = files::decode_text(bytes);
+        match text.trim_start().chars().next() {
+            Some('{') => {}
+            Some(_) => return Err(ReplayError::Foreign("it is neither zstd nor a JSON object")),
+            None => return Err(ReplayError::Empty),
+        }
+        let mut replay: Self =
+            serde_json::from_str(&text).map_err(|error| match error.classify() {
+                Category::Eof => ReplayError::Truncated,
+                _ if !text.contains("\"GAME_CONSTANTS\"") => {
+                    ReplayError::Foreign("its JSON has no GAME_CONSTANTS")
+                }
+                _ => ReplayError::Damaged(error.to_string()),
+            })?;
+        if replay.file_version > FILE_VERSION {
+            return Err(ReplayError::Newer(replay.file_version));
+        }
+        replay.players.sort_by_key(|player| player.player_id);
+        replay.game_statistics.player_statistics.sort_by_key(|player| player.player_id);
+        if replay.engine_version.is_empty()
+            && replay.players.first().is_some_and(|first| first.player_id.0 == 1)
+        {
+            replay.count_seats_from_zero();
+        }
+        replay.check().map_err(ReplayError::Damaged)?;
+        Ok(replay)
+    }
+
+    /// Some prototypes of the official engine numbered the players from 1.
+    fn count_seats_from_zero(&mut self) {
+        let lower = |seat: &mut PlayerId| seat.0 = seat.0.wrapping_sub(1);
+        self.players.iter_mut().for_each(|player| lower(&mut player.player_id));
+        self.game_statistics
+            .player_statistics
+            .iter_mut()
+            .for_each(|player| lower(&mut player.player_id));
+        for frame in &mut self.full_frames {
+            let amounts =
+                frame.energy.0.iter_mut().chain(&mut frame.deposited.0).map(|entry| &mut entry.0);
+            let fleets = frame.entities.0.iter_mut().map(|entry| &mut entry.0);
+            let moves = frame.moves.0.iter_mut().map(|entry| &mut entry.0);
+            amounts.chain(fleets).chain(moves).for_each(|seat| *seat = seat.wrapping_sub(1));
+            for event in &mut frame.events {
+                if let EventRecord::Spawn { owner, .. } | EventRecord::Construct { owner, .. } =
+                    event
+                {
+                    lower(owner);
+                }
+            }
+        }
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let count = self.players.len();
+        let numbered = self.players.iter().map(|player| player.player_id).eq(PlayerId::all(count));
+        if !(1..=MAX_PLAYERS).contains(&count) || !numbered {
+            return Err(format!("it must have 1 to {MAX_PLAYERS} players, numbered from 0"));
+        }
+        if !self
+            .game_statistics
+            .player_statistics
+            .iter()
+            .map(|player| player.player_id)
+            .eq(PlayerId::all(count))
+        {
+            return Err("its statistics are not those of its players".to_owned());
+        }
+        if !(2..=MAX_TURNS as usize + 2).contains(&self.full_frames.len()) {
+            return Err(format!(
+                "it must have 2 to {} frames, and has {}",
+                MAX_TURNS + 2,
+                self.full_frames.len()
+            ));
+        }
+        self.constants().map_err(|error| error.to_string())?;
+        self.check_cells(self.players.iter().map(|player| player.factory_location))?;
+        let mut frames = self.full_frames.iter().enumerate();
+        frames.try_for_each(|(turn, frame)| {
+            self.check_frame(frame).map_err(|cause| format!("frame {turn}: {cause}"))
+        })
+    }
+
+    fn check_frame(&self, frame: &Frame) -> Result<(), String> {
+        self.check_cells(frame.cells.iter().map(|record| record.cell()))?;
+        self.check_cells(
+            frame.entities.iter().flat_map(|(_, fleet)| fleet.iter()).map(|(_, ship)| ship.cell()),
+        )?;
+        self.check_cells(frame.events.iter().map(EventRecord::cell))?;
+        let owners = frame.events.iter().filter_map(|event| match *event {
+            EventRecord::Spawn { owner, .. } | EventRecord::Construct { owner, .. } => Some(owner),
+            EventRecord::Capture { old_owner, new_owner, .. } => Some(old_owner.max(new_owner)),
+            EventRecord::Shipwreck { .. } => None,
+        });
+        let amounts = frame.energy.iter().chain(frame.deposited.iter()).map(|(seat, _)| seat);
+        let lists = frame
+            .entities
+            .iter()
+            .map(|(seat, _)| seat)
+            .chain(frame.moves.iter().map(|(seat, _)| seat));
+        let mut seats = amounts.chain(lists).chain(owners.map(|owner| owner.0.into()));
+        let stranger = seats.find(|seat| !(0..self.players.len() as i64).contains(seat));
+        stranger.map_or(Ok(()), |seat| Err(format!("there is no player {seat}")))
+    }
+
+    fn check_cells(&self, mut cells: impl Iterator<Item = Cell>) -> Result<(), String> {
+        let outside = cells.find(|&cell| !self.production_map.torus().contains(cell));
+        outside.map_or(Ok(()), |cell| Err(format!("{cell} is not on the map")))
+    }
+}
+
+fn decompress(bytes: &[u8]) -> Result<Vec<u8>, ReplayError> {
+    if zstd::zstd_safe::get_frame_content_size(bytes).is_ok_and(|size| size > Some(MAX_BYTES)) {
+        return Err(ReplayError::TooLarge);
+    }
+    read_to_limit(zstd::Decoder::with_buffer(bytes)?).map_err(|error| match error {
+        ReplayError::Unreadable(cause) if cause.kind() == std::io::ErrorKind::UnexpectedEof => {
+            ReplayError::Truncated
+        }
+        ReplayError::Unreadable(cause) => ReplayError::Damaged(format!("zstd says: {cause}")),
+        other => other,
+    })
+}
+
+fn read_to_limit(source: impl Read) -> Result<Vec<u8>, ReplayError> {
+    let mut bytes = Vec::new();
+    source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_BYTES { Err(ReplayError::TooLarge) } else { Ok(bytes) }
+}

@@ -1,0 +1,224 @@
+//! Replays: the official JSON in types, with recording, files and re-simulation.
+//!
+//! Fields have their official names, and are declared in the byte order of their keys.
+
+mod compare;
+mod file;
+mod keyed;
+mod playback;
+mod record;
+mod wire;
+
+use saltern_game::{Cell, Command, Constants, Grid, Halite, PlayerId, ShipId};
+use serde::{Deserialize, Serialize};
+
+use crate::constants::{self, ConstantsError};
+pub use file::{Encoding, ReplayError};
+pub use keyed::Keyed;
+pub use playback::{Playback, Rejection};
+pub use record::Recorder;
+
+/// A recorded game, of this engine or of any version of the official one.
+///
+/// One that was read or recorded names only cells of its map and seats of its players.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Replay {
+    /// The engine that played it.
+    #[serde(rename = "ENGINE_VERSION", default)]
+    pub engine_version: String,
+    #[serde(rename = "GAME_CONSTANTS")]
+    constants: constants::Table,
+    #[serde(rename = "REPLAY_FILE_VERSION")]
+    file_version: u32,
+    /// The start, a frame for each turn, and the end.
+    pub full_frames: Vec<Frame>,
+    /// Ranks, scores and statistics.
+    pub game_statistics: GameStatistics,
+    /// The map's seed.
+    #[serde(default)]
+    pub map_generator_seed: u32,
+    /// The number of players that the map was made for.
+    pub number_of_players: usize,
+    /// The players, by seat.
+    pub players: Vec<PlayerRecord>,
+    /// The generator's output. The first frame's cells go over it.
+    #[serde(with = "wire::production_map")]
+    pub production_map: Grid<Halite>,
+}
+
+impl Replay {
+    /// The game's constants, with the defaults for those that an old engine did not have.
+    pub fn constants(&self) -> Result<Constants, ConstantsError> {
+        constants::from_table(&self.constants)
+    }
+}
+
+/// A player, just after the bots started.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PlayerRecord {
+    /// Its bank, which is 0 if it failed to start.
+    pub energy: Halite,
+    #[serde(default, deserialize_with = "wire::or_default")]
+    entities: Vec<(i64, wire::Location)>,
+    /// Its shipyard.
+    #[serde(with = "wire::Xy")]
+    pub factory_location: Cell,
+    /// Its name.
+    pub name: String,
+    /// Its seat.
+    #[serde(with = "wire::Seat")]
+    pub player_id: PlayerId,
+}
+
+/// One turn. The first frame has only the banks, and whatever a snapshot placed; the last has only
+/// the banks and the final ships.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The marked cells, after the turn.
+    #[serde(deserialize_with = "wire::or_default")]
+    pub cells: Vec<CellRecord>,
+    /// Everything credited to each seat so far, after the turn.
+    #[serde(default)]
+    pub deposited: Keyed<Halite>,
+    /// Each seat's bank, after the turn.
+    pub energy: Keyed<Halite>,
+    /// Each seat's ships by id, before the turn.
+    pub entities: Keyed<Keyed<ShipRecord>>,
+    /// What happened, in order.
+    #[serde(deserialize_with = "wire::or_default")]
+    pub events: Vec<EventRecord>,
+    /// Each seat's commands. A seat is absent from the turn of its termination on.
+    pub moves: Keyed<Vec<MoveRecord>>,
+}
+
+/// A cell's halite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CellRecord {
+    /// The halite.
+    pub production: Halite,
+    /// The column.
+    pub x: u8,
+    /// The row.
+    pub y: u8,
+}
+
+impl CellRecord {
+    /// The cell.
+    pub const fn cell(&self) -> Cell {
+        Cell::new(self.x, self.y)
+    }
+}
+
+/// A ship.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ShipRecord {
+    /// Its cargo.
+    pub energy: Halite,
+    /// Whether it is inspired.
+    #[serde(default)]
+    pub is_inspired: bool,
+    /// Its column.
+    pub x: u8,
+    /// Its row.
+    pub y: u8,
+}
+
+impl ShipRecord {
+    /// Its cell.
+    pub const fn cell(&self) -> Cell {
+        Cell::new(self.x, self.y)
+    }
+}
+
+/// A command as it was sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "wire::Move", into = "wire::Move")]
+pub enum MoveRecord {
+    /// A command of today's rules.
+    Command(Command),
+    /// The explicit deposit of the engines of August 2018.
+    Deposit(ShipId),
+}
+
+/// Something that changed the set of ships.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "wire::Event", into = "wire::Event")]
+#[expect(missing_docs, reason = "the variants explain their fields")]
+pub enum EventRecord {
+    /// A ship appeared; with cargo only when a snapshot placed it.
+    Spawn { cell: Cell, ship: ShipId, owner: PlayerId, cargo: Halite },
+    /// A ship became a dropoff.
+    Construct { cell: Cell, ship: ShipId, owner: PlayerId },
+    /// Ships sank.
+    Shipwreck { cell: Cell, ships: Vec<ShipId> },
+    /// A ship changed sides, and got a new id.
+    Capture {
+        cell: Cell,
+        old_ship: ShipId,
+        old_owner: PlayerId,
+        new_ship: ShipId,
+        new_owner: PlayerId,
+    },
+}
+
+impl EventRecord {
+    /// Where it happened.
+    pub const fn cell(&self) -> Cell {
+        let (Self::Spawn { cell, .. }
+        | Self::Construct { cell, .. }
+        | Self::Shipwreck { cell, .. }
+        | Self::Capture { cell, .. }) = self;
+        *cell
+    }
+}
+
+/// The figures of a whole game. Those that an old engine did not keep are 0.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct GameStatistics {
+    /// The game's length in milliseconds.
+    pub execution_time: u64,
+    /// The halite that the generator put on the map.
+    pub map_total_halite: Halite,
+    /// One more than the last turn.
+    pub number_turns: u32,
+    /// Each seat's figures.
+    pub player_statistics: Vec<StatisticsRecord>,
+}
+
+/// The stored form of [`saltern_game::PlayerStatistics`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "`PlayerStatistics` explains the fields")]
+pub struct StatisticsRecord {
+    pub all_collisions: u32,
+    pub average_entity_distance: u32,
+    pub carried_at_end: Halite,
+    pub dropoff_collisions: u32,
+    pub final_production: Halite,
+    #[serde(with = "wire::totals")]
+    pub halite_per_dropoff: Vec<(Cell, Halite)>,
+    pub interaction_opportunities: u64,
+    pub last_turn_alive: u32,
+    pub last_turn_ship_spawn: u32,
+    pub max_entity_distance: u32,
+    #[serde(deserialize_with = "wire::or_default")]
+    pub mining_efficiency: f64,
+    pub number_dropoffs: u32,
+    #[serde(with = "wire::Seat")]
+    pub player_id: PlayerId,
+    pub random_id: u32,
+    pub rank: u32,
+    pub self_collisions: u32,
+    pub ships_peak: u32,
+    pub ships_spawned: u32,
+    pub total_bonus: Halite,
+    pub total_dropped: Halite,
+    pub total_mined: Halite,
+    pub total_production: Halite,
+}

@@ -1,0 +1,210 @@
+//! Making a replay while a game is played.
+
+use std::time::Duration;
+
+use saltern_game::{
+    Cell, Command, Event, Game, Halite, Outcome, PlayerId, Ship, ShipId, Standing, State,
+};
+
+use super::{
+    CellRecord, EventRecord, Frame, GameStatistics, Keyed, MoveRecord, PlayerRecord, Replay,
+    ShipRecord, StatisticsRecord, file::FILE_VERSION, wire::Location,
+};
+use crate::{ENGINE_VERSION, Opening, constants};
+
+/// Records a game. Around each turn, call [`Self::before_turn`] and [`Self::after_turn`].
+#[derive(Clone, Debug)]
+pub struct Recorder {
+    replay: Replay,
+    ships_before: Keyed<Keyed<ShipRecord>>,
+}
+
+impl Recorder {
+    /// Begins the record of `game`, from which the players that failed to start have been withdrawn.
+    pub fn new(opening: &Opening, game: &Game, names: impl IntoIterator<Item = String>) -> Self {
+        let state = game.state();
+        let players =
+            state.player_ids().zip(state.players()).zip(names).map(|((id, player), name)| {
+                PlayerRecord {
+                    energy: player.bank,
+                    entities: player
+                        .ships
+                        .iter()
+                        .map(|ship| (ship.id.0, Location(ship.cell)))
+                        .collect(),
+                    factory_location: player.shipyard,
+                    name,
+                    player_id: id,
+                }
+            });
+        let replay = Replay {
+            engine_version: ENGINE_VERSION.to_owned(),
+            constants: constants::to_table(state.constants()),
+            file_version: FILE_VERSION,
+            full_frames: vec![first_frame(opening)],
+            game_statistics: GameStatistics {
+                map_total_halite: opening.total_halite(),
+                ..GameStatistics::default()
+            },
+            map_generator_seed: opening.seed,
+            number_of_players: opening.map_players,
+            players: players.collect(),
+            production_map: opening.production.clone(),
+        };
+        Self { replay, ships_before: Keyed::default() }
+    }
+
+    /// Notes the ships, before anyone is terminated for the coming turn.
+    pub fn before_turn(&mut self, game: &Game) {
+        self.ships_before = ships(game.state(), |id| id);
+    }
+
+    /// Notes the turn that `orders` just played.
+    pub fn after_turn(&mut self, game: &Game, orders: &[impl AsRef<[Command]>]) {
+        let mut frame = turn_frame(game, |id| id);
+        frame.entities = std::mem::take(&mut self.ships_before);
+        let playing =
+            game.state().player_ids().filter(|&id| game.standing(id) != Standing::Terminated);
+        let commands =
+            |id: PlayerId| orders.get(id.index()).map_or(&[][..], AsRef::as_ref).iter().copied();
+        if !game.last_turn().aborted {
+            frame.moves = playing
+                .map(|id| (id.0.into(), commands(id).map(MoveRecord::Command).collect()))
+                .collect();
+        }
+        self.replay.full_frames.push(frame);
+    }
+
+    /// Makes the latest frame repeat the cells of the one before, as the official engine does after
+    /// a turn for which no bot answered.
+    pub fn repeat_cells(&mut self) {
+        if let [_, .., previous, latest] = &mut self.replay.full_frames[..] {
+            latest.cells.clone_from(&previous.cells);
+        }
+    }
+
+    /// The replay of the game so far.
+    pub fn finish(mut self, game: &Game, execution_time: Duration) -> Replay {
+        self.replay
+            .full_frames
+            .push(Frame { entities: ships(game.state(), |id| id), ..banks(game) });
+        let outcome = game.outcome();
+        let statistics = &mut self.replay.game_statistics;
+        statistics.execution_time = execution_time.as_millis() as u64;
+        statistics.number_turns = outcome.number_turns;
+        statistics.player_statistics = statistics_records(&outcome);
+        self.replay
+    }
+}
+
+fn first_frame(opening: &Opening) -> Frame {
+    let state = &opening.state;
+    let mut frame = Frame {
+        deposited: by_seat(state, |_| 0),
+        energy: by_seat(state, |id| state.player(id).bank),
+        ..Frame::default()
+    };
+    if opening.from_snapshot {
+        frame.cells = cell_records(state, state.torus().cells());
+        for (owner, player) in state.player_ids().zip(state.players()) {
+            let built = |cell| EventRecord::Construct { cell, ship: ShipId(0), owner };
+            frame.events.extend(player.dropoffs.iter().map(|dropoff| built(dropoff.cell)));
+            frame.events.extend(
+                player.ships.iter().map(|ship| event_record(&Event::Spawn(*ship), |id| id)),
+            );
+        }
+    }
+    frame
+}
+
+/// What a frame says about the moment after the latest turn, with ships renamed by `name`.
+pub(super) fn turn_frame(game: &Game, name: impl Fn(ShipId) -> ShipId + Copy) -> Frame {
+    let turn = game.last_turn();
+    let mut marked: Vec<Cell> = turn.marked_cells().filter(|_| !turn.aborted).collect();
+    marked.sort_unstable();
+    marked.dedup();
+    let events = turn.events.iter().map(|event| event_record(event, name)).collect();
+    Frame { cells: cell_records(game.state(), marked), events, ..banks(game) }
+}
+
+pub(super) fn banks(game: &Game) -> Frame {
+    let state = game.state();
+    let energy = by_seat(state, |id| state.player(id).bank);
+    Frame { deposited: by_seat(state, |id| game.deposited(id)), energy, ..Frame::default() }
+}
+
+pub(super) fn ships(state: &State, name: impl Fn(ShipId) -> ShipId) -> Keyed<Keyed<ShipRecord>> {
+    let record = |&Ship { id, cell, cargo, inspired, .. }: &Ship| {
+        (name(id).0, ShipRecord { energy: cargo, is_inspired: inspired, x: cell.x, y: cell.y })
+    };
+    by_seat(state, |id| state.player(id).ships.iter().map(record).collect())
+}
+
+fn by_seat<T>(state: &State, value: impl Fn(PlayerId) -> T) -> Keyed<T> {
+    state.player_ids().map(|id| (id.0.into(), value(id))).collect()
+}
+
+fn cell_records(state: &State, cells: impl IntoIterator<Item = Cell>) -> Vec<CellRecord> {
+    cells
+        .into_iter()
+        .map(|cell| CellRecord { production: state.halite()[cell], x: cell.x, y: cell.y })
+        .collect()
+}
+
+fn event_record(event: &Event, name: impl Fn(ShipId) -> ShipId) -> EventRecord {
+    match *event {
+        Event::Spawn(Ship { id, owner, cell, cargo, .. }) => {
+            EventRecord::Spawn { cell, ship: name(id), owner, cargo }
+        }
+        Event::Construct { ship, .. } => {
+            EventRecord::Construct { cell: ship.cell, ship: name(ship.id), owner: ship.owner }
+        }
+        Event::Shipwreck(ref wreck) => EventRecord::Shipwreck {
+            cell: wreck.cell,
+            ships: wreck.ships.iter().map(|ship| name(ship.id)).collect(),
+        },
+        Event::Capture { old, new } => EventRecord::Capture {
+            cell: old.cell,
+            old_ship: name(old.id),
+            old_owner: old.owner,
+            new_ship: name(new.id),
+            new_owner: new.owner,
+        },
+    }
+}
+
+pub(super) fn statistics_records(outcome: &Outcome) -> Vec<StatisticsRecord> {
+    let seats = PlayerId::all(outcome.players.len()).zip(&outcome.players);
+    seats
+        .map(|(player_id, player)| StatisticsRecord {
+            all_collisions: player.all_collisions,
+            average_entity_distance: player.average_entity_distance,
+            carried_at_end: player.carried_at_end,
+            dropoff_collisions: player.dropoff_collisions,
+            final_production: player.final_production,
+            halite_per_dropoff: sorted(&player.halite_per_dropoff),
+            interaction_opportunities: player.interaction_opportunities,
+            last_turn_alive: player.last_turn_alive,
+            last_turn_ship_spawn: player.last_turn_ship_spawn,
+            max_entity_distance: player.max_entity_distance,
+            mining_efficiency: player.mining_efficiency(),
+            number_dropoffs: player.number_dropoffs,
+            player_id,
+            random_id: player.random_id,
+            rank: player.rank,
+            self_collisions: player.self_collisions,
+            ships_peak: player.ships_peak,
+            ships_spawned: player.ships_spawned,
+            total_bonus: player.total_bonus,
+            total_dropped: player.total_dropped,
+            total_mined: player.total_mined,
+            total_production: player.total_production,
+        })
+        .collect()
+}
+
+pub(super) fn sorted(totals: &[(Cell, Halite)]) -> Vec<(Cell, Halite)> {
+    let mut totals = totals.to_vec();
+    totals.sort_unstable();
+    totals
+}

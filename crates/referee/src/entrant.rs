@@ -1,0 +1,37 @@
+//! What can take a seat.
+
+use std::{fmt, path::Path};
+
+use saltern_bots::{BuiltIn, ParameterError};
+
+/// A bot that can be entered into any number of games.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Entrant {
+    /// It plays in this process, with no text protocol and no time limit.
+    BuiltIn(BuiltIn),
+    /// A shell command that speaks the official protocol.
+    Command(String),
+}
+
+impl Entrant {
+    /// Reads a built-in bot's `NAME` or `NAME@PARAMETERS.toml`. Anything else is a shell command.
+    pub fn parse(text: &str) -> Result<Self, ParameterError> {
+        let (name, file) =
+            text.split_once('@').map_or((text, None), |(name, file)| (name, Some(file)));
+        let Some(mut bot) = BuiltIn::named(name) else { return Ok(Self::Command(text.to_owned())) };
+        if let Some(file) = file {
+            bot.load(Path::new(file))?;
+        }
+        Ok(Self::BuiltIn(bot))
+    }
+}
+
+impl fmt::Display for Entrant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::BuiltIn(bot) => bot.name(),
+            Self::Command(command) => command,
+        })
+    }
+}

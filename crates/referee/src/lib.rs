@@ -1,0 +1,28 @@
+//! One game between bots, in-process or as child processes: time limits, faults, logs and recording.
+//!
+//! ```
+//! use saltern_formats::Opening;
+//! use saltern_referee::{Entrant, Options, play};
+//!
+//! let bots = [Entrant::parse("random")?, Entrant::parse("idle")?];
+//! let report = play(&Opening::standard(32, 2, 7)?, &bots, &Options::default(), &mut ())?;
+//! assert_eq!(report.outcome.players[1].final_production, 5000);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod entrant;
+mod journal;
+mod observer;
+mod order;
+mod process;
+mod referee;
+mod report;
+mod seat;
+mod serve;
+
+pub use entrant::Entrant;
+pub use observer::{Level, LogLine, Observer};
+pub use process::{Limits, stop_bots_on_signals};
+pub use referee::{Options, PlayError, play};
+pub use report::{Fault, FaultKind, FileStem, Report, SeatReport, Timing};
+pub use serve::{ServeError, serve};

@@ -1,0 +1,131 @@
+//! The order in which the official engine lists ships and cells.
+//!
+//! It comes from C++ hash tables and changes no rule, but a bot that handles ships as it receives
+//! them plays another game if it differs. So this module follows a game from outside, repeating the
+//! official engine's table operations, and only when child processes play.
+
+mod table;
+
+use std::collections::HashMap;
+
+use saltern_game::{
+    Cell, Event, Game, Harvest, PlayerId, Ship, ShipId, Standing, State, Turn, Wreck,
+};
+use table::Table;
+
+pub(crate) struct OfficialOrder {
+    fleets: Vec<Table<ShipId>>,
+    all_ships: Table<ShipId>,
+    marked: Table<Cell>,
+    destinations: Table<Cell>,
+}
+
+impl OfficialOrder {
+    pub fn new(state: &State) -> Self {
+        let fleets = state.player_ids().map(|_| Table::new()).collect();
+        let mut order = Self {
+            fleets,
+            all_ships: Table::new(),
+            marked: Table::new(),
+            destinations: Table::new(),
+        };
+        state.ships().for_each(|ship| order.add(ship));
+        order
+    }
+
+    pub fn ships<'a>(
+        &'a self,
+        state: &'a State,
+        owner: PlayerId,
+    ) -> impl Iterator<Item = &'a Ship> {
+        self.fleets[owner.index()].iter().filter_map(move |id| state.player(owner).ship(id))
+    }
+
+    pub fn marked_cells(&self) -> impl ExactSizeIterator<Item = Cell> + '_ {
+        self.marked.iter()
+    }
+
+    /// Where each of the latest turn's destinations came in the order of collisions.
+    pub fn collision_ranks(&self) -> HashMap<Cell, usize> {
+        self.destinations.iter().zip(0..).collect()
+    }
+
+    /// Catches up with the turn that `game` just played.
+    pub fn follow(&mut self, game: &Game) {
+        let turn = game.last_turn();
+        for id in game.state().player_ids().filter(|&id| game.standing(id) == Standing::Terminated)
+        {
+            self.fleets[id.index()].iter().for_each(|ship| self.all_ships.remove(ship));
+            self.fleets[id.index()].clear();
+        }
+        self.marked.clear();
+        for event in &turn.events {
+            if let Event::Construct { ship, .. } = event {
+                self.marked.insert(ship.cell);
+                self.remove(ship);
+            }
+        }
+        self.follow_moves(turn);
+        self.mark(&turn.deposits);
+        for event in &turn.events {
+            match event {
+                Event::Spawn(ship) => self.add(ship),
+                Event::Shipwreck(wreck) if wreck.by_spawn => {
+                    wreck.ships.iter().for_each(|ship| self.remove(ship))
+                }
+                _ => {}
+            }
+        }
+        self.mark(&turn.harvests);
+        for event in &turn.events {
+            if let Event::Capture { old, new } = event {
+                self.remove(old);
+                self.add(new);
+            }
+        }
+    }
+
+    fn follow_moves(&mut self, turn: &Turn) {
+        self.destinations = Table::new();
+        for movement in &turn.movements {
+            self.fleets[movement.owner.index()].remove(movement.ship);
+            self.destinations.insert(movement.to);
+        }
+        let mut arrivals = turn.movements.clone();
+        arrivals.sort_unstable_by_key(|movement| movement.to);
+        let wrecks = turn.events.iter().filter_map(|event| match event {
+            Event::Shipwreck(wreck) if !wreck.by_spawn => Some((wreck.cell, wreck)),
+            _ => None,
+        });
+        let wrecks: HashMap<Cell, &Wreck> = wrecks.collect();
+        for cell in self.destinations.iter().collect::<Vec<_>>() {
+            if let Some(wreck) = wrecks.get(&cell) {
+                wreck.ships.iter().for_each(|ship| self.remove(ship));
+                self.marked.insert(cell);
+            } else if let Ok(index) = arrivals.binary_search_by_key(&cell, |movement| movement.to) {
+                self.fleets[arrivals[index].owner.index()].insert(arrivals[index].ship);
+            }
+        }
+    }
+
+    /// Marks the cells of `harvests` in the order of their ships.
+    fn mark(&mut self, harvests: &[Harvest]) {
+        let mut harvests = harvests.to_vec();
+        harvests.sort_by_key(|harvest| harvest.ship);
+        for ship in self.all_ships.iter() {
+            if let Ok(index) = harvests.binary_search_by_key(&ship, |harvest| harvest.ship) {
+                self.marked.insert(harvests[index].cell);
+            }
+        }
+    }
+
+    fn add(&mut self, ship: &Ship) {
+        self.all_ships.insert(ship.id);
+        self.fleets[ship.owner.index()].insert(ship.id);
+    }
+
+    fn remove(&mut self, ship: &Ship) {
+        self.all_ships.remove(ship.id);
+        self.fleets[ship.owner.index()].remove(ship.id);
+    }
+}
