@@ -1,6 +1,6 @@
 //! The numbers that the rules depend on.
 
-use std::{fmt::Display, ops::RangeInclusive};
+use std::{fmt::Display, hint::select_unpredictable, ops::RangeInclusive};
 
 use crate::{Halite, MAX_SIDE, MAX_TURNS, SetupError, Torus, default_size};
 
@@ -130,20 +130,24 @@ impl Constants {
     /// The fuel for leaving a cell that holds `halite`.
     #[inline]
     pub fn move_cost(&self, halite: Halite, inspired: bool) -> Halite {
-        halite / if inspired { self.inspired_move_cost_ratio } else { self.move_cost_ratio }
+        divide::<10>(
+            halite,
+            select_unpredictable(inspired, self.inspired_move_cost_ratio, self.move_cost_ratio),
+        )
     }
 
     /// For one turn of mining on `halite` with `room` in the hold: what the cell loses, and what
     /// the ship gains.
     #[inline]
     pub fn mine(&self, halite: Halite, room: Halite, inspired: bool) -> (Halite, Halite) {
-        let ratio = if inspired { self.inspired_extract_ratio } else { self.extract_ratio };
-        let taken = (halite + ratio - 1) / ratio;
-        let gained = if inspired && self.inspired_bonus_multiplier > 0.0 {
-            (taken as f64 + self.inspired_bonus_multiplier * taken as f64) as Halite
-        } else {
-            taken
-        };
+        let ratio = select_unpredictable(inspired, self.inspired_extract_ratio, self.extract_ratio);
+        let taken = divide::<4>(halite + ratio - 1, ratio);
+        let with_bonus = (taken as f64 + self.inspired_bonus_multiplier * taken as f64) as Halite;
+        let gained = select_unpredictable(
+            inspired & (self.inspired_bonus_multiplier > 0.0),
+            with_bonus,
+            taken,
+        );
         (taken.min(room), gained.min(room))
     }
 
@@ -175,6 +179,17 @@ impl Constants {
         within("FACTOR_EXP_2", self.factor_exp_2, 0.0..=100.0)?;
         within("PERSISTENCE", self.persistence, 0.0..=100.0)?;
         within("INSPIRED_BONUS_MULTIPLIER", self.inspired_bonus_multiplier, -1e6..=1e6)
+    }
+}
+
+/// Division, which is several times faster by the contest's ratio `USUAL` than by an unknown one.
+#[inline]
+fn divide<const USUAL: Halite>(amount: Halite, ratio: Halite) -> Halite {
+    // The compiler would merge two arms that divide the same way.
+    if ratio == USUAL && amount >= 0 {
+        (amount as u64 / USUAL as u64) as Halite
+    } else {
+        amount / ratio
     }
 }
 

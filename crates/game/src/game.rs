@@ -6,8 +6,8 @@ use arrayvec::ArrayVec;
 use rand_mt::Mt;
 
 use crate::{
-    Command, Event, Halite, MAX_PLAYERS, PlayerId, PlayerStatistics, State, Turn, radar::Radar,
-    statistics::Tally,
+    Command, Event, Halite, MAX_PLAYERS, PlayerId, PlayerStatistics, State, Turn,
+    statistics::{ContactZones, Tally},
 };
 
 /// Whether a player is still in the game.
@@ -37,7 +37,7 @@ pub struct Game {
     turn: Turn,
     standings: Vec<Standing>,
     tallies: Vec<Tally>,
-    structures: Radar,
+    zones: ContactZones,
     /// The last turn played, except that a strict abort jumps to the turn limit.
     clock: u32,
     ended_early: bool,
@@ -47,10 +47,6 @@ impl Game {
     /// A game from `state`. `seed` breaks complete ties.
     pub fn new(state: State, seed: u32) -> Self {
         let mut random = Mt::new(seed);
-        let mut structures = Radar::new(&state);
-        for id in state.player_ids() {
-            state.player(id).structures().for_each(|cell| structures.add(cell, id));
-        }
         let mut game = Self {
             turn: Turn::new(&state),
             standings: vec![Standing::Playing; state.players().len()],
@@ -58,7 +54,7 @@ impl Game {
                 .player_ids()
                 .map(|id| Tally::new(&state, id, random.next_u32()))
                 .collect(),
-            structures,
+            zones: ContactZones::new(&state),
             clock: state.turn() - 1,
             ended_early: false,
             state,
@@ -125,7 +121,7 @@ impl Game {
         }
         for event in &self.turn.events {
             if let Event::Construct { ship, .. } = event {
-                self.structures.add(ship.cell, ship.owner);
+                self.zones.add(ship.cell, ship.owner);
             }
         }
         Tally::count(&mut self.tallies, self.clock, &self.turn, &self.state);
@@ -141,7 +137,7 @@ impl Game {
     /// The ranks and statistics if the game ends here.
     pub fn outcome(&self) -> Outcome {
         let mut end = self.clone();
-        end.state.inspire(&mut end.turn.scratch.radar);
+
         end.sample(self.clock + 1);
         let mut players: Vec<_> =
             end.tallies.iter().map(|tally| tally.statistics.clone()).collect();
@@ -161,7 +157,7 @@ impl Game {
             self.state.player_ids().zip(&mut self.tallies).zip(&self.standings)
         {
             if standing == Standing::Playing {
-                tally.sample(number, id, &self.state, [&self.turn.scratch.radar, &self.structures]);
+                tally.sample(number, id, &self.state, &self.turn.scratch.radar, &self.zones);
             } else {
                 tally.history.push(0);
             }

@@ -1,30 +1,29 @@
 //! Counting the enemies around a cell, which is the costliest part of a turn.
 //!
 //! The radar is a byte per cell, with a margin that repeats the opposite edges. A neighbourhood is
-//! then a few unwrapped rows, and the compiler compares each row in one vector instruction.
+//! then a few unwrapped rows, and the compiler handles each row in a few vector instructions.
 
-use crate::{Cell, PlayerId, State, Torus, state::USUAL_FLEET};
+use crate::{Cell, Player, PlayerId, State, Torus};
 
 const LANES: usize = 16;
-/// The largest radius whose rows fit in [`LANES`] bytes.
-const MAX_MARGIN: usize = (LANES - 1) / 2;
+/// The contest's inspiration radius. Larger ones do without the screen.
+const MARGIN: usize = 4;
+const WINDOW: usize = 2 * MARGIN + 1;
 /// An enemy this close is an "interaction opportunity" in the statistics.
-const CONTACT_RADIUS: usize = 2;
+pub(crate) const CONTACT_RADIUS: usize = 2;
 
-/// For each row of a neighbourhood: where it starts in the window, and 1 for the cells that count.
-type Stencil = Vec<(usize, [u8; LANES])>;
+/// The rows of a neighbourhood, with 1 for the cells that count.
+type Stencil<const ROWS: usize> = [[u8; LANES]; ROWS];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Radar {
     torus: Torus,
     inspiration_radius: usize,
-    margin: usize,
     stride: usize,
     /// 0 for an empty cell, else the owner's seat plus 1.
     screen: Vec<u8>,
-    shown: Vec<(Cell, PlayerId)>,
-    inspiration: Stencil,
-    contact: Stencil,
+    inspiration: Stencil<WINDOW>,
+    contact: Stencil<{ 2 * CONTACT_RADIUS + 1 }>,
 }
 
 impl Radar {
@@ -32,29 +31,14 @@ impl Radar {
     pub fn new(state: &State) -> Self {
         let (torus, inspiration_radius) =
             (state.torus(), state.constants.inspiration_radius as usize);
-        let margin = inspiration_radius.clamp(CONTACT_RADIUS, MAX_MARGIN);
-        let stride = torus.width() + 2 * margin;
-        let stencil = |radius: usize| -> Stencil {
-            let row = |y: usize| {
-                std::array::from_fn(|x| {
-                    let (dx, dy) = (x as i32 - margin as i32, y as i32 - margin as i32);
-                    // The wrapped distance: on a tiny map the official engine counts a ship repeatedly.
-                    let distance =
-                        torus.distance(Cell::default(), torus.shift(Cell::default(), dx, dy));
-                    u8::from(x.abs_diff(margin) <= radius && distance as usize <= radius)
-                })
-            };
-            (margin - radius..=margin + radius).map(|y| (y * stride, row(y))).collect()
-        };
+        let stride = torus.width() + 2 * MARGIN;
         Self {
             torus,
             inspiration_radius,
-            margin,
             stride,
-            screen: vec![0; stride * (torus.height() + 2 * margin) + LANES],
-            shown: Vec::with_capacity(USUAL_FLEET * state.players.len()),
-            inspiration: stencil(inspiration_radius.min(margin)),
-            contact: stencil(CONTACT_RADIUS),
+            screen: vec![0; stride * (torus.height() + 2 * MARGIN) + LANES],
+            inspiration: stencil(torus, inspiration_radius.min(MARGIN)),
+            contact: stencil(torus, CONTACT_RADIUS),
         }
     }
 
@@ -63,76 +47,98 @@ impl Radar {
             && self.inspiration_radius == state.constants.inspiration_radius as usize
     }
 
-    /// Replaces what is on the screen.
-    pub fn show(&mut self, objects: impl Iterator<Item = (Cell, PlayerId)>) {
-        self.screen.fill(0);
-        self.shown.clear();
-        objects.for_each(|(cell, owner)| self.add(cell, owner));
+    /// Replaces what is on the screen with the ships of `players`.
+    pub fn show(&mut self, players: &[Player]) {
+        let (width, height, stride) = (self.torus.width(), self.torus.height(), self.stride);
+        let screen = &mut self.screen[..];
+        screen.fill(0);
+        for player in players {
+            for ship in &player.ships {
+                screen[(usize::from(ship.cell.y) + MARGIN) * stride
+                    + usize::from(ship.cell.x)
+                    + MARGIN] = ship.owner.0 + 1;
+            }
+        }
+        for row in screen[MARGIN * stride..].chunks_exact_mut(stride).take(height) {
+            if width >= MARGIN {
+                row.copy_within(width..width + MARGIN, 0);
+                row.copy_within(MARGIN..2 * MARGIN, width + MARGIN);
+            } else {
+                (0..MARGIN).rev().for_each(|x| row[x] = row[x + width]);
+                (width + MARGIN..stride).for_each(|x| row[x] = row[x - width]);
+            }
+        }
+        let mut copy_row = |from: usize, to: usize| {
+            screen.copy_within(from * stride..(from + 1) * stride, to * stride)
+        };
+        (0..MARGIN).rev().for_each(|y| copy_row(y + height, y));
+        (height + MARGIN..height + 2 * MARGIN).for_each(|y| copy_row(y - height, y));
     }
 
-    #[inline]
-    pub fn add(&mut self, cell: Cell, owner: PlayerId) {
-        let (width, height, margin) = (self.torus.width(), self.torus.height(), self.margin);
-        let (x, y) = (usize::from(cell.x), usize::from(cell.y));
-        self.shown.push((cell, owner));
-        if x >= margin && x + margin < width && y >= margin && y + margin < height {
-            self.screen[(y + margin) * self.stride + x + margin] = owner.0 + 1;
-            return;
-        }
-        let mut row = (y + margin) % height;
-        while row < height + 2 * margin {
-            let mut column = (x + margin) % width;
-            while column < self.stride {
-                self.screen[row * self.stride + column] = owner.0 + 1;
-                column += width;
-            }
-            row += height;
-        }
+    /// Whether [`Self::inspirers`] sees the whole radius.
+    pub fn covers_inspiration(&self) -> bool {
+        self.inspiration_radius <= MARGIN
     }
 
     /// How many of `player`'s enemies count for inspiration at `cell`.
     #[inline]
     pub fn inspirers(&self, cell: Cell, player: PlayerId) -> u32 {
-        if self.inspiration_radius > MAX_MARGIN {
-            return self.distant_inspirers(cell, player);
-        }
-        self.count(&self.inspiration, cell, player)
+        // At most 9 x 9 cells count, so the sum fits a byte.
+        self.enemies(&self.inspiration, cell, player).into_iter().fold(0, u8::wrapping_add).into()
     }
 
     #[inline]
     pub fn in_contact(&self, cell: Cell, player: PlayerId) -> bool {
-        self.count(&self.contact, cell, player) > 0
+        self.enemies(&self.contact, cell, player) != [0; LANES]
     }
 
+    /// The enemies in each column of the neighbourhood.
     #[inline]
-    fn count(&self, stencil: &Stencil, cell: Cell, player: PlayerId) -> u32 {
-        let window = &self.screen[usize::from(cell.y) * self.stride + usize::from(cell.x)..];
+    fn enemies<const ROWS: usize>(
+        &self,
+        stencil: &Stencil<ROWS>,
+        cell: Cell,
+        player: PlayerId,
+    ) -> [u8; LANES] {
+        let corner = (usize::from(cell.y) + MARGIN - ROWS / 2) * self.stride + usize::from(cell.x);
         let own = player.0 + 1;
         let mut counts = [0u8; LANES];
-        for (start, mask) in stencil {
-            let row = &window[*start..start + LANES];
+        for (y, mask) in stencil.iter().enumerate() {
+            let row = &self.screen[corner + y * self.stride..][..LANES];
             for lane in 0..LANES {
-                counts[lane] += mask[lane] & u8::from(row[lane] != 0) & u8::from(row[lane] != own);
+                // The first term is 0 for an empty cell, the second for an own ship.
+                counts[lane] =
+                    counts[lane].wrapping_add(row[lane].min(row[lane] ^ own).min(mask[lane]));
             }
         }
-        // At most 15 x 15 cells count, so the sum fits a byte.
-        counts.into_iter().fold(0, u8::wrapping_add).into()
+        counts
     }
+}
 
-    /// For a radius too large for the screen: each enemy counts once per offset that lands on it.
-    #[cold]
-    fn distant_inspirers(&self, cell: Cell, player: PlayerId) -> u32 {
-        let radius = self.inspiration_radius as i32;
-        let landings = |gap: i32, side: usize| {
-            (radius - gap).div_euclid(side as i32) + (radius + gap).div_euclid(side as i32) + 1
-        };
-        let near = |other: Cell| self.torus.distance(cell, other) <= radius as u32;
-        let enemies = self.shown.iter().filter(|&&(other, owner)| owner != player && near(other));
-        enemies
-            .map(|&(other, _)| {
-                let (dx, dy) = self.torus.offset(cell, other);
-                (landings(dx, self.torus.width()) * landings(dy, self.torus.height())) as u32
-            })
-            .sum()
-    }
+fn stencil<const ROWS: usize>(torus: Torus, radius: usize) -> Stencil<ROWS> {
+    std::array::from_fn(|y| {
+        std::array::from_fn(|x| {
+            let (dx, dy) = (x as i32 - MARGIN as i32, y as i32 - (ROWS / 2) as i32);
+            // The wrapped distance: on a tiny map the official engine counts a ship repeatedly.
+            let distance = torus.distance(Cell::default(), torus.shift(Cell::default(), dx, dy));
+            u8::from(dx.abs().max(dy.abs()) as usize <= radius && distance as usize <= radius)
+        })
+    })
+}
+
+/// [`Radar::inspirers`] for any radius: each enemy counts once for each offset that lands on it.
+pub(crate) fn distant_inspirers(state: &State, cell: Cell, player: PlayerId) -> u32 {
+    let (torus, radius) = (state.torus(), state.constants.inspiration_radius as i32);
+    let landings = |gap: i32, side: usize| {
+        (radius - gap).div_euclid(side as i32) + (radius + gap).div_euclid(side as i32) + 1
+    };
+    let enemies = state
+        .ships()
+        .filter(|ship| ship.owner != player && torus.distance(cell, ship.cell) <= radius as u32);
+    enemies
+        .map(|enemy| {
+            let (dx, dy) = torus.offset(cell, enemy.cell);
+            (landings(dx, torus.width()) * landings(dy, torus.height())) as u32
+        })
+        .sum()
 }

@@ -2,7 +2,8 @@
 
 use crate::{
     Cell, Constants, Grid, Halite, MAX_PLAYERS, MAX_TURNS, Player, PlayerId, Setup, SetupError,
-    Ship, ShipId, Torus, radar::Radar,
+    Ship, ShipId, Torus,
+    radar::{self, Radar},
 };
 
 /// Room for more than any contest bot built, so that a turn need not allocate.
@@ -224,12 +225,27 @@ impl State {
 
     /// Settles every ship's inspiration for the coming turn, and leaves the ships on `radar`.
     pub(crate) fn inspire(&mut self, radar: &mut Radar) {
-        radar.show(self.ships().map(|ship| (ship.cell, ship.owner)));
-        let Constants { inspiration_enabled, inspiration_ship_count, .. } = self.constants;
+        radar.show(&self.players);
+        let Constants { inspiration_enabled, inspiration_ship_count: needed, .. } = self.constants;
+        if inspiration_enabled && !radar.covers_inspiration() {
+            return self.inspire_from_afar();
+        }
         for player in &mut self.players {
             for ship in &mut player.ships {
-                ship.inspired = inspiration_enabled
-                    && radar.inspirers(ship.cell, ship.owner) >= inspiration_ship_count;
+                ship.inspired =
+                    inspiration_enabled & (radar.inspirers(ship.cell, ship.owner) >= needed);
+            }
+        }
+    }
+
+    #[cold]
+    fn inspire_from_afar(&mut self) {
+        for owner in self.player_ids() {
+            for index in 0..self.player(owner).ships.len() {
+                let count =
+                    radar::distant_inspirers(self, self.player(owner).ships[index].cell, owner);
+                self.players[owner.index()].ships[index].inspired =
+                    count >= self.constants.inspiration_ship_count;
             }
         }
     }

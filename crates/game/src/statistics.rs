@@ -1,6 +1,9 @@
 //! The figures that the official engine keeps about each player.
 
-use crate::{Cell, Event, Halite, PlayerId, State, Turn, radar::Radar};
+use crate::{
+    Cell, Event, Grid, Halite, PlayerId, State, Turn,
+    radar::{CONTACT_RADIUS, Radar},
+};
 
 /// One player's statistics, under the official names. A "sampled" figure is taken before the first
 /// turn, after each turn and once more at the end, for as long as the player is in the game.
@@ -56,6 +59,34 @@ impl PlayerStatistics {
         } else {
             self.total_production as f64 / self.total_mined as f64
         }
+    }
+}
+
+/// For each cell, a bit for each player that has a structure within [`CONTACT_RADIUS`].
+#[derive(Clone, Debug)]
+pub(crate) struct ContactZones(Grid<u16>);
+
+impl ContactZones {
+    pub fn new(state: &State) -> Self {
+        let mut zones = Self(Grid::filled(state.torus(), 0));
+        for id in state.player_ids() {
+            state.player(id).structures().for_each(|cell| zones.add(cell, id));
+        }
+        zones
+    }
+
+    pub fn add(&mut self, structure: Cell, owner: PlayerId) {
+        let (torus, radius) = (self.0.torus(), CONTACT_RADIUS as i32);
+        for dy in -radius..=radius {
+            for dx in dy.abs() - radius..=radius - dy.abs() {
+                self.0[torus.shift(structure, dx, dy)] |= 1 << owner.0;
+            }
+        }
+    }
+
+    #[inline]
+    fn in_contact(&self, cell: Cell, player: PlayerId) -> bool {
+        self.0[cell] & !(1 << player.0) != 0
     }
 }
 
@@ -136,14 +167,15 @@ impl Tally {
         number: u32,
         id: PlayerId,
         state: &State,
-        [ships, structures]: [&Radar; 2],
+        ships: &Radar,
+        zones: &ContactZones,
     ) {
         let (player, statistics) = (state.player(id), &mut self.statistics);
         self.history.push(player.bank);
         let mut cargo = 0;
         for ship in &player.ships {
             let distance = state.torus().distance(ship.cell, player.shipyard);
-            let contact = ships.in_contact(ship.cell, id) || structures.in_contact(ship.cell, id);
+            let contact = ships.in_contact(ship.cell, id) | zones.in_contact(ship.cell, id);
             statistics.max_entity_distance = statistics.max_entity_distance.max(distance);
             statistics.interaction_opportunities += u64::from(contact);
             self.distance_sum += u64::from(distance);

@@ -15,6 +15,7 @@ pub struct Cell {
 
 impl Cell {
     /// The cell in column `x` of row `y`.
+    #[inline]
     pub const fn new(x: u8, y: u8) -> Self {
         Self { x, y }
     }
@@ -151,17 +152,28 @@ impl Torus {
     #[inline]
     pub fn step(self, cell: Cell, direction: Direction) -> Cell {
         let (dx, dy) = direction.offset();
-        self.shift(cell, dx, dy)
+        let along = |coordinate: u8, change: i32, side: u16| {
+            let (moved, side) = (i32::from(coordinate) + change, i32::from(side));
+            (if moved < 0 {
+                side - 1
+            } else if moved == side {
+                0
+            } else {
+                moved
+            }) as u8
+        };
+        Cell::new(along(cell.x, dx, self.width), along(cell.y, dy, self.height))
     }
 
     /// The four cells beside `cell`, in the order of [`Direction::CARDINAL`].
     #[inline]
     pub fn neighbours(self, cell: Cell) -> [Cell; 4] {
+        let [north, south, east, west] = Direction::CARDINAL;
         [
-            self.shift(cell, 0, -1),
-            self.shift(cell, 0, 1),
-            self.shift(cell, 1, 0),
-            self.shift(cell, -1, 0),
+            self.step(cell, north),
+            self.step(cell, south),
+            self.step(cell, east),
+            self.step(cell, west),
         ]
     }
 

@@ -74,14 +74,22 @@ impl Workload {
         )?
         .state;
         let mut game = Game::new(start.clone(), SEED);
+        let turn_of =
+            |game: &Game| start.player_ids().map(|id| wander(game.state(), id)).collect::<Vec<_>>();
+        // The turns in which the fleets are still growing would flatter the engine.
+        while !game.is_over() && game.state().ships().count() < PLAYERS * FLEET {
+            let turn = turn_of(&game);
+            game.step(&turn);
+        }
+        let full_fleets = game.state().clone();
         let (mut orders, mut ship_turns) = (Vec::new(), 0);
         while !game.is_over() {
-            let turn: Vec<_> = start.player_ids().map(|id| wander(game.state(), id)).collect();
+            let turn = turn_of(&game);
             ship_turns += game.state().ships().count();
             game.step(&turn);
             orders.push(turn);
         }
-        Ok(Self { start, orders, end: game.state().clone(), ship_turns })
+        Ok(Self { start: full_fleets, orders, end: game.state().clone(), ship_turns })
     }
 
     fn turns_per_second(&self, time: Duration, play: fn(&Self) -> bool) -> Outcome<f64> {

@@ -57,7 +57,8 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         let line = printable(&format!("{}: {}: {reason}", path.display(), verdict.name()));
         match verdict {
             Verdict::Matched => continue,
-            Verdict::Unreadable | Verdict::Skipped => note!("{line}"),
+            Verdict::Skipped => {}
+            Verdict::Unreadable => note!("{line}"),
             _ if arguments.json => note!("{line}"),
             _ => say!("{line}"),
         }

@@ -56,8 +56,7 @@ pub(super) fn banks(recorded: &Frame, simulated: &Frame) -> Comparison {
 }
 
 /// Cells are compared as sets, since their order is an accident of the official engine's build.
-pub(super) fn cells(recorded: &[CellRecord], simulated: &[CellRecord]) -> Comparison {
-    let mut recorded = recorded.to_vec();
+pub(super) fn cells(mut recorded: Vec<CellRecord>, simulated: &[CellRecord]) -> Comparison {
     recorded.sort_unstable_by_key(CellRecord::cell);
     if recorded == simulated {
         return Ok(());

@@ -146,6 +146,7 @@ impl<'a> Playback<'a> {
                 self.game.terminate(id);
             }
         }
+        let halite_before = self.version.is_none().then(|| self.game.state().halite().clone());
         self.game.step(&self.orders);
         self.learn_ids(frame);
         let mut simulated = record::turn_frame(&self.game, |id| self.recorded_id(id));
@@ -154,9 +155,16 @@ impl<'a> Playback<'a> {
             drop_wrecked_spawns(&mut simulated.events, &mut recorded_events);
         }
         compare::events(recorded_events, simulated.events.clone())?;
+        let mut recorded_cells = frame.cells.clone();
+        if let Some(before) = halite_before {
+            // Other people's engines do not agree on which unchanged cells to list.
+            for cells in [&mut recorded_cells, &mut simulated.cells] {
+                cells.retain(|record| record.production != before[record.cell()]);
+            }
+        }
         // When no bot answers, the official engine repeats the cells of the turn before.
         if frame.moves.iter().len() > 0 {
-            compare::cells(&frame.cells, &simulated.cells)?;
+            compare::cells(recorded_cells, &simulated.cells)?;
         }
         compare::banks(frame, &simulated)
     }

@@ -82,11 +82,16 @@ pub(super) mod production_map {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Move {
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "letter")]
     direction: Option<char>,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<i64>,
     r#type: char,
+}
+
+/// Reads one letter, or the empty string that Dubnium writes for a command without a direction.
+fn letter<'de, D: Deserializer<'de>>(input: D) -> Result<Option<char>, D::Error> {
+    Ok(or_default::<D, String>(input)?.parse().ok())
 }
 
 impl From<MoveRecord> for Move {

@@ -1,0 +1,154 @@
+//! Bots that misbehave, and what they leave behind.
+
+use std::{
+    os::unix::process::ExitStatusExt,
+    process::Stdio,
+    time::{Duration, Instant},
+};
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::json;
+
+use crate::support::{Folder, HALITE, Run, SALTERN, words};
+
+fn play(folder: &Folder, flags: &str, bot: &str) -> Run {
+    folder.run(
+        SALTERN,
+        &[words("play --json --no-replay --seed 1 idle"), words(flags), vec![bot.to_owned()]]
+            .concat(),
+    )
+}
+
+#[test]
+fn each_fault_ends_only_that_bot_and_is_explained() {
+    for (flags, bot, explanation) in [
+        (
+            "--size 8",
+            "read c; echo x; sleep 0.2; echo last words >&2; exit 3",
+            "exited on turn 1\n  its last stderr:\n    last words",
+        ),
+        (
+            "--size 8 --turn-timeout-ms 50",
+            "echo x; exec sleep 600",
+            "ran out of time on turn 1: timed out after 50 ms",
+        ),
+        ("--size 8 --turns 50000", "exec yes ''", "timed out after 2000 ms (when sending string)"),
+        ("--size 8", "echo x; exec cat /dev/zero", "a line is longer than the limit of 1 MiB"),
+        (
+            "--size 8",
+            r"printf 'x\n\377\376\n'; exec sleep 600",
+            r#"failed to decode bot message: "\xff""#,
+        ),
+        (
+            "--size 8",
+            "echo x; echo g g; exec sleep 600",
+            "broke the rules on turn 1: received more than one spawn",
+        ),
+    ] {
+        let run = play(&Folder::new(), flags, bot);
+        run.fails(0, &format!("player 1 (`{bot}`)"));
+        run.fails(0, explanation);
+        assert_eq!(run.json()["stats"]["1"], json!({ "rank": 2, "score": 0 }), "{bot}");
+        assert_eq!(run.json()["terminated"], json!({ "1": true }), "{bot}");
+    }
+}
+
+#[test]
+fn a_bot_that_cannot_start_fails_the_run() {
+    play(&Folder::new(), "--size 8", "hungarain")
+        .fails(1, "`hungarain` did not start; the built-in bots are");
+}
+
+#[test]
+fn a_flood_on_stderr_does_no_harm_and_its_end_is_kept() {
+    let folder = Folder::new();
+    let bot = format!("head -c 9000000 /dev/zero >&2; echo the end >&2; exec {SALTERN} bot idle");
+    let results = folder.run(HALITE, &["--results-as-json", "--turn-limit 3", &bot]).json();
+    assert_eq!(results["terminated"], json!({ "0": false }));
+    let log = folder.read(results["error_logs"]["0"].as_str().unwrap());
+    assert!(log.ends_with("the end\n\n") && (1 << 20..(1 << 20) + 200).contains(&log.len()));
+}
+
+#[test]
+fn a_name_that_is_not_text_loses_no_result() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("é")).unwrap();
+    let run = folder.run(
+        HALITE,
+        &["--results-as-json", "--turn-limit 0", "-i é", r"printf 'a\377\n'; exec sleep 600"],
+    );
+    assert!(run.stdout.is_ascii());
+    let replay = crate::support::replay_json(&folder.path(run.json()["replay"].as_str().unwrap()));
+    assert_eq!(replay["players"][0]["name"], "a\u{fffd}");
+}
+
+#[test]
+fn bots_think_at_the_same_time() {
+    // Each answers only once the other has been sent the turn.
+    let bot = |me: u8| {
+        format!(
+            "echo b; grep -q '^1$'; touch got{me}; until [ -e got{} ]; do sleep 0.01; done; echo; sleep 600",
+            1 - me
+        )
+    };
+    let run = Folder::new().run(
+        HALITE,
+        &["--results-as-json", "--turn-limit 1", "--turn-timeout-ms 20000", &bot(0), &bot(1)],
+    );
+    assert_eq!(run.json()["terminated"], json!({}));
+}
+
+/// A bot with a child in its process group, and on Linux one outside it too.
+fn breeder(escapes: bool) -> String {
+    let escaper = if escapes && cfg!(target_os = "linux") { "setsid" } else { "" };
+    format!(
+        "sleep 600 & a=$!; ({escaper} sleep 600 & echo $$ $a $! >pids.new); mv pids.new pids; echo b; wait"
+    )
+}
+
+fn wait_until(what: &str, done: impl Fn() -> bool) {
+    let began = Instant::now();
+    while !done() {
+        assert!(began.elapsed() < Duration::from_secs(30), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+fn assert_all_die(folder: &Folder) {
+    let pids = words(&folder.read("pids"));
+    assert_eq!(pids.len(), 3);
+    for pid in pids {
+        let state = || folder.run("ps", &["-o", "stat=", "-p", &pid]).stdout;
+        wait_until(&format!("process {pid} is dead"), || {
+            matches!(state().trim().chars().next(), None | Some('Z'))
+        });
+    }
+}
+
+#[test]
+fn no_process_outlives_the_game() {
+    let folder = Folder::new();
+    assert_eq!(folder.run(HALITE, &["--turn-limit 0", &breeder(true)]).status, 0);
+    assert_all_die(&folder);
+}
+
+#[test]
+fn no_process_or_file_outlives_a_signal() {
+    for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
+        let folder = Folder::new();
+        // The second bot's pid file shows that the first has been started completely.
+        let bots = [&breeder(signal != Signal::KILL), "touch second; exec sleep 600"];
+        let mut engine = folder
+            .command(HALITE, &["--no-timeout", bots[0], bots[1]])
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        wait_until("the bots run", || {
+            folder.path("pids").exists() && folder.path("second").exists()
+        });
+        kill_process(Pid::from_child(&engine), signal).unwrap();
+        assert_eq!(engine.wait().unwrap().signal(), Some(signal.as_raw()));
+        assert_all_die(&folder);
+        assert_eq!(folder.game_files(), [""; 0]);
+    }
+}

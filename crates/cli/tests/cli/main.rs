@@ -1,0 +1,7 @@
+//! The two programs, run as users run them.
+
+mod commands;
+mod conformance;
+mod faulty_bots;
+mod round_trips;
+mod support;
