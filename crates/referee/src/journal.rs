@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, fmt::Display};
 
-use saltern_game::{Command, Halite, ShipId, Violation, Warning};
+use saltern_game::{Command, Direction, Halite, ShipId, Violation, Warning};
 
 /// Commands shown on each side of one that is pointed at.
 const CONTEXT: usize = 2;
@@ -148,7 +148,11 @@ impl<'a> Accuser<'a> {
             Warning::NoFuel { ship, .. } => Blame::among(self.naming(Some(ship)), 0, ""),
             Warning::SpawnedOntoShip { .. } => Blame::among(self.naming(None), 0, ""),
             Warning::SelfCollision { ref ships, .. } => {
-                let moves = ships.iter().flat_map(|&ship| self.naming(Some(ship))).collect();
+                let moved = |&index: &usize| {
+                    !matches!(self.commands[index], Command::Move(_, Direction::Still))
+                };
+                let moves =
+                    ships.iter().flat_map(|&ship| self.naming(Some(ship))).filter(moved).collect();
                 Blame::among(moves, 0, "Other commands that placed an entity on this cell:")
             }
         }

@@ -144,7 +144,7 @@ fn logs_survive_a_missing_folder() {
 }
 
 fn sample() -> Value {
-    replay_json(&conformance("protocol/two_players/replay.hlt"))
+    replay_json(&conformance("protocol/four_players/replay.hlt"))
 }
 
 #[test]
@@ -182,7 +182,7 @@ fn verify_names_the_first_doctored_field() {
             "/game_statistics/player_statistics/0/rank".into(),
             "game_statistics.player_statistics.0.rank:".into(),
         ),
-        ("/GAME_CONSTANTS/MAX_TURNS".into(), "turn 41, full_frames:".into()),
+        ("/GAME_CONSTANTS/MAX_TURNS".into(), "turn 91, full_frames:".into()),
     ] {
         let (folder, mut doctored) = (Folder::new(), replay.clone());
         let field = doctored.pointer_mut(&pointer).unwrap();
@@ -207,14 +207,14 @@ fn other_rules_are_unsupported_and_no_mismatch() {
 #[test]
 fn a_broken_file_gets_one_line() {
     let (compressed, plain) =
-        (fs::read(conformance("protocol/two_players/replay.hlt")).unwrap(), sample().to_string());
+        (fs::read(conformance("protocol/four_players/replay.hlt")).unwrap(), sample().to_string());
     for (bytes, cause) in [
         (&compressed[..compressed.len() / 2], "the replay is truncated"),
         (&plain.as_bytes()[..plain.len() / 2], "the replay is truncated"),
         (b"", "the file is empty"),
         (b"\x89PNG\r\n", "not a Halite III replay"),
         (b"{\"frames\": []}", "not a Halite III replay"),
-        (plain.replace("\"x\":4,", "\"x\":99,").as_bytes(), "is not on the map"),
+        (plain.replace("\"x\":8,", "\"x\":99,").as_bytes(), "is not on the map"),
         (plain.replace("VERSION\":3", "VERSION\":4").as_bytes(), "format is version 4"),
     ] {
         let folder = Folder::new();

@@ -98,9 +98,10 @@ impl OfficialOrder {
             _ => None,
         });
         let wrecks: HashMap<Cell, &Wreck> = wrecks.collect();
-        for cell in self.destinations.iter().collect::<Vec<_>>() {
-            if let Some(wreck) = wrecks.get(&cell) {
-                wreck.ships.iter().for_each(|ship| self.remove(ship));
+        // A ship that stayed and was hit leaves its table before any ship arrives.
+        wrecks.values().flat_map(|wreck| &wreck.ships).for_each(|ship| self.remove(ship));
+        for cell in self.destinations.iter() {
+            if wrecks.contains_key(&cell) {
                 self.marked.insert(cell);
             } else if let Ok(index) = arrivals.binary_search_by_key(&cell, |movement| movement.to) {
                 self.fleets[arrivals[index].owner.index()].insert(arrivals[index].ship);
