@@ -143,9 +143,10 @@ impl<'a> Accuser<'a> {
         }
     }
 
-    pub fn warning(&self, warning: &Warning) -> Option<Blame> {
+    pub fn warning(&mut self, warning: &Warning) -> Option<Blame> {
         match *warning {
-            Warning::NoFuel { ship, .. } => Blame::among(self.naming(Some(ship)), 0, ""),
+            // Its command is forgotten, since it placed the ship nowhere.
+            Warning::NoFuel { ship, .. } => Blame::among(self.by_ship.remove(&Some(ship))?, 0, ""),
             Warning::SpawnedOntoShip { .. } => Blame::among(self.naming(None), 0, ""),
             Warning::SelfCollision { ref ships, .. } => {
                 let moved = |&index: &usize| {

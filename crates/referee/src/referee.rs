@@ -336,7 +336,7 @@ impl<'a> Referee<'a> {
         for warnings in warnings.chunk_by(|a, b| a.0 == b.0) {
             let id = warnings[0].0;
             let (seat, commands) = (&mut self.seats[id.index()], &self.orders[id.index()]);
-            let accuser = Accuser::new(commands);
+            let mut accuser = Accuser::new(commands);
             for (_, warning) in warnings {
                 self.log.say(level, Some(id), format_args!("{warning}"));
                 let blame = accuser.warning(warning);
