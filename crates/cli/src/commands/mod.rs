@@ -4,6 +4,7 @@ mod bench;
 mod bot;
 mod bots;
 mod play;
+mod train;
 mod verify;
 
 use crate::failure::Outcome;
@@ -18,6 +19,9 @@ pub(crate) enum Command {
     Bots(bots::Arguments),
     /// Check replays by playing their commands again
     Verify(verify::Arguments),
+    /// Train a model
+    #[command(subcommand)]
+    Train(train::Learner),
     /// Measure speed
     #[command(subcommand)]
     Bench(bench::Benchmark),
@@ -30,6 +34,7 @@ impl Command {
             Self::Bot(arguments) => bot::run(arguments),
             Self::Bots(arguments) => bots::run(arguments),
             Self::Verify(arguments) => verify::run(arguments),
+            Self::Train(learner) => train::run(learner),
             Self::Bench(benchmark) => bench::run(benchmark),
         }
     }

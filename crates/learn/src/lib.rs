@@ -1,0 +1,3 @@
+//! What is learned from games. Each encoder exists once, and serves both training and play.
+
+pub mod moves;

@@ -1,0 +1,141 @@
+//! The encoder: what the model sees of a ship and each of its moves.
+
+use std::collections::HashMap;
+
+use saltern_game::{Cell, Direction, Ship, ShipId, State};
+use saltern_tactics::Rings;
+
+/// Changes whenever a feature does. Weights name the version that they were fitted to.
+pub(super) const ENCODER: u32 = 1;
+pub(super) const FEATURES: usize = 28;
+/// The features by which an opponent's daring is judged.
+pub(super) const STAYS: usize = 0;
+pub(super) const RAMS: usize = 1;
+pub(super) const FOES_BESIDE: usize = 2;
+
+const SIGHT: u32 = 5;
+
+/// The features of each move, in the order of [`Direction::ALL`].
+pub(super) type Choices = [[f32; FEATURES]; 5];
+
+/// Encodes the positions of one game, which it must be shown in order.
+#[derive(Clone, Debug)]
+pub(super) struct Encoder {
+    rings: Rings,
+    /// Each ship's cell now, and the turn before.
+    tracks: HashMap<ShipId, (Cell, Cell)>,
+}
+
+impl Encoder {
+    pub fn new(state: &State) -> Self {
+        Self { rings: Rings::new(state.torus()), tracks: HashMap::new() }
+    }
+
+    pub fn follow(&mut self, state: &State) {
+        let before = |ship: &Ship| self.tracks.get(&ship.id).map_or(ship.cell, |track| track.0);
+        self.tracks = state.ships().map(|ship| (ship.id, (ship.cell, before(ship)))).collect();
+    }
+
+    /// The ships that could meet `ship` in the coming turn.
+    pub fn neighbours<'a>(
+        &'a self,
+        state: &'a State,
+        ship: &Ship,
+    ) -> impl Iterator<Item = &'a Ship> {
+        self.rings.between(ship.cell, 1, 2).filter_map(|(cell, _)| state.ship_at(cell))
+    }
+
+    pub fn encode(&self, state: &State, ship: &Ship) -> Choices {
+        let (torus, constants) = (state.torus(), state.constants());
+        let hold = constants.max_energy.max(1) as f32;
+        let mean = 1.0 + state.halite_left() as f32 / torus.area() as f32;
+        let home = |cell| {
+            state
+                .player(ship.owner)
+                .structures()
+                .map(|site| torus.distance(cell, site))
+                .min()
+                .unwrap_or(0) as f32
+        };
+        let before = self.tracks.get(&ship.id).map_or(ship.cell, |track| track.1);
+        let (here, from_home, cargo) =
+            (state.halite()[ship.cell] as f32, home(ship.cell), ship.cargo as f32 / hold);
+        let gain = constants
+            .mine(
+                state.halite()[ship.cell],
+                (constants.max_energy - ship.cargo).max(0),
+                ship.inspired,
+            )
+            .1;
+        let (control, lures) = self.survey(state, ship);
+        let (threats_here, lightest_here) = foes_beside(state, ship, ship.cell);
+        let flag = |set: bool| f32::from(u8::from(set));
+        Direction::ALL.map(|way| {
+            let cell = torus.step(ship.cell, way);
+            let (there, occupant) =
+                (state.halite()[cell] as f32, state.ship_at(cell).filter(|it| it.id != ship.id));
+            let foe = occupant.filter(|other| other.owner != ship.owner);
+            let (threats, lightest) = foes_beside(state, ship, cell);
+            [
+                flag(way == Direction::Still),
+                flag(foe.is_some()),
+                threats,
+                foe.map_or(0.0, |foe| foe.cargo as f32 / hold - cargo),
+                lightest,
+                threats_here,
+                lightest_here,
+                control,
+                flag(occupant.is_some() && foe.is_none()),
+                cargo,
+                flag(cargo > 0.9),
+                here / (here + mean),
+                (4.0 * gain as f32 / hold).min(2.0),
+                there / (there + mean),
+                (there - here) / (there + here + 1.0),
+                (lures[way as usize] - here) / (lures[way as usize] + here + 1.0),
+                flag(ship.inspired),
+                home(cell) - from_home,
+                (from_home / 16.0).min(2.0),
+                flag(state.structure_at(cell) == Some(ship.owner)),
+                flag(state.turns_left() as f32 <= from_home + 10.0),
+                flag(torus.step(before, way) == ship.cell),
+                flag(cell == before && way != Direction::Still),
+                flag(before == ship.cell),
+                from_home - home(before),
+                flag(state.players().len() > 2),
+                state.turn() as f32 / constants.max_turns.max(1) as f32,
+                (4.0 * mean / hold).min(2.0),
+            ]
+        })
+    }
+
+    /// Who holds the ground, from -1 to 1, and the best halite per step in each direction.
+    fn survey(&self, state: &State, ship: &Ship) -> (f32, [f32; 5]) {
+        let (mut friends, mut foes, mut lures) = (0.0, 0.0, [0.0_f32; 5]);
+        for (cell, distance) in self.rings.between(ship.cell, 1, SIGHT) {
+            let nearness = 1.0 / (1.0 + distance as f32);
+            if let Some(other) = state.ship_at(cell) {
+                *(if other.owner == ship.owner { &mut friends } else { &mut foes }) += nearness;
+                continue;
+            }
+            let (dx, dy) = state.torus().offset(ship.cell, cell);
+            for (lure, leads) in lures.iter_mut().zip([dy < 0, dy > 0, dx > 0, dx < 0, true]) {
+                *lure = lure.max(if leads {
+                    2.0 * nearness * state.halite()[cell] as f32
+                } else {
+                    0.0
+                });
+            }
+        }
+        ((friends - foes) / (friends + foes + 0.5), lures)
+    }
+}
+
+/// The foes that could move onto `cell`, as 0, 0.5 or 1 for none, one or more; and by how much the
+/// lightest carries more than `ship`.
+fn foes_beside(state: &State, ship: &Ship, cell: Cell) -> (f32, f32) {
+    let beside = state.torus().neighbours(cell).into_iter().filter_map(|cell| state.ship_at(cell));
+    let foes = beside.filter(|other| other.owner != ship.owner && state.can_move(other));
+    let excess = foes.clone().map(|foe| foe.cargo - ship.cargo).min().unwrap_or(0);
+    (foes.count().min(2) as f32 / 2.0, excess as f32 / state.constants().max_energy.max(1) as f32)
+}
