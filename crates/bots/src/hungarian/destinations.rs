@@ -8,8 +8,8 @@ use crate::{intent::Intent, seat::Seat};
 
 /// The longest scenario, in turns.
 const TURNS: usize = 5;
-/// Within the search, a cell that costs more than this for each step of its radius is ignored.
-const DEAREST_STEP: f32 = 2.0;
+/// About what a step costs, with fuel and traffic.
+const USUAL_STEP: f32 = 1.2;
 
 #[derive(Clone, Copy)]
 struct Prospect {
@@ -56,21 +56,23 @@ impl<'a> Prospects<'a> {
     pub fn score(&self, ship: &Ship, paths: &mut Paths, list: &mut Shortlist) {
         let (seat, radius) = (self.seat, self.parameters.search_radius);
         let edges = self.graph.edges(ship, Role::Mining(0.0));
-        let step = |from, to| {
-            if seat.distance(ship.cell, to) > radius { f32::INFINITY } else { edges.cost(from, to) }
+        let horizon = (USUAL_STEP * radius as f32).ceil();
+        let visit = |cell, cost| {
+            if cell == ship.cell {
+                self.offer(ship, cell, edges.staying(), list);
+            } else if cost < horizon {
+                self.offer(ship, cell, cost + self.parameters.departure_cost, list);
+            }
+            cost < horizon
         };
-        paths.search([ship.cell], step, |cell, cost| {
-            self.offer(ship, cell, if cell == ship.cell { edges.staying() } else { cost }, list);
-            cost <= DEAREST_STEP * radius as f32
-        });
+        paths.search([ship.cell], |from, to| edges.cost(from, to), visit);
         for &(cell, gain) in &self.richest {
-            if gain <= list.floor() * (radius + 2) as f32 {
+            if gain <= list.floor() * (horizon + 2.0) {
                 break;
             }
-            let beyond = seat.distance(ship.cell, cell).saturating_sub(radius);
-            if beyond > 0 {
-                let travel = 1.2 * radius as f32 + self.parameters.far_step * beyond as f32;
-                self.offer(ship, cell, travel, list);
+            if paths.cost(cell) >= horizon {
+                let beyond = seat.distance(ship.cell, cell).saturating_sub(radius).max(1);
+                self.offer(ship, cell, horizon + self.parameters.far_step * beyond as f32, list);
             }
         }
     }

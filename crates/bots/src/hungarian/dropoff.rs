@@ -66,6 +66,7 @@ impl Planner {
     /// If even the whole bank will not do, ships bound for the site are sent to real structures.
     pub fn hold_funds(
         &self,
+ parameters: &Parameters,
         seat: Seat<'_>,
         homes: &Nearest,
         intents: &mut [Intent<Role>],
@@ -79,7 +80,12 @@ impl Planner {
                 (way(it), it.ship.cargo)
             });
         let sooner = returning().filter(|intent| intent.target != site && way(intent) <= turns);
-        let income: Halite = sooner.map(|intent| intent.ship.cargo).sum();
+        let mut income: Halite = sooner.map(|intent| intent.ship.cargo).sum();
+        if first.is_none() {
+            let mining = intents.iter().filter(|intent| intent.role != Role::Returning);
+            let afloat: Halite = mining.map(|intent| intent.ship.cargo).sum();
+            income += (parameters.cargo_trust * afloat as f32) as Halite;
+        }
         // A tenth of what is on its way may be burned as fuel.
         let needed = seat.state.constants().dropoff_cost
             - seat.state.halite()[site]

@@ -99,7 +99,7 @@ impl Bot for Hungarian {
         self.intents = self.assign_destinations(seat, &graph, builder.map(|ship| ship.id));
         let reserve = match builder {
             Some(ship) => state.construct_cost(ship),
-            None => self.planner.hold_funds(seat, &self.homes, &mut self.intents),
+            None => self.planner.hold_funds(&parameters, seat, &self.homes, &mut self.intents),
         };
         let spawns = seat.player().bank - reserve >= state.constants().new_entity_energy_cost
             && spawn::is_wanted(&self.parameters, seat);

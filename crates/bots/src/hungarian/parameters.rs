@@ -22,20 +22,22 @@ parameters! {
         /// Multiplies the threat while we are not ahead on ships, or must keep the peace.
         threat_when_wary: f32 = 10.0, 1.0..=100.0;
         /// The share of a cell's threat that a ship feels if it stays there.
-        threat_when_staying: f32 = 1.0, 0.0..=1.0;
+        threat_when_staying: f32 = 0.02, 0.0..=1.0;
         /// The share of a cell's threat that counts when it is more than one step away.
-        threat_ahead: f32 = 1.0, 0.0..=1.0;
+        threat_ahead: f32 = 0.1, 0.0..=1.0;
         /// Only ships with less cargo than this hold territory.
         light_cargo: Halite = 500, 0..=1000;
         /// With more than two players, no fight is sought before this share of the game.
         peace_until: f32 = 0.75, 0.0..=1.0;
-        /// Paths to a destination are searched within this distance, and estimated beyond it.
+        /// Paths to a destination are searched for about this many steps, and estimated beyond.
         search_radius: u32 = 15, 1..=64;
         /// The estimated turns for each step beyond the search.
         far_step: f32 = 2.0, 1.0..=10.0;
         /// Each ship competes for this many of its best cells.
-        choices: usize = 16, 1..=256;
+        choices: usize = 12, 1..=256;
 
+        /// The turns added to the trip to any cell but a ship's own, which keeps it from dithering.
+        departure_cost: f32 = 0.0, 0.0..=10.0;
         /// The best neighbour of a cell counts for at most this multiple of the cell itself.
         neighbour_cap: f32 = 2.0, 0.0..=10.0;
         /// Multiplies the halite of a cell where a ship would be inspired.
@@ -45,9 +47,9 @@ parameters! {
         /// The share of an enemy's surplus cargo that counts as halite around it.
         loot_share: f32 = 0.25, 0.0..=2.0;
         /// The weight of the steps that a destination adds to the trip home.
-        homeward_weight: f32 = 1.0, 0.0..=4.0;
+        homeward_weight: f32 = 1.5, 0.0..=4.0;
         /// The weight of the steps that a destination saves on the trip home.
-        homeward_credit: f32 = 0.0, 0.0..=1.0;
+        homeward_credit: f32 = 0.4, 0.0..=1.0;
 
         /// A ship with more cargo returns.
         full_cargo: Halite = 950, 0..=999;
@@ -108,6 +110,8 @@ parameters! {
         site_bonus: f32 = 0.1, 0.0..=1.0;
         /// The ideal distance from a site to our nearest structure.
         ideal_spacing: f32 = 17.5, 1.0..=64.0;
+        /// Until a builder sets out, this share of the miners' cargo is counted on to fund it.
+        cargo_trust: f32 = 0.5, 0.0..=2.0;
         /// No dropoff is built after this share of the game.
         dropoffs_until: f32 = 0.8, 0.0..=1.0;
     }
