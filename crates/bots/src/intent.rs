@@ -1,6 +1,6 @@
 //! What the bots remember of a turn, so that they can explain it.
 
-use saltern_game::{Cell, Ship};
+use saltern_game::{Cell, Direction, Ship, Torus};
 
 use crate::{Thought, Topic};
 
@@ -30,4 +30,32 @@ impl<R: std::fmt::Display> Intent<R> {
 
 pub(crate) fn thought(cell: Cell, topic: Topic, text: impl Into<String>) -> Thought {
     Thought { cell, topic, text: text.into() }
+}
+
+/// A shortest way from `from` to `to`, both included, that always takes the longer axis.
+fn beeline(torus: Torus, from: Cell, to: Cell) -> impl Iterator<Item = Cell> {
+    std::iter::successors(Some(from), move |&cell| {
+        let direction = match torus.offset(cell, to) {
+            (0, 0) => return None,
+            (dx, dy) if dx.abs() >= dy.abs() && dx > 0 => Direction::East,
+            (dx, dy) if dx.abs() >= dy.abs() => Direction::West,
+            (_, dy) if dy > 0 => Direction::South,
+            _ => Direction::North,
+        };
+        Some(torus.step(cell, direction))
+    })
+}
+
+/// The thoughts of ships that head straight for their targets.
+pub(crate) fn along_beelines<R: std::fmt::Display>(
+    intents: &[Intent<R>],
+    torus: Torus,
+) -> impl Iterator<Item = Thought> {
+    intents.iter().flat_map(move |it| it.thoughts(beeline(torus, it.ship.cell, it.target)))
+}
+
+/// The role of `ship` in `intents`, which are sorted by ship id.
+pub(crate) fn role_of<R: Copy>(intents: &[Intent<R>], ship: &Ship) -> Option<R> {
+    let index = intents.binary_search_by_key(&ship.id, |intent| intent.ship.id).ok()?;
+    Some(intents[index].role)
 }

@@ -14,12 +14,15 @@
 #[macro_use]
 mod parameters;
 
+mod hpt;
 mod hungarian;
 mod idle;
 mod intent;
+mod priority;
 mod random;
 mod registry;
 mod seat;
+mod steering;
 #[cfg(test)]
 mod trial;
 

@@ -12,6 +12,8 @@ use crate::{
 /// Every built-in bot, the strongest first.
 const BOTS: &[fn() -> BuiltIn] = &[
     BuiltIn::of::<crate::hungarian::Hungarian>,
+    BuiltIn::of::<crate::hpt::Hpt>,
+    BuiltIn::of::<crate::priority::Priority>,
     BuiltIn::of::<crate::random::Random>,
     BuiltIn::of::<crate::idle::Idle>,
 ];

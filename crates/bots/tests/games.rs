@@ -56,6 +56,16 @@ fn hungarian_plays_every_contest_format() {
 }
 
 #[test]
+fn hpt_plays_every_contest_format() {
+    plays_every_contest_format("hpt");
+}
+
+#[test]
+fn priority_plays_every_contest_format() {
+    plays_every_contest_format("priority");
+}
+
+#[test]
 fn a_game_repeats_exactly() {
     for bot in BuiltIn::all() {
         let mut setup = Setup::standard(32, 2, 9).unwrap();

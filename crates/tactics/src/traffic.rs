@@ -1,6 +1,6 @@
 //! Matching ships to their next cells, so that no two meet by accident.
 
-use saltern_game::{Cell, Command, Direction, Ship, ShipId, State};
+use saltern_game::{Cell, Command, Direction, PlayerId, Ship, ShipId, State};
 
 use crate::Assignment;
 
@@ -71,6 +71,20 @@ pub struct Traffic {
 }
 
 impl Traffic {
+    /// The commands for [`Self::resolve`], with a spawn if `spawns` and the shipyard can be cleared.
+    pub fn commands(
+        &mut self,
+        state: &State,
+        player: PlayerId,
+        wishes: &[Wish],
+        spawns: bool,
+    ) -> Vec<Command> {
+        let shipyard = state.player(player).shipyard;
+        let moves = self.resolve(state, wishes, spawns.then_some(shipyard));
+        let spawn = (spawns && moves.leave_clear(shipyard)).then_some(Command::Spawn);
+        moves.commands().chain(spawn).collect()
+    }
+
     /// The moves with the least total cost among those that put no two ships on a cell and ask no
     /// ship for fuel that it lacks. Give a wish for every ship but those that become dropoffs.
     /// The `reserved` cell, usually the shipyard before a spawn, is left clear if that is possible.
@@ -127,7 +141,7 @@ fn options(
 
 #[cfg(test)]
 mod tests {
-    use saltern_game::{PlayerId, Setup};
+    use saltern_game::Setup;
 
     use super::*;
 
@@ -172,10 +186,9 @@ mod tests {
             let costs = [0.0, 1.0, 2.5, -1e30, 1e30, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
             let wish = |ship| Wish::by_cell(&state, ship, |_| costs[dice.usize(..costs.len())]);
             let wishes: Vec<_> = state.ships().map(wish).collect();
-            let moves = traffic.resolve(&state, &wishes, Some(Cell::default()));
-            let spawn = moves.leave_clear(Cell::default()).then_some(Command::Spawn);
+            let commands = traffic.commands(&state, PlayerId(0), &wishes, true);
             let mut turn = saltern_game::Turn::new(&state);
-            state.step(&[moves.commands().chain(spawn).collect::<Vec<_>>()], &mut turn);
+            state.step(&[commands], &mut turn);
             assert_eq!((turn.warnings, turn.violations), (vec![], vec![]), "{drawing}");
         }
     }

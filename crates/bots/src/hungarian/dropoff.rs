@@ -66,7 +66,7 @@ impl Planner {
     /// If even the whole bank will not do, ships bound for the site are sent to real structures.
     pub fn hold_funds(
         &self,
- parameters: &Parameters,
+        parameters: &Parameters,
         seat: Seat<'_>,
         homes: &Nearest,
         intents: &mut [Intent<Role>],

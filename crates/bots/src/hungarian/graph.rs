@@ -60,7 +60,11 @@ impl<'a> Graph<'a> {
         let (p, seat) = (self.parameters, self.seat);
         let peace = seat.is_crowded() && seat.progress() < p.peace_until;
         let ahead = seat.opponents().all(|other| other.ships.len() < seat.ships().len());
-        let wariness = if peace || !ahead { p.threat_when_wary } else { 1.0 };
+        let wariness = match (peace, ahead) {
+            (true, _) => p.threat_in_peace,
+            (false, false) => p.threat_when_behind,
+            (false, true) => 1.0,
+        };
         let light = seat.ships().iter().filter(|ship| seat.load(ship) < p.light_cargo);
         let light: Vec<Cell> = light.map(|ship| ship.cell).collect();
         let enemies: Vec<Cell> = seat.enemies().map(|ship| ship.cell).collect();

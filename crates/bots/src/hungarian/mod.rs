@@ -19,7 +19,7 @@ use saltern_tactics::{Nearest, Paths, Rings, Targets, Traffic, last_call, queue_
 use self::{destinations::Prospects, dropoff::Planner, graph::Graph, parameters::Parameters};
 use crate::{
     Bot, Thought, Topic,
-    intent::{Intent, thought},
+    intent::{Intent, role_of, thought},
     registry::Design,
     seat::Seat,
 };
@@ -106,12 +106,9 @@ impl Bot for Hungarian {
 
         let sailors = self.intents.iter().filter(|intent| intent.role != Role::Building);
         let wishes: Vec<_> = sailors.map(|intent| graph.wish(intent, &mut self.paths)).collect();
-        let shipyard = seat.player().shipyard;
-        let moves = self.traffic.resolve(state, &wishes, spawns.then_some(shipyard));
-        (moves.commands())
-            .chain(builder.map(|ship| Command::Construct(ship.id)))
-            .chain((spawns && moves.leave_clear(shipyard)).then_some(Command::Spawn))
-            .collect()
+        let mut commands = self.traffic.commands(state, self.me, &wishes, spawns);
+        commands.extend(builder.map(|ship| Command::Construct(ship.id)));
+        commands
     }
 
     fn thoughts(&self, state: &State) -> Vec<Thought> {
@@ -161,9 +158,7 @@ impl Hungarian {
 
     /// What a ship must do whatever the map offers. The others are left mining where they are.
     fn standing_order(&self, seat: Seat<'_>, ship: &Ship, builder: Option<ShipId>) -> Intent<Role> {
-        let before = self.intents.binary_search_by_key(&ship.id, |intent| intent.ship.id);
-        let before =
-            before.ok().filter(|_| !seat.is_home(ship.cell)).map(|it| self.intents[it].role);
+        let before = role_of(&self.intents, ship).filter(|_| !seat.is_home(ship.cell));
         let margin = queue_turns(seat.state, seat.me) + self.parameters.recall_margin;
         let due = last_call(seat.state, self.homes.distance(ship.cell), margin)
             && seat.load(ship) > self.parameters.defender_cargo;

@@ -19,8 +19,10 @@ parameters! {
         threat_floor: f32 = 3.0, 0.0..=100.0;
         /// Multiplies the threat outside friendly territory.
         threat_abroad: f32 = 10.0, 1.0..=100.0;
-        /// Multiplies the threat while we are not ahead on ships, or must keep the peace.
-        threat_when_wary: f32 = 10.0, 1.0..=100.0;
+        /// Multiplies the threat while we are not ahead on ships. The authors used 10.
+        threat_when_behind: f32 = 2.0, 1.0..=100.0;
+        /// Multiplies the threat, in place of that, while we must keep the peace.
+        threat_in_peace: f32 = 10.0, 1.0..=100.0;
         /// The share of a cell's threat that a ship feels if it stays there.
         threat_when_staying: f32 = 0.02, 0.0..=1.0;
         /// The share of a cell's threat that counts when it is more than one step away.
@@ -47,14 +49,15 @@ parameters! {
         /// The share of an enemy's surplus cargo that counts as halite around it.
         loot_share: f32 = 0.25, 0.0..=2.0;
         /// The weight of the steps that a destination adds to the trip home.
-        homeward_weight: f32 = 1.5, 0.0..=4.0;
+        homeward_weight: f32 = 1.3, 0.0..=4.0;
         /// The weight of the steps that a destination saves on the trip home.
-        homeward_credit: f32 = 0.4, 0.0..=1.0;
+        homeward_credit: f32 = 0.3, 0.0..=1.0;
 
         /// A ship with more cargo returns.
         full_cargo: Halite = 950, 0..=999;
         /// A ship with more cargo returns if the round trip pays better than its destination.
-        fair_cargo: Halite = 550, 0..=1000;
+        /// The authors used 550.
+        fair_cargo: Halite = 450, 0..=1000;
         /// The shipyard counts as this much farther early on, which draws ships to new ground.
         shipyard_handicap: u32 = 5, 0..=20;
         /// The share of the game for which the shipyard has its handicap.

@@ -86,7 +86,7 @@ fn a_ship_returns_when_full_or_when_the_trip_pays_better() {
     assert_eq!(trial(board_on(900, "A . . a:960")).roles(), ["returning"]);
     assert_eq!(trial(board_on(900, "A . . a:600")).roles(), ["mining"]);
     assert_eq!(trial(board_on(100, "A . . a:600")).roles(), ["returning"]);
-    assert_eq!(trial(board_on(100, "A . . a:500")).roles(), ["mining"]);
+    assert_eq!(trial(board_on(100, "A . . a:400")).roles(), ["mining"]);
 }
 
 #[test]

@@ -199,6 +199,11 @@ pub(crate) struct ByFormat<T> {
 }
 
 impl<T: Copy> ByFormat<T> {
+    /// Values that do not depend on the number of players.
+    pub const fn by_size(values: [T; 5]) -> Self {
+        Self { two: values, four: values }
+    }
+
     /// The value for the contest format that is most like this game.
     pub fn of(&self, state: &State) -> T {
         let side = state.torus().area().isqrt();

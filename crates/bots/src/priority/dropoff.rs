@@ -1,0 +1,114 @@
+//! Building dropoffs on rich ground, and drawing ships to them.
+
+use saltern_game::{Cell, Halite, ShipId, State, Torus};
+use saltern_tactics::Kernel;
+
+use super::{Parameters, Status, View};
+use crate::intent::Intent;
+
+pub(super) struct Settlement {
+    /// The next dropoff's site and builder.
+    plan: Option<(Cell, ShipId)>,
+    site_sum: Kernel,
+    ground_sum: Kernel,
+}
+
+/// What the bank must hold when a builder is on its site.
+pub(super) fn price(state: &State, builder: &Intent<Status>) -> Halite {
+    (state.constants().dropoff_cost - state.halite()[builder.target] - builder.ship.cargo).max(0)
+}
+
+impl Settlement {
+    pub fn new(parameters: &Parameters, torus: Torus) -> Self {
+        let sum = |radius| Kernel::diamond(torus, radius, |_| 1.0);
+        Self {
+            plan: None,
+            site_sum: sum(parameters.site_radius),
+            ground_sum: sum(parameters.settling_radius),
+        }
+    }
+
+    pub fn site(&self) -> Option<Cell> {
+        self.plan.map(|(site, _)| site)
+    }
+
+    /// Keeps or makes a plan if a dropoff is due, and gives the intent of its builder.
+    pub fn appoint_builder(
+        &mut self,
+        view: View<'_>,
+        intents: &mut [Intent<Status>],
+    ) -> Option<Intent<Status>> {
+        let (p, seat) = (view.parameters, view.seat);
+        let structures = 1 + seat.player().dropoffs.len();
+        let due = structures < p.most_structures
+            && seat.ships().len() >= p.ships_per_structure * structures
+            && seat.progress() < p.dropoffs_until;
+        let stands = |&(site, ship): &(Cell, ShipId)| {
+            seat.player().ship(ship).is_some() && is_free(view, site)
+        };
+        self.plan =
+            if due { self.plan.filter(stands).or_else(|| self.make_plan(view)) } else { None };
+        let (site, builder) = self.plan?;
+        let intent = intents.iter_mut().find(|intent| intent.ship.id == builder)?;
+        intent.role = if intent.ship.cell == site {
+            Status::BuildDropoff
+        } else {
+            Status::GoingToBuildDropoff
+        };
+        intent.target = site;
+        Some(*intent)
+    }
+
+    fn make_plan(&self, view: View<'_>) -> Option<(Cell, ShipId)> {
+        let (p, seat) = (view.parameters, view.seat);
+        let sums = self.site_sum.apply(&seat.state.halite().map(|&halite| halite as f32));
+        let rich = |&cell: &Cell| {
+            sums[cell] >= p.site_halite && view.homes.distance(cell) >= p.site_spacing
+        };
+        let mut sites: Vec<Cell> = seat.state.torus().cells().filter(rich).collect();
+        sites.sort_by(|&a, &b| sums[b].total_cmp(&sums[a]));
+        sites.into_iter().find_map(|site| {
+            let builder = seat.ships().iter().min_by_key(|ship| seat.distance(ship.cell, site))?;
+            (seat.distance(builder.cell, site) <= p.site_range && is_free(view, site))
+                .then_some((site, builder.id))
+        })
+    }
+
+    /// Sends miners from poor ground to each dropoff, built or planned, that can feed more ships.
+    pub fn draw_settlers(&self, view: View<'_>, intents: &mut [Intent<Status>]) {
+        let (p, seat) = (view.parameters, view.seat);
+        let ground = |cell| self.ground_sum.at(cell, |cell| seat.state.halite()[cell] as f32);
+        let mut free: Vec<_> = intents
+            .iter_mut()
+            .filter(|it| {
+                matches!(it.role, Status::Mine | Status::LeaveAnywhere)
+                    && seat.load(&it.ship) <= p.settler_cargo
+            })
+            .map(|intent| (intent, None))
+            .collect();
+        let dropoffs = seat.player().dropoffs.iter().map(|dropoff| dropoff.cell);
+        for site in self.site().into_iter().chain(dropoffs.rev()) {
+            let (halite, (settled, _)) = (ground(site), view.sides_near(site, p.settling_radius));
+            let mut places = ((halite / p.halite_per_settler) as usize).saturating_sub(settled);
+            free.sort_by_key(|(intent, _)| seat.distance(intent.ship.cell, site));
+            free.retain_mut(|(intent, own_ground)| {
+                let cell = intent.ship.cell;
+                let drawn = places > 0
+                    && seat.distance(cell, site) > p.settling_radius
+                    && p.settling_ratio * *own_ground.get_or_insert_with(|| ground(cell)) < halite;
+                if drawn {
+                    (intent.target, places) = (site, places - 1);
+                }
+                !drawn
+            });
+        }
+    }
+}
+
+/// Whether nothing is built on `site`, and the enemy does not rule it.
+fn is_free(view: View<'_>, site: Cell) -> bool {
+    let p = view.parameters;
+    let (ours, theirs) = view.sides_near(site, p.site_radius);
+    view.seat.state.structure_at(site).is_none()
+        && (theirs <= p.site_enemies || ours as f32 >= p.site_friends * theirs as f32)
+}
