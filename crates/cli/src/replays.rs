@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use saltern_formats::replay::{Replay, ReplayError};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::failure::{Failure, Outcome};
@@ -13,6 +14,16 @@ pub(crate) struct Candidate {
     /// Whether it is meant to: it was named, or ends in `.hlt`. Other files in a folder, such as
     /// logs, may be passed over when they turn out to be something else.
     pub expected: bool,
+}
+
+impl Candidate {
+    /// The replay, or `None` if the file is something else and may be passed over.
+    pub fn read(&self) -> Option<Result<Replay, ReplayError>> {
+        match Replay::read(&self.path) {
+            Err(ReplayError::Foreign(_) | ReplayError::Empty) if !self.expected => None,
+            read => Some(read),
+        }
+    }
 }
 
 /// The files among `paths`, and those below the folders among them, by name.

@@ -4,6 +4,7 @@ mod bench;
 mod bot;
 mod bots;
 mod play;
+mod stats;
 mod train;
 mod verify;
 
@@ -22,6 +23,8 @@ pub(crate) enum Command {
     /// Train a model
     #[command(subcommand)]
     Train(train::Learner),
+    /// Show where each player's halite came from and went
+    Stats(stats::Arguments),
     /// Measure speed
     #[command(subcommand)]
     Bench(bench::Benchmark),
@@ -35,6 +38,7 @@ impl Command {
             Self::Bots(arguments) => bots::run(arguments),
             Self::Verify(arguments) => verify::run(arguments),
             Self::Train(learner) => train::run(learner),
+            Self::Stats(arguments) => stats::run(arguments),
             Self::Bench(benchmark) => bench::run(benchmark),
         }
     }

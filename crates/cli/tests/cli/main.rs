@@ -4,4 +4,5 @@ mod commands;
 mod conformance;
 mod faulty_bots;
 mod round_trips;
+mod stats;
 mod support;
