@@ -8,10 +8,15 @@ mod failure;
 mod halite;
 mod options;
 mod replays;
+mod runs;
 
 use std::ffi::OsString;
 
 use clap::Parser;
+use saltern_arena::{Error, Executor};
+
+/// Turns the address given to `--cluster` into an executor.
+pub type Connect<'a> = &'a dyn Fn(&str) -> Result<Box<dyn Executor>, Error>;
 
 /// The workbench for Halite III.
 ///
@@ -26,8 +31,16 @@ struct Cli {
 
 /// Runs `saltern` with `arguments`, the program's name first, and returns its exit status.
 pub fn saltern(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    saltern_with_cluster(arguments, &runs::no_cluster)
+}
+
+/// As [`saltern()`], with `connect` to serve `--cluster`.
+pub fn saltern_with_cluster(
+    arguments: impl IntoIterator<Item = OsString>,
+    connect: Connect<'_>,
+) -> u8 {
     match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli.command.run().map_or_else(failure::Failure::report, |()| 0),
+        Ok(cli) => cli.command.run(connect).map_or_else(failure::Failure::report, |()| 0),
         Err(error) => {
             let _ = error.print();
             if error.use_stderr() { 2 } else { 0 }

@@ -39,6 +39,18 @@ pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
+/// A CSV cell that stays text: spreadsheets run what starts like a formula, and convert what starts
+/// like a number.
+pub fn spreadsheet_text(text: &str) -> String {
+    let is_risky =
+        |first: char| "=+-@".contains(first) || first.is_ascii_digit() || first.is_control();
+    if text.trim_start_matches([' ', '.']).starts_with(is_risky) {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
+}
+
 /// Writes `bytes` to `path`, replacing what is there. A reader sees the old file or the new one.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // A rename would swap out a link or a device such as /dev/stdout, instead of writing to it.

@@ -22,7 +22,7 @@ mod serve;
 
 pub use entrant::Entrant;
 pub use observer::{Level, LogLine, Observer};
-pub use process::{Limits, stop_bots_on_signals};
+pub use process::{Limits, stop_bots_on_signals, stop_bots_on_signals_then};
 pub use referee::{Options, PlayError, play};
 pub use report::{Fault, FaultKind, FileStem, Report, SeatReport, Timing};
 pub use serve::{ServeError, serve};

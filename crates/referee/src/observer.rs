@@ -11,6 +11,11 @@ pub trait Observer {
 
     /// The game after each turn.
     fn turn(&mut self, _game: &Game) {}
+
+    /// Whether to break the game off before the coming turn.
+    fn stops(&mut self, _game: &Game) -> bool {
+        false
+    }
 }
 
 impl Observer for () {}

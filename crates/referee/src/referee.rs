@@ -56,7 +56,7 @@ pub fn play(
     referee.greet(opening.seed)?;
     let names = referee.seats.iter().map(|seat| seat.name.clone());
     let mut recorder = options.record.then(|| Recorder::new(opening, &referee.game, names));
-    while !referee.game.is_over() {
+    while !referee.game.is_over() && !referee.log.observer.stops(&referee.game) {
         referee.play_turn(recorder.as_mut())?;
     }
     referee.log.turn.get_or_insert(0);

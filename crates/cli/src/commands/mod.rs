@@ -1,5 +1,6 @@
 //! One module for each `saltern` command.
 
+mod arena;
 mod bench;
 mod bot;
 mod bots;
@@ -8,7 +9,7 @@ mod stats;
 mod train;
 mod verify;
 
-use crate::failure::Outcome;
+use crate::{Connect, failure::Outcome};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -18,6 +19,8 @@ pub(crate) enum Command {
     Bot(bot::Arguments),
     /// List the built-in bots, or print one's parameters
     Bots(bots::Arguments),
+    /// Play a match or a tournament, and say which bot is better
+    Arena(Box<arena::Arguments>),
     /// Check replays by playing their commands again
     Verify(verify::Arguments),
     /// Train a model
@@ -31,11 +34,12 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Outcome {
+    pub fn run(self, connect: Connect<'_>) -> Outcome {
         match self {
             Self::Play(arguments) => play::run(arguments),
             Self::Bot(arguments) => bot::run(arguments),
             Self::Bots(arguments) => bots::run(arguments),
+            Self::Arena(arguments) => arena::run(*arguments, connect),
             Self::Verify(arguments) => verify::run(arguments),
             Self::Train(learner) => train::run(learner),
             Self::Stats(arguments) => stats::run(arguments),

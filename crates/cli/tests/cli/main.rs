@@ -1,5 +1,6 @@
 //! The two programs, run as users run them.
 
+mod arena;
 mod commands;
 mod conformance;
 mod faulty_bots;

@@ -30,6 +30,11 @@ fn groups() -> MutexGuard<'static, Vec<Pid>> {
 /// Makes SIGINT and SIGTERM kill every bot before they end this process. Call it once, from a
 /// program's `main`.
 pub fn stop_bots_on_signals() -> io::Result<()> {
+    stop_bots_on_signals_then(|| ())
+}
+
+/// As [`stop_bots_on_signals`], with `last_words` called between the bots' end and this process's.
+pub fn stop_bots_on_signals_then(last_words: impl FnOnce() + Send + 'static) -> io::Result<()> {
     let mut signals = Signals::new([consts::SIGINT, consts::SIGTERM])?;
     let watch = move || {
         let Some(signal) = signals.forever().next() else { return };
@@ -39,6 +44,7 @@ pub fn stop_bots_on_signals() -> io::Result<()> {
             let _ = kill_process_group(group, Signal::KILL);
         }
         kill_strays(&format!("{MARK}={}-", std::process::id()));
+        last_words();
         let _ = emulate_default_handler(signal);
     };
     std::thread::Builder::new().name("signals".to_owned()).spawn(watch).map(drop)

@@ -8,7 +8,7 @@ mod pipes;
 use std::{fmt, io, time::Duration};
 
 pub(crate) use family::Family;
-pub use family::stop_bots_on_signals;
+pub use family::{stop_bots_on_signals, stop_bots_on_signals_then};
 pub(crate) use pipes::{Process, exchange};
 
 /// How long a child process may take, by the wall clock. `None` is no limit.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use saltern_formats::files::spreadsheet_text;
 use saltern_viewer::{Entry, Ledger, Means};
 use serde_json::{Value, json};
 
@@ -167,13 +168,4 @@ impl Table {
         columns.push((false, column("bank", &|row| row.ledger.bank.round().to_string())));
         columns
     }
-}
-
-/// Spreadsheets run what starts like a formula, and convert what starts like a number.
-fn spreadsheet_text(text: &str) -> String {
-    let start = text.trim_start_matches([' ', '.']);
-    let risky = start.starts_with(|first: char| {
-        "=+-@".contains(first) || first.is_ascii_digit() || first.is_control()
-    });
-    if risky { format!("'{text}") } else { text.to_owned() }
 }

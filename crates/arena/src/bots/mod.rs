@@ -1,0 +1,132 @@
+//! The bots of a run: how they are named, sent elsewhere and recognised later.
+
+mod identity;
+mod roster;
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+pub(crate) use identity::Identity;
+use saltern_bots::BuiltIn;
+use saltern_referee::Entrant;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Error,
+    error::{Result, require},
+};
+
+/// A bot that is entered into a run.
+#[derive(Clone, Debug)]
+pub struct Contender {
+    pub(crate) player: Player,
+    /// Files and folders that belong to it, beyond those in its command.
+    files: Vec<PathBuf>,
+}
+
+impl Contender {
+    /// Reads `NAME`, `NAME@PARAMETERS.toml` or a shell command. The text is also its name.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_in(text, Path::new(""))
+    }
+
+    /// The bots of a roster file.
+    pub fn roster(path: &Path) -> Result<Vec<Self>> {
+        roster::read(path)
+    }
+
+    /// Gives it another name in results.
+    pub fn rename(&mut self, name: &str) {
+        name.clone_into(&mut self.player.name);
+    }
+
+    /// As [`Self::parse`], with paths and commands starting from `folder`.
+    fn parse_in(text: &str, folder: &Path) -> Result<Self> {
+        require(!text.trim().is_empty(), "a bot's command is empty")?;
+        let built_in =
+            text.split_once('@').and_then(|(name, it)| Some((BuiltIn::named(name)?, it)));
+        let mut entrant = match built_in {
+            Some((mut bot, file)) => bot.load(&folder.join(file)).map(|()| Entrant::BuiltIn(bot)),
+            None => Entrant::parse(text),
+        }
+        .map_err(Error::input)?;
+        if let Entrant::Command(command) = &mut entrant
+            && !folder.as_os_str().is_empty()
+        {
+            let folder = Path::new(".").join(folder);
+            let folder = folder.to_str().and_then(|folder| shlex::try_quote(folder).ok());
+            let folder = folder.ok_or(Error::input("the name of the bot's folder is not UTF-8"))?;
+            *command = format!("cd {folder} && {command}");
+        }
+        Ok(Self { player: Player { name: text.to_owned(), entrant }, files: Vec::new() })
+    }
+
+    pub(crate) fn identity(&self) -> Result<Identity> {
+        Identity::of(&self.player, &self.files)
+    }
+}
+
+/// Numbers the repeats of a name: `random`, `random #2`.
+pub(crate) fn tell_apart(bots: &mut [Contender]) {
+    let mut taken = HashSet::new();
+    for Contender { player: Player { name, .. }, .. } in bots {
+        let stem = name.clone();
+        let mut repeat = 1;
+        while !taken.insert(name.clone()) {
+            repeat += 1;
+            *name = format!("{stem} #{repeat}");
+        }
+    }
+}
+
+pub(crate) fn players(bots: &[Contender]) -> Vec<Arc<Player>> {
+    bots.iter().map(|bot| Arc::new(bot.player.clone())).collect()
+}
+
+/// A named [`Entrant`] that can be serialised.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "Description", try_from = "Description")]
+pub(crate) struct Player {
+    pub name: String,
+    pub entrant: Entrant,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Description {
+    pub name: String,
+    /// A shell command, or the name of a built-in bot.
+    pub command: String,
+    /// Only a built-in bot has these.
+    pub parameters: Option<BTreeMap<String, f64>>,
+}
+
+impl From<Player> for Description {
+    fn from(Player { name, entrant }: Player) -> Self {
+        let parameters = match &entrant {
+            Entrant::BuiltIn(bot) => {
+                Some(bot.parameters().iter().map(|it| (it.name.clone(), it.value)).collect())
+            }
+            _ => None,
+        };
+        Self { name, command: entrant.to_string(), parameters }
+    }
+}
+
+impl TryFrom<Description> for Player {
+    type Error = Error;
+
+    fn try_from(Description { name, command, parameters }: Description) -> Result<Self> {
+        let Some(parameters) = parameters else {
+            return Ok(Self { name, entrant: Entrant::Command(command) });
+        };
+        let unknown = || Error::input(format!("there is no built-in bot `{command}`"));
+        let mut bot = BuiltIn::named(&command).ok_or_else(unknown)?;
+        for (key, value) in parameters {
+            bot.set(&key, value).map_err(Error::input)?;
+        }
+        Ok(Self { name, entrant: Entrant::BuiltIn(bot) })
+    }
+}

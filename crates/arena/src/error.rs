@@ -1,0 +1,36 @@
+//! Why a run could not begin or go on.
+
+use std::{fmt::Display, path::Path};
+
+/// Why a run could not begin or go on. A bot's failure in a game is no such reason.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting or a file is at fault.
+    #[error("{0}")]
+    Input(String),
+    /// A bot could not start, or the system failed.
+    #[error("{0}")]
+    Run(String),
+}
+
+impl Error {
+    pub(crate) fn input(cause: impl Display) -> Self {
+        Self::Input(cause.to_string())
+    }
+
+    pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
+        Self::Input(format!("{}: {cause}", path.display()))
+    }
+
+    pub(crate) fn writing(path: &Path, cause: impl Display) -> Self {
+        Self::Run(format!("cannot write {}: {cause}", path.display()))
+    }
+}
+
+pub(crate) type Result<T = (), E = Error> = std::result::Result<T, E>;
+
+/// Refuses input, with `complaint`, unless `condition` holds.
+pub(crate) fn require(condition: bool, complaint: impl Display) -> Result {
+    if condition { Ok(()) } else { Err(Error::input(complaint)) }
+}

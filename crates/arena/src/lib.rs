@@ -1,0 +1,38 @@
+//! Many games: schedules, the store, ratings, sequential tests and tuners.
+//!
+//! ```
+//! use saltern_arena::{Arena, Contender, Plan, Storage, Threads};
+//!
+//! let mut plan = Plan::new(vec![Contender::parse("random")?, Contender::parse("idle")?]);
+//! (plan.games, plan.seed) = (Some(4), Some(7));
+//! let mut arena = Arena::open(plan, Storage::default())?;
+//! let summary = arena.play(&mut Threads::new(2), &mut |_| {})?;
+//! assert_eq!(serde_json::to_value(&summary)?["bots"][1]["mean_score"], 5000.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Games end in any order, but are counted in the order in which they were planned, and whatever is
+//! decided during a run depends only on what has been counted. So a run's results do not depend on
+//! the [`Executor`], and resuming is running again with the stored games looked up.
+
+mod arena;
+mod bots;
+mod error;
+mod executor;
+mod job;
+mod pipeline;
+mod plan;
+mod report;
+mod schedule;
+mod stats;
+mod store;
+
+pub use arena::{Arena, Event, Storage};
+pub use bots::Contender;
+pub use error::Error;
+pub use executor::{Executor, Threads, Work};
+pub use job::{Job, Keep, Played, Rules};
+pub use plan::{Fill, Format, Pairing, Plan};
+pub use report::Summary;
+pub use stats::{Measure, Sprt, Tally};
+pub use store::{Archive, ExportFormat, StoredGame, StoredSeat};

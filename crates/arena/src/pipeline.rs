@@ -1,0 +1,86 @@
+//! Puts results back into the order in which their games were planned.
+
+use std::{collections::VecDeque, ops::ControlFlow};
+
+use crate::{Error, Job, Played, Work, error::Result};
+
+/// The most games between the first that is not counted and the last that is planned.
+const WINDOW: usize = 2048;
+
+/// A sequence of games, numbered from 1, whose later ones may depend on the earlier.
+pub(crate) trait Course: Send {
+    /// What a game is for.
+    type Fixture: Send;
+    /// What is kept of its result.
+    type Outcome: Send;
+
+    /// The next game, or `None` until more have been counted.
+    fn plan(&mut self) -> Option<Self::Fixture>;
+
+    /// The outcome, if an earlier process has stored it.
+    fn recall(&mut self, number: u64, fixture: &Self::Fixture) -> Result<Option<Self::Outcome>>;
+
+    fn job(&self, fixture: &Self::Fixture) -> Job;
+
+    /// Stores a game that has just ended.
+    fn store(&mut self, number: u64, of: &Self::Fixture, played: Played) -> Result<Self::Outcome>;
+
+    /// Takes the outcomes in order.
+    fn count(&mut self, fixture: Self::Fixture, outcome: Self::Outcome) -> ControlFlow<()>;
+}
+
+pub(crate) struct Pipeline<'a, C: Course> {
+    course: &'a mut C,
+    /// The number of the game at the front of the window.
+    first: u64,
+    window: VecDeque<(C::Fixture, Option<C::Outcome>)>,
+    flow: ControlFlow<()>,
+}
+
+impl<'a, C: Course> Pipeline<'a, C> {
+    pub fn new(course: &'a mut C) -> Self {
+        Self { course, first: 1, window: VecDeque::new(), flow: ControlFlow::Continue(()) }
+    }
+
+    fn count_what_is_due(&mut self) {
+        while self.flow.is_continue()
+            && self.window.front().is_some_and(|(_, outcome)| outcome.is_some())
+            && let Some((fixture, Some(outcome))) = self.window.pop_front()
+        {
+            self.first += 1;
+            self.flow = self.course.count(fixture, outcome);
+        }
+    }
+}
+
+impl<C: Course> Work for Pipeline<'_, C> {
+    fn take(&mut self) -> Result<Option<(u64, Job)>> {
+        while self.flow.is_continue()
+            && self.window.len() < WINDOW
+            && let Some(fixture) = self.course.plan()
+        {
+            let number = self.first + self.window.len() as u64;
+            let outcome = self.course.recall(number, &fixture)?;
+            let job = outcome.is_none().then(|| self.course.job(&fixture));
+            self.window.push_back((fixture, outcome));
+            if let Some(job) = job {
+                return Ok(Some((number, job)));
+            }
+            self.count_what_is_due();
+        }
+        Ok(None)
+    }
+
+    fn finish(&mut self, ticket: u64, played: Played) -> Result<ControlFlow<()>> {
+        if let Some(fault) = played.faults().find(|fault| fault.turn == 0) {
+            return Err(Error::Run(format!("a bot cannot start: {}", fault.message)));
+        }
+        let place = ticket.checked_sub(self.first).and_then(|it| self.window.get_mut(it as usize));
+        // An executor that retries may report a game twice.
+        if let Some((fixture, outcome @ None)) = place {
+            *outcome = Some(self.course.store(ticket, fixture, played)?);
+            self.count_what_is_due();
+        }
+        Ok(self.flow)
+    }
+}

@@ -1,0 +1,162 @@
+//! What a run is asked to play.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Contender, Rules, Sprt,
+    error::{Result, require},
+    schedule,
+};
+
+const MAX_BOTS: usize = 256;
+const LONGEST_ROUND: u64 = 2000;
+
+/// What a run is asked to play.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The bots. The first is the one that a gauntlet and a sequential test are about.
+    pub bots: Vec<Contender>,
+    /// Who meets whom.
+    pub pairing: Pairing,
+    /// The kinds of game.
+    pub format: Format,
+    /// Whether a map gets one game, with seats taken in turn, in place of one for each rotation.
+    pub one_game_per_seed: bool,
+    /// The test that ends the run.
+    pub sprt: Option<Sprt>,
+    /// The games in all. `None` is no limit.
+    pub games: Option<u64>,
+    /// The seed of the first map. `None` is that of the run to be resumed, or else a random one.
+    pub seed: Option<u32>,
+}
+
+impl Plan {
+    /// A round robin of 100 two-player games on all the contest's sizes.
+    pub fn new(bots: Vec<Contender>) -> Self {
+        Self {
+            bots,
+            pairing: Pairing::RoundRobin,
+            format: Format::default(),
+            one_game_per_seed: false,
+            sprt: None,
+            games: Some(100),
+            seed: None,
+        }
+    }
+
+    /// The fewest games, from `at_least` up, that treat all bots alike. Where a round of all tables
+    /// is very long, only each map's games are kept whole.
+    pub fn whole_rounds(&self, at_least: u64) -> Result<u64> {
+        let settings = self.settings()?;
+        let counts = || self.format.players.iter().copied();
+        let turn: u64 = counts().map(|players| settings.group_size(players) as u64).sum();
+        let tables = counts().map(|players| schedule::table_count(&settings, players)).max();
+        let round = Some(turn * tables.unwrap_or(1)).filter(|&round| round <= LONGEST_ROUND);
+        Ok(at_least.next_multiple_of(round.unwrap_or(turn)))
+    }
+
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        let count = self.bots.len();
+        require((1..=MAX_BOTS).contains(&count), format!("there must be 1 to {MAX_BOTS} bots"))?;
+        require(
+            count > 1 || self.format.players == [1],
+            "one bot can only play alone: add another",
+        )?;
+        require(count > 1 || self.sprt.is_none(), "a sequential test needs two bots")?;
+        self.format.check()?;
+        self.sprt.as_ref().map_or(Ok(()), Sprt::check)?;
+        Ok(Settings {
+            names: self.bots.iter().map(|bot| bot.player.name.clone()).collect(),
+            pairing: self.pairing,
+            format: self.format.clone(),
+            one_game_per_seed: self.one_game_per_seed,
+            sprt: self.sprt,
+        })
+    }
+}
+
+/// What two commands must share to be the same run. It is stored, so a new field needs a default.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub names: Vec<String>,
+    pub pairing: Pairing,
+    pub format: Format,
+    pub one_game_per_seed: bool,
+    pub sprt: Option<Sprt>,
+}
+
+impl Settings {
+    /// Whether the run asks how good its first bot is, and not which is best.
+    pub fn is_about_first_bot(&self) -> bool {
+        self.names.len() <= 2 || self.pairing == Pairing::Gauntlet || self.sprt.is_some()
+    }
+
+    /// The games on one map.
+    pub fn group_size(&self, players: usize) -> usize {
+        match players {
+            1 => self.names.len(),
+            _ if self.one_game_per_seed => 1,
+            _ => players,
+        }
+    }
+}
+
+/// Who meets whom. With two bots, each is a match head to head.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Pairing {
+    /// Everyone meets everyone equally often.
+    RoundRobin,
+    /// The first bot is in every game.
+    Gauntlet,
+    /// Bots meet whose order is most in doubt.
+    Ladder,
+}
+
+/// How bots fill four seats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Fill {
+    /// As many different bots as there are. Two bots play two and two.
+    Even,
+    /// One bot against three copies of another.
+    OneVsRest,
+}
+
+/// The kinds of game in a run, which are played in turn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Format {
+    /// The numbers of players: 1, 2 or 4.
+    pub players: Vec<usize>,
+    /// The sides of the maps.
+    pub sizes: Vec<usize>,
+    /// How bots fill four seats.
+    pub fill: Fill,
+    /// The constants and time limits.
+    pub rules: Rules,
+}
+
+impl Default for Format {
+    fn default() -> Self {
+        let sizes = vec![32, 40, 48, 56, 64];
+        Self { players: vec![2], sizes, fill: Fill::Even, rules: Rules::default() }
+    }
+}
+
+impl Format {
+    pub(crate) fn check(&self) -> Result {
+        require(!self.players.is_empty() && !self.sizes.is_empty(), "there is no kind of game")?;
+        for &players in &self.players {
+            let complaint = format!("a game has 1, 2 or 4 players, not {players}");
+            require([1, 2, 4].contains(&players), complaint)?;
+            for &size in &self.sizes {
+                self.rules.opening(size, players, 0)?;
+            }
+        }
+        Ok(())
+    }
+}

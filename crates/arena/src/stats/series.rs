@@ -1,0 +1,33 @@
+//! A curve of any length in bounded memory.
+
+const MOST_POINTS: usize = 256;
+
+/// Evenly spaced samples of a sequence. When it is full, every other one goes.
+#[derive(Clone, Debug)]
+pub(crate) struct Series<T> {
+    pub points: Vec<T>,
+    stride: u64,
+    offered: u64,
+}
+
+impl<T> Default for Series<T> {
+    fn default() -> Self {
+        Self { points: Vec::new(), stride: 1, offered: 0 }
+    }
+}
+
+impl<T> Series<T> {
+    /// Whether the next point of the sequence is wanted. If so, [`Self::push`] it.
+    pub fn wants_next(&mut self) -> bool {
+        self.offered += 1;
+        self.offered.is_multiple_of(self.stride)
+    }
+
+    pub fn push(&mut self, point: T) {
+        self.points.push(point);
+        if self.points.len() == MOST_POINTS {
+            self.points = self.points.drain(..).skip(1).step_by(2).collect();
+            self.stride *= 2;
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Adding up a run, group by group, in memory that does not grow with it.
+
+use std::collections::BTreeMap;
+
+use saltern_viewer::{Entry, Ledger};
+use serde::Serialize;
+
+use super::{Contest, Estimate, Evidence, Mean, Measure, Ratings, Series, contest::Side};
+use crate::{plan::Settings, store::GameRecord};
+
+const WORST_LOSSES: usize = 10;
+
+/// The results of a run so far.
+#[derive(Clone, Debug)]
+pub struct Tally {
+    pub(crate) settings: Settings,
+    pub(crate) run: u64,
+    pub(crate) seed: u32,
+    pub(crate) games: u64,
+    pub(crate) groups: u64,
+    pub(crate) records: Vec<Record>,
+    /// By bot and opponent: the contests, the share finished ahead, and the relative margin.
+    pub(crate) pairs: BTreeMap<(usize, usize), (u64, Mean, Mean)>,
+    pub(crate) ratings: Ratings,
+    pub(crate) evidence: Option<Evidence>,
+    pub(crate) history: Series<Checkpoint>,
+    /// These two are the first bot's.
+    pub(crate) margins: Histogram,
+    pub(crate) losses: Vec<Loss>,
+}
+
+/// One bot's results.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Record {
+    /// By the number of players and the size, where `None` stands for all.
+    pub showings: BTreeMap<(Option<usize>, Option<usize>), Showing>,
+    /// The sum over games. Copies of the bot in one game share its weight, as in its mean score.
+    pub ledger: Ledger<f64>,
+    pub seats: u64,
+    pub turns: u64,
+    pub total_ms: f64,
+    pub worst_ms: f64,
+    pub faults: BTreeMap<String, u64>,
+}
+
+/// One bot's results in one kind of game.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Showing {
+    pub games: u64,
+    pub wins: u64,
+    pub par_wins: f64,
+    pub won: Mean,
+    pub rank: Mean,
+    pub score: Mean,
+    pub margin: Mean,
+    pub relative_margin: Mean,
+}
+
+/// The state of a run after some games.
+#[derive(Clone, Debug)]
+pub(crate) struct Checkpoint {
+    pub games: u64,
+    /// The first bot's.
+    pub win_rate: Estimate,
+    pub llr: f64,
+    pub ratings: Ratings,
+}
+
+/// Counts of relative margins, by the whole percent below them.
+pub(crate) type Histogram = BTreeMap<i32, u64>;
+
+/// A game that the first bot did not win.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Loss {
+    pub game: u64,
+    pub seed: u32,
+    pub size: usize,
+    /// The bot and score of each seat.
+    pub bots: Vec<usize>,
+    pub scores: Vec<i64>,
+    pub relative_margin: f64,
+    pub replay: Option<String>,
+}
+
+impl Tally {
+    pub(crate) fn new(settings: Settings, run: u64, seed: u32) -> Self {
+        let bots = settings.names.len();
+        Self {
+            evidence: settings.sprt.map(Evidence::new),
+            settings,
+            run,
+            seed,
+            games: 0,
+            groups: 0,
+            records: vec![Record::default(); bots],
+            pairs: BTreeMap::new(),
+            ratings: Ratings::new(bots),
+            history: Series::default(),
+            margins: Histogram::new(),
+            losses: Vec::new(),
+        }
+    }
+
+    /// Counts the games on one map, of which there is at least one.
+    pub(crate) fn add_group(&mut self, games: &[GameRecord]) {
+        let players = games[0].fixture.entries.len();
+        let contests = match players {
+            1 => vec![(
+                Contest::of_solo_games(games),
+                games.iter().min_by_key(|it| it.fixture.entries[0]),
+            )],
+            _ => games.iter().map(|game| (Contest::of_game(game), Some(game))).collect(),
+        };
+        self.games += games.len() as u64;
+        self.groups += 1;
+        games.iter().for_each(|game| self.add_conduct(game));
+        for (contest, game) in &contests {
+            self.add_contest(contest, players, games[0].fixture.size);
+            game.iter().for_each(|game| self.follow_first_bot(contest, game));
+        }
+        // The seats of a group that was cut short are not balanced.
+        if games.len() == self.settings.group_size(players) {
+            self.test(contests.iter().map(|(contest, _)| contest));
+        }
+        if self.history.wants_next() {
+            self.history.push(self.checkpoint());
+        }
+    }
+
+    pub(crate) fn overall(&self, bot: usize) -> Showing {
+        self.records[bot].showings.get(&(None, None)).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            games: self.games,
+            win_rate: self.overall(0).won.proportion(),
+            llr: self.evidence.map_or(0.0, |evidence| evidence.llr),
+            ratings: self.ratings.clone(),
+        }
+    }
+
+    fn add_conduct(&mut self, game: &GameRecord) {
+        for (entry, seat) in game.seats() {
+            let record = &mut self.records[entry];
+            let copies = game.seats().filter(|other| other.0 == entry).count() as f64;
+            record.ledger.bank += seat.ledger.bank as f64 / copies;
+            Entry::ALL.iter().for_each(|&it| record.ledger[it] += seat.ledger[it] as f64 / copies);
+            record.seats += 1;
+            record.turns += u64::from(seat.turns);
+            record.total_ms += seat.total_ms;
+            record.worst_ms = record.worst_ms.max(seat.worst_ms);
+            if let Some(fault) = &seat.fault {
+                *record.faults.entry(fault.kind.clone()).or_default() += 1;
+            }
+        }
+    }
+
+    fn add_contest(&mut self, contest: &Contest, players: usize, size: usize) {
+        let (players, size, group) = (Some(players), Some(size), self.groups);
+        for side in &contest.sides {
+            for kind in [(None, None), (players, None), (None, size), (players, size)] {
+                self.records[side.entry]
+                    .showings
+                    .entry(kind)
+                    .or_default()
+                    .add(group, contest, side);
+            }
+            for rival in contest.rivals(side) {
+                let (count, ahead, margin) =
+                    self.pairs.entry((side.entry, rival.entry)).or_default();
+                *count += 1;
+                ahead.add(group, side.ahead_of(rival));
+                margin.add(group, super::relative_margin(side.score(), rival.score()));
+            }
+        }
+        let ranks: Vec<_> = contest.sides.iter().map(|side| (side.entry, side.rank())).collect();
+        self.ratings.update(&ranks);
+    }
+
+    fn follow_first_bot(&mut self, contest: &Contest, game: &GameRecord) {
+        let [side @ Side { entry: 0, .. }, _, ..] = &contest.sides[..] else { return };
+        let relative_margin = contest.relative_margin(side);
+        *self.margins.entry((relative_margin * 100.0).floor() as i32).or_default() += 1;
+        let place = self.losses.partition_point(|loss| loss.relative_margin <= relative_margin);
+        if !side.won && place < WORST_LOSSES {
+            let loss = Loss {
+                game: game.number,
+                seed: game.fixture.seed,
+                size: game.fixture.size,
+                bots: game.fixture.entries.clone(),
+                scores: game.finishes.iter().map(|seat| seat.score).collect(),
+                relative_margin,
+                replay: game.replay.as_ref().map(|path| path.display().to_string()),
+            };
+            self.losses.insert(place, loss);
+            self.losses.truncate(WORST_LOSSES);
+        }
+    }
+
+    fn test<'a>(&mut self, contests: impl Iterator<Item = &'a Contest>) {
+        let Some(evidence) = &mut self.evidence else { return };
+        let values: Vec<f64> = contests
+            .filter(|contest| contest.sides[0].entry == 0)
+            .map(|contest| match evidence.test.measure {
+                Measure::Wins => contest.ahead(&contest.sides[0]),
+                Measure::Margin => contest.relative_margin(&contest.sides[0]),
+            })
+            .collect();
+        if !values.is_empty() {
+            evidence.observe(values.iter().sum::<f64>() / values.len() as f64);
+        }
+    }
+}
+
+impl Record {
+    pub fn mean_ledger(&self) -> Ledger<f64> {
+        let games = self.showings.get(&(None, None)).map_or(1.0, |all| all.games as f64);
+        let mut mean = self.ledger;
+        mean.bank /= games;
+        Entry::ALL.iter().for_each(|&entry| mean[entry] /= games);
+        mean
+    }
+}
+
+impl Showing {
+    fn add(&mut self, group: u64, contest: &Contest, side: &Side) {
+        self.games += 1;
+        self.wins += u64::from(side.won);
+        self.par_wins += contest.par(side);
+        self.won.add(group, side.won.into());
+        self.rank.add(group, side.rank());
+        self.score.add(group, side.score());
+        self.margin.add(group, side.score() - contest.rival_score(side));
+        self.relative_margin.add(group, contest.relative_margin(side));
+    }
+}

@@ -1,0 +1,174 @@
+//! The games of a run.
+
+use std::{
+    ops::RangeInclusive,
+    path::{Path, PathBuf},
+};
+
+use rusqlite::{Row, params};
+
+use super::{Run, Sql, Store, from_json, to_json};
+use crate::{
+    error::Result,
+    job::{Fault, Finish},
+    schedule::Fixture,
+};
+
+/// A game as it is stored.
+#[derive(Clone, Debug)]
+pub(crate) struct GameRecord {
+    pub number: u64,
+    pub fixture: Fixture,
+    /// The id of each seat's bot, in the version that played.
+    pub bots: Vec<u64>,
+    pub finishes: Vec<Finish>,
+    pub map_halite: i64,
+    /// From the working folder.
+    pub replay: Option<PathBuf>,
+}
+
+impl GameRecord {
+    pub const ALL: RangeInclusive<u64> = 1..=i64::MAX as u64;
+
+    /// Each seat's entry and result.
+    pub fn seats(&self) -> impl Iterator<Item = (usize, &Finish)> {
+        self.fixture.entries.iter().copied().zip(&self.finishes)
+    }
+}
+
+impl Store {
+    /// Stores a game, unless another process on the same run was quicker.
+    pub fn insert(&self, run: &Run, game: &GameRecord) -> Result {
+        let GameRecord { number, fixture: Fixture { group, seed, size, entries }, .. } = game;
+        let replay = game.replay.as_deref().map(|path| self.portable(path));
+        self.write(|database| {
+            let inserted = database
+                .prepare_cached("INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
+                .execute((
+                    run.id,
+                    number,
+                    group,
+                    seed,
+                    size,
+                    entries.len(),
+                    game.map_halite,
+                    replay,
+                ))?;
+            let mut insert = database.prepare_cached(
+                "INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            )?;
+            for (seat, (entry, finish)) in game.seats().enumerate().filter(|_| inserted > 0) {
+                let fault = finish.fault.as_ref();
+                insert.execute(params![
+                    run.id,
+                    number,
+                    seat,
+                    entry,
+                    game.bots[seat],
+                    finish.rank,
+                    finish.score,
+                    to_json(&finish.ledger),
+                    finish.turns,
+                    finish.total_ms,
+                    finish.worst_ms,
+                    fault.map(|fault| &fault.kind),
+                    fault.map(|fault| fault.turn),
+                    fault.map(|fault| &fault.message),
+                ])?;
+            }
+            Ok(())
+        })
+    }
+
+    /// A path below the database's folder is stored from there, so that both can be moved.
+    fn portable(&self, path: &Path) -> String {
+        let absolute = |path: &Path| std::path::absolute(Path::new(".").join(path));
+        let whole = absolute(path).unwrap_or_else(|_| path.to_owned());
+        let below = absolute(self.folder()).ok().and_then(|folder| whole.strip_prefix(folder).ok());
+        below.unwrap_or(&whole).to_string_lossy().into_owned()
+    }
+
+    /// How many games a run has, and the highest number among them.
+    pub fn extent(&self, run: &Run) -> Result<(u64, u64)> {
+        let query = "SELECT count(*), coalesce(max(game), 0) FROM games WHERE run = ?";
+        self.read(|database| database.query_row(query, [run.id], |row| row.try_into()))
+    }
+
+    pub fn game(&self, run: &Run, number: u64) -> Result<Option<GameRecord>> {
+        let mut found = None;
+        self.each_game(run, number..=number, |game| {
+            found = Some(game);
+            Ok(())
+        })?;
+        Ok(found)
+    }
+
+    /// Shows `visit` the games with these numbers, in order, one at a time.
+    pub fn each_game(
+        &self,
+        run: &Run,
+        numbers: RangeInclusive<u64>,
+        mut visit: impl FnMut(GameRecord) -> Result,
+    ) -> Result {
+        let query = "SELECT game, observation, seed, size, players, map_halite, replay, entry, bot,
+                     rank, score, ledger, turns, total_ms, worst_ms, fault, fault_turn, fault_message
+                     FROM games JOIN seats USING (run, game)
+                     WHERE run = ? AND game BETWEEN ? AND ? ORDER BY game, seat";
+        let refuse = |cause| self.refusal(cause);
+        let mut statement = self.connection.prepare_cached(query).map_err(refuse)?;
+        let mut rows = statement.query((run.id, numbers.start(), numbers.end())).map_err(refuse)?;
+        let mut begun: Option<GameRecord> = None;
+        while let Some(row) = rows.next().map_err(refuse)? {
+            let (game, players) = self.with_seat(begun.take(), row).map_err(refuse)?;
+            let strange =
+                game.fixture.entries.iter().any(|&entry| entry >= run.settings.names.len());
+            if strange || row.get(0) != Ok(game.number) {
+                return Err(
+                    self.refusal(format!("game {} of run {} is damaged", game.number, run.id))
+                );
+            }
+            if game.finishes.len() == players { visit(game)? } else { begun = Some(game) }
+        }
+        Ok(())
+    }
+
+    /// The game with the row's seat added, and its number of players.
+    fn with_seat(&self, begun: Option<GameRecord>, row: &Row<'_>) -> Sql<(GameRecord, usize)> {
+        let (group, seed, size) = (row.get(1)?, row.get(2)?, row.get(3)?);
+        let mut game = begun.unwrap_or(GameRecord {
+            number: row.get(0)?,
+            fixture: Fixture { group, seed, size, entries: Vec::new() },
+            bots: Vec::new(),
+            finishes: Vec::new(),
+            map_halite: row.get(5)?,
+            replay: row.get::<_, Option<String>>(6)?.map(|path| self.folder().join(path)),
+        });
+        let fault = |kind| Sql::Ok(Fault { kind, turn: row.get(16)?, message: row.get(17)? });
+        game.fixture.entries.push(row.get(7)?);
+        game.bots.push(row.get(8)?);
+        game.finishes.push(Finish {
+            rank: row.get(9)?,
+            score: row.get(10)?,
+            ledger: from_json(row, 11)?,
+            turns: row.get(12)?,
+            total_ms: row.get(13)?,
+            worst_ms: row.get(14)?,
+            fault: row.get::<_, Option<String>>(15)?.map(fault).transpose()?,
+        });
+        Ok((game, row.get(4)?))
+    }
+
+    /// Forgets the games that ran ahead of a test's verdict, and their replays.
+    pub fn discard_after(&self, run: &Run, last: u64) -> Result {
+        self.each_game(run, last + 1..=*GameRecord::ALL.end(), |game| {
+            game.replay.into_iter().for_each(|path| drop(std::fs::remove_file(path)));
+            Ok(())
+        })?;
+        self.write(|database| {
+            database.execute("DELETE FROM seats WHERE run = ? AND game > ?", (run.id, last))?;
+            database
+                .execute("DELETE FROM games WHERE run = ? AND game > ?", (run.id, last))
+                .map(drop)
+        })
+    }
+}

@@ -1,0 +1,265 @@
+//! `saltern arena`
+
+use std::path::{Path, PathBuf};
+
+use saltern_arena::{
+    Archive, Arena, Contender, Error, Event, ExportFormat, Fill, Keep, Measure, Pairing, Plan,
+    Sprt, Storage, Summary,
+};
+
+use crate::{
+    Connect,
+    failure::{Failure, Outcome},
+    runs::{self, GameArguments, Progress, failure},
+};
+
+const DEFAULT_DATABASE: &str = "arena.db";
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// NAME, NAME@PARAMETERS.toml or a shell command. With no bots, a stored run is shown
+    #[arg(value_name = "BOT")]
+    bots: Vec<String>,
+    /// A file of further bots: one on each line, or TOML
+    #[arg(long, value_name = "FILE")]
+    roster: Vec<PathBuf>,
+    /// Names for the first bots, in place of their commands
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    names: Vec<String>,
+    /// The games in all [default: about 100; with --sprt or --ladder, no limit]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    games: Option<u64>,
+    /// Put the first bot in every game [default: a round robin]
+    #[arg(long)]
+    gauntlet: bool,
+    /// Choose the most informative pairings
+    #[arg(long, conflicts_with = "gauntlet")]
+    ladder: bool,
+    /// In four-player games, seat one bot against three copies of another [default: as many
+    /// different bots as there are, so two play two against two]
+    #[arg(long)]
+    one_vs_three: bool,
+    /// Play one game on each map, with seats taken in turn [default: every rotation of the seats]
+    #[arg(long)]
+    one_game_per_seed: bool,
+    #[command(flatten)]
+    format: GameArguments,
+    #[command(flatten)]
+    test: TestArguments,
+    #[command(flatten)]
+    storage: StorageArguments,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sequential test")]
+struct TestArguments {
+    /// Stop once it is known whether the first bot is better
+    #[arg(long, value_name = "ON", num_args = 0..=1, default_missing_value = "wins")]
+    sprt: Option<TestOn>,
+    /// The gains that should fail and pass [default: 0,30 Elo on wins, 0,1 percent on margin]
+    #[arg(long, value_name = "LOW,HIGH", requires = "sprt", allow_hyphen_values = true, value_parser = pair)]
+    bounds: Option<[f64; 2]>,
+    /// The chance of passing with the low gain
+    #[arg(long, value_name = "P", requires = "sprt", default_value_t = 0.05)]
+    alpha: f64,
+    /// The chance of failing with the high gain
+    #[arg(long, value_name = "P", requires = "sprt", default_value_t = 0.05)]
+    beta: f64,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum TestOn {
+    Wins,
+    Margin,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Storage")]
+struct StorageArguments {
+    /// The database. If it is named, a finished run is also taken up, to show or lengthen it
+    /// [default: arena.db]
+    #[arg(long, value_name = "FILE")]
+    db: Option<PathBuf>,
+    /// Keep no database
+    #[arg(long, conflicts_with = "db")]
+    no_db: bool,
+    /// Begin a new run, and resume none
+    #[arg(long)]
+    fresh: bool,
+    /// Resume even if a bot has changed [default: begin a new run]
+    #[arg(long, conflicts_with = "fresh")]
+    allow_changes: bool,
+    /// The stored run to show [default: the latest]
+    #[arg(long, value_name = "N", conflicts_with_all = ["bots", "roster"])]
+    run: Option<u64>,
+    /// Save the replays of these games
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    keep: Vec<Kept>,
+    /// The folder for them
+    #[arg(long, value_name = "DIR", default_value = "replays", requires = "keep")]
+    replays: PathBuf,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kept {
+    /// The first bot did not win
+    Losses,
+    /// A bot was terminated
+    Faults,
+    All,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Results")]
+struct Outputs {
+    /// Write a self-contained page
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Write every game to FILE.csv or FILE.json
+    #[arg(long, value_name = "FILE")]
+    export: Vec<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
+    let (storage, outputs) = (arguments.storage.storage(), &arguments.outputs);
+    let database = storage.database.clone();
+    outputs.check(database.as_deref())?;
+    if arguments.bots.is_empty() && arguments.roster.is_empty() {
+        let stored = database.filter(|path| arguments.storage.db.is_some() || path.exists());
+        let lack = || Failure::input("name the bots, as in `saltern arena hungarian random`");
+        return outputs.present_stored(&stored.ok_or_else(lack)?, arguments.storage.run);
+    }
+    let plan = arguments.plan()?;
+    let mut executor = arguments.format.executor(connect)?;
+    let games = plan.games;
+    let mut arena = Arena::open(plan, storage).map_err(failure)?;
+    arena.notes().iter().for_each(|line| note!("{line}"));
+    if arguments.format.is_local() {
+        let (outputs, run) = (outputs.clone(), arena.run());
+        let last_words = move || {
+            let Some(database) = database else { return };
+            note!("\nInterrupted. The same command resumes run {run}.");
+            outputs.present_stored(&database, Some(run)).err().map(Failure::report);
+        };
+        saltern_referee::stop_bots_on_signals_then(last_words).map_err(Failure::run)?;
+    }
+
+    let mut progress = Progress::new(games);
+    let summary = arena.play(&mut *executor, &mut |event| match event {
+        Event::Fault { game, message } => progress.fault(game, message),
+        Event::Progress { ended, tally } => progress.show(ended, || tally.headline()),
+        _ => {}
+    });
+    drop(progress);
+    outputs.present(&summary.map_err(failure)?, |format, path| arena.export(format, path))
+}
+
+impl Arguments {
+    fn contenders(&self) -> Result<Vec<Contender>, Error> {
+        let mut bots: Vec<_> =
+            self.bots.iter().map(|bot| Contender::parse(bot)).collect::<Result<_, _>>()?;
+        for roster in &self.roster {
+            bots.extend(Contender::roster(roster)?);
+        }
+        if self.names.len() > bots.len() {
+            return Err(Error::Input("there are more --names than bots".to_owned()));
+        }
+        let named = bots.iter_mut().zip(&self.names).filter(|(_, name)| !name.is_empty());
+        named.for_each(|(bot, name)| bot.rename(name));
+        Ok(bots)
+    }
+
+    fn plan(&self) -> Outcome<Plan> {
+        let mut plan = Plan::new(self.contenders().map_err(failure)?);
+        plan.format = self.format.format(plan.bots.len().min(2))?;
+        plan.format.fill = if self.one_vs_three { Fill::OneVsRest } else { Fill::Even };
+        plan.pairing = match (self.gauntlet, self.ladder) {
+            (true, _) => Pairing::Gauntlet,
+            (_, true) => Pairing::Ladder,
+            _ => Pairing::RoundRobin,
+        };
+        plan.one_game_per_seed = self.one_game_per_seed;
+        plan.seed = self.format.seed;
+        plan.sprt = self.test.sprt();
+        plan.games = self.games;
+        if plan.games.is_none() && !self.ladder && plan.sprt.is_none() {
+            plan.games = Some(plan.whole_rounds(100).map_err(failure)?);
+        }
+        Ok(plan)
+    }
+}
+
+impl TestArguments {
+    fn sprt(&self) -> Option<Sprt> {
+        let mut test = Sprt::new(match self.sprt? {
+            TestOn::Wins => Measure::Wins,
+            TestOn::Margin => Measure::Margin,
+        });
+        test.bounds = self.bounds.unwrap_or(test.bounds);
+        (test.alpha, test.beta) = (self.alpha, self.beta);
+        Some(test)
+    }
+}
+
+fn pair(text: &str) -> Result<[f64; 2], &'static str> {
+    let numbers =
+        |(low, high): (&str, &str)| Some([low.trim().parse().ok()?, high.trim().parse().ok()?]);
+    text.split_once(',').and_then(numbers).ok_or("expected two numbers, such as 0,30")
+}
+
+impl StorageArguments {
+    fn storage(&self) -> Storage {
+        let mut storage = Storage::default();
+        storage.database =
+            (!self.no_db).then(|| self.db.clone().unwrap_or(DEFAULT_DATABASE.into()));
+        storage.reuse_finished = self.db.is_some();
+        (storage.fresh, storage.allow_changes) = (self.fresh, self.allow_changes);
+        storage.replays.clone_from(&self.replays);
+        storage.keep.extend(self.keep.iter().map(|kept| match kept {
+            Kept::Losses => Keep::Losses,
+            Kept::Faults => Keep::Faults,
+            Kept::All => Keep::All,
+        }));
+        storage
+    }
+}
+
+impl Outputs {
+    fn check(&self, database: Option<&Path>) -> Outcome {
+        self.export
+            .iter()
+            .try_for_each(|path| ExportFormat::of(path).map(drop))
+            .map_err(failure)?;
+        self.report
+            .iter()
+            .chain(&self.export)
+            .try_for_each(|path| runs::check_output(path, database))
+    }
+
+    fn present_stored(&self, database: &Path, run: Option<u64>) -> Outcome {
+        let archive = Archive::open(database).map_err(failure)?;
+        let summary = archive.summary(run).map_err(failure)?;
+        self.present(&summary, |format, path| archive.export(run, format, path))
+    }
+
+    fn present(
+        &self,
+        summary: &Summary,
+        export: impl Fn(ExportFormat, &Path) -> Result<(), Error>,
+    ) -> Outcome {
+        say!(
+            "{}",
+            if self.json { serde_json::to_string_pretty(summary)? } else { summary.to_text() }
+        );
+        self.report.iter().try_for_each(|path| runs::write_output(path, &summary.to_html()))?;
+        self.export
+            .iter()
+            .try_for_each(|path| export(ExportFormat::of(path)?, path))
+            .map_err(failure)
+    }
+}

@@ -1,0 +1,173 @@
+//! What `saltern arena` and `saltern tune` share: the kinds of game, who plays them, and progress.
+
+use std::{
+    io::IsTerminal,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use anyhow::Context;
+use indicatif::{ProgressBar, ProgressStyle};
+use saltern_arena::{Archive, Error, Executor, Format, Threads};
+use saltern_formats::{constants, files};
+
+use crate::{
+    Connect,
+    failure::{Failure, Outcome},
+    options::{self, LimitArguments},
+};
+
+/// How often a line of progress goes to a log, where a bar cannot.
+const LOG_INTERVAL: Duration = Duration::from_secs(30);
+const SHOWN_FAULTS: u32 = 5;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Games")]
+pub(crate) struct GameArguments {
+    /// The numbers of players, taken in turn: 1, 2 or 4 [default: 2]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    players: Vec<usize>,
+    /// The sides of the maps, taken in turn
+    #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "32,40,48,56,64")]
+    sizes: Vec<usize>,
+    /// The seed from which all maps follow [default: that of the resumed run, or a random one]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u32>,
+    /// The length of a game [default: 400 to 500, by the size]
+    #[arg(long, value_name = "N")]
+    turns: Option<u32>,
+    /// A JSON file of game constants, as for `halite -c`
+    #[arg(long, value_name = "FILE")]
+    constants: Option<PathBuf>,
+    #[command(flatten)]
+    limits: LimitArguments,
+    /// The games at a time [default: one for each core]
+    #[arg(long, short, value_name = "J", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    jobs: Option<u16>,
+    /// Play on the Dask cluster with this scheduler (needs the Python package)
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "jobs")]
+    cluster: Option<String>,
+}
+
+impl GameArguments {
+    pub fn format(&self, default_players: usize) -> Outcome<Format> {
+        let mut format = Format::default();
+        format.players =
+            if self.players.is_empty() { vec![default_players] } else { self.players.clone() };
+        format.sizes.clone_from(&self.sizes);
+        let rules = &mut format.rules;
+        if let Some(path) = &self.constants {
+            rules.constants = constants::read(path).with_context(|| path.display().to_string())?;
+        }
+        if let Some(turns) = self.turns {
+            rules.constants = rules.constants.with_turn_limit(turns);
+        }
+        rules.turn_timeout_ms = self.limits.limits().turn.map(|turn| turn.as_millis() as u64);
+        Ok(format)
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.cluster.is_none()
+    }
+
+    pub fn executor(&self, connect: Connect<'_>) -> Outcome<Box<dyn Executor>> {
+        match (&self.cluster, self.jobs) {
+            (Some(address), _) => connect(address).map_err(failure),
+            (None, Some(jobs)) => Ok(Box::new(Threads::new(jobs.into()))),
+            (None, None) => Ok(Box::new(Threads::default())),
+        }
+    }
+}
+
+/// The plain binary's answer to `--cluster`.
+pub(crate) fn no_cluster(_address: &str) -> Result<Box<dyn Executor>, Error> {
+    let advice = "--cluster needs Dask, which comes with the Python package: in Saltern's folder run \
+                  `pip install '.[cluster]'`, and use the `saltern` that it installs";
+    Err(Error::Input(advice.to_owned()))
+}
+
+pub(crate) fn failure(error: Error) -> Failure {
+    match error {
+        Error::Input(message) => Failure::input(message),
+        // The shell's words for what may be a mistyped name.
+        Error::Run(message) if message.ends_with("not found") => {
+            Failure::run(format!("{message}\n{}", options::built_in_names()))
+        }
+        other => Failure::run(other),
+    }
+}
+
+/// Refuses before the games a file that could not, or must not, be written after them.
+pub(crate) fn check_output(path: &Path, database: Option<&Path>) -> Outcome {
+    let folder = files::folder_of(path);
+    let whole = |path| std::path::absolute(path).ok();
+    let complaint = if !folder.is_dir() {
+        format!("there is no folder {}", folder.display())
+    } else if path.is_dir() {
+        "it is a folder".to_owned()
+    } else if Archive::is_database(path) || database.is_some_and(|it| whole(it) == whole(path)) {
+        "it is a database, which is never written over".to_owned()
+    } else {
+        return Ok(());
+    };
+    Err(Failure::input(format!("{}: {complaint}", path.display())))
+}
+
+pub(crate) fn write_output(path: &Path, text: &str) -> Outcome {
+    files::replace(path, text.as_bytes())
+        .map_err(|cause| Failure::run(format!("cannot write {}: {cause}", path.display())))
+}
+
+/// A bar on a terminal, and an occasional line anywhere else.
+pub(crate) struct Progress {
+    bar: ProgressBar,
+    interval: Duration,
+    shown: Instant,
+    faults: u32,
+}
+
+impl Progress {
+    pub fn new(games: Option<u64>) -> Self {
+        let (bar, template) = match games {
+            Some(games) => (ProgressBar::new(games), "{bar:20} {pos}/{len} {eta} left  {wide_msg}"),
+            None => (ProgressBar::no_length(), "{pos} games in {elapsed}  {wide_msg}"),
+        };
+        ProgressStyle::with_template(template).into_iter().for_each(|style| bar.set_style(style));
+        let interval =
+            if std::io::stderr().is_terminal() { Duration::from_millis(100) } else { LOG_INTERVAL };
+        Self { bar, interval, shown: Instant::now(), faults: 0 }
+    }
+
+    pub fn show(&mut self, games: u64, score: impl FnOnce() -> String) {
+        if self.shown.elapsed() < self.interval {
+            return;
+        }
+        self.shown = Instant::now();
+        if self.interval == LOG_INTERVAL {
+            let total = self.bar.length().map(|total| format!(" of {total}")).unwrap_or_default();
+            return note!("{games}{total} games, {}", score());
+        }
+        let is_first = self.bar.position() == 0;
+        self.bar.set_message(score());
+        self.bar.set_position(games);
+        // The stored games of a resumed run say nothing of the speed.
+        if is_first {
+            self.bar.reset_eta();
+        }
+    }
+
+    pub fn fault(&mut self, game: u64, message: &str) {
+        self.faults = self.faults.saturating_add(1);
+        if self.faults <= SHOWN_FAULTS {
+            self.bar.suspend(|| note!("game {game}: {message}"));
+        } else if self.faults == SHOWN_FAULTS + 1 {
+            self.bar.suspend(|| note!("Further faults are counted, but not shown"));
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
