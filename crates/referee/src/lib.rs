@@ -11,18 +11,22 @@
 //! ```
 
 mod entrant;
+mod history;
 mod journal;
 mod observer;
 mod order;
 mod process;
 mod referee;
 mod report;
+mod rerun;
 mod seat;
 mod serve;
 
 pub use entrant::Entrant;
+pub use history::History;
 pub use observer::{Level, LogLine, Observer};
 pub use process::{Limits, stop_bots_on_signals, stop_bots_on_signals_then};
-pub use referee::{Options, PlayError, play};
+pub use referee::{Options, PlayError, play, play_on};
 pub use report::{Fault, FaultKind, FileStem, Report, SeatReport, Timing};
-pub use serve::{ServeError, serve};
+pub use rerun::{Answer, rerun};
+pub use serve::{ServeError, serve, serve_aloud};

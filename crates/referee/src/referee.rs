@@ -6,7 +6,7 @@ use saltern_formats::{Opening, protocol, replay::Recorder, snapshot::Snapshot};
 use saltern_game::{Command, Game, Halite, PlayerId, Standing, Warning};
 
 use crate::{
-    Entrant, FaultKind, Level, Limits, LogLine, Observer, Report,
+    Entrant, FaultKind, History, Level, Limits, LogLine, Observer, Report,
     journal::{Accuser, Moment},
     order::OfficialOrder,
     process::{self, Family, Process},
@@ -26,6 +26,8 @@ pub struct Options {
     pub record: bool,
     /// Names for the first seats, in place of those that the bots give.
     pub names: Vec<String>,
+    /// Whether to ask built-in bots for their thoughts, and pass them to the observer.
+    pub thoughts: bool,
 }
 
 /// Why a game could not be played. A bot's failure is no such reason: it is part of the result.
@@ -35,6 +37,10 @@ pub struct Options {
 pub enum PlayError {
     #[error("the game has {seats} seats, and there are {entrants} bots")]
     Seats { seats: usize, entrants: usize },
+    #[error("there is no player {seat}: the game's players are 0 to {}", seats - 1)]
+    NoSuchSeat { seat: PlayerId, seats: usize },
+    #[error("there is no turn {turn} to play: the last is {last}")]
+    NoSuchTurn { turn: u32, last: u32 },
     #[error("the system could not run the bots: {0}")]
     System(#[from] io::Error),
 }
@@ -46,16 +52,51 @@ pub fn play(
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Report, PlayError> {
+    conduct(opening, None, entrants, options, observer)
+}
+
+/// Plays the recorded commands before `turn`, and then the rest of the game between `entrants`.
+///
+/// They are greeted with the map as it is by then. A player who was terminated stays so, and its
+/// entrant is not started. The report and the observer cover the whole game.
+pub fn play_on(
+    history: &History,
+    turn: u32,
+    entrants: &[Entrant],
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Report, PlayError> {
+    if !(1..=history.last_turn()).contains(&turn) {
+        return Err(PlayError::NoSuchTurn { turn, last: history.last_turn() });
+    }
+    let past = (turn > 1).then_some(Past { history, turn });
+    conduct(history.opening(), past, entrants, options, observer)
+}
+
+/// The turns of a recorded game before `turn`.
+#[derive(Clone, Copy)]
+struct Past<'a> {
+    history: &'a History,
+    turn: u32,
+}
+
+fn conduct(
+    opening: &Opening,
+    past: Option<Past<'_>>,
+    entrants: &[Entrant],
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Report, PlayError> {
     let seats = opening.state.players().len();
     if entrants.len() != seats {
         return Err(PlayError::Seats { seats, entrants: entrants.len() });
     }
     let began = Instant::now();
     let mut referee = Referee::new(opening, options, observer);
-    referee.launch(entrants)?;
+    referee.launch(entrants, past)?;
+    let begun = past.and_then(|past| referee.catch_up(past));
     referee.greet(opening.seed)?;
-    let names = referee.seats.iter().map(|seat| seat.name.clone());
-    let mut recorder = options.record.then(|| Recorder::new(opening, &referee.game, names));
+    let mut recorder = begun.or_else(|| referee.recorder(opening));
     while !referee.game.is_over() && !referee.log.observer.stops(&referee.game) {
         referee.play_turn(recorder.as_mut())?;
     }
@@ -63,9 +104,14 @@ pub fn play(
     referee.log.say(Level::Info, None, format_args!("Game has ended"));
 
     let execution_time = began.elapsed();
+    let mut replay = recorder.map(|recorder| recorder.finish(&referee.game, execution_time));
+    // A record that includes the past began before the bots gave their names.
+    for (player, seat) in replay.iter_mut().flat_map(|it| &mut it.players).zip(&referee.seats) {
+        player.name.clone_from(&seat.name);
+    }
     Ok(Report {
         outcome: referee.game.outcome(),
-        replay: recorder.map(|recorder| recorder.finish(&referee.game, execution_time)),
+        replay,
         snapshot: referee.snapshot(opening),
         seats: referee.seats.drain(..).map(Seat::into_report).collect(),
         execution_time,
@@ -96,8 +142,12 @@ impl<'a> Referee<'a> {
         }
     }
 
-    fn launch(&mut self, entrants: &[Entrant]) -> io::Result<()> {
+    fn launch(&mut self, entrants: &[Entrant], past: Option<Past<'_>>) -> io::Result<()> {
         for (id, entrant) in self.game.state().player_ids().zip(entrants) {
+            if let Some(past) = past.filter(|past| past.history.is_out_before(id, past.turn)) {
+                self.seats.push(Seat::empty(id, past.history.name(id)));
+                continue;
+            }
             self.log.say(Level::Info, Some(id), format_args!("Launching with command {entrant}"));
             let occupant = match entrant {
                 Entrant::BuiltIn(bot) => Occupant::BuiltIn(bot.clone(), None),
@@ -112,6 +162,26 @@ impl<'a> Referee<'a> {
             self.seats.push(Seat::new(id, entrant.to_string(), occupant));
         }
         Ok(())
+    }
+
+    fn recorder(&self, opening: &Opening) -> Option<Recorder> {
+        let names = self.seats.iter().map(|seat| seat.name.clone());
+        self.options.record.then(|| Recorder::new(opening, &self.game, names))
+    }
+
+    /// Plays the recorded turns, and returns their record if one is wanted.
+    fn catch_up(&mut self, Past { history, turn }: Past<'_>) -> Option<Recorder> {
+        history.failed_starts().iter().for_each(|&id| self.game.withdraw(id));
+        let mut recorder = self.recorder(history.opening());
+        while self.game.state().turn() < turn {
+            recorder.iter_mut().for_each(|recorder| recorder.before_turn(&self.game));
+            let orders = history.prepare(&mut self.game);
+            self.game.step(&orders);
+            self.order.iter_mut().for_each(|order| order.follow(&self.game));
+            recorder.iter_mut().for_each(|recorder| recorder.after_turn(&self.game, &orders));
+            self.log.observer.turn(&self.game);
+        }
+        recorder
     }
 
     fn greet(&mut self, seed: u32) -> io::Result<()> {
@@ -149,7 +219,9 @@ impl<'a> Referee<'a> {
                 }
                 Err(failure) => {
                     self.dismiss(id, Moment::Start, failure.into());
-                    self.game.withdraw(id);
+                    if self.game.state().turn() == 1 {
+                        self.game.withdraw(id);
+                    }
                     "(failed to initialize)".to_owned()
                 }
             };
@@ -171,11 +243,16 @@ impl<'a> Referee<'a> {
         // Everyone answers for the same position, so no one is terminated until all have.
         for (id, silence) in self.collect_orders()? {
             self.dismiss(id, Moment::Turn(turn), silence);
-            self.game.terminate(id);
         }
-        let anyone_answered = self.seats.iter().any(|seat| seat.fault.is_none());
+        // This includes a bot that failed to start in the middle of a game.
+        for seat in self.seats.iter().filter(|seat| seat.fault.is_some()) {
+            if self.game.standing(seat.id) != Standing::Terminated {
+                self.game.terminate(seat.id);
+            }
+        }
         let standings: Vec<Standing> =
             self.seats.iter().map(|seat| self.game.standing(seat.id)).collect();
+        let anyone_answered = standings.iter().any(|&standing| standing != Standing::Terminated);
         let purchases: Vec<_> = self.seats.iter().map(|seat| self.purchases(seat.id)).collect();
 
         self.game.step(&self.orders);
@@ -208,7 +285,15 @@ impl<'a> Referee<'a> {
         for (seat, orders) in self.seats.iter_mut().zip(&mut self.orders) {
             orders.clear();
             match seat.think(self.game.state()) {
-                Some(Ok(commands)) => *orders = commands,
+                Some(Ok(commands)) => {
+                    *orders = commands;
+                    let state = self.game.state();
+                    if let Some(thoughts) =
+                        self.options.thoughts.then(|| seat.thoughts(state)).flatten()
+                    {
+                        self.log.observer.thoughts(seat.id, state.turn(), &thoughts);
+                    }
+                }
                 Some(Err(silence)) => silences.push((seat.id, silence)),
                 None => {}
             }
@@ -237,15 +322,7 @@ impl<'a> Referee<'a> {
             self.log.say(Level::Debug, Some(id), format_args!("Turn info sent"));
             self.seats[id.index()].timing.add(reply.time);
             let orders = &mut self.orders[id.index()];
-            let decoded = reply.line.map_err(Silence::from).and_then(|line| {
-                let decoded = protocol::decode_commands(&line, orders);
-                decoded.map_err(|error| Silence {
-                    kind: FaultKind::Garbled,
-                    reason: error.to_string(),
-                    line,
-                })
-            });
-            match decoded {
+            match Silence::decode(reply.line, orders) {
                 Ok(()) => self.log.say(
                     Level::Debug,
                     Some(id),

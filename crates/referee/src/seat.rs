@@ -5,7 +5,8 @@ use std::{
     time::Instant,
 };
 
-use saltern_bots::{Bot, BuiltIn};
+use saltern_bots::{Bot, BuiltIn, Thought};
+use saltern_formats::protocol;
 use saltern_game::{Command, PlayerId, State};
 
 use crate::{
@@ -50,7 +51,21 @@ impl From<Failure> for Silence {
     }
 }
 
+impl Silence {
+    /// Adds the commands in a child's reply to `commands`.
+    pub fn decode(line: Result<Vec<u8>, Failure>, commands: &mut Vec<Command>) -> Result<(), Self> {
+        let line = line?;
+        let decoded = protocol::decode_commands(&line, commands);
+        decoded.map_err(|error| Self { kind: FaultKind::Garbled, reason: error.to_string(), line })
+    }
+}
+
 impl Seat {
+    /// The seat of a player who was out before the bots started.
+    pub fn empty(id: PlayerId, name: &str) -> Self {
+        Self::new(id, name.to_owned(), Occupant::Gone)
+    }
+
     pub fn new(id: PlayerId, command: String, occupant: Occupant) -> Self {
         let (name, journal, timing) = (command.clone(), Journal::default(), Timing::default());
         Self { id, command, name, occupant, journal, timing, fault: None }
@@ -78,6 +93,12 @@ impl Seat {
         });
         self.timing.add(began.elapsed());
         Some(commands)
+    }
+
+    /// What lay behind a built-in bot's latest commands. A panic here loses only the thoughts.
+    pub fn thoughts(&self, state: &State) -> Option<Vec<Thought>> {
+        let Occupant::BuiltIn(_, Some(bot)) = &self.occupant else { return None };
+        catch_unwind(AssertUnwindSafe(|| bot.thoughts(state))).ok()
     }
 
     /// Stops the bot, and returns what it wrote to stderr, which also goes into its journal.

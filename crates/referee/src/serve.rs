@@ -2,8 +2,9 @@
 
 use std::io::{self, BufRead, Write};
 
-use saltern_bots::{Bot, BuiltIn};
+use saltern_bots::{Bot, BuiltIn, Thought};
 use saltern_formats::protocol::{self, EngineFeed, FeedError};
+use saltern_game::State;
 
 /// Why a bot stopped before its engine did.
 #[derive(Debug, thiserror::Error)]
@@ -15,13 +16,36 @@ pub enum ServeError {
     /// The answer could not be sent.
     #[error("cannot answer the engine: {0}")]
     Answer(#[from] io::Error),
+    /// The listener to its thoughts failed.
+    #[error("cannot record the bot's thoughts: {0}")]
+    Thoughts(io::Error),
 }
 
 /// Plays one game as `built_in` for the engine behind `input` and `output`, until the input ends.
 pub fn serve(
     built_in: &BuiltIn,
     input: impl BufRead,
+    output: impl Write,
+) -> Result<(), ServeError> {
+    converse(built_in, input, output, |_, _| Ok(()))
+}
+
+/// As [`serve`], and tells `listen` each turn's number and thoughts. It does so before answering,
+/// since an engine kills its bots as soon as it has their last answers.
+pub fn serve_aloud(
+    built_in: &BuiltIn,
+    input: impl BufRead,
+    output: impl Write,
+    mut listen: impl FnMut(u32, &[Thought]) -> io::Result<()>,
+) -> Result<(), ServeError> {
+    converse(built_in, input, output, |bot, state| listen(state.turn(), &bot.thoughts(state)))
+}
+
+fn converse(
+    built_in: &BuiltIn,
+    input: impl BufRead,
     mut output: impl Write,
+    mut reflect: impl FnMut(&dyn Bot, &State) -> io::Result<()>,
 ) -> Result<(), ServeError> {
     let mut feed = EngineFeed::connect(input)?;
     let mut answer =
@@ -31,7 +55,9 @@ pub fn serve(
     let mut bot: Option<Box<dyn Bot>> = None;
     while let Some(state) = feed.next_state()? {
         let bot = bot.get_or_insert_with(|| built_in.start(&state, feed.me()));
-        answer(protocol::encode_commands(&bot.play(&state)))?;
+        let commands = bot.play(&state);
+        reflect(bot.as_ref(), &state).map_err(ServeError::Thoughts)?;
+        answer(protocol::encode_commands(&commands))?;
     }
     Ok(())
 }

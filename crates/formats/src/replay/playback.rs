@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use saltern_game::{
-    Command, Dropoff, Event, Game, Player, PlayerId, Setup, Ship, ShipId, Standing, State,
+    Command, Dropoff, Event, Game, Generator, Player, PlayerId, Setup, Ship, ShipId, Standing,
+    State,
 };
 
 use super::{EventRecord, Frame, GameStatistics, MoveRecord, Replay, compare, record};
-use crate::constants;
+use crate::{Opening, constants};
 
 /// Why a replay does not re-simulate.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,6 +31,19 @@ pub enum Rejection {
 }
 
 impl Replay {
+    /// The start of the game. A replay does not name its generator, so this says fractal.
+    pub fn opening(&self) -> Result<Opening, Rejection> {
+        supported_version(self)?;
+        Ok(Opening {
+            state: first_state(self)?,
+            seed: self.map_generator_seed,
+            generator: Generator::Fractal,
+            map_players: self.number_of_players,
+            production: self.production_map.clone(),
+            from_snapshot: !self.full_frames[0].cells.is_empty(),
+        })
+    }
+
     /// Re-simulates the whole game.
     pub fn verify(&self) -> Result<(), Rejection> {
         let mut playback = Playback::new(self)?;
