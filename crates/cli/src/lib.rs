@@ -9,6 +9,7 @@ mod halite;
 mod options;
 mod replays;
 mod runs;
+mod thoughts;
 
 use std::ffi::OsString;
 

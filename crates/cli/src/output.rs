@@ -1,9 +1,14 @@
-//! Printing that survives a closed pipe, where `println!` panics.
+//! Results: printing that survives a closed pipe, where `println!` panics, and files.
 
 use std::{
     fmt::Arguments,
     io::{ErrorKind, Write},
+    path::{Path, PathBuf},
 };
+
+use saltern_formats::files;
+
+use crate::failure::{Failure, Outcome};
 
 /// Prints a line of results on stdout.
 macro_rules! say {
@@ -33,4 +38,27 @@ pub(crate) fn to_stderr(line: Arguments<'_>) {
 /// Someone else's text, with nothing in it that a terminal would obey.
 pub(crate) fn printable(text: &str) -> String {
     text.chars().map(|letter| if letter.is_control() { '\u{fffd}' } else { letter }).collect()
+}
+
+/// Refuses, before any work, a file of results that has no folder or is one of the `inputs`.
+pub(crate) fn check_file<'a>(
+    file: &Path,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Outcome {
+    let (name, folder) = (file.display(), files::folder_of(file));
+    let real = file.canonicalize().ok();
+    if !folder.is_dir() {
+        Err(Failure::input(format!("{name}: there is no folder {}", folder.display())))
+    } else if file.is_dir() {
+        Err(Failure::input(format!("{name} is a folder, and a file is needed")))
+    } else if real.is_some() && inputs.into_iter().any(|input| input.canonicalize().ok() == real) {
+        Err(Failure::input(format!("{name} is an input, and would be written over")))
+    } else {
+        Ok(())
+    }
+}
+
+pub(crate) fn write_file(file: &Path, bytes: &[u8]) -> Outcome {
+    files::replace(file, bytes)
+        .map_err(|cause| Failure::run(format!("cannot write {}: {cause}", file.display())))
 }

@@ -14,6 +14,10 @@
 //! # Ok::<(), saltern_game::SetupError>(())
 //! ```
 
+mod flog;
 mod ledger;
+mod page;
 
+pub use flog::{Flog, FlogError, FlogWriter, Remark};
 pub use ledger::{Books, Entry, Ledger, Means};
+pub use page::{Exhibit, Library, Listing};

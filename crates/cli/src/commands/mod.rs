@@ -5,9 +5,11 @@ mod bench;
 mod bot;
 mod bots;
 mod play;
+mod rerun;
 mod stats;
 mod train;
 mod verify;
+mod view;
 
 use crate::{Connect, failure::Outcome};
 
@@ -26,8 +28,12 @@ pub(crate) enum Command {
     /// Train a model
     #[command(subcommand)]
     Train(train::Learner),
+    /// Watch a replay in the browser, or choose one from a folder or an arena database
+    View(view::Arguments),
     /// Show where each player's halite came from and went
     Stats(stats::Arguments),
+    /// Feed a recorded game to a bot, and list where it decides otherwise
+    Rerun(rerun::Arguments),
     /// Measure speed
     #[command(subcommand)]
     Bench(bench::Benchmark),
@@ -42,7 +48,9 @@ impl Command {
             Self::Arena(arguments) => arena::run(*arguments, connect),
             Self::Verify(arguments) => verify::run(arguments),
             Self::Train(learner) => train::run(learner),
+            Self::View(arguments) => view::run(arguments),
             Self::Stats(arguments) => stats::run(arguments),
+            Self::Rerun(arguments) => rerun::run(arguments),
             Self::Bench(benchmark) => bench::run(benchmark),
         }
     }

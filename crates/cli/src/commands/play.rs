@@ -9,12 +9,15 @@ use saltern_formats::{
     replay::{Encoding, Replay},
 };
 use saltern_game::{Constants, Generator, Torus, default_size};
-use saltern_referee::{Entrant, FileStem, Options, Report};
+use saltern_referee::{Entrant, FileStem, History, Options, Report};
+use saltern_viewer::Exhibit;
 
 use crate::{
+    commands::view,
     failure::{Failure, Outcome},
     options::{self, LimitArguments},
-    output::printable,
+    output::{self, printable},
+    thoughts::{self, Listener},
 };
 
 #[derive(clap::Args)]
@@ -34,12 +37,24 @@ pub(crate) struct Arguments {
     /// A JSON file of game constants, as for `halite -c`
     #[arg(long, value_name = "FILE")]
     constants: Option<PathBuf>,
+    /// Play on from a position in this replay, with a bot for each seat [default: the best built-in bot in all]
+    #[arg(long, value_name = "REPLAY", requires = "turn", conflicts_with_all = ["size", "seed", "turns", "constants"])]
+    from: Option<PathBuf>,
+    /// With --from: the first turn that the bots play
+    #[arg(long, value_name = "T", requires = "from")]
+    turn: Option<u32>,
     /// A new file for the replay, plain if it ends in .json, or a folder [default: this folder]
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
     /// Write no replay
     #[arg(long, conflicts_with = "replay")]
     no_replay: bool,
+    /// Open the game in the browser
+    #[arg(long)]
+    view: bool,
+    /// Keep what built-in bots were thinking, as f-logs beside the replay, for the viewer
+    #[arg(long)]
+    thoughts: bool,
     #[command(flatten)]
     limits: LimitArguments,
     /// Print the official results object
@@ -48,19 +63,35 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
-    let entrants = entrants(&arguments.bots)?;
-    let opening = opening(&arguments, entrants.len())?;
+    let past = arguments.from.as_deref().zip(arguments.turn).map(read_past).transpose()?;
+    let seats = past.as_ref().map(|(history, _)| history.opening().state.players().len());
+    let entrants = entrants(&arguments.bots, seats)?;
+    let opening = match &past {
+        Some((history, _)) => history.opening().clone(),
+        None => opening(&arguments, entrants.len())?,
+    };
+    if arguments.thoughts && arguments.no_replay && !arguments.view {
+        return Err(Failure::input("--thoughts needs a replay or --view to show them with"));
+    }
     let destination =
         arguments.replay.as_deref().map(check_destination).transpose()?.unwrap_or(Path::new("."));
     let mut options = Options::default();
-    (options.limits, options.record) = (arguments.limits.limits(), !arguments.no_replay);
+    (options.limits, options.thoughts) = (arguments.limits.limits(), arguments.thoughts);
+    options.record = arguments.view || !arguments.no_replay;
     saltern_referee::stop_bots_on_signals().map_err(Failure::run)?;
-    let report =
-        saltern_referee::play(&opening, &entrants, &options, &mut ()).map_err(Failure::run)?;
+    let mut listener = Listener::default();
+    let report = match &past {
+        Some((history, turn)) => {
+            saltern_referee::play_on(history, *turn, &entrants, &options, &mut listener)
+        }
+        None => saltern_referee::play(&opening, &entrants, &options, &mut listener),
+    };
+    let report = report.map_err(Failure::run)?;
 
     let faults: Vec<_> = report.seats.iter().filter_map(|seat| seat.fault.as_ref()).collect();
     faults.iter().for_each(|fault| note!("{fault}"));
-    let saved = report.replay.as_ref().map(|replay| save(replay, destination)).transpose();
+    let kept = report.replay.as_ref().filter(|_| !arguments.no_replay);
+    let saved = kept.map(|replay| save(replay, destination)).transpose();
     let replay = saved.as_ref().ok().and_then(Option::as_deref);
     if arguments.json {
         let mut results = report.results(&opening);
@@ -69,7 +100,16 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     } else {
         print_table(&opening, &report, replay);
     }
-    saved?;
+    let path = saved?;
+    if let Some(path) = &path {
+        for (&seat, flog) in &listener.0 {
+            output::write_file(&thoughts::beside(path, seat), &flog.to_bytes())?;
+        }
+    }
+    if let Some(replay) = report.replay.as_ref().filter(|_| arguments.view) {
+        let source = path.map(|path| path.display().to_string()).unwrap_or_default();
+        view::show(&Exhibit::new(replay, &source, &Vec::from_iter(listener.0.into_values())))?;
+    }
     match faults.iter().find(|fault| fault.turn == 0) {
         Some(fault) => Err(Failure::run(format!(
             "`{}` did not start; {}",
@@ -80,11 +120,29 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     }
 }
 
-fn entrants(bots: &[String]) -> Outcome<Vec<Entrant>> {
-    if bots.is_empty() {
-        return Ok(BuiltIn::all().take(2).map(Entrant::BuiltIn).collect());
+/// The game to play on from, checked to reach `turn`.
+fn read_past((path, turn): (&Path, u32)) -> Outcome<(History, u32)> {
+    let name = || path.display().to_string();
+    let history = History::of(&Replay::read(path).with_context(name)?).with_context(name)?;
+    let last = history.last_turn();
+    if (1..=last).contains(&turn) {
+        return Ok((history, turn));
     }
-    bots.iter().map(|bot| Ok(Entrant::parse(bot)?)).collect()
+    let cause = history.rejection().map(|cause| format!(" ({cause})")).unwrap_or_default();
+    Err(Failure::input(format!("{}: --turn is {turn}, but must be 1 to {last}{cause}", name())))
+}
+
+/// `seats` is set when a recorded game has settled their number.
+fn entrants(bots: &[String], seats: Option<usize>) -> Outcome<Vec<Entrant>> {
+    let best = |count| BuiltIn::all().take(count).map(Entrant::BuiltIn);
+    match (bots.len(), seats) {
+        (0, None) => Ok(best(2).collect()),
+        (0, Some(seats)) => Ok((0..seats).flat_map(|_| best(1)).collect()),
+        (count, Some(seats)) if count != seats => Err(Failure::input(format!(
+            "the replay needs a bot for each seat: it has {seats}, and the command names {count}"
+        ))),
+        _ => bots.iter().map(|bot| Ok(Entrant::parse(bot)?)).collect(),
+    }
 }
 
 fn opening(arguments: &Arguments, players: usize) -> Outcome<Opening> {

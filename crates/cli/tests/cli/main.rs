@@ -4,6 +4,7 @@ mod arena;
 mod commands;
 mod conformance;
 mod faulty_bots;
+mod looking_back;
 mod round_trips;
 mod stats;
 mod support;

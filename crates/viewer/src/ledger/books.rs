@@ -24,21 +24,18 @@ impl Books {
 
     /// The books at the end of a replay that re-simulates.
     pub fn of_replay(replay: &Replay) -> Result<Self, Rejection> {
-        Self::follow(replay, |_, _| {})
+        Self::follow(replay, |_| {})
     }
 
     /// As [`Self::of_replay`], showing `watch` the start and then the end of each turn.
-    pub(crate) fn follow(
-        replay: &Replay,
-        mut watch: impl FnMut(&Playback<'_>, &Self),
-    ) -> Result<Self, Rejection> {
+    pub(crate) fn follow(replay: &Replay, mut watch: impl FnMut(&Self)) -> Result<Self, Rejection> {
         let mut playback = Playback::new(replay)?;
         let mut books = Self::open(playback.game().state());
         books.enter_failed_starts(replay, playback.game());
-        watch(&playback, &books);
+        watch(&books);
         while playback.advance()? {
             books.record(playback.game());
-            watch(&playback, &books);
+            watch(&books);
         }
         Ok(books)
     }

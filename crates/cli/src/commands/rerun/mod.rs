@@ -1,0 +1,169 @@
+//! `saltern rerun`
+
+mod differences;
+
+use std::{
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+use saltern_formats::replay::{Rejection, Replay};
+use saltern_game::PlayerId;
+use saltern_referee::{Entrant, History, Options, PlayError, SeatReport};
+use saltern_viewer::{Exhibit, Flog, Remark};
+use serde_json::json;
+
+use crate::{
+    commands::view,
+    failure::{Failure, Outcome},
+    options::LimitArguments,
+    output::{self, printable},
+    thoughts,
+};
+use differences::Difference;
+
+/// The differences that are printed without `--all`.
+const SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The recorded game
+    replay: PathBuf,
+    /// NAME, NAME@PARAMETERS.toml or a shell command
+    #[arg(required_unless_present = "input")]
+    bot: Option<String>,
+    /// The seat to show to the bot, from 0
+    #[arg(long, value_name = "P")]
+    player: u8,
+    /// Write every byte that the seat was sent, to be a bot's stdin under a debugger
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// Stop after the first turn that differs
+    #[arg(long, requires = "bot")]
+    first: bool,
+    /// Print every difference, not only the first 20
+    #[arg(long, requires = "bot")]
+    all: bool,
+    /// Write the differences, and a built-in bot's thoughts, as an f-log
+    #[arg(long, value_name = "FILE", requires = "bot")]
+    flog: Option<PathBuf>,
+    /// Open the game in the browser with that f-log over it
+    #[arg(long, requires = "bot")]
+    view: bool,
+    #[command(flatten)]
+    limits: LimitArguments,
+    /// Print one JSON object
+    #[arg(long, requires = "bot")]
+    json: bool,
+}
+
+struct Findings {
+    turns: u32,
+    differences: Vec<Difference>,
+    flog: Flog,
+    report: SeatReport,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Outcome {
+    let seat = PlayerId(arguments.player);
+    let (replay, history) = read(&arguments.replay, seat)?;
+    let entrant = arguments.bot.as_deref().map(Entrant::parse).transpose()?;
+    for file in arguments.input.iter().chain(&arguments.flog) {
+        output::check_file(file, [&arguments.replay])?;
+    }
+    if let Some(file) = &arguments.input {
+        output::write_file(file, &history.input(seat))?;
+    }
+    let Some(entrant) = entrant else { return Ok(()) };
+    let findings = compare(&arguments, &history, &entrant)?;
+    if let Some(fault) = &findings.report.fault {
+        note!("{fault}");
+    }
+    if arguments.json {
+        print_json(&findings)
+    } else {
+        print_text(&findings, arguments.all)
+    }
+    if let Some(file) = &arguments.flog {
+        output::write_file(file, &findings.flog.to_bytes())?;
+    }
+    if arguments.view {
+        view::show(&Exhibit::new(
+            &replay,
+            &arguments.replay.display().to_string(),
+            &[findings.flog],
+        ))?;
+    }
+    let same = findings.differences.is_empty() && findings.report.fault.is_none();
+    if same { Ok(()) } else { Err(Failure::Reported(1)) }
+}
+
+fn read(path: &Path, seat: PlayerId) -> Outcome<(Replay, History)> {
+    let name = || path.display().to_string();
+    let replay = Replay::read(path).with_context(name)?;
+    let (history, seats) = (History::of(&replay).with_context(name)?, replay.players.len());
+    if seat.index() >= seats {
+        return Err(PlayError::NoSuchSeat { seat, seats }).with_context(name)?;
+    }
+    match history.rejection() {
+        Some(mismatch @ Rejection::Mismatch { .. }) => Err(mismatch.clone()).with_context(name)?,
+        Some(reason) => note!("warning: {}: {reason}", name()),
+        None => {}
+    }
+    Ok((replay, history))
+}
+
+fn compare(arguments: &Arguments, history: &History, entrant: &Entrant) -> Outcome<Findings> {
+    let seat = PlayerId(arguments.player);
+    let mut options = Options::default();
+    options.limits = arguments.limits.limits();
+    options.thoughts = arguments.view || arguments.flog.is_some();
+    let (mut turns, mut differences) = (0, Vec::new());
+    let mut flog = Flog::new(format!("{entrant} as player {seat}"));
+    saltern_referee::stop_bots_on_signals().map_err(Failure::run)?;
+    let report = saltern_referee::rerun(history, seat, entrant, &options, |answer| {
+        turns = answer.state.turn();
+        let found = differences::between(&answer, seat);
+        thoughts::remarks(turns, answer.thoughts).for_each(|remark| flog.add(remark));
+        for difference in found.iter().filter(|_| options.thoughts) {
+            let (cell, message) = (difference.cell(), &difference.to_string());
+            flog.add(Remark { turn: turns, cell, message, colour: "#ff4d4d", topic: "difference" });
+        }
+        differences.extend(found);
+        if arguments.first && !differences.is_empty() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    });
+    Ok(Findings { turns, differences, flog, report: report.map_err(Failure::run)? })
+}
+
+fn print_json(Findings { turns, differences, report, .. }: &Findings) {
+    let fault = report.fault.as_ref().map(|fault| {
+        json!({ "turn": fault.turn, "kind": fault.kind.to_string(), "reason": fault.reason, "stderr": fault.stderr })
+    });
+    let first_turn = differences.first().map(|difference| difference.turn);
+    say!(
+        "{:#}",
+        json!({ "turns": turns, "first_turn": first_turn, "differences": differences, "fault": fault })
+    );
+}
+
+fn print_text(Findings { turns, differences, .. }: &Findings, all: bool) {
+    let shown = if all { differences.len() } else { SHOWN };
+    for difference in differences.iter().take(shown) {
+        say!("turn {}: {}", difference.turn, printable(&difference.to_string()));
+    }
+    if differences.len() > shown {
+        say!("and {} more, which --all prints", differences.len() - shown);
+    }
+    let differing = differences.chunk_by(|a, b| a.turn == b.turn).count();
+    match differences.first() {
+        Some(first) => {
+            say!("Differences in {differing} of {turns} turns, the first on turn {}", first.turn)
+        }
+        None => say!("No difference in {turns} turns"),
+    }
+}

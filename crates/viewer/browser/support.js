@@ -1,0 +1,71 @@
+// Chromium, the saltern binary and a scratch folder, for the tests and the benchmark.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
+export const GAMES = join(ROOT, "testdata/conformance/games");
+export const FOLDER = mkdtempSync(join(tmpdir(), "saltern-viewer-"));
+process.on("exit", () => rmSync(FOLDER, { recursive: true }));
+
+const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
+export const SALTERN = process.env.SALTERN ?? join(TARGET, "debug/saltern");
+const OPTIONS = { cwd: FOLDER, env: { ...process.env, BROWSER: "" } };
+
+export const run = (program, ...words) =>
+  execFileSync(program, words, { ...OPTIONS, encoding: "utf8", stdio: "pipe" });
+export const saltern = (...words) => run(SALTERN, ...words);
+
+/** Writes the page of `path`, and returns its address. */
+export function pageOf(path, name, ...flags) {
+  saltern("view", path, "-o", `${name}.html`, ...flags);
+  return pathToFileURL(join(FOLDER, `${name}.html`)).href;
+}
+
+/** Serves the list of `path` until the test ends, and returns its address. */
+export async function serve(test, path) {
+  const server = spawn(SALTERN, ["view", path], {
+    ...OPTIONS,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  test.after(() => server.kill());
+  const signal = AbortSignal.timeout(60_000);
+  return (await once(createInterface(server.stdout), "line", { signal }))[0];
+}
+
+export function launch() {
+  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
+  );
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  if (!executablePath) throw new Error("Chromium is not on PATH; set CHROMIUM to its path");
+  return chromium.launch({ executablePath, args: ["--disable-gpu"] });
+}
+
+/** Waits until the page has drawn all that it has been asked to. */
+export const settle = (page) =>
+  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+
+export async function visit(page, address) {
+  await page.goto(address);
+  await page.locator("#notice").waitFor({ state: "hidden" });
+  await settle(page);
+}
+
+export const LAPTOP = { viewport: { width: 1366, height: 768 } };
+export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
+
+/** A tab, with the list of its console messages, errors and requests to anywhere else. */
+export async function openTab(browser, device = LAPTOP) {
+  const [page, problems] = [await browser.newPage(device), []];
+  page.on("console", (message) => problems.push(message.text()));
+  page.on("pageerror", (error) => problems.push(error.stack));
+  page.on("request", (request) => request.isNavigationRequest() || problems.push(request.url()));
+  return { page, problems };
+}

@@ -1,0 +1,154 @@
+//! F-logs: a bot's remarks about cells, in the format of the viewer Fluorine.
+//!
+//! ```json
+//! [{"t": 1, "x": 8, "y": 16, "msg": "ship 0: mining", "color": "#ff0000", "topic": "ship"},
+//! ```
+
+mod read;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    io::{self, Write},
+};
+
+use saltern_game::{Cell, Torus};
+use serde::Serialize;
+
+pub use read::FlogError;
+
+/// What a bot says about one cell on one turn. Any of its texts may be empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Remark<'a> {
+    /// The turn, as the protocol counts it.
+    pub turn: u32,
+    /// The cell.
+    pub cell: Cell,
+    /// The words.
+    pub message: &'a str,
+    /// A CSS colour for the cell.
+    pub colour: &'a str,
+    /// The name of a group of remarks, which the page can show or hide.
+    pub topic: &'a str,
+}
+
+/// An f-log in memory. Each text is kept once, since a bot repeats itself for a whole game.
+#[derive(Clone, Debug, Default)]
+pub struct Flog {
+    name: String,
+    texts: Vec<String>,
+    places: HashMap<String, u32>,
+    /// For each turn, the cells with the places of their message, colour and topic.
+    turns: BTreeMap<u32, Vec<(Cell, [u32; 3])>>,
+    warnings: Vec<String>,
+}
+
+impl Flog {
+    /// An empty log, with the name that the page shows for it.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// Adds a remark. Turns may come in any order.
+    pub fn add(&mut self, remark: Remark<'_>) {
+        let places = [remark.message, remark.colour, remark.topic].map(|text| self.place_of(text));
+        self.turns.entry(remark.turn).or_default().push((remark.cell, places));
+    }
+
+    /// The remarks, by turn and then as they were added.
+    pub fn remarks(&self) -> impl Iterator<Item = Remark<'_>> {
+        self.turns.iter().flat_map(move |(&turn, remarks)| {
+            remarks.iter().map(move |&(cell, places)| {
+                let [message, colour, topic] = places.map(|place| &*self.texts[place as usize]);
+                Remark { turn, cell, message, colour, topic }
+            })
+        })
+    }
+
+    /// What was passed over when the log was read.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The log as a file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut writer = FlogWriter::new(&mut bytes);
+        writer
+            .write(self.remarks())
+            .and_then(|()| writer.finish())
+            .expect("memory takes any bytes");
+        bytes
+    }
+
+    /// The form that the page reads, without the remarks that lie off `torus`.
+    pub(crate) fn for_page(&self, torus: Torus) -> impl Serialize {
+        let flat = |remarks: &Vec<(Cell, [u32; 3])>| -> Vec<u32> {
+            let on_the_map = remarks.iter().filter(|(cell, _)| torus.contains(*cell));
+            on_the_map.flat_map(|&(cell, [a, b, c])| [torus.index(cell) as u32, a, b, c]).collect()
+        };
+        let turns = self.turns.iter().map(|(&turn, remarks)| (turn, flat(remarks))).collect();
+        PageFlog { name: &self.name, texts: &self.texts, turns }
+    }
+
+    fn place_of(&mut self, text: &str) -> u32 {
+        self.places.get(text).copied().unwrap_or_else(|| {
+            let place = self.texts.len() as u32;
+            self.texts.push(text.to_owned());
+            self.places.insert(text.to_owned(), place);
+            place
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct PageFlog<'a> {
+    name: &'a str,
+    texts: &'a [String],
+    turns: BTreeMap<u32, Vec<u32>>,
+}
+
+/// Writes an f-log as a game goes on. Readers accept one that was never finished.
+#[derive(Debug)]
+pub struct FlogWriter<W> {
+    output: W,
+    begun: bool,
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    t: u32,
+    x: u8,
+    y: u8,
+    msg: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    color: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    topic: &'a str,
+}
+
+impl<W: Write> FlogWriter<W> {
+    /// A writer that has written nothing yet.
+    pub fn new(output: W) -> Self {
+        Self { output, begun: false }
+    }
+
+    /// Writes `remarks` and flushes them, since engines kill their bots without notice.
+    pub fn write<'a>(&mut self, remarks: impl IntoIterator<Item = Remark<'a>>) -> io::Result<()> {
+        let mut separator: &[u8] = if self.begun { b",\n" } else { b"[\n" };
+        for Remark { turn, cell, message, colour, topic } in remarks {
+            self.output.write_all(std::mem::replace(&mut separator, b",\n"))?;
+            self.begun = true;
+            let line = Line { t: turn, x: cell.x, y: cell.y, msg: message, color: colour, topic };
+            serde_json::to_writer(&mut self.output, &line)?;
+        }
+        self.output.flush()
+    }
+
+    /// Closes the list.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.output.write_all(if self.begun { b"\n]\n" } else { b"[]\n" })?;
+        self.output.flush()
+    }
+}

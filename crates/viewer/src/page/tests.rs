@@ -1,0 +1,148 @@
+use std::time::Duration;
+
+use saltern_formats::{
+    Opening,
+    replay::{Encoding, Recorder},
+};
+use saltern_game::{
+    Command::{self, Construct, Move},
+    Direction::{East, West},
+    Game, Setup, ShipId,
+};
+use serde_json::{Value, json};
+
+use super::*;
+
+/// The replay of `turns` from a drawn position.
+fn replay(drawing: &str, turns: &[[&[Command]; 2]]) -> Replay {
+    let mut setup = Setup::drawn_on(16, 16, 0, drawing);
+    setup.constants = setup.constants.with_turn_limit(turns.len() as u32);
+    let mut opening = Opening::standard(16, 2, 1).unwrap();
+    (opening.state, opening.from_snapshot) = (setup.into_state(), true);
+    let mut game = Game::new(opening.state.clone(), opening.seed);
+    let mut recorder = Recorder::new(&opening, &game, ["</script><b>", "b"].map(String::from));
+    for orders in turns {
+        recorder.before_turn(&game);
+        game.step(orders);
+        recorder.after_turn(&game, orders);
+    }
+    recorder.finish(&game, Duration::ZERO)
+}
+
+fn chronicle(replay: &Replay) -> Value {
+    serde_json::to_value(Chronicle::new(replay, "game.hlt")).unwrap()
+}
+
+fn trip() -> Replay {
+    replay("A a/100 b b B", &[[&[], &[]], [&[Move(ShipId(0), West)], &[]]])
+}
+
+#[test]
+fn a_voyage_has_its_mining_and_its_delivery() {
+    let data = chronicle(&trip());
+    let expected = json!({
+        "id": 0, "owner": 0, "first": 0, "cells": [1, 1, 0], "cargo": [0, 75, 0],
+        "inspired": "111", "orders": "owo", "mined": [25, 0, 0], "bonus": [50, 0, 0],
+        "deliveries": [[1, 68]], "fate": null,
+    });
+    assert_eq!(data["ships"][0], expected);
+    assert_eq!(data["changes"], json!([[1, -25], []]));
+    assert_eq!(data["players"][0]["bank"], json!([5000, 5000, 5068]));
+    assert_eq!(data["ledger"][1]["amounts"][0], json!([0, 25, 25]));
+}
+
+#[test]
+fn incidents_name_their_ships_with_the_cargo_after_fuel() {
+    let orders: [&[Command]; 2] = [&[Move(ShipId(0), East)], &[Construct(ShipId(2))]];
+    let data = chronicle(&replay("A a:300/100 b:40 b:7 B", &[orders]));
+    let expected = json!([
+        { "kind": "dropoff", "moment": 0, "cell": 3, "host": 1, "ships": [{ "id": 2, "owner": 1, "cargo": 7 }] },
+        { "kind": "wreck", "moment": 0, "cell": 2, "host": null, "ships": [
+            { "id": 0, "owner": 0, "cargo": 290 }, { "id": 1, "owner": 1, "cargo": 40 },
+        ] },
+    ]);
+    assert_eq!(data["incidents"], expected);
+    assert_eq!(data["ships"][0]["fate"], 1);
+    assert_eq!(
+        data["structures"][2],
+        json!({ "owner": 1, "cell": 3, "since": 1, "shipyard": false })
+    );
+}
+
+#[test]
+fn a_terminated_player_is_marked() {
+    let data = chronicle(&replay("A a/9 B", &[[&[], &[]], [&[Construct(ShipId(9))], &[]]]));
+    assert_eq!(
+        [&data["players"][0]["terminated"], &data["players"][1]["terminated"]],
+        [&json!(1), &Value::Null]
+    );
+}
+
+#[test]
+fn a_replay_of_other_rules_has_its_ships_and_a_reason_for_no_ledger() {
+    let mut replay = trip();
+    replay.engine_version = "0.5.beta".to_owned();
+    let data = chronicle(&replay);
+    assert_eq!(data["ships"], chronicle(&trip())["ships"]);
+    assert_eq!(data["ledger"], json!([]));
+    assert!(data["rejection"].as_str().unwrap().contains("other rules"));
+}
+
+#[test]
+fn no_changed_number_in_a_readable_replay_causes_a_panic() {
+    let text = String::from_utf8(trip().to_bytes(Encoding::Json)).unwrap();
+    let mut shown = 0;
+    // The cells of the map are many and alike, so only one of each run of them is changed.
+    for (index, key) in
+        text.match_indices("\":").filter(|(index, _)| !text[..*index].ends_with("},{\"energy"))
+    {
+        let (head, tail) = text.split_at(index + key.len());
+        let rest = tail.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        if rest.len() == tail.len()
+            || head.ends_with("\"x\":")
+            || head.ends_with("\"y\":")
+            || head.ends_with("},{\"production\":")
+        {
+            continue;
+        }
+        for number in [0, 1, i64::MAX, i64::MIN] {
+            if let Ok(replay) = Replay::from_bytes(format!("{head}{number}{rest}").as_bytes()) {
+                Chronicle::new(&replay, "");
+                shown += 1;
+            }
+        }
+    }
+    assert!(shown > 200, "only {shown} were readable");
+}
+
+#[test]
+fn a_page_has_no_users_text_in_its_markup_and_no_imports() {
+    let page = Exhibit::new(&trip(), "<i>source", &[Flog::new("<u>log")]).to_html();
+    for absent in ["</script><b>", "<i>source", "<u>log", "\nimport ", "\nexport ", "<!--"] {
+        assert!(!page.contains(absent), "{absent}");
+    }
+    assert_eq!(page.matches("</script>").count(), 3);
+}
+
+/// Voyages come from the frames and the ledger from the rules, so each checks the other.
+#[test]
+fn the_voyages_of_official_games_add_up_to_their_ledgers() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/conformance/games");
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut checked = 0;
+    for path in paths.filter(|path| path.extension().is_some_and(|it| it == "hlt")) {
+        let replay = Replay::read(&path).unwrap();
+        let Ok(books) = crate::Books::of_replay(&replay) else { continue };
+        let data = chronicle(&replay);
+        for (seat, ledger) in books.ledgers().iter().enumerate() {
+            let total = |key: &str| -> i64 {
+                let fleet =
+                    data["ships"].as_array().unwrap().iter().filter(|it| it["owner"] == seat);
+                fleet.flat_map(|it| it[key].as_array().unwrap()).flat_map(Value::as_i64).sum()
+            };
+            assert_eq!([total("mined"), total("bonus")], [ledger.mined, ledger.bonus], "{path:?}");
+        }
+        checked += 1;
+    }
+    assert!(checked > 40, "only {checked}");
+}

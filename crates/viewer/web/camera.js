@@ -1,0 +1,69 @@
+// Between the torus and the screen. The board never shows more than one lap of the map.
+
+import { clamp, wrap } from "./numbers.js";
+
+/** @import { View } from "./view.js" */
+
+/** In CSS pixels. */
+const LARGEST_CELL = 96;
+
+/** The camera as the view now has it. Screen points are CSS pixels from the board's corner. */
+export class Camera {
+  /** @param {View} view */
+  constructor(view) {
+    const { game, now } = view;
+    this.view = view;
+    /** The side of a cell on the screen. */
+    this.scale = now.zoom * Math.min(now.frame[0] / game.width, now.frame[1] / game.height);
+    this.width = Math.min(now.frame[0], game.width * this.scale);
+    this.height = Math.min(now.frame[1], game.height * this.scale);
+    this.left = (now.frame[0] - this.width) / 2;
+    this.top = (now.frame[1] - this.height) / 2;
+    /** The point of the map at the top left. */
+    this.x = wrap(now.centre[0] - this.width / 2 / this.scale, game.width);
+    this.y = wrap(now.centre[1] - this.height / 2 / this.scale, game.height);
+  }
+
+  /**
+   * Calls `draw` with the middle of the cell at `point`, wherever that is in sight or nearly so.
+   * @param {Point} point @param {(x: number, y: number) => void} draw
+   */
+  at([x, y], draw) {
+    const { scale, view } = this;
+    const { width, height } = view.game;
+    const first = wrap(x + 1.5 - this.x, width) - 1;
+    for (let v = wrap(y + 1.5 - this.y, height) - 1; v < this.height / scale + 1; v += height) {
+      for (let u = first; u < this.width / scale + 1; u += width) {
+        draw(this.left + u * scale, this.top + v * scale);
+      }
+    }
+  }
+
+  /** @param {Point} screen */
+  cellAt([x, y]) {
+    const [u, v, { width, height }] = [x - this.left, y - this.top, this.view.game];
+    if (!(u >= 0 && v >= 0 && u < this.width && v < this.height)) return null;
+    const column = wrap(Math.floor(this.x + u / this.scale), width);
+    return wrap(Math.floor(this.y + v / this.scale), height) * width + column;
+  }
+
+  /** Drags the map. @param {Point} offset on the screen */
+  drag([dx, dy]) {
+    const [x, y] = this.view.now.centre;
+    this.view.set({ centre: [x - dx / this.scale, y - dy / this.scale], follow: false });
+  }
+
+  /** Zooms, keeping still what is under `screen`. @param {number} factor @param {Point} [screen] */
+  zoom(factor, screen) {
+    const { zoom, centre, frame, follow } = this.view.now;
+    const next = clamp(zoom * factor, 1, Math.max(1, (zoom * LARGEST_CELL) / this.scale));
+    const shift = (/** @type {number} */ axis) =>
+      screen && !follow ? ((screen[axis] - frame[axis] / 2) / this.scale) * (1 - zoom / next) : 0;
+    this.view.set({ zoom: next, centre: [centre[0] + shift(0), centre[1] + shift(1)] });
+  }
+
+  reset() {
+    const { width, height } = this.view.game;
+    this.view.set({ zoom: 1, centre: [width / 2, height / 2], follow: false });
+  }
+}

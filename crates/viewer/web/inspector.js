@@ -1,0 +1,190 @@
+// All about one ship or one cell: in the panel when selected, and in a tooltip under the mouse.
+
+import { Camera } from "./camera.js";
+import { plot } from "./charts.js";
+import { area, el, fill, link, part } from "./dom.js";
+import { headline } from "./events.js";
+import { isAfloat, tripsOf } from "./game.js";
+import { counted, sum, whole } from "./numbers.js";
+import { badge } from "./players.js";
+import { namesShip, remarkLine } from "./thoughts.js";
+
+/** @import { Game } from "./game.js" */
+/** @import { View } from "./view.js" */
+
+const TOOLTIP_REMARKS = 10;
+
+/** @type {Record<string, string | undefined>} */
+const ORDER_WORDS = {
+  n: "heading north",
+  s: "heading south",
+  e: "heading east",
+  w: "heading west",
+  c: "building a dropoff",
+  d: "depositing",
+};
+
+/** @type {(view: View) => void} */
+export function mountInspector(view) {
+  const { game } = view;
+  let followMoment = () => {};
+  view.watch(["ship"], () => {
+    const { ship } = view.now;
+    area("ship").hidden = !ship;
+    followMoment = ship ? showShip(view, ship) : () => {};
+  });
+  view.watch(["ship", "cell", "moment", "remarks", "tab"], () => {
+    const { ship, cell, tab } = view.now;
+    if (tab !== "inspect") return;
+    followMoment();
+    area("inspect-hint").hidden = ship !== null || cell !== null;
+    fill(area("cell"), cell === null ? [] : cellFacts(view, cell, Number.POSITIVE_INFINITY));
+  });
+
+  const finder = part("find-ship", HTMLInputElement);
+  finder.oninput = () => finder.setCustomValidity("");
+  finder.onkeydown = (event) => {
+    if (event.key !== "Enter" || finder.value.trim() === "") return;
+    const ship = game.shipNumbered(Number(finder.value));
+    finder.setCustomValidity(ship ? "" : `This game has no ship ${finder.value}.`);
+    if (!ship) return finder.reportValidity();
+    view.visitShip(ship);
+    finder.value = "";
+    return finder.blur();
+  };
+  view.watch(["pointer", "moment", "centre", "zoom", "remarks"], () => showTooltip(view));
+}
+
+/** @type {(view: View) => void} */
+function showTooltip(view) {
+  const [tooltip, { pointer, frame }] = [area("tooltip"), view.now];
+  const cell = pointer && new Camera(view).cellAt(pointer);
+  tooltip.hidden = cell === null;
+  if (!pointer || cell === null) return;
+  fill(tooltip, cellFacts(view, cell, TOOLTIP_REMARKS));
+  const [x, y] = pointer.map((at, axis) =>
+    at < frame[axis] / 2 ? `${at + 16}px` : `calc(${at - 16}px - 100%)`,
+  );
+  tooltip.style.transform = `translate(${x}, ${y})`;
+}
+
+/** @type {(view: View, cell: number, mostRemarks: number) => Child[]} */
+function cellFacts(view, cell, mostRemarks) {
+  const { game, now } = view;
+  const structure = game.structuresAt(now.moment).find((it) => it.cell === cell);
+  const ship = game.shipOn(now.moment, cell);
+  const remarks = now.remarks.filter((remark) => remark.cell === cell && remark.message);
+  const incidents = game.data.incidents.filter(
+    (it) => it.cell === cell && (it.moment === now.moment || it.moment === now.moment - 1),
+  );
+  const owner = (/** @type {number} */ seat) => badge(seat, game.names[seat]);
+  const halite = `${whole(game.haliteAt(now.moment)[cell])} halite`;
+  return [
+    el("h3", {}, game.place(cell), el("span", "quiet", halite)),
+    structure
+      ? el("p", {}, structure.shipyard ? "Shipyard of " : "Dropoff of ", owner(structure.owner))
+      : null,
+    ship && el("p", {}, shipLink(view, ship.id), " of ", owner(ship.owner)),
+    ship && el("p", "quiet", doings(game, ship, now.moment)),
+    ...incidents.flatMap((incident) => [
+      el("h3", {}, headline(game, incident), el("span", "quiet", `turn ${incident.moment + 1}`)),
+      ...incident.ships.map(({ id, owner: seat, cargo }) =>
+        el("p", {}, shipLink(view, id), " of ", owner(seat), `, with ${whole(cargo)}`),
+      ),
+    ]),
+    ...remarks.slice(0, mostRemarks).map(remarkLine),
+    remarks.length > mostRemarks && el("p", "quiet", "Click to see the other remarks."),
+  ];
+}
+
+/** A ship that was lost as it spawned has no voyage to link to. @type {(view: View, id: number) => Child} */
+function shipLink(view, id) {
+  const ship = view.game.shipNumbered(id);
+  return ship ? link(`Ship ${id}`, () => view.visitShip(ship)) : `Ship ${id}`;
+}
+
+/** @type {(game: Game, ship: Voyage, moment: number) => string} */
+function doings(game, ship, moment) {
+  const age = moment - ship.first;
+  const gain = ship.mined[age] + ship.bonus[age];
+  const stays = gain > 0 ? `mining ${whole(gain)}` : "staying";
+  const isStuck = /[nsew]/.test(ship.orders[age]) && game.stepOf(ship, moment).every((d) => !d);
+  return [
+    `Carrying ${whole(ship.cargo[age])}`,
+    ship.inspired[age] === "1" && "inspired",
+    moment < game.last && (ORDER_WORDS[ship.orders[age]] ?? stays) + (isStuck ? " in vain" : ""),
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** @type {(view: View, ship: Voyage) => Child[]} */
+function fateInWords(view, ship) {
+  const { game } = view;
+  const fate = game.fateOf(ship);
+  const { terminated } = game.data.players[ship.owner];
+  const cargo = whole(fate?.ships.find((it) => it.id === ship.id)?.cargo ?? ship.cargo.at(-1) ?? 0);
+  if (!fate) {
+    return isAfloat(ship, game.last) || terminated === null
+      ? [`Afloat at the end, with ${cargo}.`]
+      : [`Lost with ${cargo} when its player was terminated on turn ${terminated + 1}.`];
+  }
+  const when = link(`turn ${fate.moment + 1}`, () => view.visitIncident(fate));
+  const where = ` at ${game.place(fate.cell)} on `;
+  if (fate.kind === "dropoff") return [`Became a dropoff${where}`, when, "."];
+  if (fate.kind === "capture") return [`Captured with ${cargo}${where}`, when, "."];
+  if (game.categoryOf(fate) === "pile-up") return [`Came home for good${where}`, when, "."];
+  const others = fate.ships
+    .filter((other) => other.id !== ship.id)
+    .flatMap(({ id, owner }, index) => [
+      index ? " and " : "",
+      shipLink(view, id),
+      " of ",
+      badge(owner, game.names[owner]),
+    ]);
+  return [`Sank with ${cargo}${where}`, when, ", against ", ...others, "."];
+}
+
+/** Shows a ship's whole life, and returns a function that marks the present in it. @type {(view: View, ship: Voyage) => () => void} */
+function showShip(view, ship) {
+  const { game } = view;
+  const trips = tripsOf(ship);
+  const totals = {
+    Mined: sum(ship.mined),
+    Bonus: sum(ship.bonus),
+    Delivered: sum(ship.deliveries.map(([, amount]) => amount)),
+  };
+  const [chart, moveCursor] = plot(view, [{ seat: ship.owner, values: ship.cargo }], ship.first);
+  const rows = trips.map(({ from, to, delivered }) => {
+    const amounts =
+      delivered === null ? ["–", "–"] : [delivered, delivered / (to - from)].map(whole);
+    const turns = link(`${from + 1}–${to}`, () => view.seek(from));
+    return el("tr", {}, ...[turns, `${to - from}`, ...amounts].map((it) => el("td", {}, it)));
+  });
+  fill(area("ship-name"), [`Ship ${ship.id}`, badge(ship.owner, game.names[ship.owner])]);
+  fill(
+    area("ship-totals"),
+    Object.entries(totals).map(([name, total]) =>
+      el("div", {}, el("dt", {}, name), el("dd", {}, whole(total))),
+    ),
+  );
+  fill(area("ship-fate"), fateInWords(view, ship));
+  fill(area("ship-cargo"), [chart]);
+  fill(area("trips"), rows);
+  area("trip-count").textContent = counted(trips.length, "trip");
+
+  return () => {
+    const { moment, remarks } = view.now;
+    const cell = ship.cells[moment - ship.first];
+    const absence = moment < ship.first ? "Not built yet." : "No longer afloat.";
+    const now = () => `${doings(game, ship, moment)}, at ${game.place(cell)}.`;
+    area("ship-now").textContent = cell === undefined ? absence : now();
+    const isAbout = (/** @type {Remark} */ it) =>
+      it.message && it.topic !== "path" && (it.cell === cell || namesShip(it, ship));
+    fill(area("ship-remarks"), remarks.filter(isAbout).map(remarkLine));
+    moveCursor();
+    trips.forEach(({ from, to }, index) => {
+      rows[index].classList.toggle("current", from <= moment && moment < to);
+    });
+  };
+}

@@ -1,0 +1,113 @@
+// Taking a turn elsewhere: as a link, a command, a snapshot or JSON.
+
+import { area, el, fill, onClick, part } from "./dom.js";
+
+/** @import { Game } from "./game.js" */
+/** @import { View } from "./view.js" */
+
+/** In milliseconds. Browsers refuse a page that changes its address on every frame. */
+const ADDRESS_DELAY = 250;
+
+/** @type {(view: View) => string} */
+const fragment = ({ now }) => `#turn=${now.moment + 1}${now.ship ? `&ship=${now.ship.id}` : ""}`;
+
+/** Keeps the address and the view in step. @type {(view: View) => void} */
+export function mountAddress(view) {
+  let timer = 0;
+  const read = () => {
+    const fields = new URLSearchParams(location.hash.slice(1));
+    const [turn, id] = ["turn", "ship"].map((name) => Number.parseInt(fields.get(name) ?? "", 10));
+    const ship = view.game.shipNumbered(id);
+    view.set({ ship });
+    if (ship) view.visitShip(ship);
+    if (!Number.isNaN(turn)) view.seek(turn - 1);
+  };
+  read();
+  addEventListener("hashchange", read);
+  // A page inside a notebook has no address of its own.
+  if (location.protocol === "about:") return;
+  view.watch(["moment", "ship", "playing"], () => {
+    clearTimeout(timer);
+    if (view.now.playing || (!location.hash && fragment(view) === "#turn=1")) return;
+    timer = setTimeout(() => history.replaceState(null, "", fragment(view)), ADDRESS_DELAY);
+  });
+}
+
+/** The position in the form of the official engine's `--from-snapshot`. @type {(game: Game, moment: number) => string} */
+function snapshot(game, moment) {
+  const list = (/** @type {(string | number)[]} */ items) => items.map((it) => `${it},`).join("");
+  const at = (/** @type {number} */ cell) => game.point(cell).join("-");
+  const [structures, ships] = [game.structuresAt(moment), game.shipsAt(moment)];
+  const dropoffs = structures.filter((structure) => !structure.shipyard);
+  const players = game.data.players.map(({ bank }, seat) => {
+    const yards = structures
+      .filter((it) => it.owner === seat)
+      .map((it) => (it.shipyard ? "" : `${dropoffs.indexOf(it)}-`) + at(it.cell));
+    const fleet = ships
+      .filter((it) => it.owner === seat)
+      .map((it) => `${it.id}-${at(it.cells[moment - it.first])}-${it.cargo[moment - it.first]}`);
+    return `${seat};${bank[moment]};${list(yards)};${list(fleet)};`;
+  });
+  return `${game.data.snapshotHeader};${list([...game.haliteAt(moment)])};${players.join("")}`;
+}
+
+/** @type {(game: Game, moment: number) => string} */
+function shipsAsJson(game, moment) {
+  const ships = game.shipsAt(moment).map(({ id, owner, first, cells, cargo, inspired, orders }) => {
+    const age = moment - first;
+    const [x, y] = game.point(cells[age]);
+    return {
+      id,
+      owner,
+      x,
+      y,
+      cargo: cargo[age],
+      inspired: inspired[age] === "1",
+      order: orders[age],
+    };
+  });
+  return JSON.stringify(ships);
+}
+
+/** @type {(game: Game, moment: number) => string} */
+function commandToPlayOn(game, moment) {
+  const path = (game.data.source || "REPLAY").replace(/^-/, "./-");
+  const quoted = /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+  const bots = game.names.map(() => "BOT").join(" ");
+  return `saltern play --from ${quoted} --turn ${moment + 1} ${bots}`;
+}
+
+/** @type {(id: string, name: string, text: string) => HTMLElement} */
+function copyField(id, name, text) {
+  const input = el("input", { id, readOnly: true, value: text, onfocus: () => input.select() });
+  const copy = async () => {
+    input.select();
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Press Ctrl+C";
+    }
+  };
+  const button = el("button", { id: `copy-${id}`, onclick: copy }, "Copy");
+  return el("div", "copy", el("label", { htmlFor: id }, name), input, button);
+}
+
+/** @type {(view: View) => void} */
+export function openShare(view) {
+  const { game } = view;
+  const { moment } = view.now;
+  const isOver = moment === game.last;
+  view.seek(moment);
+  area("share-title").textContent = isOver ? "The end of the game" : `Turn ${moment + 1}`;
+  fill(area("share-fields"), [
+    copyField("link", "Link to this turn and ship", location.href.split("#")[0] + fragment(view)),
+    !isOver && copyField("command", "Play on from here", commandToPlayOn(game, moment)),
+    copyField("snapshot", "Snapshot, for halite --from-snapshot", snapshot(game, moment)),
+    copyField("json", "Ships and their orders, as JSON", shipsAsJson(game, moment)),
+  ]);
+  part("share", HTMLDialogElement).showModal();
+}
+
+/** @type {(view: View) => void} */
+export const mountShare = (view) => onClick("open-share", () => openShare(view));

@@ -1,0 +1,131 @@
+// What bots were thinking: the remarks of f-logs, on the board and in a list.
+
+import { area, checkbox, el, fill, link, part } from "./dom.js";
+import { counted } from "./numbers.js";
+import { inCell } from "./pieces.js";
+
+/** @import { Camera } from "./camera.js" */
+/** @import { View } from "./view.js" */
+
+const LISTED_REMARKS = 150;
+const CORNER = new Path2D("M-.5-.5H-.12L-.5-.12Z");
+
+/** The filters, which set the view's remarks. Returns a function to hand the logs to. @type {(view: View) => (flogs: Flog[]) => void} */
+export function mountThoughts(view) {
+  const search = part("thought-search", HTMLInputElement);
+  const fromZero = part("from-zero", HTMLInputElement);
+  /** @type {Flog[]} */
+  let logs = [];
+  /** The logs and topics that are switched off. @type {Set<Flog | string>} */
+  const hidden = new Set();
+
+  const sift = () => {
+    if (logs.length === 0) return;
+    const turn = view.now.moment + (fromZero.checked ? 0 : 1);
+    const wanted = search.value.toLowerCase();
+    const remarks = logs
+      .filter((log) => view.now.showThoughts && !hidden.has(log))
+      .flatMap((log) => remarksOf(log, turn))
+      .filter((it) => !hidden.has(it.topic) && it.message.toLowerCase().includes(wanted));
+    view.set({ remarks });
+  };
+  view.watch(["moment", "showThoughts"], sift);
+  view.watch(["remarks", "tab"], () => view.now.tab === "thoughts" && listRemarks(view));
+  search.oninput = fromZero.onchange = sift;
+
+  /** @type {(text: string, item: Flog | string) => HTMLElement} */
+  const filter = (text, item) =>
+    checkbox(text, true, (shown) => {
+      if (shown) hidden.delete(item);
+      else hidden.add(item);
+      sift();
+    });
+  return (flogs) => {
+    logs = flogs;
+    const topics = topicsOf(flogs);
+    fill(area("thought-filters"), [
+      ...flogs.map((log) => filter(log.name, log)),
+      ...(topics.length > 1 ? topics : []).map((topic) => filter(topic || "other", topic)),
+    ]);
+    area("tab-thoughts").hidden = area("thoughts-switch").hidden = false;
+    sift();
+  };
+}
+
+/** @type {(log: Flog, turn: number) => Remark[]} */
+function remarksOf({ turns, texts }, turn) {
+  const runs = turns[turn] ?? [];
+  return Array.from({ length: runs.length / 4 }, (_, index) => {
+    const [cell, message, colour, topic] = runs.slice(4 * index, 4 * index + 4);
+    return { cell, message: texts[message], colour: texts[colour], topic: texts[topic] };
+  });
+}
+
+/** @type {(flogs: Flog[]) => string[]} */
+function topicsOf(flogs) {
+  /** @type {Set<string>} */
+  const topics = new Set();
+  for (const { turns, texts } of flogs) {
+    for (const runs of Object.values(turns)) {
+      for (let i = 3; i < runs.length; i += 4) topics.add(texts[runs[i]]);
+    }
+  }
+  return [...topics].sort();
+}
+
+/** @type {(view: View) => void} */
+function listRemarks(view) {
+  const remarks = view.now.remarks.filter((remark) => remark.message);
+  const visit = (/** @type {number} */ cell) => {
+    view.set({ cell });
+    view.reveal(cell);
+  };
+  const rows = remarks.slice(0, LISTED_REMARKS).map((remark) => {
+    const place = link(view.game.place(remark.cell), () => visit(remark.cell));
+    return el("li", {}, place, remarkLine(remark));
+  });
+  const more = remarks.length - rows.length;
+  fill(area("remarks"), [
+    ...rows,
+    more > 0 && el("li", "quiet", `${counted(more, "more remark")}: search, or hide a topic.`),
+    rows.length === 0 && el("li", "quiet", "No remarks on this turn."),
+  ]);
+}
+
+/** @type {(remark: Remark) => HTMLElement} */
+export function remarkLine({ message, colour }) {
+  const line = el("div", "remark", message);
+  line.style.borderLeftColor = colour;
+  return line;
+}
+
+/** @type {(remark: Remark, ship: Voyage) => boolean} */
+export function namesShip({ message }, ship) {
+  return [...message.matchAll(/\bship[ #:=]*(\d+)/gi)].some(([, id]) => Number(id) === ship.id);
+}
+
+/** A remark that names the selected ship makes the others fade. @type {(pen: Pen, camera: Camera) => void} */
+export function drawRemarks(pen, camera) {
+  const { game, now } = camera.view;
+  const { ship, remarks } = now;
+  const stressed = new Set(ship ? remarks.filter((remark) => namesShip(remark, ship)) : []);
+  // Many ships' paths cross one cell, and it is drawn once.
+  const drawn = new Set();
+  for (const remark of [...stressed, ...remarks]) {
+    const { cell, colour, topic } = remark;
+    if (drawn.size === drawn.add(`${cell} ${colour} ${topic}`).size) continue;
+    inCell(pen, camera, game.point(cell), () => {
+      // The canvas ignores a colour that it does not know, which leaves the white.
+      pen.fillStyle = "#fff";
+      pen.fillStyle = colour;
+      pen.globalAlpha = stressed.size === 0 ? 0.5 : stressed.has(remark) ? 1 : 0.2;
+      if (!colour) pen.fill(CORNER);
+      else if (topic === "path") pen.fillRect(-0.1, -0.1, 0.2, 0.2);
+      else if (topic !== "target") pen.fillRect(-0.5, -0.5, 1, 1);
+      else {
+        [pen.strokeStyle, pen.lineWidth] = [pen.fillStyle, 0.1];
+        pen.strokeRect(-0.42, -0.42, 0.84, 0.84);
+      }
+    });
+  }
+}

@@ -1,0 +1,92 @@
+// What the user has chosen, and who needs to know. Work is done only in the frame after a change,
+// so a paused page uses no CPU.
+
+import { isAfloat, lastMomentOf } from "./game.js";
+import { clamp } from "./numbers.js";
+
+/** @import { Game } from "./game.js" */
+
+export class View {
+  /** @type {{ keys: (keyof Choices)[], update: () => void }[]} */
+  #watchers = [];
+  /** @type {Set<() => void>} */
+  #due = new Set();
+
+  /** @param {Game} game */
+  constructor(game) {
+    this.game = game;
+    /** @type {Readonly<Choices>} */
+    this.now = {
+      moment: 0,
+      phase: 0,
+      playing: false,
+      speed: 10,
+      ship: null,
+      cell: null,
+      incident: null,
+      follow: false,
+      centre: [game.width / 2, game.height / 2],
+      zoom: 1,
+      frame: [0, 0],
+      pointer: null,
+      ground: "halite",
+      heatOf: -1,
+      moves: "next",
+      tab: "why",
+      showThoughts: true,
+      remarks: [],
+    };
+  }
+
+  /** Calls `update` at first, and after changes of `keys`. @param {(keyof Choices)[]} keys @param {() => void} update */
+  watch(keys, update) {
+    this.#watchers.push({ keys, update });
+    this.#schedule(update);
+  }
+
+  /** @param {Partial<Choices>} changes */
+  set(changes) {
+    const before = this.now;
+    this.now = { ...before, ...changes };
+    for (const { keys, update } of this.#watchers) {
+      if (keys.some((key) => before[key] !== this.now[key])) this.#schedule(update);
+    }
+  }
+
+  /** Does what is due, in the order of watching: a watcher may set what later ones watch. */
+  flush() {
+    for (const { update } of this.#watchers) if (this.#due.delete(update)) update();
+  }
+
+  /** @param {() => void} update */
+  #schedule(update) {
+    if (this.#due.size === 0) requestAnimationFrame(() => this.flush());
+    this.#due.add(update);
+  }
+
+  /** Pauses at `moment`. @param {number} moment */
+  seek(moment) {
+    this.set({ moment: clamp(Math.round(moment), 0, this.game.last), phase: 0, playing: false });
+  }
+
+  /** Selects a ship, at the nearest moment of its life. @param {Voyage} ship */
+  visitShip(ship) {
+    const { moment } = this.now;
+    if (!isAfloat(ship, moment)) this.seek(clamp(moment, ship.first, lastMomentOf(ship)));
+    this.set({ ship, cell: null, incident: null, tab: "inspect" });
+    this.reveal(ship.cells[this.now.moment - ship.first]);
+  }
+
+  /** Goes to the position just before an incident. @param {Incident} incident */
+  visitIncident(incident) {
+    this.seek(incident.moment);
+    this.set({ incident, cell: incident.cell, follow: false });
+    this.reveal(incident.cell);
+  }
+
+  /** Brings a cell to the middle, unless the whole map is in sight. @param {number} cell */
+  reveal(cell) {
+    const [x, y] = this.game.point(cell);
+    if (this.now.zoom > 1) this.set({ centre: [x + 0.5, y + 0.5] });
+  }
+}
