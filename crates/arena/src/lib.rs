@@ -26,6 +26,7 @@ mod report;
 mod schedule;
 mod stats;
 mod store;
+mod tune;
 
 pub use arena::{Arena, Event, Storage};
 pub use bots::Contender;
@@ -36,3 +37,4 @@ pub use plan::{Fill, Format, Pairing, Plan};
 pub use report::Summary;
 pub use stats::{Measure, Sprt, Tally};
 pub use store::{Archive, ExportFormat, StoredGame, StoredSeat};
+pub use tune::{Choice, Findings, Method, Objective, Tuner, Tuning};

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
-use saltern_arena::{Archive, Error, Executor, Format, Threads};
+use saltern_arena::{Archive, Contender, Error, Executor, Format, Threads};
 use saltern_formats::{constants, files};
 
 use crate::{
@@ -77,6 +77,14 @@ impl GameArguments {
             (None, None) => Ok(Box::new(Threads::default())),
         }
     }
+}
+
+pub(crate) fn contenders(bots: &[String], rosters: &[PathBuf]) -> Result<Vec<Contender>, Error> {
+    let mut all: Vec<_> = bots.iter().map(|bot| Contender::parse(bot)).collect::<Result<_, _>>()?;
+    for roster in rosters {
+        all.extend(Contender::roster(roster)?);
+    }
+    Ok(all)
 }
 
 /// The plain binary's answer to `--cluster`.

@@ -1,6 +1,7 @@
 //! The bots of a run: how they are named, sent elsewhere and recognised later.
 
 mod identity;
+pub(crate) mod placeholders;
 mod roster;
 
 use std::{
@@ -25,6 +26,7 @@ pub struct Contender {
     pub(crate) player: Player,
     /// Files and folders that belong to it, beyond those in its command.
     files: Vec<PathBuf>,
+    parameter_file: Option<PathBuf>,
 }
 
 impl Contender {
@@ -43,11 +45,17 @@ impl Contender {
         name.clone_into(&mut self.player.name);
     }
 
+    /// The file in `NAME@FILE`.
+    pub fn parameter_file(&self) -> Option<&Path> {
+        self.parameter_file.as_deref()
+    }
+
     /// As [`Self::parse`], with paths and commands starting from `folder`.
     fn parse_in(text: &str, folder: &Path) -> Result<Self> {
         require(!text.trim().is_empty(), "a bot's command is empty")?;
         let built_in =
             text.split_once('@').and_then(|(name, it)| Some((BuiltIn::named(name)?, it)));
+        let parameter_file = built_in.as_ref().map(|(_, file)| folder.join(file));
         let mut entrant = match built_in {
             Some((mut bot, file)) => bot.load(&folder.join(file)).map(|()| Entrant::BuiltIn(bot)),
             None => Entrant::parse(text),
@@ -61,7 +69,11 @@ impl Contender {
             let folder = folder.ok_or(Error::input("the name of the bot's folder is not UTF-8"))?;
             *command = format!("cd {folder} && {command}");
         }
-        Ok(Self { player: Player { name: text.to_owned(), entrant }, files: Vec::new() })
+        Ok(Self {
+            player: Player { name: text.to_owned(), entrant },
+            files: Vec::new(),
+            parameter_file,
+        })
     }
 
     pub(crate) fn identity(&self) -> Result<Identity> {
@@ -92,6 +104,22 @@ pub(crate) fn players(bots: &[Contender]) -> Vec<Arc<Player>> {
 pub(crate) struct Player {
     pub name: String,
     pub entrant: Entrant,
+}
+
+impl Player {
+    /// Changes a built-in bot's parameter, or fills in a command's placeholder.
+    pub fn set(&mut self, name: &str, value: f64) -> Result {
+        if let Entrant::BuiltIn(bot) = &mut self.entrant {
+            return bot.set(name, value).map_err(Error::input);
+        }
+        let command = self.entrant.to_string();
+        let whole = placeholders::takes_whole_numbers(&command, name);
+        require(whole.is_some(), format!("the command has no {{{name}}}"))?;
+        let fits = if whole == Some(true) { value.fract() == 0.0 } else { value.is_finite() };
+        require(fits, format!("`{name}` cannot be {value}"))?;
+        self.entrant = Entrant::Command(placeholders::fill(&command, name, value));
+        Ok(())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,9 @@
 //! Roster files: a bot on each line, or TOML with a `[[bot]]` table for each.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -36,6 +39,8 @@ struct Entry {
     folder: PathBuf,
     #[serde(default)]
     files: Vec<PathBuf>,
+    #[serde(default)]
+    parameters: BTreeMap<String, f64>,
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<Contender>> {
@@ -101,6 +106,7 @@ impl Entry {
         let exists = folder.as_os_str().is_empty() || folder.is_dir();
         require(exists, format!("there is no folder {}", folder.display()))?;
         let mut bot = Contender::parse_in(self.command.trim(), &folder)?;
+        self.parameters.iter().try_for_each(|(name, &value)| bot.player.set(name, value))?;
         bot.files = self.files.iter().map(|file| folder.join(file)).collect();
         if let Some(missing) = bot.files.iter().find(|file| !file.exists()) {
             return Err(Error::input(format!("there is no file {}", missing.display())));

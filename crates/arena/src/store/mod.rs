@@ -4,6 +4,7 @@ mod archive;
 mod export;
 mod games;
 mod runs;
+mod tunings;
 
 use std::{
     path::{Path, PathBuf},
@@ -16,6 +17,7 @@ pub(crate) use games::GameRecord;
 pub(crate) use runs::Run;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row, Transaction, TransactionBehavior, params};
 use serde::de::DeserializeOwned;
+pub(crate) use tunings::{Placing, Trial};
 
 use crate::{
     Error,

@@ -69,6 +69,15 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    /// Whether it counts in a game of this many players on a map with this side. One whose name ends
+    /// in a format, such as `.4p` or `.2p32`, counts only in the games most like that.
+    pub fn applies(&self, players: usize, side: usize) -> bool {
+        let format = self.name.rsplit_once('.').and_then(|(_, format)| format.split_once('p'));
+        let Some((count @ ("2" | "4"), size)) = format else { return true };
+        (count == "2") == (players <= 2)
+            && (size.is_empty() || size.parse() == Ok(SIZES[nearest_size(side)]))
+    }
+
     pub(crate) fn find<'a>(
         parameters: &'a mut [Self],
         name: &str,
@@ -189,6 +198,11 @@ scalar_field! {
 
 const SIZES: [usize; 5] = [32, 40, 48, 56, 64];
 
+/// A place in [`SIZES`].
+fn nearest_size(side: usize) -> usize {
+    SIZES.iter().filter(|&&size| side > size + 4).count().min(SIZES.len() - 1)
+}
+
 /// A value for each contest format, with keys from `name.2p32` to `name.4p64`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ByFormat<T> {
@@ -206,8 +220,7 @@ impl<T: Copy> ByFormat<T> {
 
     /// The value for the contest format that is most like this game.
     pub fn of(&self, state: &State) -> T {
-        let side = state.torus().area().isqrt();
-        let size = SIZES.iter().filter(|&&size| side > size + 4).count().min(SIZES.len() - 1);
+        let size = nearest_size(state.torus().area().isqrt());
         if state.players().len() <= 2 { self.two[size] } else { self.four[size] }
     }
 }

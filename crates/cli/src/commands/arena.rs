@@ -161,11 +161,7 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
 
 impl Arguments {
     fn contenders(&self) -> Result<Vec<Contender>, Error> {
-        let mut bots: Vec<_> =
-            self.bots.iter().map(|bot| Contender::parse(bot)).collect::<Result<_, _>>()?;
-        for roster in &self.roster {
-            bots.extend(Contender::roster(roster)?);
-        }
+        let mut bots = runs::contenders(&self.bots, &self.roster)?;
         if self.names.len() > bots.len() {
             return Err(Error::Input("there are more --names than bots".to_owned()));
         }

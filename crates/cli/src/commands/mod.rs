@@ -8,6 +8,7 @@ mod play;
 mod rerun;
 mod stats;
 mod train;
+mod tune;
 mod verify;
 mod view;
 
@@ -23,6 +24,8 @@ pub(crate) enum Command {
     Bots(bots::Arguments),
     /// Play a match or a tournament, and say which bot is better
     Arena(Box<arena::Arguments>),
+    /// Optimise a bot's parameters by playing
+    Tune(Box<tune::Arguments>),
     /// Check replays by playing their commands again
     Verify(verify::Arguments),
     /// Train a model
@@ -46,6 +49,7 @@ impl Command {
             Self::Bot(arguments) => bot::run(arguments),
             Self::Bots(arguments) => bots::run(arguments),
             Self::Arena(arguments) => arena::run(*arguments, connect),
+            Self::Tune(arguments) => tune::run(*arguments, connect),
             Self::Verify(arguments) => verify::run(arguments),
             Self::Train(learner) => train::run(learner),
             Self::View(arguments) => view::run(arguments),

@@ -8,3 +8,4 @@ mod looking_back;
 mod round_trips;
 mod stats;
 mod support;
+mod tune;

@@ -1,0 +1,161 @@
+//! A tuning while it is played: the rounds of the search, and then the check.
+
+use std::{collections::VecDeque, ops::ControlFlow, sync::Arc};
+
+use super::{
+    Findings, Tuner,
+    bouts::{Bout, Circuit},
+    objective::mean,
+    search::Search,
+};
+use crate::{
+    Event, Job, Played,
+    bots::Player,
+    error::Result,
+    pipeline::Course,
+    store::{Store, Trial},
+};
+
+/// Candidates that are compared on the same maps. Its games are numbered map by map.
+struct Round {
+    candidates: Vec<Arc<Player>>,
+    first_map: u64,
+    games: u64,
+    is_duel: bool,
+}
+
+pub(super) struct Campaign<'a> {
+    tuner: &'a mut Tuner,
+    watch: &'a mut (dyn FnMut(Event<'_>) + Send),
+    circuit: Circuit,
+    search: Box<dyn Search>,
+    /// The rounds that are not yet counted. The first is number `told`, from 0.
+    open: VecDeque<Round>,
+    told: u64,
+    /// The round and the game in it that are planned next.
+    next: (u64, u64),
+    /// The games counted in the first open round, and each candidate's total over them.
+    counted: u64,
+    totals: Vec<f64>,
+    ended: u64,
+    pub findings: Findings,
+}
+
+impl<'a> Campaign<'a> {
+    pub fn new(tuner: &'a mut Tuner, watch: &'a mut (dyn FnMut(Event<'_>) + Send)) -> Self {
+        let start = tuner.space.player(&tuner.space.start());
+        let pool = if tuner.opponents.is_empty() { vec![start] } else { tuner.opponents.clone() };
+        let mut campaign = Self {
+            circuit: Circuit::new(&tuner.settings.format, tuner.seed, pool),
+            search: tuner.settings.search(tuner.seed),
+            findings: Findings::new(tuner),
+            tuner,
+            watch,
+            open: VecDeque::new(),
+            told: 0,
+            next: (0, 0),
+            counted: 0,
+            totals: Vec::new(),
+            ended: 0,
+        };
+        (0..campaign.search.lead()).for_each(|_| campaign.open_round());
+        campaign
+    }
+
+    /// Rounds open as others are counted, so no candidate depends on how many games run at a time.
+    fn open_round(&mut self) {
+        let Tuner { settings, space, check, .. } = &*self.tuner;
+        let number = self.told + self.open.len() as u64;
+        let first_map = number * settings.maps_per_round;
+        if number < settings.rounds {
+            let points = self.search.ask(self.circuit.format(first_map));
+            let candidates = points.iter().map(|it| space.player(&space.settle(it))).collect();
+            let (games, is_duel) = (settings.games_per_round(), settings.is_duel());
+            self.open.push_back(Round { candidates, first_map, games, is_duel });
+        } else if self.open.is_empty() && number < settings.rounds + check {
+            // The check is a round for each map, and these maps come after all of the search's.
+            let mut candidates = vec![space.player(&self.findings.values)];
+            candidates.extend(settings.par().is_none().then(|| space.player(&space.start())));
+            let games = candidates.len() as u64;
+            self.open.extend((first_map..first_map + check).map(|first_map| Round {
+                candidates: candidates.clone(),
+                first_map,
+                games,
+                is_duel: false,
+            }));
+        }
+    }
+
+    fn close_round(&mut self) {
+        let (settings, totals) = (&self.tuner.settings, std::mem::take(&mut self.totals));
+        if self.told < settings.rounds {
+            let worths: Vec<f64> =
+                totals.iter().map(|it| it / settings.maps_per_round as f64).collect();
+            self.search.tell(&worths);
+            let values = self.tuner.space.settle(&self.search.best());
+            self.findings.add_round(self.counted, values, mean(worths.into_iter()));
+        } else {
+            self.findings.add_check(totals[0], settings.par().unwrap_or_else(|| totals[1]));
+        }
+        self.open.pop_front();
+        (self.told, self.counted) = (self.told + 1, 0);
+        self.open_round();
+    }
+
+    fn storage(&self) -> (&Store, u64) {
+        (&self.tuner.store, self.tuner.id)
+    }
+}
+
+impl Course for Campaign<'_> {
+    type Fixture = Bout;
+    type Outcome = Trial;
+
+    fn plan(&mut self) -> Option<Bout> {
+        let (number, game) = self.next;
+        let round = self.open.get((number - self.told) as usize)?;
+        self.next = if game + 1 == round.games { (number + 1, 0) } else { (number, game + 1) };
+        if round.is_duel {
+            return Some(self.circuit.duel(round.first_map + game, &round.candidates));
+        }
+        let count = round.candidates.len() as u64;
+        let (map, candidate) = (round.first_map + game / count, (game % count) as usize);
+        Some(self.circuit.against_pool(map, candidate, &round.candidates[candidate]))
+    }
+
+    fn recall(&mut self, _: u64, bout: &Bout) -> Result<Option<Trial>> {
+        let (store, tuning) = self.storage();
+        let trial = store.trial(tuning, &bout.job)?;
+        self.ended += u64::from(trial.is_some());
+        Ok(trial)
+    }
+
+    fn job(&self, bout: &Bout) -> Job {
+        bout.job.clone()
+    }
+
+    fn store(&mut self, number: u64, bout: &Bout, played: Played) -> Result<Trial> {
+        let (store, tuning) = self.storage();
+        let trial = store.insert_trial(tuning, &bout.job, &played)?;
+        for fault in played.faults() {
+            (self.watch)(Event::Fault { game: number, message: &fault.message });
+        }
+        self.ended += 1;
+        (self.watch)(Event::Tuning { ended: self.ended, findings: &self.findings });
+        Ok(trial)
+    }
+
+    fn count(&mut self, bout: Bout, trial: Trial) -> ControlFlow<()> {
+        let Round { candidates, games, .. } = &self.open[0];
+        self.totals.resize(candidates.len(), 0.0);
+        for (candidate, seats) in &bout.sides {
+            self.totals[*candidate] += self.tuner.settings.objective.worth(&trial, seats);
+        }
+        self.findings.faults += trial.seats.iter().filter(|seat| seat.failed).count() as u64;
+        self.counted += 1;
+        if self.counted == *games {
+            self.close_round();
+        }
+        ControlFlow::Continue(())
+    }
+}

@@ -1,0 +1,119 @@
+//! Tuning a bot's parameters by playing.
+
+mod bouts;
+mod course;
+mod findings;
+mod objective;
+mod search;
+mod settings;
+mod space;
+
+use std::{path::Path, sync::Arc};
+
+use course::Campaign;
+pub use findings::Findings;
+pub use objective::Objective;
+use settings::Settings;
+pub use settings::{Method, Tuning};
+pub use space::Choice;
+use space::Space;
+
+use crate::{
+    Contender, Error, Event, Executor,
+    bots::{self, Player, placeholders},
+    error::Result,
+    pipeline::Pipeline,
+    store::Store,
+};
+
+/// A tuning that is ready to be played.
+pub struct Tuner {
+    store: Store,
+    id: u64,
+    seed: u32,
+    settings: Settings,
+    space: Space,
+    opponents: Vec<Arc<Player>>,
+    /// The maps of the check.
+    check: u64,
+    notes: Vec<String>,
+}
+
+impl Tuner {
+    /// Takes up the tuning in `database` with the same settings and bots, unless a `fresh` one is
+    /// wanted, or else begins one.
+    pub fn open(tuning: &Tuning, database: &Path, fresh: bool) -> Result<Self> {
+        let space = Space::of(tuning)?;
+        let settings = tuning.settings(&space)?;
+        let everyone = [&tuning.bot].into_iter().chain(&tuning.opponents);
+        let identities: Vec<_> = everyone.map(Contender::identity).collect::<Result<_>>()?;
+        let store = Store::create(Some(database))?;
+        let bots = store.register(&identities)?;
+        let described = serde_json::to_value(&settings).map_err(Error::input)?;
+
+        let mut notes = Vec::new();
+        let command = space.player(&space.start()).entrant.to_string();
+        notes.extend(
+            placeholders::first(&command)
+                .map(|it| format!("{{{it}}} has no --param, and stays as it is")),
+        );
+        let mut alike = store.tunings()?;
+        alike.retain(|it| {
+            !fresh && it.settings == described && tuning.seed.is_none_or(|seed| seed == it.seed)
+        });
+        let (id, seed) = if let Some(earlier) = alike.iter().find(|it| it.bots == bots) {
+            let (id, seed, stored) = (earlier.id, earlier.seed, store.trial_count(earlier.id)?);
+            notes.push(format!("Resuming tuning {id}, seed {seed}, with {stored} games stored"));
+            (id, seed)
+        } else {
+            if let Some(earlier) = alike.first() {
+                let changes = store.changes(&earlier.bots, &bots)?;
+                notes.extend(
+                    (!changes.is_empty()).then(|| format!("{changes} since tuning {}", earlier.id)),
+                );
+            }
+            let seed = tuning.seed.unwrap_or_else(|| fastrand::u32(..));
+            let (id, count) =
+                (store.begin_tuning(&described, seed, &bots)?, space.dimensions.len());
+            notes.push(format!("Beginning tuning {id}, seed {seed}, parameters: {count}"));
+            (id, seed)
+        };
+        let check = tuning.check.unwrap_or((settings.games() / 10).clamp(20, 500));
+        Ok(Self {
+            store,
+            id,
+            seed,
+            settings,
+            space,
+            opponents: bots::players(&tuning.opponents),
+            check,
+            notes,
+        })
+    }
+
+    /// The tuning's number in its database.
+    pub fn number(&self) -> u64 {
+        self.id
+    }
+
+    /// The games of the search and the check together.
+    pub fn games(&self) -> u64 {
+        self.settings.games() + self.check * if self.settings.par().is_some() { 1 } else { 2 }
+    }
+
+    /// What the user should know about how the tuning was found, such as that a bot has changed.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Searches and checks, playing the games that are not stored yet.
+    pub fn play(
+        &mut self,
+        executor: &mut dyn Executor,
+        watch: &mut (dyn FnMut(Event<'_>) + Send),
+    ) -> Result<Findings> {
+        let mut campaign = Campaign::new(self, watch);
+        executor.execute(&mut Pipeline::new(&mut campaign))?;
+        Ok(campaign.findings)
+    }
+}

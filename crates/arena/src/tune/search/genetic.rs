@@ -1,0 +1,69 @@
+//! A genetic algorithm: tournament selection, uniform crossover, mutation and one elite.
+
+use fastrand::Rng;
+
+use super::{Point, Search, ranking};
+use crate::tune::space::Dimension;
+
+const TOURNAMENT: usize = 4;
+/// The share of its range by which a mutation shifts a gene at most.
+const SHIFT: f64 = 1.0 / 7.0;
+
+pub(crate) struct Genetic {
+    genes: Vec<Dimension>,
+    /// The chance that a gene mutates. Half of the mutations shift it, and half draw it anew.
+    mutation: f64,
+    /// The first is the elite.
+    population: Vec<Point>,
+    dice: Rng,
+}
+
+impl Genetic {
+    /// Begins with the starting point, and others from all over the ranges.
+    pub fn new(genes: &[Dimension], size: usize, mutation: f64, mut dice: Rng) -> Self {
+        let mut population = vec![genes.iter().map(|gene| gene.start).collect()];
+        population.resize_with(size, || genes.iter().map(|gene| draw(gene, &mut dice)).collect());
+        Self { genes: genes.to_vec(), mutation, population, dice }
+    }
+
+    fn child(&mut self, ranking: &[usize]) -> Point {
+        let dice = &mut self.dice;
+        let parents = [(); 2].map(|()| {
+            let winner = (0..TOURNAMENT).map(|_| dice.usize(..ranking.len())).min();
+            &self.population[ranking[winner.unwrap_or(0)]]
+        });
+        let inherit = |(index, gene): (usize, &Dimension)| {
+            let (value, chance) = (parents[usize::from(dice.bool())][index], dice.f64());
+            if chance < self.mutation / 2.0 {
+                let reach = ((gene.high - gene.low) * SHIFT).max(f64::from(gene.whole));
+                (value + (2.0 * dice.f64() - 1.0) * reach).clamp(gene.low, gene.high)
+            } else if chance < self.mutation {
+                draw(gene, dice)
+            } else {
+                value
+            }
+        };
+        self.genes.iter().enumerate().map(inherit).collect()
+    }
+}
+
+fn draw(gene: &Dimension, dice: &mut Rng) -> f64 {
+    gene.low + dice.f64() * (gene.high - gene.low)
+}
+
+impl Search for Genetic {
+    fn ask(&mut self, _: (usize, usize)) -> Vec<Point> {
+        self.population.clone()
+    }
+
+    fn tell(&mut self, worths: &[f64]) {
+        let ranking = ranking(worths);
+        let mut next = vec![self.population[ranking[0]].clone()];
+        next.resize_with(ranking.len(), || self.child(&ranking));
+        self.population = next;
+    }
+
+    fn best(&self) -> Point {
+        self.population[0].clone()
+    }
+}
