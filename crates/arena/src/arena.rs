@@ -163,7 +163,7 @@ fn find_run(
             let run = Run { bots, finished: false, ..earlier.clone() };
             return store.update_run(&run).map(|()| (run, notes));
         }
-        notes.push(format!("{changes} since run {id}, whose games are kept but not counted"));
+        notes.push(format!("{changes} since run {id}, which only --allow-changes resumes"));
     }
     let run = store.begin_run(settings, seed.unwrap_or_else(|| fastrand::u32(..)), bots)?;
     notes.push(format!("Beginning run {}, seed {}", run.id, run.seed));
@@ -193,12 +193,15 @@ impl Tournament<'_> {
         (self.watch)(Event::Progress { ended: self.ended, tally: &self.tally });
     }
 
-    /// The name is always the same, so a game that is played again after a kill leaves one file.
+    /// Runs of different databases may share the folder, so no replay is written over another.
     fn save_replay(&self, number: u64, fixture: &Fixture, bytes: &[u8]) -> Result<PathBuf> {
         let (run, Fixture { seed, size, .. }) = (self.arena.run.id, fixture);
-        let name = format!("replay-run{run}-game{number}-{seed}-{size}-{size}.hlt");
-        let path = self.arena.storage.replays.join(name);
-        files::replace(&path, bytes).map_err(|cause| Error::writing(&path, cause)).map(|()| path)
+        let folder = &self.arena.storage.replays;
+        let paths = (1u32..).map(|attempt| {
+            let repeat = if attempt == 1 { String::new() } else { format!("_{attempt}") };
+            folder.join(format!("replay-run{run}-game{number}{repeat}-{seed}-{size}-{size}.hlt"))
+        });
+        files::create(paths, bytes).map_err(|cause| Error::writing(folder, cause))
     }
 }
 

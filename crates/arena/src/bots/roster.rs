@@ -56,22 +56,21 @@ pub(super) fn read(path: &Path) -> Result<Vec<Contender>> {
 
 fn from_lines(text: &str, folder: &Path) -> Result<Vec<Contender>> {
     let lines = (1..).zip(text.lines().map(|line| without_comment(line).trim()));
-    let parse = |line: &str| {
-        let unseen = line.chars().find(|&it| it != ' ' && it != '\t' && !is_visible(it));
-        if let Some(letter) = unseen {
-            let code = u32::from(letter);
-            return Err(Error::input(format!("it holds the invisible character U+{code:04X}")));
-        }
-        Contender::parse_in(line, folder)
-    };
+    let parse = |line| check_visible(line).and_then(|()| Contender::parse_in(line, folder));
     lines
         .filter(|(_, line)| !line.is_empty())
         .map(|(number, line)| parse(line).map_err(|cause| on_line(number, cause)))
         .collect()
 }
 
-fn is_visible(letter: char) -> bool {
-    !letter.is_control() && !letter.is_whitespace() && !matches!(letter, '\u{200b}' | '\u{feff}')
+/// Text that is pasted from a page often has spaces that neither a shell nor TOML takes for spaces.
+fn check_visible(line: &str) -> Result {
+    let is_unseen =
+        |it: char| it.is_control() || it.is_whitespace() || matches!(it, '\u{200b}' | '\u{feff}');
+    let unseen = line.chars().find(|&it| it != ' ' && it != '\t' && is_unseen(it));
+    let refusal =
+        |it| Error::input(format!("it holds the invisible character U+{:04X}", u32::from(it)));
+    unseen.map(refusal).map_or(Ok(()), Err)
 }
 
 /// As in the shell, a comment begins with a `#` that starts a word and is not in quotes.
@@ -86,7 +85,9 @@ fn without_comment(line: &str) -> &str {
 fn from_toml(text: &str, folder: &Path) -> Result<Vec<Contender>> {
     let line_at = |offset| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
     let refuse = |error: toml::de::Error| {
-        on_line(line_at(error.span().map_or(0, |span| span.start)), error.message())
+        let number = line_at(error.span().map_or(0, |span| span.start));
+        let unseen = text.lines().nth(number - 1).and_then(|line| check_visible(line).err());
+        on_line(number, unseen.unwrap_or(Error::input(error.message())))
     };
     let version = toml::from_str::<Header>(text).map_err(refuse)?.version.unwrap_or(VERSION);
     let complaint = format!("`version` is {version}, but this Saltern reads version {VERSION}");
@@ -168,6 +169,16 @@ mod tests {
             ("a.txt", "# nobody", "the roster has no bots"),
             ("a.txt", "idle\nrandom@gone.toml", "line 2: HERE/gone.toml: No such file"),
             ("a.txt", "python3\u{a0}bot.py", "line 1: it holds the invisible character U+00A0"),
+            (
+                "a.toml",
+                "[[bot]]\ncommand =\u{a0}'idle'",
+                "line 2: it holds the invisible character",
+            ),
+            (
+                "a.toml",
+                "[[bot]]\ncommand = 'x'\nparameters.y = 1",
+                "line 1: the command has no {y}",
+            ),
             ("a.toml", "[[bot]]\ncomand = 'idle'", "line 2: unknown field `comand`"),
             ("a.toml", "\n[[bot]]\nname = 'x'", "line 2: missing field `command`"),
             ("a.toml", "[[bot]]\ncommand = 'x'\nfolder = 'y'", "line 1: there is no folder HERE/y"),

@@ -40,6 +40,13 @@ fn row(first: &str, rest: impl IntoIterator<Item = String>) -> Vec<String> {
     [first.to_owned()].into_iter().chain(rest).collect()
 }
 
+/// All that can be said of a bot with no rival.
+fn scores(title: &str, heading: &str, rows: impl IntoIterator<Item = (String, Figures)>) -> Table {
+    let rows =
+        rows.into_iter().map(|(name, it)| [name, it.games.to_string(), it.score.with_reach(0)]);
+    Table::new(title, [heading, "games", "halite"], rows)
+}
+
 impl Summary {
     pub(super) fn opening_line(&self) -> String {
         let Self { run, seed, games, observations, .. } = self;
@@ -62,6 +69,9 @@ impl Summary {
     }
 
     pub(super) fn standings(&self) -> Table {
+        if let [bot] = &self.bots[..] {
+            return scores("Standings", "bot", [(bot.name.clone(), bot.overall)]);
+        }
         let rows = self.ranked().map(|bot| {
             let rating = format!("{:.1} σ {:.1}", bot.rating.mean, bot.rating.deviation);
             row(&bot.name, bot.overall.cells().into_iter().chain([rating]))
@@ -81,8 +91,16 @@ impl Summary {
 
     pub(super) fn breakdown(&self, bot: usize) -> Table {
         let bot = &self.bots[bot];
+        let title = format!("{} by format", bot.name);
+        if self.bots.len() == 1 {
+            return scores(
+                &title,
+                "format",
+                self.distinct_formats(bot).map(|it| (it.label(), it.figures)),
+            );
+        }
         let rows = self.distinct_formats(bot).map(|it| row(&it.label(), it.figures.cells()));
-        Table::new(format!("{} by format", bot.name), ["format"].into_iter().chain(FIGURES), rows)
+        Table::new(title, ["format"].into_iter().chain(FIGURES), rows)
     }
 
     /// One figure for each bot, by size and by player count.

@@ -156,6 +156,8 @@ fn a_stored_game_has_a_replay_whether_it_was_kept_or_not() {
         assert_eq!(game.replay.is_some(), game.run == 1);
         assert_eq!(archive.replay(game.run, game.number).unwrap().map_generator_seed, 3);
     }
+    arena(&folder, "random idle --games 2 --seed 3 --keep all --no-db").fails(0, "run 1");
+    assert_eq!(folder.game_files().len(), 4, "no replay is written over another");
 }
 
 #[test]

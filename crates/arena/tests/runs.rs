@@ -1,0 +1,69 @@
+//! What other programs and later releases rely on.
+
+use saltern_arena::{
+    Archive, Arena, Contender, Error, Executor, Job, Pairing, Plan, Played, Storage, Threads, Work,
+};
+use serde::{Serialize, de::DeserializeOwned};
+
+/// The worst cluster: it takes all it can, sends everything as text, and answers in any order, twice.
+struct Cluster(fastrand::Rng);
+
+fn sent<T: Serialize + DeserializeOwned>(message: &T) -> T {
+    serde_json::from_str(&serde_json::to_string(message).unwrap()).unwrap()
+}
+
+impl Executor for Cluster {
+    fn execute(&mut self, work: &mut dyn Work) -> Result<(), Error> {
+        let mut out: Vec<(u64, Job)> = Vec::new();
+        loop {
+            while let Some((ticket, job)) = work.take()? {
+                out.push((ticket, sent(&job)));
+            }
+            if out.is_empty() {
+                return Ok(());
+            }
+            let (ticket, job) = out.swap_remove(self.0.usize(..out.len()));
+            let played: Played = job.play()?;
+            let _ = work.finish(ticket, sent(&played))?;
+            if work.finish(ticket, played)?.is_break() {
+                return Ok(());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_cluster_gets_the_results_of_one_thread() {
+    let results = |executor: &mut dyn Executor| {
+        let bots = ["random", "idle", "random"].map(|name| Contender::parse(name).unwrap());
+        let mut plan = Plan::new(bots.into());
+        (plan.pairing, plan.seed, plan.games) = (Pairing::Ladder, Some(3), Some(140));
+        (plan.format.players, plan.format.sizes) = (vec![1, 2, 4], vec![8]);
+        plan.format.rules.constants = plan.format.rules.constants.with_turn_limit(40);
+        let mut arena = Arena::open(plan, Storage::default()).unwrap();
+        let mut summary = serde_json::to_value(arena.play(executor, &mut |_| {}).unwrap()).unwrap();
+        for bot in summary["bots"].as_array_mut().unwrap() {
+            bot.as_object_mut().unwrap().retain(|key, _| !key.ends_with("_ms"));
+        }
+        summary
+    };
+    let expected = results(&mut Threads::new(1));
+    assert_eq!(expected["games"], 140);
+    assert_eq!(results(&mut Cluster(fastrand::Rng::with_seed(1))), expected);
+}
+
+#[test]
+fn a_database_of_version_1_opens_and_a_later_one_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("old.db");
+    let database = rusqlite::Connection::open(&path).unwrap();
+    database.execute_batch(include_str!("version-1.sql")).unwrap();
+    let summary =
+        serde_json::to_value(Archive::open(&path).unwrap().summary(None).unwrap()).unwrap();
+    let idle = &summary["bots"][0];
+    assert_eq!((&idle["wins"], &idle["mean_score"]), (&2.into(), &5000.0.into()));
+
+    database.pragma_update(None, "user_version", 2).unwrap();
+    let refusal = Archive::open(&path).err().unwrap().to_string();
+    assert!(refusal.ends_with("has version 2, but this Saltern reads version 1"), "{refusal}");
+}
