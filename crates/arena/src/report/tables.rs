@@ -189,7 +189,7 @@ impl Summary {
                 loss.replay.clone().unwrap_or("-".to_owned()),
             ]
         });
-        let headings = ["seats", "margin %", "game", "size", "seed", "replay"];
+        let headings = ["seats", "% against the best", "game", "size", "seed", "replay"];
         Table::new(format!("The worst losses of {}", self.bots[0].name), headings, rows)
     }
 

@@ -78,6 +78,7 @@ pub(crate) struct Loss {
     /// The bot and score of each seat.
     pub bots: Vec<usize>,
     pub scores: Vec<i64>,
+    /// Against the best other bot: a beaten bot may well be above the mean.
     pub relative_margin: f64,
     pub replay: Option<String>,
 }
@@ -180,8 +181,10 @@ impl Tally {
 
     fn follow_first_bot(&mut self, contest: &Contest, game: &GameRecord) {
         let [side @ Side { entry: 0, .. }, _, ..] = &contest.sides[..] else { return };
-        let relative_margin = contest.relative_margin(side);
-        *self.margins.entry((relative_margin * 100.0).floor() as i32).or_default() += 1;
+        let percent = (contest.relative_margin(side) * 100.0).floor() as i32;
+        *self.margins.entry(percent).or_default() += 1;
+        let best = contest.rivals(side).map(Side::score).fold(0.0, f64::max);
+        let relative_margin = super::relative_margin(side.score(), best);
         let place = self.losses.partition_point(|loss| loss.relative_margin <= relative_margin);
         if !side.won && place < WORST_LOSSES {
             let loss = Loss {

@@ -56,6 +56,16 @@ fn a_match_reports_the_bots_in_argument_order() {
 }
 
 #[test]
+fn a_loss_is_measured_against_the_best_other_bot() {
+    let folder = Folder::new();
+    folder.bots(&[json!({"name": "rash", "turns": ["g"]})]);
+    let results =
+        arena(&folder, "./bot0 idle random random --players 4 --games 1 --seed 1 --json").json();
+    // 4,000 against 5,000, though both `random`s do far worse.
+    assert_eq!(results["worst_losses"][0]["relative_margin"], -1000.0 / 4500.0);
+}
+
+#[test]
 fn results_do_not_depend_on_the_number_of_jobs() {
     let folder = Folder::new();
     folder.write("a.toml", "spawn_until = 0.1");
