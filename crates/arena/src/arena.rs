@@ -250,7 +250,10 @@ impl Course for Tournament<'_> {
         };
         self.arena.store.insert(&self.arena.run, &game)?;
         self.ended += 1;
-        self.report_progress();
+        // A game that is next in order is reported in a moment, with its result counted.
+        if number > self.tally.games + self.group.len() as u64 + 1 {
+            self.report_progress();
+        }
         Ok(game)
     }
 
@@ -261,8 +264,8 @@ impl Course for Tournament<'_> {
             self.tally.add_group(&self.group);
             self.group.clear();
             self.schedule.group_counted(&self.tally.ratings);
-            self.report_progress();
         }
+        self.report_progress();
         if self.is_decided() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }

@@ -1,7 +1,8 @@
 //! What other programs and later releases rely on.
 
 use saltern_arena::{
-    Archive, Arena, Contender, Error, Executor, Job, Pairing, Plan, Played, Storage, Threads, Work,
+    Archive, Arena, Contender, Error, Event, Executor, Job, Pairing, Plan, Played, Storage,
+    Threads, Work,
 };
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -50,6 +51,20 @@ fn a_cluster_gets_the_results_of_one_thread() {
     let expected = results(&mut Threads::new(1));
     assert_eq!(expected["games"], 140);
     assert_eq!(results(&mut Cluster(fastrand::Rng::with_seed(1))), expected);
+}
+
+#[test]
+fn the_running_score_includes_the_game_that_has_just_ended() {
+    let mut plan = Plan::new(["idle", "random"].map(|name| Contender::parse(name).unwrap()).into());
+    (plan.one_game_per_seed, plan.seed, plan.games) = (true, Some(1), Some(2));
+    let mut lines = Vec::new();
+    let mut watch = |event: Event<'_>| {
+        if let Event::Progress { ended, tally } = event {
+            lines.push((ended, tally.headline().split(',').next().unwrap().to_owned()));
+        }
+    };
+    Arena::open(plan, Storage::default()).unwrap().play(&mut Threads::new(1), &mut watch).unwrap();
+    assert_eq!(lines, [(1, "idle: won 1 of 1".into()), (2, "idle: won 2 of 2".into())]);
 }
 
 #[test]
