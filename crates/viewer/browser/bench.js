@@ -64,7 +64,7 @@ console.log(
 );
 
 const tools = await page.context().newCDPSession(page);
-await tools.send("Performance.enable");
+await tools.send("Performance.enable", { timeDomain: "threadTicks" });
 async function workDone() {
   const { metrics } = await tools.send("Performance.getMetrics");
   const find = (name) => 1000 * metrics.find((metric) => metric.name === name).value;
@@ -75,7 +75,7 @@ const before = await workDone();
 await page.waitForTimeout(1000 * IDLE_SECONDS);
 const [script, all] = (await workDone()).map((time, index) => (time - before[index]).toFixed(1));
 console.log(
-  `paused for ${IDLE_SECONDS} s: ${script} ms of script, ${all} ms of any work in the page`,
+  `paused for ${IDLE_SECONDS} s: ${script} ms of script, ${all} ms of CPU in the page's thread`,
 );
 
 await browser.close();

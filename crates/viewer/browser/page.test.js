@@ -92,7 +92,7 @@ scenario(
     );
     assert.equal(await page.locator("#charts figure").count(), 5);
     const { x, y } = replay.players[1].factory_location;
-    assert.deepEqual(await colour(x, y), [255, 122, 51]);
+    assert.deepEqual(await colour(x, y), [255, 109, 36]);
   },
 );
 
@@ -110,8 +110,7 @@ scenario("it plays, pauses, and stops at the end", GAME, async ({ page, press, t
 
 scenario("a paused page asks for no frames", GAME, async ({ page, press }) => {
   await press("Space", "ArrowRight");
-  await settle(page);
-  await settle(page);
+  for (let frame = 0; frame < 3; frame++) await settle(page);
   const requests = await page.evaluate(async () => {
     let count = 0;
     window.requestAnimationFrame = () => count++;

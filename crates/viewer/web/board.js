@@ -5,16 +5,9 @@ import { area, part, penOf, setText } from "./dom.js";
 import { isAfloat } from "./game.js";
 import { Ground, SEA, SHADINGS } from "./ground.js";
 import { whole } from "./numbers.js";
-import {
-  drawSelection,
-  drawShips,
-  drawStructures,
-  drawTrail,
-  drawWrecks,
-  INK,
-  LEGIBLE_CELL,
-} from "./pieces.js";
+import { drawSelection, drawStructures, drawTrail, drawWrecks, INK } from "./pieces.js";
 import { colourOf } from "./players.js";
+import { drawShips, LEGIBLE_CELL } from "./ships.js";
 import { drawRemarks } from "./thoughts.js";
 
 /** @import { View } from "./view.js" */
@@ -74,8 +67,10 @@ function drawBoard(pen, camera, ground) {
   pen.clearRect(0, 0, width, height);
   pen.save();
   pen.scale(width / frame[0], height / frame[1]);
+  // A clip at whole pixels is much cheaper than a soft one.
+  const [left, top] = [camera.left, camera.top].map(Math.round);
   pen.beginPath();
-  pen.rect(camera.left, camera.top, camera.width, camera.height);
+  pen.rect(left, top, Math.round(camera.width), Math.round(camera.height));
   pen.clip();
   pen.font = `600 ${Math.round(camera.scale * 0.27)}px Inter, system-ui, sans-serif`;
   [pen.textAlign, pen.textBaseline] = ["center", "middle"];

@@ -77,7 +77,9 @@ export function mountCharts(view) {
       el("span", "badge", seat !== null && markOf(seat), readings[index]),
     );
     const caption = el("figcaption", {}, el("h2", {}, title), el("span", "readings", ...legend));
-    area("charts").append(el("figure", {}, caption, chart));
+    const figure = el("figure", {}, caption, chart);
+    figure.style.setProperty("--reading-rows", `${Math.ceil(lines.length / 4)}`);
+    area("charts").append(figure);
     view.watch(["moment"], () => {
       moveCursor();
       for (const [index, { values }] of lines.entries()) {

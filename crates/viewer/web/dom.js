@@ -48,7 +48,9 @@ export const onClick = (id, action) => area(id).addEventListener("click", action
 
 /** @type {(element: Node, text: string) => void} */
 export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  // Changing a text node is cheaper than replacing it.
+  const node = element.firstChild ?? element;
+  if (node.textContent !== text) node.textContent = text;
 }
 
 /** @type {(text: string, action: () => void) => HTMLElement} */

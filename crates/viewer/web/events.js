@@ -46,7 +46,7 @@ export function mountEvents(view) {
   /** @type {HTMLElement | undefined} */
   let current;
 
-  const list = () => {
+  const refill = () => {
     rows = new Map(game.incidentsOf(...shown).map((it) => [it, eventRow(view, it)]));
     fill(area("event-list"), [...rows.values(), !rows.size && el("p", "quiet", "None.")]);
   };
@@ -55,7 +55,7 @@ export function mountEvents(view) {
     const toggle = (/** @type {boolean} */ checked) => {
       if (checked) shown.add(category);
       else shown.delete(category);
-      list();
+      refill();
     };
     const text = `${CATEGORY_NAMES[category][1]} ${whole(count)}`;
     return count > 0 && checkbox(text, shown.has(category), toggle);
@@ -64,11 +64,16 @@ export function mountEvents(view) {
 
   view.watch(["tab", "incident"], () => {
     if (view.now.tab !== "events") return;
-    if (!rows) list();
+    if (!rows) refill();
     current?.removeAttribute("aria-current");
     current = view.now.incident ? rows?.get(view.now.incident) : undefined;
     current?.setAttribute("aria-current", "true");
-    current?.scrollIntoView({ block: "nearest" });
+    // Only the list scrolls: on a phone the board has to stay in sight.
+    const list = area("event-list");
+    const top = current?.offsetTop ?? list.scrollTop;
+    if (top < list.scrollTop || top > list.scrollTop + 0.9 * list.clientHeight) {
+      list.scrollTop = top - list.clientHeight / 2;
+    }
   });
 }
 

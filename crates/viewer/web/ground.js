@@ -1,7 +1,7 @@
 // The colour of each cell: its halite, or a heat map of the game so far.
 
 import { el, penOf } from "./dom.js";
-import { clamp, peak } from "./numbers.js";
+import { clamp } from "./numbers.js";
 import { colourOf } from "./players.js";
 
 /** @import { Game } from "./game.js" */
@@ -76,9 +76,13 @@ export class Ground {
         if (amount > best[cell]) [best[cell], leaders[cell]] = [amount, seat];
       });
     });
-    [this.amounts, this.most] = [totals, peak(totals)];
+    // The spills of a few wrecks would otherwise leave every other cell dark.
+    const sorted = totals.filter((total) => total > 0).sort();
+    [this.amounts, this.most] = [totals, sorted[Math.floor(0.99 * sorted.length)] ?? 1];
     const colours = this.game.names.map((_, seat) => channels(colourOf(seat)));
-    return (cell) => blend(SHADES[12], colours[leaders[cell]], (totals[cell] / this.most) ** 0.65);
+    // They stop short of the full colour, so that ships stand out.
+    const strength = (/** @type {number} */ total) => 0.8 * Math.min(1, total / this.most) ** 0.8;
+    return (cell) => blend(SHADES[12], colours[leaders[cell]], strength(totals[cell]));
   }
 
   /** @param {Pen} pen @param {Camera} camera */

@@ -1,22 +1,16 @@
-// Drawing what stands on the map.
+// Drawing structures, wrecks and the selection.
 
 import { isAfloat, lastMomentOf, tripsOf } from "./game.js";
 import { clamp } from "./numbers.js";
-import { colourOf, shapeOf } from "./players.js";
+import { colourOf } from "./players.js";
 
 /** @import { Camera } from "./camera.js" */
 
 export const INK = "#05080f";
-/** From this size in pixels, cells show their numbers. */
-export const LEGIBLE_CELL = 30;
+
 /** The turns for which a wreck stays on the board. */
 const WRECK_TURNS = 12;
 
-/** @type {Record<string, number | undefined>} */
-const HEADINGS = { e: 0, s: Math.PI / 2, w: Math.PI, n: -Math.PI / 2 };
-const NOSE = new Path2D("M.68 0 .4-.2V.2Z");
-const WAKE = new Path2D("M-.36 0-.68-.17V.17Z");
-const SPARK = new Path2D("M.33-.53.39-.39.53-.33.39-.27.33-.13.27-.27.13-.33.27-.39Z");
 const CROSS = new Path2D("M-.32-.32.32.32M.32-.32-.32.32");
 const BRACKETS = new Path2D("M-.7-.3V-.7H-.3M.3-.7H.7V-.3M.7.3V.7H.3M-.3.7H-.7V.3");
 const HALO = new Path2D("M-.7 0A.7.7 0 0 1 .7 0A.7.7 0 0 1-.7 0Z");
@@ -32,7 +26,7 @@ export function inCell(pen, camera, point, draw) {
 }
 
 /** A line with a dark edge, which shows on any ground. @type {(pen: Pen, path: Path2D, colour: string, width: number) => void} */
-function outline(pen, path, colour, width) {
+export function outline(pen, path, colour, width) {
   [pen.strokeStyle, pen.lineWidth] = [INK, width * 2];
   pen.stroke(path);
   [pen.strokeStyle, pen.lineWidth] = [colour, width];
@@ -77,62 +71,6 @@ export function drawWrecks(pen, camera) {
         pen.arc(0, 0, 0.7 + age / 10, index * arc, (index + 1) * arc);
         pen.stroke();
       });
-    });
-  }
-}
-
-/** A hull that fills with cargo. @type {(pen: Pen, owner: number, load: number) => void} */
-function drawHull(pen, owner, load) {
-  const [shape, colour] = [shapeOf(owner), colourOf(owner)];
-  pen.scale(0.34, 0.34);
-  pen.fillStyle = INK;
-  pen.fill(shape);
-  outline(pen, shape, colour, 0.34);
-  if (load === 0) return;
-  pen.scale(0.86 * Math.sqrt(load), 0.86 * Math.sqrt(load));
-  pen.fillStyle = colour;
-  pen.fill(shape);
-}
-
-/** @type {(pen: Pen, path: Path2D, colour: string) => void} */
-function drawFlag(pen, path, colour) {
-  [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [colour, INK, 0.09];
-  pen.stroke(path);
-  pen.fill(path);
-}
-
-/** A ship as it looks: owner, eighths of a load, order and inspiration. @typedef {[number, number, string, boolean]} Look */
-
-/** @type {(pen: Pen, look: Look, moves: string) => void} */
-function drawShip(pen, [owner, eighths, order, inspired], moves) {
-  const heading = HEADINGS[order];
-  if (heading !== undefined) {
-    pen.rotate(heading);
-    drawFlag(pen, moves === "next" ? NOSE : WAKE, colourOf(owner));
-    pen.rotate(-heading);
-  }
-  pen.save();
-  drawHull(pen, owner, eighths / 8);
-  pen.restore();
-  if (inspired) drawFlag(pen, SPARK, "#fff");
-}
-
-/** @type {(pen: Pen, camera: Camera) => void} */
-export function drawShips(pen, camera) {
-  const { game, now } = camera.view;
-  for (const ship of game.shipsAt(now.moment)) {
-    const age = now.moment - ship.first;
-    const order = now.moves === "none" ? "o" : ship.orders[now.moves === "next" ? age : age - 1];
-    const eighths = Math.round(8 * clamp(ship.cargo[age] / Math.max(1, game.data.hold), 0, 1));
-    const point = game.positionOf(ship, now.moment, now.phase);
-    inCell(pen, camera, point, () =>
-      drawShip(pen, [ship.owner, eighths, order, ship.inspired[age] === "1"], now.moves),
-    );
-    if (camera.scale < LEGIBLE_CELL) continue;
-    camera.at(point, (x, y) => {
-      [pen.strokeStyle, pen.fillStyle, pen.lineWidth] = [INK, "#fff", 3];
-      pen.strokeText(`${ship.cargo[age]}`, x, y);
-      pen.fillText(`${ship.cargo[age]}`, x, y);
     });
   }
 }

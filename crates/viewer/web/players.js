@@ -2,9 +2,9 @@
 
 import { el, svg } from "./dom.js";
 
-// Hues of the Okabe-Ito palette for colour-blind readers, brightened for a dark board. The first
-// four also differ in lightness.
-const COLOURS = ["#4db8ff", "#ff7a33", "#f7ea48", "#e879c8", "#2fd6a3", "#f4f4f4", "#8f8cff"];
+// The first four are two dark and two light, and in each pair one is bluish and one yellowish, so
+// they stay apart for people who confuse red and green.
+const COLOURS = ["#3d9eff", "#ff6d24", "#f7ea48", "#ffa3d7", "#2fd6a3", "#f4f4f4", "#8f8cff"];
 
 // A circle, a diamond, a square and a hexagon, of about the same area and radius 1.
 const OUTLINES = [

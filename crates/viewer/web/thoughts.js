@@ -8,6 +8,8 @@ import { inCell } from "./pieces.js";
 /** @import { View } from "./view.js" */
 
 const LISTED_REMARKS = 150;
+/** These topics cover many cells and say little, so they are listed last. */
+const BACKGROUND_TOPICS = ["danger", "path"];
 const CORNER = new Path2D("M-.5-.5H-.12L-.5-.12Z");
 
 /** The filters, which set the view's remarks. Returns a function to hand the logs to. @type {(view: View) => (flogs: Flog[]) => void} */
@@ -44,7 +46,7 @@ export function mountThoughts(view) {
     logs = flogs;
     const topics = topicsOf(flogs);
     fill(area("thought-filters"), [
-      ...flogs.map((log) => filter(log.name, log)),
+      ...flogs.map((log) => filter(titleOf(log, view.game.names), log)),
       ...(topics.length > 1 ? topics : []).map((topic) => filter(topic || "other", topic)),
     ]);
     area("tab-thoughts").hidden = area("thoughts-switch").hidden = false;
@@ -61,6 +63,12 @@ function remarksOf({ turns, texts }, turn) {
   });
 }
 
+/** A log whose name gives its seat is called after the player. @type {(log: Flog, names: string[]) => string} */
+function titleOf({ name }, names) {
+  const seat = name.match(/\.(\d+)\.flog$/) ?? name.match(/^Player (\d+)$/);
+  return (seat && names[Number(seat[1])]) ?? name;
+}
+
 /** @type {(flogs: Flog[]) => string[]} */
 function topicsOf(flogs) {
   /** @type {Set<string>} */
@@ -75,14 +83,15 @@ function topicsOf(flogs) {
 
 /** @type {(view: View) => void} */
 function listRemarks(view) {
-  const remarks = view.now.remarks.filter((remark) => remark.message);
+  const place = (/** @type {Remark} */ remark) => BACKGROUND_TOPICS.indexOf(remark.topic);
+  const remarks = view.now.remarks.filter((it) => it.message).sort((a, b) => place(a) - place(b));
   const visit = (/** @type {number} */ cell) => {
     view.set({ cell });
     view.reveal(cell);
   };
   const rows = remarks.slice(0, LISTED_REMARKS).map((remark) => {
-    const place = link(view.game.place(remark.cell), () => visit(remark.cell));
-    return el("li", {}, place, remarkLine(remark));
+    const where = link(view.game.place(remark.cell), () => visit(remark.cell));
+    return el("li", {}, where, remarkLine(remark));
   });
   const more = remarks.length - rows.length;
   fill(area("remarks"), [
@@ -118,7 +127,8 @@ export function drawRemarks(pen, camera) {
       // The canvas ignores a colour that it does not know, which leaves the white.
       pen.fillStyle = "#fff";
       pen.fillStyle = colour;
-      pen.globalAlpha = stressed.size === 0 ? 0.5 : stressed.has(remark) ? 1 : 0.2;
+      pen.globalAlpha = stressed.size === 0 ? 0.65 : stressed.has(remark) ? 1 : 0.2;
+      if (topic === "danger") pen.globalAlpha /= 2;
       if (!colour) pen.fill(CORNER);
       else if (topic === "path") pen.fillRect(-0.1, -0.1, 0.2, 0.2);
       else if (topic !== "target") pen.fillRect(-0.5, -0.5, 1, 1);

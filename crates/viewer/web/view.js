@@ -11,6 +11,7 @@ export class View {
   #watchers = [];
   /** @type {Set<() => void>} */
   #due = new Set();
+  #hasAskedForFrame = false;
 
   /** @param {Game} game */
   constructor(game) {
@@ -60,8 +61,13 @@ export class View {
 
   /** @param {() => void} update */
   #schedule(update) {
-    if (this.#due.size === 0) requestAnimationFrame(() => this.flush());
     this.#due.add(update);
+    if (this.#hasAskedForFrame) return;
+    this.#hasAskedForFrame = true;
+    requestAnimationFrame(() => {
+      this.#hasAskedForFrame = false;
+      this.flush();
+    });
   }
 
   /** Pauses at `moment`. @param {number} moment */

@@ -6,7 +6,7 @@ import { badge, colourOf } from "./players.js";
 
 /** @import { Game } from "./game.js" */
 /** @import { View } from "./view.js" */
-/** @typedef {{ label: string, meaning: string, amounts: number[], from: number, gap: number }} Step */
+/** @typedef {{ label: string, meaning: string, sign: number, amounts: number[], from: number, gap: number }} Step */
 
 /** @type {(view: View) => void} */
 export function mountWaterfall(view) {
@@ -49,13 +49,13 @@ function stepsOf(game, seats, moment) {
     total += gap;
     // Rows stay put while the game plays, so the end decides which are shown.
     const matters = key !== "start" && seats.some((seat) => all[seat][game.last] !== 0);
-    return gap !== 0 || matters ? [{ label, meaning, amounts, from: total - gap, gap }] : [];
+    return gap !== 0 || matters ? [{ label, meaning, sign, amounts, from: total - gap, gap }] : [];
   });
   const banks = seats.map((seat) =>
     game.data.ledger.reduce((bank, { sign, amounts }) => bank + sign * amounts[seat][moment], 0),
   );
   const meaning = "The sum of the entries above.";
-  return [...steps, { label: "Bank", meaning, amounts: banks, from: 0, gap: total }];
+  return [...steps, { label: "Bank", meaning, sign: 1, amounts: banks, from: 0, gap: total }];
 }
 
 /** @type {(game: Game, seats: number[], moment: number) => void} */
@@ -95,6 +95,7 @@ function verdict(game, seats, steps, moment) {
   if (!other) return [leader, " has ", amount, " in the bank."];
   if (gap === 0) return [leader, " and ", other, " have equal banks."];
   const [cause] = steps.slice(0, -1).sort((a, b) => (b.gap - a.gap) * gap);
-  const why = `. Its largest edge: ${cause.label.toLowerCase()}, ${signed(Math.abs(cause.gap))}.`;
+  const edge = `${whole(Math.abs(cause.gap))} ${cause.sign > 0 ? "more" : "less"}`;
+  const why = `. Its largest edge is “${cause.label}”, with ${edge}.`;
   return [leader, moment === game.last ? " ends " : " is ", amount, " ahead of ", other, why];
 }

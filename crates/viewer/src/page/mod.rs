@@ -29,9 +29,9 @@ macro_rules! modules {
 }
 
 const MODULES: &str = modules!(
-    "dom" "numbers" "players" "game" "view" "camera" "ground" "pieces" "thoughts" "board" "gestures"
-    "events" "charts" "inspector" "transport" "scoreboard" "waterfall" "controls" "share" "keys"
-    "library" "main"
+    "dom" "numbers" "players" "game" "view" "camera" "ground" "pieces" "ships" "thoughts" "board"
+    "gestures" "events" "charts" "inspector" "transport" "scoreboard" "waterfall" "controls" "share"
+    "keys" "library" "main"
 );
 
 /// A game, packed for a page.
