@@ -66,10 +66,6 @@ impl GameArguments {
         Ok(format)
     }
 
-    pub fn is_local(&self) -> bool {
-        self.cluster.is_none()
-    }
-
     pub fn executor(&self, connect: Connect<'_>) -> Outcome<Box<dyn Executor>> {
         match (&self.cluster, self.jobs) {
             (Some(address), _) => connect(address).map_err(failure),
