@@ -38,3 +38,7 @@ pub use report::Summary;
 pub use stats::{Measure, Sprt, Tally};
 pub use store::{Archive, ExportFormat, StoredGame, StoredSeat};
 pub use tune::{Choice, Findings, Method, Objective, Tuner, Tuning};
+
+/// The version, and a fingerprint of the rules and the built-in bots. Where it is the same, a [`Job`]
+/// gives the same game.
+pub const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SALTERN_BOTS_FINGERPRINT"));

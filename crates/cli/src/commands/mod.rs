@@ -4,6 +4,7 @@ mod arena;
 mod bench;
 mod bot;
 mod bots;
+mod new;
 mod play;
 mod rerun;
 mod stats;
@@ -26,6 +27,8 @@ pub(crate) enum Command {
     Arena(Box<arena::Arguments>),
     /// Optimise a bot's parameters by playing
     Tune(Box<tune::Arguments>),
+    /// Write a starter bot that builds and plays
+    New(new::Arguments),
     /// Check replays by playing their commands again
     Verify(verify::Arguments),
     /// Train a model
@@ -50,6 +53,7 @@ impl Command {
             Self::Bots(arguments) => bots::run(arguments),
             Self::Arena(arguments) => arena::run(*arguments, connect),
             Self::Tune(arguments) => tune::run(*arguments, connect),
+            Self::New(arguments) => new::run(arguments),
             Self::Verify(arguments) => verify::run(arguments),
             Self::Train(learner) => train::run(learner),
             Self::View(arguments) => view::run(arguments),

@@ -1,0 +1,137 @@
+//! One game, stepped from Python.
+
+use std::path::PathBuf;
+
+use pyo3::{exceptions::PyRuntimeError, prelude::*, types::PyBytes};
+use saltern_formats::{
+    files,
+    replay::{self, Encoding},
+    snapshot::Snapshot,
+};
+use saltern_game::{Halite, PlayerId};
+use saltern_learn::planes::Action;
+use saltern_viewer::Exhibit;
+
+use crate::{
+    convert::{self, Array, file_error, invalid},
+    episode::Episode,
+    replay::{Replay, ReplayError},
+    rules::{Rules, read_constants},
+    state::{self, State},
+};
+
+#[pyclass(module = "_saltern.native")]
+pub(crate) struct Game(pub Episode);
+
+#[pymethods]
+impl Game {
+    #[new]
+    fn new(rules: &Rules, seed: u32) -> PyResult<Self> {
+        Ok(Self(Episode::new(rules.opening(seed).map_err(invalid)?)))
+    }
+
+    #[staticmethod]
+    fn from_snapshot(text: &str, turns: Option<u32>, constants: &str) -> PyResult<Self> {
+        let snapshot: Snapshot = text.parse().map_err(invalid)?;
+        let opening = snapshot.open(snapshot.players.len(), read_constants(turns, constants)?);
+        Ok(Self(Episode::new(opening.map_err(invalid)?)))
+    }
+
+    #[staticmethod]
+    fn from_replay(py: Python<'_>, replay: &Replay, turns: usize) -> PyResult<Self> {
+        let episode = py.detach(|| Episode::from_replay(&replay.replay, turns));
+        episode.map(Self).map_err(|cause| replay.error(cause))
+    }
+
+    /// A pickle holds a replay, the one format of a game that every release reads.
+    fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, &self.0.record().to_bytes(Encoding::Zstd))
+    }
+
+    #[staticmethod]
+    fn from_bytes(bytes: &[u8]) -> PyResult<Self> {
+        let damaged = |cause: String| ReplayError::new_err(format!("the pickled game: {cause}"));
+        let replay = replay::Replay::from_bytes(bytes).map_err(|it| damaged(it.to_string()))?;
+        let episode = Episode::from_replay(&replay, replay.full_frames.len() - 2);
+        episode.map(Self).map_err(|cause| damaged(cause.to_string()))
+    }
+
+    fn copy(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn state(&self) -> State {
+        State(self.0.state().clone())
+    }
+
+    fn seed(&self) -> u32 {
+        self.0.opening().seed
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.0.names.clone()
+    }
+
+    fn rename(&mut self, seat: usize, name: String) -> PyResult<()> {
+        let seat = convert::seat(self.0.names.len(), seat)?;
+        self.0.names[seat.index()] = name;
+        Ok(())
+    }
+
+    fn is_over(&self) -> bool {
+        self.0.game().is_over()
+    }
+
+    /// Each seat's rank and score.
+    fn placings(&self) -> Vec<(u32, Halite)> {
+        let outcome = self.0.game().outcome();
+        outcome.players.iter().map(|player| (player.rank, player.final_production)).collect()
+    }
+
+    fn snapshot(&self) -> String {
+        Snapshot::of(self.0.opening(), self.0.state()).to_string()
+    }
+
+    fn step(&mut self, commands: Vec<Vec<String>>) -> PyResult<()> {
+        self.check_not_over()?;
+        self.0.step(&convert::orders(self.0.state(), &commands)?);
+        Ok(())
+    }
+
+    /// A turn of the single-ship game. Returns the ship's window, its cargo, all that it has
+    /// deposited, the turns left, and whether the game is over.
+    fn sail<'py>(
+        &mut self,
+        py: Python<'py>,
+        action: usize,
+    ) -> PyResult<(Array<'py, f32>, Halite, Halite, u32, bool)> {
+        self.check_not_over()?;
+        let me = PlayerId(0);
+        let ship = |episode: &Episode| {
+            episode.state().player(me).ships.first().copied().ok_or_else(|| invalid("no ship"))
+        };
+        let action = Action::ALL[..5].get(action).ok_or_else(|| invalid("no such action"))?;
+        let command = action.command(ship(&self.0)?.id);
+        self.0.step(&[command.as_slice(), &[]]);
+        let (ship, game) = (ship(&self.0)?, self.0.game());
+        let window = state::window_of(py, game.state(), &ship)?;
+        Ok((window, ship.cargo, game.deposited(me), game.state().turns_left(), game.is_over()))
+    }
+
+    fn save_replay(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        let plain = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+        let encoding = if plain { Encoding::Json } else { Encoding::Zstd };
+        py.detach(|| files::replace(&path, &self.0.replay().to_bytes(encoding)))
+            .map_err(|cause| file_error(&path, &cause))
+    }
+
+    fn to_html(&self, py: Python<'_>) -> String {
+        py.detach(|| Exhibit::new(&self.0.replay(), "game.hlt", &[]).to_html())
+    }
+}
+
+impl Game {
+    fn check_not_over(&self) -> PyResult<()> {
+        if self.is_over() { Err(PyRuntimeError::new_err("the game is over")) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,52 @@
+"""Halite III for Python: the exact engine, learning environments, bots and replays.
+
+>>> import saltern
+>>> saltern.play(["hungarian", "idle"], size=32, seed=7).ranks
+(1, 2)
+
+Importing this package registers `saltern/SingleShip-v0` with Gymnasium.
+"""
+
+import gymnasium
+
+from _saltern.native import VERSION, ReplayError
+from saltern._actions import SPAWN, Action, ActionMask, BoardAction, command
+from saltern._bots import Bot, board_bot, built_in, serve, single_ship_bot
+from saltern._dataset import Batch, Dataset
+from saltern._game import Game, play
+from saltern._parallel import ParallelEnv, parallel_env
+from saltern._replay import Replay, load_replay
+from saltern._single_ship import SingleShipEnv
+from saltern._state import State, plane_names
+from saltern._vector import VectorEnv
+
+__version__: str = VERSION
+
+__all__ = [
+    "SPAWN",
+    "Action",
+    "ActionMask",
+    "Batch",
+    "BoardAction",
+    "Bot",
+    "Dataset",
+    "Game",
+    "ParallelEnv",
+    "Replay",
+    "ReplayError",
+    "SingleShipEnv",
+    "State",
+    "VectorEnv",
+    "board_bot",
+    "built_in",
+    "command",
+    "load_replay",
+    "parallel_env",
+    "plane_names",
+    "play",
+    "serve",
+    "single_ship_bot",
+]
+
+# Naming the module lets a worker process that has not imported it make the environment.
+gymnasium.register("saltern/SingleShip-v0", entry_point="saltern:SingleShipEnv")

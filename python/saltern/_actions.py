@@ -1,0 +1,79 @@
+"""What ships can do: as numbers for networks, as commands for engines, and as a space."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import Any, Final, SupportsIndex, TypeAlias, TypedDict
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from saltern._checks import choices, whole
+
+SPAWN: Final = "g"
+"""The command that buys a ship."""
+
+
+class Action(IntEnum):
+    """One ship's action. North is towards smaller y, and east towards larger x."""
+
+    STAY = 0
+    NORTH = 1
+    SOUTH = 2
+    EAST = 3
+    WEST = 4
+    CONSTRUCT = 5
+
+
+BoardAction: TypeAlias = Mapping[str, Any]
+"""A player's whole turn: `moves`, an `Action` for each cell, and `spawn`, 0 or 1."""
+
+
+class ActionMask(TypedDict):
+    """Which actions are legal, each taken alone."""
+
+    moves: NDArray[np.bool_]
+    """Indexed by action, y and x. Where the player has no ship, only staying is legal."""
+    spawn: NDArray[np.bool_]
+    """Indexed by 0 and 1."""
+
+
+def command(ship: SupportsIndex, action: SupportsIndex) -> str:
+    """The command that makes the ship with this id take `action`."""
+    ship, action = whole("ship", ship, 0, 2**53), whole("action", action, 0, Action.CONSTRUCT)
+    return f"c {ship}" if action == Action.CONSTRUCT else f"m {ship} {'onsew'[action]}"
+
+
+def unpack(
+    name: str, action: BoardAction, shape: tuple[int, ...]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The checked moves, of `shape`, and spawns of one action or of a batch of them."""
+    if not isinstance(action, Mapping):
+        raise TypeError(f"{name} is a {type(action).__name__}, but must be a dict: moves and spawn")
+    if action.keys() != {"moves", "spawn"}:
+        raise ValueError(f"{name} has the keys {list(action)}, but must have moves and spawn")
+    return (
+        choices(f"{name}['moves']", action["moves"], shape, len(Action)),
+        choices(f"{name}['spawn']", action["spawn"], shape[:-2], 2),
+    )
+
+
+class ActionSpace(spaces.Dict):
+    """The space of a `BoardAction` or of a batch of them, which can sample under an `ActionMask`.
+
+    Gymnasium's own masks are a nested tuple with an array for each cell, which is far too slow.
+    """
+
+    @classmethod
+    def of(cls, size: int) -> "ActionSpace":
+        moves = spaces.MultiDiscrete(np.full((size, size), len(Action)))
+        return cls({"moves": moves, "spawn": spaces.Discrete(2)})
+
+    def sample(self, mask: Any = None, probability: Any = None) -> dict[str, Any]:
+        if mask is None or probability is not None or not isinstance(mask["moves"], np.ndarray):
+            return super().sample(mask, probability)
+        return {"moves": self._draw(mask["moves"], -3), "spawn": self._draw(mask["spawn"], -1)}
+
+    def _draw(self, legal: NDArray[np.bool_], axis: int) -> Any:
+        luck = self.np_random.random(legal.shape, dtype=np.float32)
+        return np.where(legal, luck, -1).argmax(axis)

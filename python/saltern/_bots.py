@@ -1,0 +1,102 @@
+"""Bots as Python functions: built-in ones, trained policies, and any of them under an engine."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import SupportsIndex, TextIO, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from _saltern import native
+from saltern._actions import SPAWN, Action, ActionMask, BoardAction, command
+from saltern._checks import command_list, whole
+from saltern._state import POOLED, State, plane_names
+
+Bot: TypeAlias = Callable[[State, int], Iterable[str]]
+"""Takes a position and its own seat, and gives its commands for the turn."""
+
+
+class _BuiltIn:
+    def __init__(self, name: str) -> None:
+        self.__name__ = name.partition("@")[0]
+        self._design = native.BuiltInBot(name)
+        self._seats: dict[int, tuple[State, native.BuiltInBot]] = {}
+
+    def __call__(self, state: State, me: int) -> list[str]:
+        me = whole("me", me, 0, state.players - 1)
+        before, bot = self._seats.get(me, (state, self._design))
+        if _course(before, before.turn + 1) != _course(state, state.turn):
+            bot = self._design.fresh()
+        self._seats[me] = state, bot
+        return bot.play(state._state, me)
+
+
+def _course(state: State, turn: int) -> tuple[int, ...]:
+    return turn, state.width, state.height, state.players, state.turn + state.turns_left
+
+
+def built_in(name: str) -> Bot:
+    """The bot `NAME` or `NAME@PARAMETERS.toml`, to be asked what it would do.
+
+    It remembers each seat's game, and starts anew when a position is not the turn after its last.
+    """
+    return _BuiltIn(name)
+
+
+def board_bot(
+    policy: Callable[[NDArray[np.float32], ActionMask], BoardAction], encoder: str = POOLED
+) -> Bot:
+    """A bot from `policy(observation, action_mask)`, as trained in the whole-game environments."""
+    plane_names(encoder)
+
+    def bot(state: State, me: int) -> list[str]:
+        return state.commands(me, policy(state.planes(me, encoder), state.action_mask(me)))
+
+    bot.__name__ = name_of(policy)
+    return bot
+
+
+def single_ship_bot(policy: Callable[[NDArray[np.float32]], SupportsIndex]) -> Bot:
+    """A bot from `policy(observation)`, as trained in `SingleShip-v0`. It keeps one ship."""
+
+    def bot(state: State, me: int) -> list[str]:
+        ships = state.ships.id[state.ships.owner == me]
+        if len(ships) == 0:
+            return [SPAWN] if state.banks[me] >= state.constants["NEW_ENTITY_ENERGY_COST"] else []
+        action = whole("the policy's action", policy(state.window(ships[0])), 0, Action.WEST)
+        return [command(ships[0], action)]
+
+    bot.__name__ = name_of(policy)
+    return bot
+
+
+def name_of(bot: object) -> str:
+    return str(getattr(bot, "__name__", type(bot).__name__))
+
+
+def serve(bot: Bot, name: str | None = None) -> None:
+    """Plays one game for the engine on stdin and stdout, over the official protocol.
+
+    Meanwhile whatever the program prints goes to stderr, where it cannot be taken for a command.
+    """
+    with _stdout_for_the_engine() as engine:
+        feed = native.Feed()
+        print(*(name or name_of(bot)).split(), file=engine, flush=True)
+        while (state := feed.next_state()) is not None:
+            commands = command_list(feed.me(), bot(State(state), feed.me()))
+            print(*" ".join(commands).split(), file=engine, flush=True)
+
+
+@contextmanager
+def _stdout_for_the_engine() -> Iterator[TextIO]:
+    # Swapping the descriptor catches compiled libraries too, and what was printed but not flushed.
+    with os.fdopen(os.dup(1), "w", encoding="utf-8") as engine:
+        os.dup2(2, 1)
+        sys.stdout.flush()
+        try:
+            with redirect_stdout(sys.stderr):
+                yield engine
+        finally:
+            os.dup2(engine.fileno(), 1)

@@ -1,0 +1,95 @@
+"""The examples, the starter bots, and the code in the docs."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, run, run_json
+
+import saltern
+
+EXAMPLES = ROOT / "examples"
+
+
+def blocks(page):
+    """The language and the text of each block of code in a page of the docs."""
+    return re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S)
+
+
+def beats_random(command):
+    flags = ["--games=4", "--players=2,4", "--one-vs-three", "--one-game-per-seed", "--sizes=32"]
+    results = run_json("saltern", "arena", command, "random", *flags, "--seed=1", "--no-timeout")
+    return results["bots"][0]["wins"] == results["games"] == 4
+
+
+def test_the_bot_wins_in_process_and_in_the_arena_and_its_replay_is_analysed():
+    run(sys.executable, EXAMPLES / "miner_bot.py")
+    replay = saltern.load_replay("miner.hlt")
+    assert replay.ranks == (1, 2)
+    analysis = run(sys.executable, EXAMPLES / "replay_analysis.py", "miner.hlt").stdout
+    assert f"miner: {replay.scores[0]} halite" in analysis
+    assert beats_random(f"python '{EXAMPLES / 'miner_bot.py'}' --serve")
+
+
+def test_stable_baselines_learns_to_deposit():
+    command = [sys.executable, EXAMPLES / "single_ship_ppo.py", "--steps=60000"]
+    output = run(*command, env=os.environ | {"OMP_NUM_THREADS": "1"}).stdout
+    before, after = map(int, re.findall(r"\d+", output))
+    assert after > before + 500
+
+
+@pytest.mark.parametrize("language", ["python", "rust"])
+def test_a_starter_builds_as_it_says_and_beats_random(language, monkeypatch):
+    monkeypatch.delenv("CARGO_TARGET_DIR", raising=False)
+    advice = run("saltern", "new", "my bot", "--lang", language).stdout
+    commands = [line.strip() for line in advice.splitlines() if line.startswith("    ")]
+    run("sh", "-ec", "\n".join(commands) + " --size 32 --seed 1 --turns 20")
+    (replay,) = Path("my bot").glob("*.hlt")
+    assert saltern.load_replay(replay).names == ("starter", "random")
+
+    monkeypatch.chdir("my bot")
+    assert beats_random("python3 bot.py" if language == "python" else "target/release/bot")
+    if language == "rust":
+        run("cargo", "fmt", "--check")
+        run("cargo", "clippy", "--", "-D", "warnings")
+
+
+def test_a_starter_writes_over_nothing():
+    Path("halite.py").write_text("mine")
+    assert "halite.py exists already" in run("saltern", "new", ".", status=2).stderr
+    assert [(it.name, it.read_text()) for it in Path().iterdir()] == [("halite.py", "mine")]
+    assert "cannot write halite.py/bot" in run("saltern", "new", "halite.py", status=2).stderr
+
+
+def test_the_tutorial_leads_to_a_better_bot(monkeypatch):
+    """Runs each `sh` block, and applies each `diff` block to bot.py."""
+    output = ""
+    for language, text in blocks("tutorial.md"):
+        if language == "sh":
+            *lines, folder = run("sh", "-ec", text + "pwd").stdout.splitlines()
+            output = "\n".join(lines)
+            monkeypatch.chdir(folder)
+        elif language == "diff":
+            old, new = (
+                "".join(it[1:] for it in text.splitlines(keepends=True) if it[0] != sign)
+                for sign in "+-"
+            )
+            source = Path("bot.py").read_text()
+            assert source.count(old) == 1
+            Path("bot.py").write_text(source.replace(old, new))
+    assert Path("first.html").stat().st_size > 10_000
+    assert "SPRT passed" in output
+
+
+def test_the_code_in_the_manual_runs():
+    Path("replays").mkdir()
+    for seed in range(3):
+        saltern.play(["hungarian", "random"], seed=seed, turns=40).save_replay(
+            f"replays/{seed}.hlt"
+        )
+    code = [text for language, text in blocks("python.md") if language == "python"]
+    assert len(code) >= 6
+    Path("manual.py").write_text("\n".join(code))
+    run(sys.executable, "manual.py")

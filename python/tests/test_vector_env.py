@@ -1,0 +1,156 @@
+import multiprocessing
+import threading
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import data_equivalence
+from support import assert_verified
+
+import saltern
+
+
+def idle(env):
+    size = env.single_observation_space.shape[-1]
+    return {
+        "moves": np.zeros((env.num_envs, size, size), int),
+        "spawn": np.zeros(env.num_envs, int),
+    }
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_each_game_is_that_of_parallel_env_also_after_an_automatic_reset(threads):
+    settings = {"size": 16, "players": 4, "bots": {0: "priority", 2: "random"}, "turns": 25}
+    vector = saltern.VectorEnv(3, threads=threads, **settings)
+    singles = [saltern.parallel_env(**settings) for _ in range(3)]
+    agents = singles[0].possible_agents
+    assert (vector.num_envs, vector.seats) == (6, (1, 3))
+    vector.action_space.seed(0)
+    vector.reset(seed=10)
+    for index, single in enumerate(singles):
+        single.reset(seed=10 + index)
+
+    seeds = set()
+    for _ in range(60):
+        actions = vector.action_space.sample()
+        planes, rewards, terminated, truncated, info = vector.step(actions)
+        assert planes in vector.observation_space
+        assert not truncated.any()
+        seeds.update(info["seed"])
+        for index, single in enumerate(singles):
+            rows = dict(zip(agents, (2 * index, 2 * index + 1), strict=True))
+            if single.agents:
+                own = {it: {key: actions[key][row] for key in actions} for it, row in rows.items()}
+                observations, paid, ended, _, infos = single.step(own)
+            else:
+                observations, infos = single.reset()
+                paid, ended = dict.fromkeys(agents, 0), dict.fromkeys(agents, False)
+            for agent, row in rows.items():
+                assert np.array_equal(planes[row], observations[agent])
+                assert (rewards[row], terminated[row]) == (paid[agent], ended[agent])
+                mask = {key: it[row] for key, it in info["action_mask"].items()}
+                assert data_equivalence(mask, infos[agent].pop("action_mask"))
+                assert all(np.array_equal(info[key][row], it) for key, it in infos[agent].items())
+            if terminated[2 * index]:
+                assert_verified(vector.game(index))
+    assert len(seeds) == 9
+
+
+def test_a_built_in_bot_plays_its_usual_game():
+    env = saltern.VectorEnv(2, bots={1: "hungarian"}, turns=40)
+    env.reset(seed=[8, 3])
+    for _ in range(40):
+        env.step(idle(env))
+    expected = saltern.play(["idle", "hungarian"], seed=3, turns=40)
+    assert env.game(1).snapshot() == expected.snapshot()
+    assert env.game(1).names == ("player_0", "hungarian")
+
+
+@pytest.mark.parametrize("copy", [False, True])
+def test_buffers_are_reused_unless_copies_are_asked_for(copy):
+    env = saltern.VectorEnv(2, copy=copy)
+    first, old = env.reset()
+    second, *_, new = env.step(idle(env))
+    assert np.shares_memory(first, second) != copy
+    assert np.shares_memory(old["ship_ids"], new["ship_ids"]) != copy
+    assert (old["turn"].tolist(), new["turn"].tolist()) == ([1] * 4, [2] * 4)
+
+
+def test_actions_may_have_any_integer_dtype_and_layout():
+    moves = np.random.default_rng(0).integers(5, size=(2, 32, 32))
+
+    def snapshot(moves):
+        env = saltern.VectorEnv(1)
+        env.reset(seed=1)
+        for spawn in [True, False, False, False]:
+            env.step({"moves": moves, "spawn": [spawn] * 2})
+        return env.game(0).snapshot()
+
+    forms = [moves.astype(np.uint8), moves.astype(">i8"), np.asfortranarray(moves), moves.tolist()]
+    assert {snapshot(it) for it in forms} == {snapshot(moves)} != {snapshot(moves * 0)}
+
+
+def test_gymnasiums_wrappers_follow_its_episodes():
+    inner = saltern.VectorEnv(2, turns=5, constants={"NEW_ENTITY_ENERGY_COST": 10})
+    wrappers = gymnasium.wrappers.vector
+    env = wrappers.DictInfoToList(wrappers.RecordEpisodeStatistics(inner))
+    env.reset(seed=0)
+    for _ in range(5 + 1 + 5):
+        *_, infos = env.step(idle(inner) | {"spawn": [1, 0, 0, 0]})
+    assert [(it["episode"]["r"], it["episode"]["l"]) for it in infos] == [(-50, 5)] + [(0, 5)] * 3
+
+
+def test_other_threads_run_during_a_step():
+    env = saltern.VectorEnv(16, size=64, threads=1)
+    env.reset()
+    actions, met = idle(env), threading.Event()
+
+    def knock():
+        # This can only be refused while a step is under way, and only run if the GIL is free.
+        while not met.is_set():
+            try:
+                env.game(0)
+            except RuntimeError:
+                met.set()
+
+    thread = threading.Thread(target=knock)
+    thread.start()
+    for _ in range(300):
+        if not met.is_set():
+            env.step(actions)
+    happened = met.is_set()
+    met.set()
+    thread.join()
+    assert happened
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_can_go_on_stepping():
+    env = saltern.VectorEnv(4, threads=2)
+    env.reset()
+    child = multiprocessing.get_context("fork").Process(target=env.step, args=[idle(env)])
+    child.start()
+    child.join(120)
+    status = child.exitcode
+    child.kill()
+    assert status == 0
+
+
+def test_misuse_is_named_and_plays_no_turn():
+    env = saltern.VectorEnv(2)
+    with pytest.raises(ResetNeeded):
+        env.step(idle(env))
+    with pytest.raises(ValueError, match="seed has 1 values, but there are 2 games"):
+        env.reset(seed=[1])
+    env.reset()
+    actions = idle(env)
+    actions["moves"][3, 4, 5] = 9
+    with pytest.raises(ValueError, match=r"actions\['moves'\]\[3, 4, 5\] is 9"):
+        env.step(actions)
+    with pytest.raises(ValueError, match=r"shape \(2,\), but must have \(4,\)"):
+        env.step(idle(env) | {"spawn": [0, 0]})
+    assert env.game(0).state.turn == 1
+    for settings in [{"games": 0}, {"games": 10**9}, {"threads": 0}]:
+        with pytest.raises(ValueError, match=f"{next(iter(settings))} is"):
+            saltern.VectorEnv(**settings)
