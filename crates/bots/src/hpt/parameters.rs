@@ -14,7 +14,7 @@ parameters! {
         /// The radius of a cell's neighbourhood, whose cells weigh 1 / distance².
         neighbourhood_radius: u32 = 4, 1..=10;
         /// The share of the neighbourhood's mean halite that adds to a cell.
-        neighbourhood_weight: f32 = 0.25, 0.0..=2.0;
+        neighbourhood_weight: f32 = 0.35, 0.0..=2.0;
         /// The turns taken off the way to a cell where a ship would be inspired.
         inspired_head_start: f32 = 1.0, 0.0..=3.0;
         /// Multiplies the halite of the other cells, lest ships care for nothing but inspiration.
@@ -36,11 +36,11 @@ parameters! {
         recall_margin: ByFormat<u32> = ByFormat { two: [6, 6, 6, 6, 7], four: [14; 5] }, 0..=50;
 
         /// With two players, a ship avoids an enemy that carries this much less than it does.
-        wary_margin: Halite = 100, -1000..=1000;
+        wary_margin: Halite = 300, -1000..=1000;
         /// A ship that is mining leaves only for an enemy that carries this much less.
-        flight_margin: Halite = 150, -1000..=1000;
+        flight_margin: Halite = 400, -1000..=1000;
         /// Before this share of the game a ship is too precious to move into any enemy's reach.
-        cautious_until: f32 = 0.15, 0.0..=1.0;
+        cautious_until: f32 = 0.1, 0.0..=1.0;
         /// A ship attacks an enemy that carries this much more than it does.
         attack_surplus: ByFormat<Halite> = ByFormat { two: [100; 5], four: [200; 5] }, 0..=1000;
         /// An attack needs this many more ships nearby than the enemy has.
@@ -51,9 +51,9 @@ parameters! {
         attack_below: ByFormat<f32> = ByFormat { two: [1.0; 5], four: [0.3, 0.275, 0.25, 0.225, 0.2] }, 0.0..=1.0;
 
         /// A map with this mean halite or less is poor.
-        poor_map: f32 = 130.0, 0.0..=1000.0;
+        poor_map: f32 = 110.0, 0.0..=1000.0;
         /// A map with this mean halite or more is rich. Other maps get values in between.
-        rich_map: f32 = 230.0, 0.0..=1000.0;
+        rich_map: f32 = 190.0, 0.0..=1000.0;
         /// The most dropoffs on a poor map.
         dropoffs_if_poor: ByFormat<u32> = ByFormat { two: [1, 1, 1, 6, 7], four: [0, 1, 1, 4, 5] }, 0..=30;
         /// The most dropoffs on a rich map.
@@ -63,9 +63,9 @@ parameters! {
         /// The mean halite that such a square needs. It must also beat the map's mean.
         zone_halite: f32 = 156.25, 0.0..=1000.0;
         /// A ship needs this many cells of a zone within three steps to become its builder.
-        zone_cells: usize = 5, 1..=25;
+        zone_cells: usize = 3, 1..=25;
         /// It needs this many other ships of ours nearby, and no fewer than the enemy has.
-        zone_friends: u32 = 1, 0..=20;
+        zone_friends: u32 = 0, 0..=20;
         /// The least distance from the shipyard to the first dropoff.
         first_spacing: ByFormat<u32> = ByFormat { two: [9, 13, 13, 13, 14], four: [10, 14, 14, 14, 15] }, 1..=64;
         /// The least distance from a later dropoff to our other structures.

@@ -59,6 +59,12 @@ fn inspiration_multiplies_a_cell() {
 }
 
 #[test]
+fn a_cell_under_an_enemy_is_marked_down() {
+    assert_eq!(trial(board("300 . . A/a . . 700")).targets(), [(6, 0)]);
+    assert_eq!(trial(board("300 . . A/a . . b/700")).targets(), [(0, 0)]);
+}
+
+#[test]
 fn the_trip_home_counts() {
     assert_eq!(trial(board("A . 400 . . a:400 . . 440")).targets(), [(2, 0)]);
 }
@@ -97,6 +103,13 @@ fn a_return_lasts_until_the_ship_is_home() {
 }
 
 #[test]
+fn the_shipyard_counts_as_farther_early_on() {
+    let home = |turn| trial(board("A . . a:990 . . . . A+").on_turn(turn)).targets();
+    assert_eq!(home(100), [(8, 0)]);
+    assert_eq!(home(200), [(0, 0)]);
+}
+
+#[test]
 fn ships_swap_and_never_meet() {
     assert_eq!(trial(board("A/a a:990 900")).moves(), "ew");
     assert_eq!(trial(board("a:990 A a:990")).moves().matches(['e', 'w']).count(), 1);
@@ -125,6 +138,14 @@ fn a_ship_is_bought_while_it_pays_or_we_are_behind() {
     assert!(spawns("A a b b", 250));
     assert!(!spawns("A a b b", 320));
     assert!(!spawns("b b b b b b a a a a a A", 250));
+}
+
+#[test]
+fn we_keep_up_with_the_median_fleet_early_and_the_smallest_later() {
+    let spawns = |drawing, turn| trial(board(drawing).with_bank(1000).on_turn(turn)).spawns();
+    assert!(spawns("A a a b c c c d d d", 150));
+    assert!(!spawns("A a a b c c c d d d", 170));
+    assert!(spawns("A a a b b c c c d d d", 170));
 }
 
 /// Ten laden ships far from home, on the edge of a rich patch around (12, 9).

@@ -17,9 +17,9 @@ parameters! {
         full_cargo: Halite = 980, 1..=1000;
 
         /// A ship moves into an enemy's reach only if the enemy carries this much more than it does.
-        wary_margin: ByFormat<Halite> = ByFormat { two: [-100; 5], four: [1000; 5] }, -1000..=1000;
+        wary_margin: ByFormat<Halite> = ByFormat { two: [-200; 5], four: [1000; 5] }, -1000..=1000;
         /// A ship stays within an enemy's reach only if the enemy carries this much more.
-        flight_margin: Halite = -200, -1000..=1000;
+        flight_margin: Halite = -400, -1000..=1000;
         /// A ship rams an enemy with this multiple of its own cargo.
         ramming_ratio: ByFormat<f32> = ByFormat { two: [1.5; 5], four: [3.0; 5] }, 1.0..=10.0;
         /// No enemy with less cargo is rammed.

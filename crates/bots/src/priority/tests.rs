@@ -72,10 +72,10 @@ fn ships_swap_and_never_meet() {
 
 #[test]
 fn a_ship_with_no_cell_left_makes_an_earlier_one_give_way() {
-    // The miner is walled in by ships without fuel, and its pursuer takes the cell behind it.
+    // Ships without fuel wall the miner in. One returning ship takes its cell, and the other the
+    // cell through which it could have swapped.
     let walled = board(". . a/900 \n A a/900 a:50/100 a:990 a:990 \n . . a/900");
-    let after = trial(walled).after(1);
-    assert_eq!(after.state.ships().count(), 6);
+    assert_eq!(trial(walled).after(1).state.ships().count(), 6);
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn ships_are_bought_early_and_while_the_map_is_rich() {
     assert!(!Trial::with::<Priority>(&small_fleet, board_on(60, "A a a").with_bank(1000)).spawns());
 }
 
-/// Fifteen ships near their shipyard, and the 85 cells within 6 of (12, 9) with `halite` each.
+/// Fifteen ships near their shipyard, and the 85 cells within 6 of (11, 8) with `halite` each.
 fn settlers(halite: i64) -> Setup {
     board_on(10, &format!("A \n {}", "a:9 a:9 a:9 a:9 a:9 \n".repeat(3))).with_patch(
         (11, 8),
