@@ -1,7 +1,9 @@
 //! Threads that survive Python's habit of forking.
 
+use std::sync::{Mutex, PoisonError};
+
 use pyo3::{exceptions::PyOSError, prelude::*};
-use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// A forked child has none of its parent's threads, and would wait for them for ever. So this
 /// starts its threads when first used in a process, and rayon's global pool is never touched.
@@ -18,7 +20,8 @@ impl Crew {
         Self { threads: threads.unwrap_or_else(cores).min(useful), pool: None }
     }
 
-    /// Does `work` for each of `tasks`, and keeps their order.
+    /// Does `work` for each of `tasks`, and keeps their order. The calling thread does its share,
+    /// since waking a thread takes as long as several turns.
     pub fn map<T: Send, R: Send>(
         &mut self,
         tasks: Vec<T>,
@@ -31,13 +34,29 @@ impl Crew {
         let (_, pool) = match &mut self.pool {
             Some(pool) => pool,
             none => {
-                let pool = ThreadPoolBuilder::new().num_threads(self.threads).build();
+                let pool = ThreadPoolBuilder::new().num_threads(self.threads - 1).build();
                 let pool = pool.map_err(|it| PyOSError::new_err(format!("no new thread: {it}")))?;
                 none.insert((std::process::id(), pool))
             }
         };
-        // Games differ in their cost, so any one may go to another thread.
-        Ok(pool.install(|| tasks.into_par_iter().with_max_len(1).map(work).collect()))
+        let mut results: Vec<_> = tasks.iter().map(|_| None).collect();
+        let queue = Mutex::new(tasks.into_iter().zip(&mut results));
+        // Taking from both ends keeps most games in the cache of the core that had them last.
+        let take = |from_front: bool| {
+            let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            if from_front { queue.next() } else { queue.next_back() }
+        };
+        let toil = |from_front| {
+            while let Some((task, result)) = take(from_front) {
+                *result = Some(work(task));
+            }
+        };
+        pool.in_place_scope(|scope| {
+            (1..self.threads).for_each(|_| scope.spawn(|_| toil(false)));
+            toil(true);
+        });
+        drop(queue);
+        Ok(results.into_iter().flatten().collect())
     }
 
     fn abandon_foreign_pool(&mut self) {

@@ -2,7 +2,7 @@
 
 use saltern_game::{Halite, MAX_SIDE, Player};
 
-use super::{Side, holds};
+use super::{Side, coverage, holds};
 
 const POOLED: [&str; 15] = [
     "halite",
@@ -75,7 +75,7 @@ impl BoardEncoder {
         let mut rest = planes;
         let mut next = |count: usize| rest.split_off_mut(..count * area).expect("too few planes");
         let turns_left = state.turns_left() as f32 / 500.0;
-        side.orientation.lay_out(state.halite(), next(1), holds);
+        paint_halite(side, next(1));
         match self {
             Self::Pooled => {
                 let me = state.player(side.me);
@@ -112,6 +112,16 @@ fn seats(side: Side<'_>) -> impl Iterator<Item = &Player> {
         .map(move |k| &players[if mirrored { me ^ k } else { (me + k) % players.len() }])
 }
 
+fn paint_halite(side: Side<'_>, plane: &mut [f32]) {
+    let (orientation, halite) = (side.orientation, side.state.halite());
+    if i32::try_from(side.state.halite_left()).is_ok() {
+        // The same values, but the processor converts several at a time from 32 bits.
+        orientation.lay_out(halite, plane, |amount| holds((amount as i32).into()));
+    } else {
+        orientation.lay_out(halite, plane, holds);
+    }
+}
+
 fn paint_players<'a>(
     side: Side<'_>,
     players: impl IntoIterator<Item = &'a Player>,
@@ -134,27 +144,15 @@ fn paint_players<'a>(
 
 /// 1 where a ship of the player would be inspired if the enemies stayed.
 fn paint_inspiration(side: Side<'_>, plane: &mut [f32]) {
-    plane.fill(0.0);
     let (torus, constants) = (side.state.torus(), side.state.constants());
-    if !constants.inspiration_enabled {
-        return;
+    let (radius, needed) = (constants.inspiration_radius, constants.inspiration_ship_count);
+    let enemies = seats(side).skip(1).flat_map(|player| &player.ships);
+    let enemies = enemies.map(|ship| side.orientation.cell(ship.cell));
+    if constants.inspiration_enabled {
+        coverage::paint(torus, enemies, radius, needed, plane);
+    } else {
+        plane.fill(0.0);
     }
-    let radius = constants.inspiration_radius as i32;
-    for ship in side.state.ships().filter(|ship| ship.owner != side.me) {
-        let centre = side.orientation.cell(ship.cell);
-        for dy in -radius..=radius {
-            let reach = radius - dy.abs();
-            let start = torus.shift(centre, -reach, dy);
-            let row = &mut plane[usize::from(start.y) * torus.width()..][..torus.width()];
-            let mut x = usize::from(start.x);
-            for _ in -reach..=reach {
-                row[x] += 1.0;
-                x = if x + 1 == row.len() { 0 } else { x + 1 };
-            }
-        }
-    }
-    let needed = constants.inspiration_ship_count as f32;
-    plane.iter_mut().for_each(|count| *count = f32::from(*count >= needed));
 }
 
 /// The moves to the player's nearest structure, over 32.
@@ -162,7 +160,7 @@ fn paint_home_distance(side: Side<'_>, plane: &mut [f32]) {
     let torus = side.state.torus();
     let apart = |a: usize, b: u8, length: usize| {
         let direct = a.abs_diff(b.into());
-        direct.min(length - direct) as f32 / 32.0
+        direct.min(length - direct) as i32 as f32 / 32.0
     };
     plane.fill(f32::INFINITY);
     let mut across = [0.0; MAX_SIDE];
@@ -170,7 +168,10 @@ fn paint_home_distance(side: Side<'_>, plane: &mut [f32]) {
         (0..torus.width()).for_each(|x| across[x] = apart(x, home.x, torus.width()));
         for (y, row) in plane.chunks_exact_mut(torus.width()).enumerate() {
             let down = apart(y, home.y, torus.height());
-            row.iter_mut().zip(&across).for_each(|(best, dx)| *best = best.min(dx + down));
+            for (best, dx) in row.iter_mut().zip(&across) {
+                // Faster than `min`, which must mind NaN.
+                *best = if dx + down < *best { dx + down } else { *best };
+            }
         }
     }
 }

@@ -25,6 +25,7 @@
 
 mod action;
 mod board;
+mod coverage;
 mod orientation;
 mod side;
 #[cfg(test)]

@@ -52,10 +52,13 @@ impl<'a> Side<'a> {
         mask[area..].fill(false);
         for ship in self.ships() {
             let index = self.orientation.index(ship.cell);
-            // A mirror changes nothing here, since all four moves cost the same.
-            for action in Action::ALL {
-                mask[action as usize * area + index] = action.is_legal(self.state, ship);
+            // All four moves cost the same, so a mirror changes nothing here.
+            let can_move = self.state.can_move(ship);
+            let can_construct = Action::Construct.is_legal(self.state, ship);
+            for action in [Action::North, Action::South, Action::East, Action::West] {
+                mask[action as usize * area + index] = can_move;
             }
+            mask[Action::Construct as usize * area + index] = can_construct;
         }
     }
 
