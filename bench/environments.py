@@ -1,6 +1,6 @@
 """The speed of the Python environments. It needs `pip install .` and two idle cores.
 
-    python bench/environments.py [--rounds 5] [--games 64]
+    python bench/environments.py [--rounds 5] [--games 32]
 
 Only the time inside `step` and `reset` counts. Each figure is the median of the rounds.
 """
@@ -104,7 +104,7 @@ def report(name: str, clocks: list[Clock]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--games", type=int, default=64)
+    parser.add_argument("--games", type=int, default=32)
     arguments = parser.parse_args()
     rounds = range(arguments.rounds)
 

@@ -29,7 +29,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[_Planes, BoardAction, NDArray[Any]]):
 
     def __init__(
         self,
-        games: int = 64,
+        games: int = 32,
         *,
         size: int = 32,
         players: int = 2,
