@@ -16,7 +16,7 @@
 //! let side = Side::of(&state, PlayerId(1));
 //! let mut planes = vec![0.0; BoardEncoder::Pooled.planes(2).len() * 4];
 //! BoardEncoder::Pooled.encode(side, &mut planes);
-//! assert_eq!(planes[4..8], [0.0, 1.0, 0.0, 0.0], "the ship, as in a mirror");
+//! assert_eq!(planes[8..12], [0.0, 1.0, 0.0, 0.0], "the ship, as in a mirror");
 //!
 //! let mut commands = Vec::new();
 //! side.command(|_cell| Action::East, false, &mut commands);
