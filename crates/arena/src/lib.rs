@@ -26,6 +26,7 @@ mod report;
 mod schedule;
 mod stats;
 mod store;
+mod study;
 mod tune;
 
 pub use arena::{Arena, Event, Storage};
@@ -34,9 +35,10 @@ pub use error::Error;
 pub use executor::{Executor, Threads, Work};
 pub use job::{Job, Keep, Played, Rules};
 pub use plan::{Fill, Format, Pairing, Plan};
-pub use report::Summary;
+pub use report::{Comparison, Summary};
 pub use stats::{Measure, Sprt, Tally};
 pub use store::{Archive, ExportFormat, StoredGame, StoredSeat};
+pub use study::Study;
 pub use tune::{Choice, Findings, Method, Objective, Tuner, Tuning};
 
 /// The version, and a fingerprint of the rules and the built-in bots. Where it is the same, a [`Job`]

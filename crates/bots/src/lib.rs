@@ -22,6 +22,7 @@ mod priority;
 mod random;
 mod registry;
 mod seat;
+mod single_ship;
 mod steering;
 #[cfg(test)]
 mod trial;

@@ -1,21 +1,31 @@
 //! The list of built-in bots, and a bot together with its parameters.
 
-use std::{fmt, path::Path};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    sync::{Arc, LazyLock},
+};
 
 use saltern_game::{PlayerId, State};
+use saltern_learn::{Weights, WeightsError};
 
 use crate::{
     Bot, Parameter, ParameterError,
     parameters::{ParameterSet, file},
 };
 
-/// Every built-in bot, the strongest first.
+/// Every built-in bot, the strongest first, and then those for one ship.
 const BOTS: &[fn() -> BuiltIn] = &[
     BuiltIn::of::<crate::hungarian::Hungarian>,
     BuiltIn::of::<crate::hpt::Hpt>,
     BuiltIn::of::<crate::priority::Priority>,
     BuiltIn::of::<crate::random::Random>,
     BuiltIn::of::<crate::idle::Idle>,
+    BuiltIn::of::<crate::single_ship::Planner>,
+    BuiltIn::trained::<crate::single_ship::Dqn>,
+    BuiltIn::of::<crate::single_ship::Genetic>,
+    BuiltIn::trained::<crate::single_ship::Imitator>,
+    BuiltIn::of::<crate::single_ship::Greedy>,
 ];
 
 /// What a bot tells the registry about itself.
@@ -28,13 +38,45 @@ pub(crate) trait Design: Bot + 'static {
     fn start(parameters: &Self::Parameters, state: &State, me: PlayerId) -> Self;
 }
 
+/// As [`Design`], for a bot that also has weights.
+pub(crate) trait Trained: Bot + 'static {
+    const NAME: &str;
+    const SUMMARY: &str;
+    /// The weights file that it ships with.
+    const WEIGHTS: &[u8];
+    type Parameters: ParameterSet;
+    type Model: Send + Sync;
+
+    fn model(weights: &Weights) -> Result<Self::Model, WeightsError>;
+
+    fn start(
+        parameters: &Self::Parameters,
+        model: Arc<Self::Model>,
+        state: &State,
+        me: PlayerId,
+    ) -> Self;
+}
+
+type Start = Arc<dyn Fn(&[Parameter], &State, PlayerId) -> Box<dyn Bot> + Send + Sync>;
+type Learn = fn(&Weights) -> Result<Start, WeightsError>;
+
+fn learn<T: Trained>(weights: &Weights) -> Result<Start, WeightsError> {
+    let model = Arc::new(T::model(weights)?);
+    Ok(Arc::new(move |parameters, state, me| {
+        Box::new(T::start(&T::Parameters::from_list(parameters), model.clone(), state, me))
+    }))
+}
+
 /// A built-in bot with values for its parameters, ready to start any number of games.
 #[derive(Clone)]
 pub struct BuiltIn {
     name: &'static str,
     summary: &'static str,
     parameters: Vec<Parameter>,
-    start: fn(&[Parameter], &State, PlayerId) -> Box<dyn Bot>,
+    start: Start,
+    /// Only a trained bot has this.
+    learn: Option<Learn>,
+    weights_file: Option<PathBuf>,
 }
 
 impl BuiltIn {
@@ -43,9 +85,27 @@ impl BuiltIn {
             name: D::NAME,
             summary: D::SUMMARY,
             parameters: D::Parameters::default().list(),
-            start: |parameters, state, me| {
+            start: Arc::new(|parameters, state, me| {
                 Box::new(D::start(&D::Parameters::from_list(parameters), state, me))
-            },
+            }),
+            learn: None,
+            weights_file: None,
+        }
+    }
+
+    fn trained<T: Trained>() -> Self {
+        // Listing the bots should not cost the reading of their weights.
+        let shipped = LazyLock::new(|| {
+            let start = Weights::from_bytes(T::WEIGHTS).and_then(|weights| learn::<T>(&weights));
+            start.expect("the tests play the shipped weights")
+        });
+        Self {
+            name: T::NAME,
+            summary: T::SUMMARY,
+            parameters: T::Parameters::default().list(),
+            start: Arc::new(move |parameters, state, me| shipped(parameters, state, me)),
+            learn: Some(learn::<T>),
+            weights_file: None,
         }
     }
 
@@ -85,11 +145,24 @@ impl BuiltIn {
         Ok(())
     }
 
-    /// As [`Self::read_toml`], from a file, which any error names.
+    /// As [`Self::read_toml`], from a file, which any error names. A trained bot reads any file
+    /// but a `.toml` as its weights.
     pub fn load(&mut self, path: &Path) -> Result<(), ParameterError> {
+        let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+        if let Some(learn) = self.learn.filter(|_| !is_toml) {
+            let start = Weights::read(path).and_then(|weights| learn(&weights));
+            self.start = start.map_err(|it| ParameterError::new(it.to_string()).in_file(path))?;
+            self.weights_file = Some(path.to_owned());
+            return Ok(());
+        }
         let text = saltern_formats::files::read_settings(path)
             .map_err(|cause| ParameterError::new(cause.to_string()));
         text.and_then(|text| self.read_toml(&text)).map_err(|error| error.in_file(path))
+    }
+
+    /// The file whose weights replace those that it ships with.
+    pub fn weights_file(&self) -> Option<&Path> {
+        self.weights_file.as_deref()
     }
 
     /// Every parameter as commented TOML, which [`Self::read_toml`] reads back.

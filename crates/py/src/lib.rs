@@ -14,6 +14,7 @@ mod game;
 mod replay;
 mod rules;
 mod samples;
+mod ships;
 mod state;
 
 #[pyo3::pymodule]
@@ -28,6 +29,7 @@ mod native {
         replay::{Replay, ReplayError},
         rules::Rules,
         samples::{Recording, encode_samples},
+        ships::Ships,
         state::{State, plane_names},
     };
 

@@ -30,6 +30,9 @@ impl Identity {
         let mut files = BTreeMap::new();
         if description.parameters.is_some() {
             files.insert(BUILT_IN.0.to_owned(), BUILT_IN.1.to_owned());
+            if let Some(path) = super::weights_file(&player.entrant) {
+                files.extend([digest(path).map_err(|cause| Error::in_file(path, cause))?]);
+            }
         } else {
             // A word may look like a file by chance, so an unreadable one is no error.
             let named = files_in_command(&description.command).into_iter();

@@ -125,10 +125,14 @@ impl Player {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Description {
     pub name: String,
-    /// A shell command, or the name of a built-in bot.
+    /// A shell command, or a built-in bot as `NAME` or `NAME@WEIGHTS`.
     pub command: String,
     /// Only a built-in bot has these.
     pub parameters: Option<BTreeMap<String, f64>>,
+}
+
+fn weights_file(entrant: &Entrant) -> Option<&Path> {
+    if let Entrant::BuiltIn(bot) = entrant { bot.weights_file() } else { None }
 }
 
 impl From<Player> for Description {
@@ -139,7 +143,8 @@ impl From<Player> for Description {
             }
             _ => None,
         };
-        Self { name, command: entrant.to_string(), parameters }
+        let weights = weights_file(&entrant).map(|file| format!("@{}", file.display()));
+        Self { name, command: entrant.to_string() + &weights.unwrap_or_default(), parameters }
     }
 }
 
@@ -151,7 +156,9 @@ impl TryFrom<Description> for Player {
             return Ok(Self { name, entrant: Entrant::Command(command) });
         };
         let unknown = || Error::input(format!("there is no built-in bot `{command}`"));
-        let mut bot = BuiltIn::named(&command).ok_or_else(unknown)?;
+        let Entrant::BuiltIn(mut bot) = Entrant::parse(&command).map_err(Error::input)? else {
+            return Err(unknown());
+        };
         for (key, value) in parameters {
             bot.set(&key, value).map_err(Error::input)?;
         }

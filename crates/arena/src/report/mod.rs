@@ -1,5 +1,6 @@
 //! A run's results for people and programs: JSON, text and a page.
 
+mod comparison;
 mod html;
 mod page;
 mod plot;
@@ -8,6 +9,8 @@ mod tables;
 
 use std::collections::BTreeMap;
 
+pub use comparison::Comparison;
+pub(crate) use comparison::Sample;
 pub(crate) use html::Document;
 pub(crate) use plot::{Curve, Plot};
 use saltern_viewer::Ledger;

@@ -1,4 +1,4 @@
-//! Line plots as SVG.
+//! Line and scatter plots as SVG.
 
 use std::fmt::Write;
 
@@ -29,11 +29,17 @@ pub(crate) struct Curve {
     pub points: Vec<(f64, f64)>,
     /// The outline of a shaded area.
     pub shade: Vec<(f64, f64)>,
+    /// Whether the points stand alone, with no line between them.
+    pub scattered: bool,
 }
 
 impl Curve {
     pub fn through(name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        Self { name: name.to_owned(), points: points.into_iter().collect(), shade: Vec::new() }
+        Self { name: name.to_owned(), points: points.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn dots(name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self { scattered: true, ..Self::through(name, points) }
     }
 }
 
@@ -70,7 +76,12 @@ impl Plot {
         for (curve, colour) in self.curves.iter().zip(COLOURS) {
             let (shade, line) = (path(&curve.shade), path(&curve.points));
             let _ = write!(svg, r#"<polygon fill="{colour}" points="{shade}"/>"#);
-            let _ = write!(svg, r#"<polyline stroke="{colour}" points="{line}"/>"#);
+            let _ = if curve.scattered {
+                let dots: String = line.split_whitespace().map(|at| format!("M{at}h0")).collect();
+                write!(svg, r#"<path class="dots" stroke="{colour}" d="{dots}"/>"#)
+            } else {
+                write!(svg, r#"<polyline stroke="{colour}" points="{line}"/>"#)
+            };
             if !curve.name.is_empty() {
                 let name = escape(&curve.name);
                 let _ = write!(legend, r#"<span><b style="color:{colour}">■</b> {name}</span> "#);

@@ -8,6 +8,7 @@ mod new;
 mod play;
 mod rerun;
 mod stats;
+mod study;
 mod train;
 mod tune;
 mod verify;
@@ -34,6 +35,8 @@ pub(crate) enum Command {
     /// Train a model
     #[command(subcommand)]
     Train(train::Learner),
+    /// Compare single-ship bots on the same maps
+    Study(study::Arguments),
     /// Watch a replay in the browser, or choose one from a folder or an arena database
     View(view::Arguments),
     /// Show where each player's halite came from and went
@@ -56,6 +59,7 @@ impl Command {
             Self::New(arguments) => new::run(arguments),
             Self::Verify(arguments) => verify::run(arguments),
             Self::Train(learner) => train::run(learner),
+            Self::Study(arguments) => study::run(arguments),
             Self::View(arguments) => view::run(arguments),
             Self::Stats(arguments) => stats::run(arguments),
             Self::Rerun(arguments) => rerun::run(arguments),

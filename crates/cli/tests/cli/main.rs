@@ -7,5 +7,6 @@ mod faulty_bots;
 mod looking_back;
 mod round_trips;
 mod stats;
+mod study;
 mod support;
 mod tune;

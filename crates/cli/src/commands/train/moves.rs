@@ -1,4 +1,4 @@
-//! `saltern train`
+//! `saltern train moves`
 
 use std::path::PathBuf;
 
@@ -16,12 +16,6 @@ use crate::{
 
 /// One game in this many is held out, whole, to judge the model.
 const HELD_OUT: usize = 8;
-
-#[derive(clap::Subcommand)]
-pub(crate) enum Learner {
-    /// Fit the champion's model of enemy moves to recorded games
-    Moves(Arguments),
-}
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -45,7 +39,7 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
-pub(crate) fn run(Learner::Moves(arguments): Learner) -> Outcome {
+pub(crate) fn run(arguments: Arguments) -> Outcome {
     let Arguments { paths, output, epochs, percent, seed, json } = arguments;
     let (games, training, held_out) = gather(&paths, f32::from(percent) / 100.0)?;
     let made_by = format!(

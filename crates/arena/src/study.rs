@@ -1,0 +1,136 @@
+//! The single-ship study: every bot plays the same maps against one opponent, and is judged by the
+//! halite that it deposits.
+
+use std::{
+    collections::BTreeMap,
+    ops::{ControlFlow, RangeInclusive},
+    sync::Arc,
+};
+
+use saltern_game::Halite;
+
+use crate::{
+    Contender, Error, Executor, Job, Played, Rules, Work,
+    bots::{self, Player},
+    error::{Result, require},
+    report::{Comparison, Sample},
+};
+
+const MOST_GAMES: u64 = 1_000_000;
+
+/// What to compare, and on which maps.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Study {
+    /// Each plays in seat 0. The others are compared with the first.
+    pub bots: Vec<Contender>,
+    /// It plays in seat 1.
+    pub opponent: Contender,
+    /// The seed of each map.
+    pub seeds: RangeInclusive<u32>,
+    /// The side of the maps.
+    pub size: usize,
+    /// The constants and the time limit.
+    pub rules: Rules,
+}
+
+impl Study {
+    /// The game of lnmangione's paper: 300 turns on 32 x 32, with the seeds 1 to 500.
+    pub fn new(bots: Vec<Contender>, opponent: Contender) -> Self {
+        let mut rules = Rules::default();
+        rules.constants = rules.constants.with_turn_limit(300);
+        Self { bots, opponent, seeds: 1..=500, size: 32, rules }
+    }
+
+    /// How many games it takes.
+    pub fn games(&self) -> u64 {
+        self.seeds.size_hint().0 as u64 * self.bots.len() as u64
+    }
+
+    /// Plays every game, and tells `progress` how many are done.
+    pub fn play(
+        mut self,
+        executor: &mut dyn Executor,
+        progress: &mut (dyn FnMut(u64) + Send),
+    ) -> Result<Comparison> {
+        let games = self.games();
+        require(games > 0, "a study needs a bot and a map")?;
+        require(games <= MOST_GAMES, format!("a study has at most {MOST_GAMES} games"))?;
+        self.rules.opening(self.size, 2, *self.seeds.start())?;
+        bots::tell_apart(&mut self.bots);
+        let mut work = Games {
+            study: &self,
+            players: bots::players(&self.bots),
+            opponent: Arc::new(self.opponent.player.clone()),
+            rules: Arc::new(self.rules.clone()),
+            taken: 0,
+            results: BTreeMap::new(),
+            progress,
+        };
+        executor.execute(&mut work)?;
+        require(work.results.len() as u64 == games, "the study was broken off")?;
+
+        let results: Vec<_> = work.results.into_values().collect();
+        let samples =
+            results.chunks(self.bots.len()).zip(self.seeds.clone()).map(|(games, seed)| {
+                let density = games[0].0 as f64 / self.size.pow(2) as f64;
+                Sample { seed, density, deposits: games.iter().map(|game| game.1).collect() }
+            });
+        Ok(Comparison {
+            names: self.bots.iter().map(|bot| bot.player.name.clone()).collect(),
+            opponent: self.opponent.player.name.clone(),
+            size: self.size,
+            turns: self.rules.constants.max_turns,
+            samples: samples.collect(),
+        })
+    }
+}
+
+/// Tickets count through the bots, map after map.
+struct Games<'a> {
+    study: &'a Study,
+    players: Vec<Arc<Player>>,
+    opponent: Arc<Player>,
+    rules: Arc<Rules>,
+    taken: u64,
+    /// The map's halite, and the deposit unless a bot was terminated.
+    results: BTreeMap<u64, (Halite, Option<Halite>)>,
+    progress: &'a mut (dyn FnMut(u64) + Send),
+}
+
+impl Work for Games<'_> {
+    fn take(&mut self) -> Result<Option<(u64, Job)>> {
+        let (ticket, bots) = (self.taken, self.players.len() as u64);
+        if ticket == self.study.games() {
+            return Ok(None);
+        }
+        self.taken += 1;
+        let job = Job {
+            players: vec![self.players[(ticket % bots) as usize].clone(), self.opponent.clone()],
+            size: self.study.size,
+            seed: self.study.seeds.start() + (ticket / bots) as u32,
+            rules: self.rules.clone(),
+            keep: Vec::new(),
+            watched: Vec::new(),
+        };
+        Ok(Some((ticket, job)))
+    }
+
+    fn finish(&mut self, ticket: u64, played: Played) -> Result<ControlFlow<()>> {
+        let players = [&self.players[ticket as usize % self.players.len()], &self.opponent];
+        for (player, seat) in players.iter().zip(&played.seats) {
+            if let Some(fault) = seat.fault.as_ref().filter(|fault| fault.turn == 0) {
+                return Err(Error::Run(format!(
+                    "`{}` did not start: {}",
+                    player.name, fault.message
+                )));
+            }
+        }
+        let ledger = played.seats[0].ledger;
+        let deposit = ledger.bank - ledger.start + ledger.ships + ledger.dropoffs - ledger.sites;
+        let deposit = played.faults().next().is_none().then_some(deposit);
+        self.results.insert(ticket, (played.map_halite, deposit));
+        (self.progress)(self.results.len() as u64);
+        Ok(ControlFlow::Continue(()))
+    }
+}

@@ -1,0 +1,78 @@
+//! `saltern study`
+
+use std::path::PathBuf;
+
+use saltern_arena::{Contender, Study, Threads};
+
+use crate::{
+    failure::{Failure, Outcome},
+    options::LimitArguments,
+    output,
+    runs::{self, Progress},
+};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The bots to compare; the first is the baseline
+    #[arg(value_name = "BOT", default_values = ["greedy", "genetic", "svm", "dqn", "planner"])]
+    bots: Vec<String>,
+    /// The games of each bot
+    #[arg(long, value_name = "N", default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..))]
+    games: u32,
+    /// The seed of the first map; the others count up from it
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u32,
+    /// The side of the maps
+    #[arg(long, value_name = "N", default_value_t = 32)]
+    size: usize,
+    /// The length of a game
+    #[arg(long, value_name = "N", default_value_t = 300)]
+    turns: u32,
+    /// The other player
+    #[arg(long, value_name = "BOT", default_value = "idle")]
+    against: String,
+    #[command(flatten)]
+    limits: LimitArguments,
+    /// The games at a time [default: one for each core]
+    #[arg(long, short, value_name = "J", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    jobs: Option<u16>,
+    /// Where to write the page with the tables and figures
+    #[arg(long, value_name = "FILE", default_value = "study.html")]
+    report: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Outcome {
+    let bots = runs::contenders(&arguments.bots, &[]).map_err(runs::failure)?;
+    let opponent = Contender::parse(&arguments.against).map_err(runs::failure)?;
+    let inputs = bots.iter().chain([&opponent]).filter_map(Contender::parameter_file);
+    output::check_file(&arguments.report, &inputs.map(PathBuf::from).collect::<Vec<_>>())?;
+    runs::check_output(&arguments.report, None)?;
+    let last = arguments.seed.checked_add(arguments.games - 1);
+    let last = last.ok_or(Failure::input(format!("no seed is greater than {}", u32::MAX)))?;
+
+    let mut study = Study::new(bots, opponent);
+    (study.seeds, study.size) = (arguments.seed..=last, arguments.size);
+    study.rules.constants = study.rules.constants.with_turn_limit(arguments.turns);
+    study.rules.turn_timeout_ms = arguments.limits.limits().turn.map(|it| it.as_millis() as u64);
+    let mut threads = arguments.jobs.map_or_else(Threads::default, |it| Threads::new(it.into()));
+    let mut progress = Progress::new(Some(study.games()));
+    let played =
+        study.play(&mut threads, &mut |games| progress.show(games, || "playing".to_owned()));
+    drop(progress);
+    let comparison = played.map_err(runs::failure)?;
+
+    if arguments.json {
+        say!("{:#}", comparison.to_json());
+    } else {
+        say!("{}", comparison.to_text());
+    }
+    if comparison.void_games() > 0 {
+        note!("{} games are left out, because a bot was terminated", comparison.void_games());
+    }
+    runs::write_output(&arguments.report, &comparison.to_html())?;
+    note!("The figures are in {}", arguments.report.display());
+    Ok(())
+}

@@ -1,0 +1,43 @@
+//! The eight ways to turn and mirror the map around a ship.
+
+use saltern_game::{Direction, Ship, State};
+
+/// Translates from a picture around a ship to the map.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    transposed: bool,
+    signs: (i32, i32),
+}
+
+impl Frame {
+    pub const UPRIGHT: Self = Self { transposed: false, signs: (1, 1) };
+
+    /// The picture in which an offset on the map lies between east and south-east.
+    pub fn facing((dx, dy): (i32, i32)) -> Self {
+        let sign = |along: i32| if along < 0 { -1 } else { 1 };
+        Self { transposed: dy.abs() > dx.abs(), signs: (sign(dx), sign(dy)) }
+    }
+
+    pub fn random(dice: &mut fastrand::Rng) -> Self {
+        let transposed = dice.bool();
+        let mut sign = || if dice.bool() { -1 } else { 1 };
+        Self { transposed, signs: (sign(), sign()) }
+    }
+
+    #[inline]
+    pub fn offset(self, (dx, dy): (i32, i32)) -> (i32, i32) {
+        let (dx, dy) = if self.transposed { (dy, dx) } else { (dx, dy) };
+        (dx * self.signs.0, dy * self.signs.1)
+    }
+
+    pub fn direction(self, pictured: Direction) -> Direction {
+        let offset = self.offset(pictured.offset());
+        Direction::ALL.into_iter().find(|way| way.offset() == offset).unwrap_or(Direction::Still)
+    }
+}
+
+/// The offset from `ship` to its owner's nearest structure.
+pub(crate) fn way_home(state: &State, ship: &Ship) -> (i32, i32) {
+    let ways = state.player(ship.owner).structures().map(|it| state.torus().offset(ship.cell, it));
+    ways.min_by_key(|(dx, dy)| dx.abs() + dy.abs()).unwrap_or_default()
+}

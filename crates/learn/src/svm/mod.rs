@@ -1,0 +1,92 @@
+//! A support vector machine that imitates the moves in recorded games.
+
+mod features;
+#[cfg(test)]
+mod tests;
+mod training;
+
+use features::{FEATURES, Features};
+use saltern_game::{Direction, Ship, State};
+use serde_json::Value;
+pub use training::{Examples, Score, Settings};
+
+use crate::{Weights, WeightsError, lanes, ship::Frame, weights::unfit};
+
+const MODEL: &str = "svm";
+
+/// A classifier with an RBF kernel for each pair of moves, laid out as in LIBSVM.
+#[derive(Clone, Debug)]
+pub struct Svm {
+    gamma: f32,
+    /// Each move that it knows, with the number of its support vectors.
+    classes: Vec<(Direction, usize)>,
+    /// Class after class.
+    vectors: Vec<f32>,
+    /// For each vector, its weight against each other class.
+    coefficients: Vec<f32>,
+    /// For each pair of classes.
+    thresholds: Vec<f32>,
+}
+
+impl Svm {
+    /// The machine in a weights file.
+    pub fn new(weights: &Weights) -> Result<Self, WeightsError> {
+        weights.check(MODEL, &[features::NAME])?;
+        let (_, classes) = weights.array("classes", [None, Some(2)])?;
+        let class =
+            |it: &[f32]| Some((*Direction::ALL.get(it[0] as usize)?, it[1] as u32 as usize));
+        let classes: Option<Vec<_>> = classes.chunks(2).map(class).collect();
+        let classes = classes.filter(|it| (2..=5).contains(&it.len())).ok_or(unfit("classes"))?;
+        let (count, vectors) = (classes.len(), Some(classes.iter().map(|it| it.1).sum()));
+        Ok(Self {
+            gamma: weights.array("gamma", [Some(1)])?.1[0],
+            classes,
+            vectors: weights.array("vectors", [vectors, Some(FEATURES)])?.1,
+            coefficients: weights.array("coefficients", [vectors, Some(count - 1)])?.1,
+            thresholds: weights.array("thresholds", [Some(count * (count - 1) / 2)])?.1,
+        })
+    }
+
+    /// Its weights file, which records `training`.
+    pub fn to_weights(&self, training: Value) -> Weights {
+        let classes = self.classes.iter().flat_map(|&(way, count)| [way as usize, count]);
+        let (count, vectors) = (self.classes.len(), self.support_vectors());
+        Weights::new(MODEL, features::NAME, training)
+            .with("gamma", &[1], vec![self.gamma])
+            .with("classes", &[count, 2], classes.map(|it| it as f32).collect())
+            .with("vectors", &[vectors, FEATURES], self.vectors.clone())
+            .with("coefficients", &[vectors, count - 1], self.coefficients.clone())
+            .with("thresholds", &[self.thresholds.len()], self.thresholds.clone())
+    }
+
+    /// How many examples it keeps.
+    pub fn support_vectors(&self) -> usize {
+        self.vectors.len() / FEATURES
+    }
+
+    /// The move that it expects of `ship`.
+    pub fn choose(&self, state: &State, ship: &Ship) -> Direction {
+        self.classify(&features::encode(state, ship, Frame::UPRIGHT))
+    }
+
+    /// The class that wins the most of its pairs.
+    fn classify(&self, features: &Features) -> Direction {
+        let count = self.classes.len();
+        let mut rows = self.vectors.chunks(FEATURES).zip(self.coefficients.chunks(count - 1));
+        let mut sums = [[0.0; 4]; 5];
+        for (&(_, vectors), sums) in self.classes.iter().zip(&mut sums) {
+            for (vector, coefficients) in rows.by_ref().take(vectors) {
+                let distance = lanes::sum(vector, features, |a, b| (a - b) * (a - b));
+                let likeness = (-self.gamma * distance).exp();
+                sums.iter_mut().zip(coefficients).for_each(|(sum, it)| *sum += it * likeness);
+            }
+        }
+        let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
+        let mut votes = [0; 5];
+        for ((a, b), &threshold) in pairs.zip(&self.thresholds) {
+            votes[if sums[a][b - 1] + sums[b][a] > threshold { a } else { b }] += 1;
+        }
+        let winner = self.classes.iter().zip(votes).max_by_key(|&(_, votes)| votes);
+        winner.map_or(Direction::Still, |(class, _)| class.0)
+    }
+}

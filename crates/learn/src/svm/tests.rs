@@ -1,0 +1,50 @@
+use fastrand::Rng;
+use saltern_game::Setup;
+
+use super::{training::sparse, *};
+
+const SETTINGS: Settings = Settings { cost: 4.0, gamma: 1.0, stay_weight: 1.0 };
+
+/// The move is the greatest of the first five features, and staying is much the commonest.
+fn examples(count: usize, seed: u64) -> Examples {
+    let (mut examples, mut dice) = (Examples::new(count, seed), Rng::with_seed(seed));
+    for _ in 0..2 * count {
+        let mut features = [0.0; FEATURES];
+        features[..5].fill_with(|| dice.f32());
+        features[4] *= 2.0;
+        let best = (0..5).max_by(|&a, &b| features[a].total_cmp(&features[b])).unwrap();
+        examples.offer((features, Direction::ALL[best]));
+    }
+    examples
+}
+
+#[test]
+fn a_stored_machine_answers_as_libsvm_does() {
+    let (training, fresh) = (examples(300, 1), examples(300, 2));
+    let bytes = training.fit(300, SETTINGS).unwrap().to_weights(Value::Null).to_bytes();
+    let machine = Svm::new(&Weights::from_bytes(&bytes).unwrap()).unwrap();
+    let original = training.solve(300, SETTINGS).unwrap();
+    for (features, _) in &fresh.kept {
+        let label = libsvm_rs::predict::predict(&original, &sparse(features));
+        assert_eq!(machine.classify(features), Direction::ALL[label as usize]);
+    }
+    assert!(fresh.score(&machine).balanced_accuracy > 0.8);
+}
+
+#[test]
+fn one_kind_of_move_teaches_nothing() {
+    assert!(examples(10, 1).fit(1, SETTINGS).is_none());
+}
+
+#[test]
+fn the_features_of_compass_v1_never_change() {
+    let state = Setup::drawn_on(32, 32, 0, "a/100 b/250 . B\nA\n500").into_state();
+    let features = features::encode(&state, state.ships().next().unwrap(), Frame::UPRIGHT);
+    let mut expected = [0.0; FEATURES];
+    expected[0] = 1.0 / 400.0;
+    // Our shipyard to the south, an enemy to the east, and the richest cell east and then south.
+    let south = (1..12).map(|radius| 18 + 4 * radius);
+    [7, 10, 19, 66, 71, 75, 76].into_iter().chain(south).for_each(|place| expected[place] = 1.0);
+    expected[77] = 0.4;
+    assert_eq!(features, expected);
+}

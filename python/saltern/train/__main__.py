@@ -1,0 +1,58 @@
+"""`python -m saltern.train`"""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from saltern.train._settings import InputError, add_flags, read_flags
+
+
+def main() -> int:
+    try:
+        from saltern.train import _dqn
+        from saltern.train._run import Run
+    except ModuleNotFoundError as missing:
+        if missing.name != "torch":
+            raise
+        return fail("training needs PyTorch: in Saltern's folder run `pip install '.[train]'`", 2)
+
+    # Each has a docstring, METHODS (named settings, the default first) and train(settings, run).
+    trainers = {"dqn": _dqn}
+    parser = argparse.ArgumentParser(prog="python -m saltern.train")
+    commands = parser.add_subparsers(dest="trainer", required=True)
+    for name, trainer in trainers.items():
+        summary = str(trainer.__doc__).splitlines()[0]
+        command = commands.add_parser(name, help=summary, description=summary)
+        add = command.add_argument
+        add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="the run's folder")
+        add("--device", help="as in PyTorch [default: a GPU if there is one]")
+        add("--threads", type=int, default=1, metavar="N", help="for PyTorch [default: 1]")
+        add("--json", action="store_true", help="print one JSON object")
+        add_flags(command, trainer.METHODS)
+    arguments = parser.parse_args()
+    trainer = trainers[arguments.trainer]
+
+    try:
+        settings = read_flags(arguments, trainer.METHODS)
+        run = Run(
+            arguments.output, arguments.trainer, settings, arguments.device, arguments.threads
+        )
+        trainer.train(settings, run)
+    except InputError as error:
+        return fail(str(error), 2)
+    except (OSError, FloatingPointError, MemoryError) as error:
+        return fail(str(error), 1)
+    except KeyboardInterrupt:
+        return fail("interrupted; the same command goes on from the last checkpoint", 130)
+    print(json.dumps(run.results(), indent=2) if arguments.json else run.summary())
+    return 0
+
+
+def fail(message: str, status: int) -> int:
+    print(f"error: {message}", file=sys.stderr)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

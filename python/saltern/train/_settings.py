@@ -1,0 +1,56 @@
+"""A trainer's settings are one dataclass, from which its flags are made."""
+
+import argparse
+import dataclasses
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
+
+_Value = TypeVar("_Value")
+
+
+class InputError(Exception):
+    """A setting or a file is at fault."""
+
+
+def setting(default: _Value, meaning: str, *allowed: _Value) -> _Value:
+    """A field. A number is `allowed` from the first value to the second, and a text among them."""
+    metadata = {"meaning": meaning, "allowed": allowed}
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def add_flags(parser: argparse.ArgumentParser, methods: Mapping[str, Any]) -> None:
+    first = next(iter(methods))
+    group = parser.add_argument_group("settings")
+    meaning = f"the defaults of the other settings [default: {first}]"
+    group.add_argument("--method", choices=list(methods), default=first, help=meaning)
+    for field in dataclasses.fields(methods[first]):
+        values = {name: getattr(method, field.name) for name, method in methods.items()}
+        default = values[first]
+        others = "".join(f"; {name}: {it}" for name, it in values.items() if it != default)
+        kinds: dict[type, dict[str, Any]] = {
+            bool: {"action": argparse.BooleanOptionalAction},
+            str: {"choices": field.metadata["allowed"]},
+            int: {"type": int, "metavar": "N"},
+            float: {"type": float, "metavar": "X"},
+        }
+        meaning = f"{field.metadata['meaning']} [{default}{others}]"
+        group.add_argument(flag(field.name), help=meaning, **kinds[type(default)])
+
+
+def read_flags(arguments: argparse.Namespace, methods: Mapping[str, _Value]) -> _Value:
+    method: Any = methods[arguments.method]
+    changes = {}
+    for field in dataclasses.fields(method):
+        value = getattr(arguments, field.name)
+        if value is None:
+            continue
+        if not isinstance(value, bool | str):
+            low, high = field.metadata["allowed"]
+            if not low <= value <= high:
+                raise InputError(f"{flag(field.name)} is {value}, but must be from {low} to {high}")
+        changes[field.name] = value
+    return cast(_Value, dataclasses.replace(method, **changes))
