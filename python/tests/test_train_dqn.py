@@ -115,6 +115,8 @@ def test_bad_input_is_refused_by_name_and_nothing_is_lost(train):
     train(f"-o run {TINY}")
     checkpoint, weights = Path("run/checkpoint.pt"), Path("run/weights.safetensors")
     before = weights.read_bytes()
+    weights.unlink()
+    assert "resuming after" in train(f"-o run {TINY}").err
     assert "was made with --seed 1" in train(f"-o run {TINY} --seed 2", status=2).err
     checkpoint.write_bytes(checkpoint.read_bytes()[:-100])
     assert "checkpoint.pt: the checkpoint is damaged" in train(f"-o run {TINY}", status=2).err

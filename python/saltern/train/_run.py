@@ -39,6 +39,7 @@ class Run:
         self._parts: Mapping[str, Any] = {}
         self._curve: list[_files.Point] = []
         self._best: _files.Point = {}
+        self._best_weights = b""
         self._done = 0
         self._started = time.process_time()
         torch.set_num_threads(threads)
@@ -64,10 +65,12 @@ class Run:
             for name, part in parts.items():
                 part.load_state_dict(saved["parts"][name])
             self._done, self._curve, self._best = saved["rounds"], saved["curve"], saved["best"]
+            self._best_weights = saved["best_weights"]
         except InputError:
             raise
         except Exception as cause:
             raise InputError(f"{self._checkpoint}: the checkpoint is damaged: {cause}") from cause
+        self._publish()
         self._started -= self._curve[-1]["cpu_seconds"]
         print(f"resuming after {_words(self._curve[-1])}", file=sys.stderr)
 
@@ -110,11 +113,7 @@ class Run:
             self._best = point
             training = {"settings": self._settings, "data": data, "curve": self._curve}
             arrays = {name: it.cpu().numpy() for name, it in network.state_dict().items()}
-            _files.replace(
-                self._weights, _files.weights_file(self._model, encoder, training, arrays)
-            )
-        _files.replace(self._weights.with_name("curves.csv"), _files.curves_csv(self._curve))
-        _files.replace(self._weights.with_name("curves.svg"), _files.curves_svg(self._curve))
+            self._best_weights = _files.weights_file(self._model, encoder, training, arrays)
         saved = {
             "version": _CHECKPOINT_VERSION,
             "model": self._model,
@@ -122,11 +121,19 @@ class Run:
             "rounds": self._done,
             "curve": self._curve,
             "best": self._best,
+            "best_weights": self._best_weights,
             "parts": {name: part.state_dict() for name, part in self._parts.items()},
         }
         file = io.BytesIO()
         torch.save(saved, file)
         _files.replace(self._checkpoint, file.getvalue())
+        self._publish()
+
+    def _publish(self) -> None:
+        """These files follow from the checkpoint, so a kill between two of them does no harm."""
+        _files.replace(self._weights, self._best_weights)
+        _files.replace(self._weights.with_name("curves.csv"), _files.curves_csv(self._curve))
+        _files.replace(self._weights.with_name("curves.svg"), _files.curves_svg(self._curve))
 
     def results(self) -> dict[str, Any]:
         return {"weights": str(self._weights), "best": self._best, "curve": self._curve}
