@@ -14,6 +14,7 @@
 #[macro_use]
 mod parameters;
 
+mod champion;
 mod hpt;
 mod hungarian;
 mod idle;

@@ -16,6 +16,7 @@ use crate::{
 
 /// Every built-in bot, the strongest first, and then those for one ship.
 const BOTS: &[fn() -> BuiltIn] = &[
+    BuiltIn::of::<crate::champion::Champion>,
     BuiltIn::of::<crate::hungarian::Hungarian>,
     BuiltIn::of::<crate::hpt::Hpt>,
     BuiltIn::of::<crate::priority::Priority>,

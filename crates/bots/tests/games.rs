@@ -51,6 +51,11 @@ fn plays_every_contest_format(name: &str) {
 }
 
 #[test]
+fn champion_plays_every_contest_format() {
+    plays_every_contest_format("champion");
+}
+
+#[test]
 fn hungarian_plays_every_contest_format() {
     plays_every_contest_format("hungarian");
 }

@@ -44,6 +44,11 @@ impl Nearest {
         self.nearest[cell].0
     }
 
+    /// [`Self::distance`] for every cell, as `convert` gives it.
+    pub fn distances<T>(&self, convert: impl Fn(u32) -> T) -> Grid<T> {
+        self.nearest.map(|&(_, distance)| convert(distance.into()))
+    }
+
     /// The moves from `cell` to [`Self::site`], without any handicap.
     #[inline]
     pub fn distance(&self, cell: Cell) -> u32 {

@@ -1,0 +1,93 @@
+//! Spreading each cell's value over its surroundings.
+
+use saltern_game::{Grid, Torus};
+
+/// A filter whose weight falls by a constant factor with every step. Such a weight is a product of
+/// one factor for each axis, so two passes along lines do the work of one over a square.
+#[derive(Clone, Debug)]
+pub(super) struct Blur {
+    /// The weights at 0, 1, 2, … steps.
+    weights: Vec<f32>,
+    /// The weight at every distance on the map, as if the filter had no edge.
+    falloff: Vec<f32>,
+}
+
+impl Blur {
+    /// A filter with weight 1 in the centre, which reaches `radius` along each axis.
+    pub fn new(torus: Torus, decay: f32, radius: usize) -> Self {
+        let radius = radius.min((torus.width().min(torus.height()) - 1) / 2);
+        let powers = || std::iter::successors(Some(1.0), |weight| Some(weight * decay));
+        let reach = torus.width() + torus.height();
+        let falloff = powers().take(radius + 1).chain(std::iter::repeat(0.0)).take(reach);
+        Self { weights: powers().take(radius + 1).collect(), falloff: falloff.collect() }
+    }
+
+    /// At least this much of a value shows at `distance`.
+    #[inline]
+    pub fn weight(&self, distance: u32) -> f32 {
+        self.falloff[distance as usize]
+    }
+
+    /// The weighted mean around every cell.
+    pub fn mean(&self, values: &Grid<f32>) -> Grid<f32> {
+        let line = 2.0 * self.weights.iter().sum::<f32>() - 1.0;
+        let mut sums = self.sum(values);
+        sums.values_mut().iter_mut().for_each(|sum| *sum *= 1.0 / (line * line));
+        sums
+    }
+
+    /// The weighted sum around every cell.
+    pub fn sum(&self, values: &Grid<f32>) -> Grid<f32> {
+        let (width, area, radius) =
+            (values.torus().width(), values.torus().area(), self.weights.len() - 1);
+        let (mut result, values) = (values.clone(), values.values());
+        let wrapped =
+            [&values[area - radius * width..], values, &values[..radius * width]].concat();
+        self.add_sides(result.values_mut(), &wrapped, width);
+        // Rows are laid end to end with their margins, so that one long pass serves them all.
+        let stride = width + 2 * radius;
+        let mut rows = Vec::with_capacity(area / width * stride);
+        for row in result.rows() {
+            for part in [&row[width - radius..], row, &row[..radius]] {
+                rows.extend_from_slice(part);
+            }
+        }
+        let mut sums = rows[radius..rows.len() - radius].to_vec();
+        self.add_sides(&mut sums, &rows, 1);
+        for (row, sums) in result.values_mut().chunks_mut(width).zip(sums.chunks(stride)) {
+            row.copy_from_slice(&sums[..width]);
+        }
+        result
+    }
+
+    /// Adds to each of `sums` its neighbours in `padded`, which lie `stride` apart.
+    fn add_sides(&self, sums: &mut [f32], padded: &[f32], stride: usize) {
+        let radius = self.weights.len() - 1;
+        for (step, weight) in self.weights.iter().enumerate().skip(1) {
+            let (before, after) =
+                (&padded[(radius - step) * stride..], &padded[(radius + step) * stride..]);
+            for ((sum, before), after) in sums.iter_mut().zip(before).zip(after) {
+                *sum += weight * (before + after);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use saltern_game::Cell;
+
+    use super::*;
+
+    #[test]
+    fn a_point_spreads_by_distance_around_the_edges() {
+        let (torus, point) = (Torus::new(9, 7).unwrap(), Cell::new(8, 1));
+        let values = Grid::from_fn(torus, |cell| if cell == point { 64.0 } else { 0.0 });
+        let sums = Blur::new(torus, 0.5, 3).sum(&values);
+        for cell in torus.cells() {
+            let (dx, dy) = torus.offset(point, cell);
+            let expected = if dx.abs() <= 3 { 64 >> (dx.abs() + dy.abs()) } else { 0 };
+            assert_eq!(sums[cell], expected as f32, "{cell}");
+        }
+    }
+}
