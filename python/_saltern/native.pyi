@@ -22,6 +22,7 @@ __all__ = [
     "Replay",
     "ReplayError",
     "Rules",
+    "Ships",
     "State",
     "encode_samples",
     "plane_names",
