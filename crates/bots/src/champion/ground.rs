@@ -30,6 +30,12 @@ pub(super) struct Ground {
 }
 
 impl Ground {
+    /// What a unit mined on `cell` is worth, as far as today's inspiration has our `trust`.
+    #[inline]
+    pub fn worth(&self, cell: Cell, trust: f32) -> f32 {
+        self.worth_later[cell] + trust * (self.worth_now[cell] - self.worth_later[cell])
+    }
+
     /// `headings` are the cells that our miners were heading for.
     pub fn map(
         survey: &Survey,

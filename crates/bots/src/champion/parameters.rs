@@ -324,12 +324,6 @@ impl Parameters {
     pub(super) fn style(&self, state: &State) -> Style {
         self.0[usize::from(state.players().len() > 2)].clone()
     }
-
-    fn with(mut self, list: &[Parameter]) -> Self {
-        let mut values = list.iter().map(|parameter| parameter.value);
-        self.visit(&mut |parameter| parameter.value = values.next().unwrap_or(parameter.value));
-        self
-    }
 }
 
 impl Default for Parameters {

@@ -96,7 +96,7 @@ impl Prospects<'_> {
         });
     }
 
-    /// The score of a cell, once `turns` more are expected than [`Self::offer`] thought.
+    /// Blends a score from [`Self::offer`] with the turns that its trip took when played out.
     pub fn revise(&self, seeker: Seeker, score: f32, trip_turns: f32) -> f32 {
         let (load, weight) = (seeker.cargo + seeker.room, self.scene.style.trip_weight);
         load / ((1.0 - weight) * load / score + weight * (trip_turns + self.spent(seeker)))
@@ -133,9 +133,7 @@ impl Prospects<'_> {
         let (ground, journey) = (&self.ground, tools.journeys.0[distance as usize]);
         let steps = distance as f32;
         // Mining also saves fuel. The cost of leaving the present cell is the same in every plan.
-        let worth = ground.worth_later[cell]
-            + journey.trust * (ground.worth_now[cell] - ground.worth_later[cell]);
-        let share = journey.share * (worth + rules.toll);
+        let share = journey.share * (ground.worth(cell, journey.trust) + rules.toll);
         let gain = if distance == 0 {
             style.inertia * share * seat.state.halite()[cell] as f32
         } else {

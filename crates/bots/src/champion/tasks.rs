@@ -151,7 +151,6 @@ fn mine_or_return(
         (prospects.scene, intent);
     let prospect = prospects.judge(seeker, cell, seat.distance(ship.cell, cell));
     let usual = homes.iter().find(|home| home.0 == *target).map_or(0.0, |home| home.1);
-
     let slow = prospects.delay(seeker, prospect) > style.patience * usual * seeker.room;
     let time = seat.state.turns_left() > seat.distance(ship.cell, *target) + SHORTEST_TRIP;
     if slow && time && ship.cargo as f32 > style.least_cargo * rules.hold {

@@ -45,9 +45,6 @@ impl Claims {
             }
             _ => ground.halite[cell],
         };
-        let worth = |cell: Cell, trust: f32| {
-            ground.worth_later[cell] + trust * (ground.worth_now[cell] - ground.worth_later[cell])
-        };
         let distance = scene.seat.distance(seeker.cell, first);
         let rate = style.trip_pickiness / prospects.surroundings(seeker, first);
         let mut trip = Trip { turns: style.trip_step_weight * distance as f32, ..Trip::default() };
@@ -56,7 +53,7 @@ impl Claims {
             trip.stops.push((cell, time));
             let trust = tools.journeys.trust(time as usize);
             let (mut left, bite, began) =
-                (halite(cell, time), rules.bite * worth(cell, trust), time);
+                (halite(cell, time), rules.bite * ground.worth(cell, trust), time);
             for _ in 0..LONGEST_STAY {
                 room -= bite * left;
                 left -= rules.bite * left;
@@ -73,7 +70,7 @@ impl Claims {
             // The fuller the hold, the more it matters that a step leads home.
             let homeward = style.home_weight * (1.0 - room / rules.hold);
             let surplus = |(next, steps): (Cell, u32)| {
-                let gain = 0.5 * halite(next, time + steps as f32) * worth(next, trust);
+                let gain = 0.5 * halite(next, time + steps as f32) * ground.worth(next, trust);
                 (gain - rate * (steps as f32 + homeward * ground.home[next]), next, steps)
             };
             let fresh = |&(next, _): &(Cell, u32)| trip.stops.iter().all(|stop| stop.0 != next);

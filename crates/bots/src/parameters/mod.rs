@@ -151,9 +151,14 @@ pub(crate) trait ParameterSet: Default {
     }
 
     fn from_list(list: &[Parameter]) -> Self {
-        let (mut set, mut values) = (Self::default(), list.iter().map(|parameter| parameter.value));
-        set.visit(&mut |parameter| parameter.value = values.next().unwrap_or(parameter.value));
-        set
+        Self::default().with(list)
+    }
+
+    /// The same set with the values of `list`, which is in the order of [`Self::list`].
+    fn with(mut self, list: &[Parameter]) -> Self {
+        let mut values = list.iter().map(|parameter| parameter.value);
+        self.visit(&mut |parameter| parameter.value = values.next().unwrap_or(parameter.value));
+        self
     }
 }
 
