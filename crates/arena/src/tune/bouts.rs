@@ -40,14 +40,15 @@ impl Circuit {
         Bout { job: self.job(map, seats), sides: vec![(candidate, vec![seat])] }
     }
 
-    /// Two candidates share the seats.
+    /// The candidates share the seats.
     pub fn duel(&self, map: u64, candidates: &[Arc<Player>]) -> Bout {
         let ((players, _), visit) = self.place(map);
-        let sides: Vec<usize> = (0..players).map(|seat| 2 * seat / players).collect();
+        let sides: Vec<usize> =
+            (0..players).map(|seat| candidates.len() * seat / players).collect();
         let sides = schedule::rotated(&sides, visit);
         let seats_of = |side| (side, (0..players).filter(|&seat| sides[seat] == side).collect());
         let seats = sides.iter().map(|&side| candidates[side].clone()).collect();
-        Bout { job: self.job(map, seats), sides: vec![seats_of(0), seats_of(1)] }
+        Bout { job: self.job(map, seats), sides: (0..candidates.len()).map(seats_of).collect() }
     }
 
     /// The format, and a count of the visits to it with a head start for each later size.

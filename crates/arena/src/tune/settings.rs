@@ -116,6 +116,10 @@ impl Tuning {
             rate: self.rate.unwrap_or(1.0),
             mutation: self.mutation.unwrap_or((1.0 / count).clamp(0.05, 0.5)),
         };
+        if settings.is_duel() {
+            // Copies of a candidate would learn to help each other, so each seat gets its own.
+            settings.population = self.format.players.iter().min().map_or(2, |&it| it / 2 * 2);
+        }
         let round = settings.games_per_round();
         settings.rounds = self.generations.unwrap_or(self.games / round);
         require(settings.rounds > 0, format!("one generation takes {round} games"))?;
@@ -171,7 +175,7 @@ impl Settings {
         self.objective.par().filter(|_| self.opponents == 0)
     }
 
-    /// Whether SPSA's two candidates play each other, which takes one game in place of two.
+    /// Whether SPSA's candidates play each other, which takes one game for all of them.
     pub fn is_duel(&self) -> bool {
         self.method == Method::Spsa && self.par().is_some()
     }
@@ -194,8 +198,8 @@ impl Settings {
         }
         match self.method {
             Method::Spsa => {
-                let formats = players.len() * sizes.len();
-                Box::new(Spsa::new(&dimensions, self.rounds, formats, self.rate, dice))
+                let (pairs, formats) = (self.population / 2, players.len() * sizes.len());
+                Box::new(Spsa::new(&dimensions, self.rounds, pairs, formats, self.rate, dice))
             }
             Method::Cmaes => Box::new(Cmaes::new(&dimensions, self.population, dice)),
             Method::Genetic => {

@@ -22,6 +22,7 @@ fn each_method_recovers_a_spoiled_parameter() {
     folder.write("spoiled.toml", "full_cargo = 100");
     for search in [
         "--method spsa --games 160",
+        "--method spsa --games 80 --players 4",
         "--method cmaes --generations 8 --games-each 2 --objective margin",
         "--method genetic --generations 4 --population 8 --games-each 3 --against random --against idle --objective share",
     ] {
@@ -33,7 +34,7 @@ fn each_method_recovers_a_spoiled_parameter() {
         let loaded = folder.run(SALTERN, &words("bots hungarian@tuned.toml --json")).json();
         assert_eq!(&loaded["parameters"]["full_cargo"], cargo);
     }
-    assert!(folder.read("tune-3.html").contains("<figcaption>full_cargo</figcaption>"));
+    assert!(folder.read("tune-4.html").contains("<figcaption>full_cargo</figcaption>"));
 }
 
 #[test]

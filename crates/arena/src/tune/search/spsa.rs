@@ -22,9 +22,10 @@ const RECENCY: f64 = 3.0;
 
 pub(crate) struct Spsa {
     walkers: Vec<Walker>,
+    pairs: usize,
     lead: u64,
     dice: Rng,
-    /// The format of each open round, and its nudges: a stride either way, or 0 where a parameter has no effect.
+    /// The format of each open pair, and its nudges: a stride either way, or 0 where a parameter has no effect.
     open: VecDeque<((usize, usize), Vec<f64>)>,
     /// For each format, the count and mean square of its differences.
     noise: BTreeMap<(usize, usize), (f64, f64)>,
@@ -40,16 +41,18 @@ struct Walker {
 }
 
 impl Spsa {
-    /// For `rounds` rounds, shared equally among `formats` formats. `rate` multiplies the gain.
+    /// For `rounds` rounds of `pairs` opposite candidates, shared equally among `formats` formats.
+    /// `rate` multiplies the gain.
     pub fn new(
         dimensions: &[Dimension],
         rounds: u64,
+        pairs: usize,
         formats: usize,
         rate: f64,
         dice: Rng,
     ) -> Self {
         let walkers = dimensions.iter().map(|it| {
-            let steps = rounds as f64 * it.formats.len() as f64 / formats as f64;
+            let steps = rounds as f64 * (pairs * it.formats.len()) as f64 / formats as f64;
             let gain = rate * DRIFT / steps.max(1.0).sqrt();
             Walker {
                 dimension: it.clone(),
@@ -63,20 +66,15 @@ impl Spsa {
         let lead = (rounds.isqrt() / 2).clamp(2, 512);
         Self {
             walkers: walkers.collect(),
+            pairs,
             lead,
             dice,
             open: VecDeque::new(),
             noise: BTreeMap::new(),
         }
     }
-}
 
-impl Search for Spsa {
-    fn lead(&self) -> u64 {
-        self.lead
-    }
-
-    fn ask(&mut self, format: (usize, usize)) -> Vec<Point> {
+    fn ask_pair(&mut self, format: (usize, usize)) -> [Point; 2] {
         let nudge = |walker: &Walker| {
             let sign = if self.dice.bool() { 1.0 } else { -1.0 };
             if walker.dimension.formats.contains(&format) {
@@ -90,14 +88,13 @@ impl Search for Spsa {
             let walkers = self.walkers.iter().zip(&nudges);
             walkers.map(|(it, nudge)| it.position + side * nudge).collect()
         };
-        let probes = vec![probe(1.0), probe(-1.0)];
+        let probes = [probe(1.0), probe(-1.0)];
         self.open.push_back((format, nudges));
         probes
     }
 
-    fn tell(&mut self, worths: &[f64]) {
+    fn tell_pair(&mut self, difference: f64) {
         let Some((format, nudges)) = self.open.pop_front() else { return };
-        let difference = worths[0] - worths[1];
         let (count, square) = self.noise.entry(format).or_default();
         *count += 1.0;
         *square += (difference.powi(2) - *square) / count.min(NOISE_MEMORY);
@@ -109,6 +106,20 @@ impl Search for Spsa {
             *steps += 1.0;
             *average += (*position - *average) * (RECENCY + 1.0) / (*steps + RECENCY);
         }
+    }
+}
+
+impl Search for Spsa {
+    fn lead(&self) -> u64 {
+        self.lead
+    }
+
+    fn ask(&mut self, format: (usize, usize)) -> Vec<Point> {
+        (0..self.pairs).flat_map(|_| self.ask_pair(format)).collect()
+    }
+
+    fn tell(&mut self, worths: &[f64]) {
+        worths.chunks_exact(2).for_each(|pair| self.tell_pair(pair[0] - pair[1]));
     }
 
     fn best(&self) -> Point {

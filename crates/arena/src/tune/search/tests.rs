@@ -33,8 +33,9 @@ fn each_method_finds_a_peak_through_noise() {
     let space = dimensions(8);
     for seed in 0..10 {
         let dice = || Rng::with_seed(seed);
-        let searches: [(Box<dyn Search>, u64); 3] = [
-            (Box::new(Spsa::new(&space, 1000, 1, 1.0, dice())), 1000),
+        let searches: [(Box<dyn Search>, u64); 4] = [
+            (Box::new(Spsa::new(&space, 500, 2, 1, 1.0, dice())), 500),
+            (Box::new(Spsa::new(&space, 1000, 1, 1, 1.0, dice())), 1000),
             (Box::new(Cmaes::new(&space, 20, dice())), 100),
             (Box::new(Genetic::new(&space, 20, 0.125, dice())), 100),
         ];
@@ -52,7 +53,7 @@ fn spsa_tunes_sixty_parameters_when_one_game_says_little() {
     let space: Vec<_> =
         dimensions(60).into_iter().map(|it| Dimension { start: 4.5, ..it }).collect();
     let (mut spsa, mut noise) =
-        (Spsa::new(&space, 4000, 1, 1.0, Rng::with_seed(1)), Rng::with_seed(2));
+        (Spsa::new(&space, 4000, 1, 1, 1.0, Rng::with_seed(1)), Rng::with_seed(2));
     // The start loses 13.5, and a game's noise is 5.
     let best = climb(&mut spsa, 4000, |point| 5.0 * normal(&mut noise) - 0.1 * loss(point));
     assert!(0.1 * loss(&best) < 1.5, "{}", 0.1 * loss(&best));
@@ -62,7 +63,8 @@ fn spsa_tunes_sixty_parameters_when_one_game_says_little() {
 fn spsa_leaves_alone_what_has_no_effect_in_a_format() {
     let mut space = dimensions(2);
     space[1].formats = vec![(4, 32)];
-    let best = climb(&mut Spsa::new(&space, 400, 2, 1.0, Rng::with_seed(1)), 200, |it| -loss(it));
+    let best =
+        climb(&mut Spsa::new(&space, 400, 1, 2, 1.0, Rng::with_seed(1)), 200, |it| -loss(it));
     assert!((best[0] - 6.0).abs() < 0.5 && best[1] == 2.0, "{best:?}");
 }
 
