@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from saltern._checks import choices, whole
+from saltern._checks import choices, integers, whole
 
 SPAWN: Final = "g"
 """The command that buys a ship."""
@@ -45,15 +45,19 @@ def command(ship: SupportsIndex, action: SupportsIndex) -> str:
 
 
 def unpack(
-    name: str, action: BoardAction, shape: tuple[int, ...]
+    name: str, action: BoardAction, shape: tuple[int, ...], *, scan_moves: bool = True
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The checked moves, of `shape`, and spawns of one action or of a batch of them."""
+    """The checked moves, of `shape`, and spawns of one action or of a batch of them.
+
+    Without `scan_moves`, the values of the moves are left for the caller to check.
+    """
     if not isinstance(action, Mapping):
         raise TypeError(f"{name} is a {type(action).__name__}, but must be a dict: moves and spawn")
     if action.keys() != {"moves", "spawn"}:
         raise ValueError(f"{name} has the keys {list(action)}, but must have moves and spawn")
+    moves = (f"{name}['moves']", action["moves"], shape)
     return (
-        choices(f"{name}['moves']", action["moves"], shape, len(Action)),
+        choices(*moves, len(Action)) if scan_moves else integers(*moves),
         choices(f"{name}['spawn']", action["spawn"], shape[:-2], 2),
     )
 

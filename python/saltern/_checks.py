@@ -3,7 +3,7 @@
 import json
 import operator
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,8 +33,8 @@ def whole_or_none(name: str, value: Any, low: int, high: int) -> int | None:
     return None if value is None else whole(name, value, low, high)
 
 
-def choices(name: str, value: ArrayLike, shape: tuple[int, ...], count: int) -> NDArray[np.int64]:
-    """`value` as a contiguous array, whose elements must be 0 to `count - 1`."""
+def integers(name: str, value: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.int64]:
+    """`value` as a contiguous array."""
     try:
         given = np.asarray(value)
     except ValueError as error:
@@ -43,14 +43,24 @@ def choices(name: str, value: ArrayLike, shape: tuple[int, ...], count: int) -> 
         raise TypeError(f"{name} has dtype {given.dtype}, but must have an integer one")
     if given.shape != shape:
         raise ValueError(f"{name} has shape {given.shape}, but must have {shape}")
-    array: NDArray[np.int64] = np.require(given, np.int64, ["C", "A"])
+    array = given.astype(np.int64, order="C", copy=False)
+    return array if array.flags.aligned else array.copy()
+
+
+def choices(name: str, value: ArrayLike, shape: tuple[int, ...], count: int) -> NDArray[np.int64]:
+    """`value` as a contiguous array, whose elements must be 0 to `count - 1`."""
+    array = integers(name, value, shape)
     # Seen as unsigned, negative numbers are too large as well, so that one pass finds both kinds.
-    unsigned = array.view(np.uint64)
-    if unsigned.max() >= count:
-        index = np.unravel_index(unsigned.argmax(), shape)
-        place = str([int(it) for it in index]) if shape else ""
-        raise ValueError(f"{name}{place} is {given[index]}, but must be 0 to {count - 1}")
+    if array.view(np.uint64).max() >= count:
+        refuse_choice(name, np.asarray(value), count)
     return array
+
+
+def refuse_choice(name: str, array: NDArray[Any], count: int) -> NoReturn:
+    """Names the first element of `array` that is not 0 to `count - 1`."""
+    index = np.unravel_index(((array < 0) | (array >= count)).argmax(), array.shape)
+    place = str([int(it) for it in index]) if array.shape else ""
+    raise ValueError(f"{name}{place} is {array[index]}, but must be 0 to {count - 1}")
 
 
 def constants_json(constants: Constants | None) -> str:

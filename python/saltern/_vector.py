@@ -24,7 +24,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[_Planes, BoardAction, NDArray[Any]]):
 
     Each learner is one of Gymnasium's sub-environments: row `i` is game `i // len(seats)` from
     seat `seats[i % len(seats)]`. The step after a game's last starts a new one, and ignores its
-    actions. Unless `copy` is set, every call overwrites the observations and the planes in `info`.
+    actions. Unless `copy` is set, the observations and the planes in `info` are read-only, and
+    every call overwrites them.
     """
 
     def __init__(
@@ -87,7 +88,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[_Planes, BoardAction, NDArray[Any]]):
     def step(
         self, actions: BoardAction
     ) -> tuple[_Planes, NDArray[np.float64], _Flags, _Flags, dict[str, Any]]:
-        rows = self._games.step(*unpack("actions", actions, self._games.shape))
+        # The threads scan the moves, since one alone would hold up the others.
+        moves, spawns = unpack("actions", actions, self._games.shape, scan_moves=False)
+        rows = self._games.step(moves, spawns)
         return rows.planes, rows.rewards, rows.over, np.zeros_like(rows.over), rows.info
 
     def game(self, index: int) -> Game:

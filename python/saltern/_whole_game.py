@@ -30,6 +30,12 @@ class Buffers:
     ship_ids: NDArray[np.int32]
     ship_rewards: NDArray[np.float32]
 
+    def read_only(self) -> "Buffers":
+        views = [array.view() for array in vars(self).values()]
+        for view in views:
+            view.flags.writeable = False
+        return Buffers(*views)
+
 
 @dataclass
 class Rows:
@@ -65,10 +71,14 @@ class Games:
         self._planes = len(plane_names(encoder, players))
         # Made first, so that a request too large for memory is Python's error and not an abort.
         self._buffers = self._new_buffers()
-        self._reuse_buffers = reuse_buffers
+        # A step rewrites only what has changed, so nobody else may write there.
+        self._views = self._buffers.read_only() if reuse_buffers else None
         threads = whole_or_none("threads", threads, 1, MAX_THREADS)
-        self._games = native.Games(rules, games, seats, (encoder, reward, ship_reward), threads)
+        choices = (encoder, reward, ship_reward)
+        self._games = native.Games(rules, games, seats, choices, threads, reuse_buffers)
         self._random: list[np.random.Generator] = []
+        # The map of each game that is to begin. A step that is refused leaves them drawn.
+        self._maps: list[int | None] = [None] * self.count
         self.over = np.zeros(self.count, bool)
 
     def observation_space(self) -> spaces.Space[Any]:
@@ -81,19 +91,16 @@ class Games:
         for game, seed in enumerate(seeds):
             if seed is not None:
                 self._random[game] = np.random.default_rng(seed)
-        maps: list[int | None] = list(map(map_seed, seeds, self._random))
-        return self._advance(
-            maps, np.zeros(self.shape, np.int64), np.zeros(self.shape[0], np.int64)
-        )
+        self._maps = list(map(map_seed, seeds, self._random))
+        return self._advance(np.zeros(self.shape, np.int64), np.zeros(self.shape[0], np.int64))
 
     def step(self, moves: NDArray[np.int64], spawns: NDArray[np.int64]) -> Rows:
         """Plays a turn in each game, except that one that is over gives way to a new one."""
         if not self._random:
             raise ResetNeeded("there is no game before reset()")
-        maps: list[int | None] = [None] * self.count
-        for game in np.flatnonzero(self.over):
-            maps[game] = map_seed(None, self._random[game])
-        return self._advance(maps, moves, spawns)
+        for game in self.over.nonzero()[0].tolist():
+            self._maps[game] = map_seed(self._maps[game], self._random[game])
+        return self._advance(moves, spawns)
 
     def game(self, index: int) -> Game:
         game = self._games.game(whole("index", index, 0, self.count - 1))
@@ -110,11 +117,13 @@ class Games:
             np.empty(self.shape, np.float32),
         )
 
-    def _advance(
-        self, maps: list[int | None], moves: NDArray[np.int64], spawns: NDArray[np.int64]
-    ) -> Rows:
-        buffers = self._buffers if self._reuse_buffers else self._new_buffers()
-        rewards, facts = self._games.advance(maps, moves, spawns, buffers)
+    def _advance(self, moves: NDArray[np.int64], spawns: NDArray[np.int64]) -> Rows:
+        buffers = self._buffers if self._views else self._new_buffers()
+        told = self._games.advance(self._maps, moves, spawns, buffers)
+        if told is None:
+            _checks.refuse_choice("actions['moves']", moves, len(Action))
+        (rewards, facts), buffers = told, self._views or buffers
+        self._maps = [None] * self.count
         seed, turn, score, rank, illegal, can_spawn = facts.T.copy()
         self.over = rank[:: len(self.learners)] > 0
         spawn_mask = np.ones((len(rewards), 2), bool)

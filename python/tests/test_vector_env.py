@@ -75,6 +75,36 @@ def test_buffers_are_reused_unless_copies_are_asked_for(copy):
     assert np.shares_memory(first, second) != copy
     assert np.shares_memory(old["ship_ids"], new["ship_ids"]) != copy
     assert (old["turn"].tolist(), new["turn"].tolist()) == ([1] * 4, [2] * 4)
+    arrays = [second, new["ship_ids"], new["ship_rewards"], new["action_mask"]["moves"]]
+    assert [array.flags.writeable for array in arrays] == [copy] * 4
+
+
+@pytest.mark.parametrize("encoder", ["pooled-v1", "seats-v1"])
+def test_reused_buffers_keep_up_with_wrecks_dropoffs_captures_and_new_games(encoder):
+    constants = {"INITIAL_ENERGY": 90_000, "CAPTURE_ENABLED": True}
+    settings = {"size": 8, "players": 4, "turns": 60, "constants": constants, "encoder": encoder}
+    reused, fresh = (saltern.VectorEnv(4, copy=it, **settings) for it in (False, True))
+    assert data_equivalence(reused.reset(seed=1), fresh.reset(seed=1), exact=True)
+    fresh.action_space.seed(0)
+    structures = 0
+    for _ in range(150):
+        actions = fresh.action_space.sample()
+        assert data_equivalence(reused.step(actions), fresh.step(actions), exact=True)
+        structures = max(structures, len(reused.game(0).state.structures))
+    assert structures > 4
+
+
+def test_a_refused_step_does_not_change_the_next_map():
+    seeds = []
+    for mistakes in (0, 1):
+        env = saltern.VectorEnv(1, size=8, turns=1)
+        env.reset(seed=0)
+        assert env.step(idle(env))[2].all()
+        for _ in range(mistakes):
+            with pytest.raises(ValueError, match="is -1"):
+                env.step(idle(env) | {"moves": np.full((2, 8, 8), -1)})
+        seeds.append(env.step(idle(env))[4]["seed"][0])
+    assert seeds[0] == seeds[1]
 
 
 def test_actions_may_have_any_integer_dtype_and_layout():
@@ -145,9 +175,10 @@ def test_misuse_is_named_and_plays_no_turn():
         env.reset(seed=[1])
     env.reset()
     actions = idle(env)
-    actions["moves"][3, 4, 5] = 9
-    with pytest.raises(ValueError, match=r"actions\['moves'\]\[3, 4, 5\] is 9"):
-        env.step(actions)
+    for wrong in (6, -1, 2**63 - 1, -(2**63)):
+        actions["moves"][3, 4, 5] = wrong
+        with pytest.raises(ValueError, match=rf"actions\['moves'\]\[3, 4, 5\] is {wrong},"):
+            env.step(actions)
     with pytest.raises(ValueError, match=r"shape \(2,\), but must have \(4,\)"):
         env.step(idle(env) | {"spawn": [0, 0]})
     assert env.game(0).state.turn == 1

@@ -1,9 +1,18 @@
 //! Threads that survive Python's habit of forking.
 
-use std::sync::{Mutex, PoisonError};
+use std::{
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
 
 use pyo3::{exceptions::PyOSError, prelude::*};
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// How long [`Crew::stand_by`] keeps the threads awake.
+const STAND_BY: Duration = Duration::from_millis(5);
 
 /// A forked child has none of its parent's threads, and would wait for them for ever. So this
 /// starts its threads when first used in a process, and rayon's global pool is never touched.
@@ -11,13 +20,19 @@ pub(crate) struct Crew {
     threads: usize,
     /// With the process that it belongs to.
     pool: Option<(u32, ThreadPool)>,
+    /// How often the threads have been given work.
+    calls: Arc<AtomicU64>,
 }
 
 impl Crew {
     /// At most `useful` threads, and by default one for each core.
     pub fn new(threads: Option<usize>, useful: usize) -> Self {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        Self { threads: threads.unwrap_or_else(cores).min(useful), pool: None }
+        Self {
+            threads: threads.unwrap_or_else(cores).min(useful),
+            pool: None,
+            calls: Arc::default(),
+        }
     }
 
     /// Does `work` for each of `tasks`, and keeps their order. The calling thread does its share,
@@ -53,10 +68,24 @@ impl Crew {
         };
         pool.in_place_scope(|scope| {
             (1..self.threads).for_each(|_| scope.spawn(|_| toil(false)));
+            self.calls.fetch_add(1, Relaxed);
             toil(true);
         });
         drop(queue);
         Ok(results.into_iter().flatten().collect())
+    }
+
+    /// Keeps the threads awake for a moment after [`Self::map`], giving way to any others. Threads
+    /// that have slept start late, and on a virtual machine they then run a third slower.
+    pub fn stand_by(&self) {
+        let Some((_, pool)) = &self.pool else { return };
+        let (calls, since) = (self.calls.clone(), Instant::now());
+        let seen = calls.load(Relaxed);
+        pool.spawn_broadcast(move |_| {
+            while calls.load(Relaxed) == seen && since.elapsed() < STAND_BY {
+                std::thread::yield_now();
+            }
+        });
     }
 
     fn abandon_foreign_pool(&mut self) {

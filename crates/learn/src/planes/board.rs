@@ -1,6 +1,6 @@
 //! The encoders of the whole map.
 
-use saltern_game::{Halite, MAX_SIDE, Player};
+use saltern_game::{Cell, Halite, MAX_SIDE, Player};
 
 use super::{Side, coverage, holds};
 
@@ -21,7 +21,7 @@ const POOLED: [&str; 15] = [
     "enemy_bank",
     "opponents",
 ];
-/// The planes of one player, as [`paint_players`] fills them.
+/// The planes of one player, as [`Canvas::paint_players`] fills them.
 const PLAYER: [&str; 4] = ["cargo", "ships", "shipyard", "dropoffs"];
 
 /// A choice of planes for the whole map. They are stored plane by plane, each in reading order.
@@ -71,31 +71,124 @@ impl BoardEncoder {
     ///
     /// Unless it has exactly one value for each plane and cell.
     pub fn encode(self, side: Side<'_>, planes: &mut [f32]) {
-        let (state, area) = (side.state, side.state.torus().area());
-        let mut rest = planes;
-        let mut next = |count: usize| rest.split_off_mut(..count * area).expect("too few planes");
+        self.update(side, planes, &mut Traces::default());
+    }
+
+    /// Does what [`Self::encode`] does, but writes less where `planes` hold the turn before,
+    /// from the same side, which left `traces`.
+    pub fn update(self, side: Side<'_>, planes: &mut [f32], traces: &mut Traces) {
+        let (state, me) = (side.state, side.state.player(side.me));
+        let homes = me.structures().count();
+        let homes_before = traces.homes.replace(homes);
+        let marks = &mut traces.marks;
+        marks.drain(..).for_each(|mark| planes[mark] = 0.0);
+        let mut canvas =
+            Canvas { side, planes, painted: 0, is_blank: homes_before.is_none(), marks };
+
         let turns_left = state.turns_left() as f32 / 500.0;
-        paint_halite(side, next(1));
+        traces.ground.update(side, canvas.next(1));
         match self {
             Self::Pooled => {
-                let me = state.player(side.me);
                 let enemies = || seats(side).skip(1);
-                paint_players(side, [me], next(PLAYER.len()));
-                paint_players(side, enemies(), next(PLAYER.len()));
-                paint_inspiration(side, next(1));
-                paint_home_distance(side, next(1));
-                next(1).fill(turns_left);
-                next(1).fill(wealth(me.bank));
-                next(1).fill(wealth(enemies().map(|it| it.bank).max().unwrap_or(0)));
-                next(1).fill(enemies().count() as f32 / 3.0);
+                canvas.paint_players([me]);
+                canvas.paint_players(enemies());
+                paint_inspiration(side, canvas.next(1));
+                let distances = canvas.next(1);
+                if homes_before != Some(homes) {
+                    paint_home_distance(side, distances);
+                }
+                canvas.paint_level(turns_left);
+                canvas.paint_level(wealth(me.bank));
+                canvas.paint_level(wealth(enemies().map(|it| it.bank).max().unwrap_or(0)));
+                canvas.paint_level(enemies().count() as f32 / 3.0);
             }
             Self::Seats => {
-                seats(side).for_each(|player| paint_players(side, [player], next(PLAYER.len())));
-                next(1).fill(turns_left);
-                seats(side).for_each(|player| next(1).fill(wealth(player.bank)));
+                seats(side).for_each(|player| canvas.paint_players([player]));
+                canvas.paint_level(turns_left);
+                seats(side).for_each(|player| canvas.paint_level(wealth(player.bank)));
             }
         }
-        assert!(rest.is_empty(), "too many planes");
+        assert_eq!(canvas.painted, canvas.planes.len(), "too many planes");
+    }
+}
+
+/// What [`BoardEncoder::update`] must know of the planes that it wrote last. By default, nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Traces {
+    /// The places of all ships and structures.
+    marks: Vec<usize>,
+    /// How many structures the player had.
+    homes: Option<usize>,
+    ground: Ground,
+}
+
+/// The halite that the plane shows: under each ship, and in all.
+#[derive(Clone, Debug, Default)]
+struct Ground {
+    under_ships: Vec<(Cell, Halite)>,
+    total: Option<Halite>,
+}
+
+impl Ground {
+    /// A turn takes halite only from under ships. Any other change is a spill, and shows in the total.
+    fn update(&mut self, side: Side<'_>, plane: &mut [f32]) {
+        let (halite, total) = (side.state.halite(), side.state.halite_left());
+        let mut taken = 0;
+        for (cell, before) in self.under_ships.drain(..).filter(|it| halite[it.0] != it.1) {
+            taken += before - halite[cell];
+            plane[side.orientation.index(cell)] = holds(halite[cell]);
+        }
+        if self.total.replace(total) != Some(total + taken) {
+            paint_halite(side, plane);
+        }
+        self.under_ships.extend(side.state.ships().map(|ship| (ship.cell, halite[ship.cell])));
+    }
+}
+
+/// Planes that are painted one after another.
+struct Canvas<'a> {
+    side: Side<'a>,
+    planes: &'a mut [f32],
+    painted: usize,
+    /// If not, the planes hold the turn before, without its marks.
+    is_blank: bool,
+    marks: &'a mut Vec<usize>,
+}
+
+impl Canvas<'_> {
+    fn next(&mut self, count: usize) -> &mut [f32] {
+        let start = self.painted;
+        self.painted += count * self.side.state.torus().area();
+        self.planes.get_mut(start..self.painted).expect("too few planes")
+    }
+
+    fn paint_level(&mut self, level: f32) {
+        let is_blank = self.is_blank;
+        let plane = self.next(1);
+        if is_blank || plane[0] != level {
+            plane.fill(level);
+        }
+    }
+
+    fn paint_players<'p>(&mut self, players: impl IntoIterator<Item = &'p Player>) {
+        let (side, start, is_blank) = (self.side, self.painted, self.is_blank);
+        let planes = self.next(PLAYER.len());
+        if is_blank {
+            planes.fill(0.0);
+        }
+        let mut paint = |plane: usize, cell, value| {
+            let mark = start + plane * side.state.torus().area() + side.orientation.index(cell);
+            self.planes[mark] = value;
+            self.marks.push(mark);
+        };
+        for player in players {
+            for ship in &player.ships {
+                paint(0, ship.cell, holds(ship.cargo));
+                paint(1, ship.cell, 1.0);
+            }
+            paint(2, player.shipyard, 1.0);
+            player.dropoffs.iter().for_each(|dropoff| paint(3, dropoff.cell, 1.0));
+        }
     }
 }
 
@@ -119,26 +212,6 @@ fn paint_halite(side: Side<'_>, plane: &mut [f32]) {
         orientation.lay_out(halite, plane, |amount| holds((amount as i32).into()));
     } else {
         orientation.lay_out(halite, plane, holds);
-    }
-}
-
-fn paint_players<'a>(
-    side: Side<'_>,
-    players: impl IntoIterator<Item = &'a Player>,
-    planes: &mut [f32],
-) {
-    planes.fill(0.0);
-    let area = side.state.torus().area();
-    let mut paint = |plane: usize, cell, value| {
-        planes[plane * area + side.orientation.index(cell)] = value;
-    };
-    for player in players {
-        for ship in &player.ships {
-            paint(0, ship.cell, holds(ship.cargo));
-            paint(1, ship.cell, 1.0);
-        }
-        paint(2, player.shipyard, 1.0);
-        player.dropoffs.iter().for_each(|dropoff| paint(3, dropoff.cell, 1.0));
     }
 }
 

@@ -33,7 +33,7 @@ mod tests;
 pub mod window;
 
 pub use action::Action;
-pub use board::BoardEncoder;
+pub use board::{BoardEncoder, Traces};
 pub use orientation::{Orientation, Variation};
 pub use side::Side;
 

@@ -50,6 +50,12 @@ impl<'a> Side<'a> {
         assert_eq!(mask.len(), Action::ALL.len() * area, "a plane for each action");
         mask[..area].fill(true);
         mask[area..].fill(false);
+        self.mask_ships(mask);
+    }
+
+    /// Does what [`Self::mask`] does to a mask that shows no ship yet.
+    pub fn mask_ships(self, mask: &mut [bool]) {
+        let area = self.state.torus().area();
         for ship in self.ships() {
             let index = self.orientation.index(ship.cell);
             // All four moves cost the same, so a mirror changes nothing here.

@@ -46,6 +46,7 @@ impl Games {
         seats: Vec<Option<String>>,
         choices: (String, String, String),
         threads: Option<usize>,
+        reuses_buffers: bool,
     ) -> PyResult<Self> {
         let (encoder, reward, ship_reward) = choices;
         let encoder = convert::encoder(&encoder)?;
@@ -56,6 +57,7 @@ impl Games {
                 encoder,
                 reward: reward.parse()?,
                 ship_reward: ship_reward.parse()?,
+                reuses_buffers,
             },
             seats: seats.collect::<PyResult<_>>()?,
             planes: encoder.planes(rules.players).len(),
@@ -65,7 +67,7 @@ impl Games {
     }
 
     /// Starts a new game wherever there is a seed, and plays a turn in the others. Returns the
-    /// rewards, and the facts of each [`Row`].
+    /// rewards, and the facts of each [`Row`]. If any move is no action, it does nothing at all.
     fn advance<'py>(
         &mut self,
         py: Python<'py>,
@@ -73,7 +75,7 @@ impl Games {
         moves: PyReadonlyArray3<'py, i64>,
         spawns: PyReadonlyArray1<'py, i64>,
         mut buffers: Buffers<'py>,
-    ) -> PyResult<(Bound<'py, PyArray1<f64>>, convert::Table<'py>)> {
+    ) -> PyResult<Option<(Bound<'py, PyArray1<f64>>, convert::Table<'py>)>> {
         let Self { rules, settings, seats, planes, tables, crew } = self;
         let (area, learners) = (rules.torus.area(), seats.iter().filter(|it| it.is_none()).count());
         let count = tables.len() * learners;
@@ -91,12 +93,15 @@ impl Games {
         let mut rows: Vec<_> =
             rows.collect::<Option<_>>().ok_or_else(|| invalid("too few rows"))?;
 
-        let actions =
-            moves.as_slice()?.chunks(learners * area).zip(spawns.as_slice()?.chunks(learners));
+        let moves = moves.as_slice()?.chunks(learners * area);
+        let actions = moves.clone().zip(spawns.as_slice()?.chunks(learners));
         let tasks =
             tables.iter_mut().zip(seeds).zip(actions).zip(rows.chunks_mut(learners)).collect();
         let done = py.detach(|| {
-            crew.map(tasks, |(((table, seed), (moves, spawns)), rows)| {
+            if crew.map(moves.collect(), are_actions)?.contains(&false) {
+                return Ok(None);
+            }
+            let done = crew.map(tasks, |(((table, seed), (moves, spawns)), rows)| {
                 let table = match (seed, table) {
                     (Some(seed), table) => {
                         table.insert(Table::new(rules.opening(seed).map_err(invalid)?, seats))
@@ -109,14 +114,23 @@ impl Games {
                 };
                 table.show(*settings, rows);
                 Ok(())
-            })
+            });
+            crew.stand_by();
+            done.map(Some)
         })?;
+        let Some(done) = done else { return Ok(None) };
         done.into_iter().collect::<PyResult<()>>()?;
-        Ok((PyArray1::from_vec(py, rewards), convert::table(py, facts)))
+        Ok(Some((PyArray1::from_vec(py, rewards), convert::table(py, facts))))
     }
 
     /// A copy of one game as it stands.
     fn game(&self, index: usize) -> Option<Game> {
         Some(Game(self.tables.get(index)?.as_ref()?.episode.clone()))
     }
+}
+
+/// Without a branch or a comparison, so that it runs at the speed of memory.
+fn are_actions(moves: &[i64]) -> bool {
+    let last = Action::ALL.len() as i64 - 1;
+    moves.iter().fold(0, |signs, &it| signs | it | last.wrapping_sub(it)) >= 0
 }

@@ -3,7 +3,7 @@
 use saltern_bots::BuiltIn;
 use saltern_formats::Opening;
 use saltern_game::{Command, Halite, PlayerId, Ship};
-use saltern_learn::planes::{BoardEncoder, Side};
+use saltern_learn::planes::{Action, BoardEncoder, Side, Traces};
 
 use super::rewards::{Reward, ShipReward};
 use crate::{bots::Seated, episode::Episode, state::action};
@@ -13,6 +13,9 @@ pub(super) struct Settings {
     pub encoder: BoardEncoder,
     pub reward: Reward,
     pub ship_reward: ShipReward,
+    /// Whether a row still holds what it was last shown. Then only the changes are written, since
+    /// fetching whole rows from memory takes longer than playing the turn.
+    pub reuses_buffers: bool,
 }
 
 /// One learner's part of the arrays.
@@ -41,6 +44,33 @@ struct Learner {
     bank: Halite,
     fleet: Vec<Ship>,
     illegal: u32,
+    shown: Option<Shown>,
+}
+
+/// Where a row was last written.
+#[derive(Default)]
+struct Shown {
+    planes: Traces,
+    /// The cells of the ships, before and after the turn.
+    places: Vec<usize>,
+}
+
+impl Row<'_> {
+    /// Leaves no ship in the mask, the ids and the rewards.
+    fn clear(&mut self) {
+        let (stay, others) = self.mask.split_at_mut(self.ship_ids.len());
+        stay.fill(true);
+        others.fill(false);
+        self.ship_ids.fill(-1);
+        self.ship_rewards.fill(0.0);
+    }
+
+    /// The same for one cell.
+    fn clear_at(&mut self, place: usize) {
+        let area = self.ship_ids.len();
+        (1..Action::ALL.len()).for_each(|action| self.mask[action * area + place] = false);
+        (self.ship_ids[place], self.ship_rewards[place]) = (-1, 0.0);
+    }
 }
 
 impl Table {
@@ -55,7 +85,7 @@ impl Table {
                 }
                 None => {
                     let bank = episode.state().player(id).bank;
-                    learners.push(Learner { id, bank, fleet: Vec::new(), illegal: 0 });
+                    learners.push(Learner { id, bank, fleet: Vec::new(), illegal: 0, shown: None });
                 }
             }
         }
@@ -82,17 +112,26 @@ impl Table {
     }
 
     /// Overwrites each learner's row with the position, and with what the latest turn brought it.
-    pub fn show(&self, settings: Settings, rows: &mut [Row<'_>]) {
+    pub fn show(&mut self, settings: Settings, rows: &mut [Row<'_>]) {
         let (game, state) = (self.episode.game(), self.episode.state());
         let outcome = game.is_over().then(|| game.outcome());
-        for (&Learner { id, bank, ref fleet, illegal }, row) in self.learners.iter().zip(rows) {
+        for (learner, row) in self.learners.iter_mut().zip(rows) {
+            let Learner { id, bank, ref fleet, illegal, ref mut shown } = *learner;
+            let Shown { planes, places } = match shown {
+                Some(shown) if settings.reuses_buffers => shown,
+                shown => {
+                    row.clear();
+                    shown.insert(Shown::default())
+                }
+            };
             let side = Side::of(state, id);
             let place = |ship: &Ship| side.orientation().index(ship.cell);
-            settings.encoder.encode(side, row.planes);
-            side.mask(row.mask);
-            row.ship_ids.fill(-1);
+            places.drain(..).for_each(|place| row.clear_at(place));
+            places.extend(fleet.iter().chain(side.ships()).map(place));
+
+            settings.encoder.update(side, row.planes, planes);
+            side.mask_ships(row.mask);
             side.ships().iter().for_each(|ship| row.ship_ids[place(ship)] = ship.id.0 as i32);
-            row.ship_rewards.fill(0.0);
             let pay = |ship: &Ship, amount| row.ship_rewards[place(ship)] += amount as f32;
             settings.ship_reward.share(game, id, fleet, pay);
 
