@@ -5,6 +5,12 @@ use saltern_learn::moves::Forecaster;
 
 use super::{Scene, outlook::Outlook};
 
+/// With this many turns left a spill is lost, and this many turns earlier it is fully recovered.
+const SALVAGE_ENDS: f32 = 4.0;
+const SALVAGE_FADES: f32 = 20.0;
+/// The share of a trade's cost that counts on our own structure, which we must keep clear.
+const HOME_TRADE: f32 = 0.25;
+
 /// What a collision with a certain enemy adds to our lead, as a function of our cargo.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Stake {
@@ -30,6 +36,8 @@ pub(super) struct Combat {
     /// For each cell, the worst and the best collision with an enemy on or beside it.
     pub danger: Grid<Stake>,
     pub loot: Grid<Stake>,
+    /// Whether an enemy could meet a ship that starts the turn on a cell.
+    pub is_exposed: Grid<bool>,
     /// The chance of each move of the enemy on a cell.
     chances: Grid<[f32; 5]>,
     /// What trading a ship for an enemy's costs us.
@@ -51,20 +59,24 @@ impl Combat {
         }
         let [friends, foes] = sides.map(|side| tools.control.sum(&side));
         let mut chances = Grid::filled(torus, [0.2; 5]);
-        forecaster.forecasts().for_each(|(ship, forecast)| chances[ship.cell] = forecast);
+        if style.forecasts {
+            forecaster.forecasts().for_each(|(ship, forecast)| chances[ship.cell] = forecast);
+        }
         // The smaller fleet loses more of its share with each ship.
         let ours = seat.ships().len() as f32 + 1.0;
         let theirs = seat.enemies().count() as f32 * rules.rivalry + 1.0;
         let trade = outlook.ship_value * (1.0 - rules.rivalry * ours / theirs) * style.ship_worth;
+        let time = (state.turns_left() as f32 - SALVAGE_ENDS) / SALVAGE_FADES;
         let mut combat = Self {
             friends,
             foes,
             outlook,
             danger: Grid::filled(torus, Stake::default()),
             loot: Grid::filled(torus, Stake::default()),
+            is_exposed: Grid::filled(torus, false),
             chances,
             trade: trade + style.trade_cost * (outlook.ship_value / rules.ship_cost).min(1.0),
-            salvage: style.salvage * ((state.turns_left() as f32 - 4.0) / 20.0).clamp(0.0, 1.0),
+            salvage: style.salvage * time.clamp(0.0, 1.0),
         };
         seat.enemies().for_each(|enemy| combat.mark(scene, enemy));
         combat
@@ -76,6 +88,7 @@ impl Combat {
         let foes = self.foes[enemy.cell] - strength(scene, enemy);
         let stake = self.stake(scene, enemy, friends, foes);
         for (cell, distance) in scene.tools.rings.within(enemy.cell, 2) {
+            self.is_exposed[cell] = true;
             let danger = stake.times([1.0, 1.0, style.far_danger][distance as usize]);
             if danger.at(hold) < self.danger[cell].at(hold) {
                 self.danger[cell] = danger;
@@ -117,7 +130,9 @@ impl Combat {
             let cargoes = (ship.cargo + enemy.cargo) as f32;
             // A wreck on a structure is banked by its owner.
             let value = match seat.state.structure_at(cell) {
-                Some(owner) if owner == seat.me => enemy.cargo as f32 - 0.25 * self.trade.max(0.0),
+                Some(owner) if owner == seat.me => {
+                    enemy.cargo as f32 - HOME_TRADE * self.trade.max(0.0)
+                }
                 Some(_) => -cargoes - self.trade,
                 None => {
                     let (friends, foes) =

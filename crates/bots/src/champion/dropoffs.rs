@@ -7,6 +7,14 @@ use super::{Scene, Survey, ground::zip};
 
 /// The cells that a dropoff serves: those within seven steps.
 const CATCHMENT: f32 = 113.0;
+/// The ships that a fleet may lose without giving up the site that it has planned.
+const FLEET_SLACK: f32 = 2.0;
+/// The share of a cargo that is left after the fuel for the way home.
+const DELIVERED: f32 = 0.9;
+/// With no ship on its way, the builder is taken to come with this share of a hold, having spent
+/// this share of the usual turns on filling it.
+const BUILDER_CARGO: f32 = 0.8;
+const BUILDER_DELAY: f32 = 0.3;
 
 /// The site whose saving in haulage most exceeds its price, if any does.
 pub(super) fn choose_site(
@@ -19,7 +27,7 @@ pub(super) fn choose_site(
     let Scene { seat, style, rules, tools } = *scene;
     let (state, torus) = (seat.state, seat.state.torus());
     let (ships, built) = (seat.ships().len() as f32, seat.player().dropoffs.len() as f32);
-    let slack = if planned.is_some() { 2.0 } else { 0.0 };
+    let slack = if planned.is_some() { FLEET_SLACK } else { 0.0 };
     if ships + slack < style.first_site_ships + built * style.next_site_ships {
         return None;
     }
@@ -31,7 +39,7 @@ pub(super) fn choose_site(
     // Money is dearer while ships still repay it several times.
     let interest = (outlook.ship_value / rules.ship_cost).max(1.0).powf(style.site_interest);
     // The turns saved will be worth less than today's, and the less so the less today's are.
-    let worth = style.site_worth * (turn_value * 0.025 * rules.hold).sqrt();
+    let worth = style.site_worth * (turn_value * rules.usual_turn()).sqrt();
     let worth = worth * ((torus.area() as f32).sqrt() / 40.0).powf(style.site_size_zeal);
     let rivals: Vec<Cell> = seat.opponents().flat_map(|it| it.structures()).collect();
     let profit = |cell: Cell| {
@@ -75,12 +83,13 @@ pub(super) fn surplus<'a>(
     let builder = builder.map(|ship| (seat.distance(ship.cell, site) as f32, ship.cargo as f32));
     let (wait, cargo) = builder.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_else(|| {
         let ready = |ship: &Ship| {
-            seat.distance(ship.cell, site) as f32 + 0.3 * seat.room(ship) as f32 / turn_value
+            seat.distance(ship.cell, site) as f32
+                + BUILDER_DELAY * seat.room(ship) as f32 / turn_value
         };
-        (seat.ships().iter().map(ready).fold(f32::MAX, f32::min), 0.8 * rules.hold)
+        (seat.ships().iter().map(ready).fold(f32::MAX, f32::min), BUILDER_CARGO * rules.hold)
     });
     let due = homebound.filter(|ship| !builds(ship) && homes.distance(ship.cell) as f32 <= wait);
-    let deposits: f32 = due.map(|ship| 0.9 * ship.cargo as f32).sum();
+    let deposits: f32 = due.map(|ship| DELIVERED * ship.cargo as f32).sum();
     let on_site = seat.state.halite()[site] as f32 + cargo;
     seat.player().bank as f32 + deposits + on_site - rules.dropoff_cost
 }

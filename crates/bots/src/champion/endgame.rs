@@ -14,6 +14,9 @@ pub(super) fn spare_turns(scene: Scene, homes: &Nearest) -> Vec<i32> {
     let (torus, left) = (seat.state.torus(), seat.state.turns_left() as i32);
     let mut spare: Vec<i32> =
         ships.iter().map(|it| left - homes.distance(it.cell) as i32).collect();
+    if !scene.style.queues {
+        return spare;
+    }
     let mut order: Vec<usize> = (0..ships.len()).collect();
     order.retain(|&index| spare[index] <= ships.len() as i32 && !is_empty(scene, &ships[index]));
     order.sort_by_key(|&index| Reverse(homes.distance(ships[index].cell)));

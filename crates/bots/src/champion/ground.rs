@@ -9,6 +9,8 @@ use super::Survey;
 const BLOCK: usize = 4;
 /// How far a planned dropoff draws miners.
 const PULL_RADIUS: u32 = 8;
+/// The most that the bonus given away can take from the worth of a unit mined.
+const MOST_CONCEDED: f32 = 0.8;
 
 /// A grid for each fact, so that the passes over the map use vector instructions.
 pub(super) struct Ground {
@@ -51,7 +53,7 @@ impl Ground {
         let (denial, contested_at) = (style.denial * outlook.depletion, style.contested_at);
         let plain = combat.foes.map(|foes| 1.0 + denial * foes / (foes + contested_at));
         let conceded = zip(&inspiration.conceded, halite, |loss, halite| {
-            (loss / (rules.bite * halite + 1.0)).min(0.8)
+            (loss / (rules.bite * halite + 1.0)).min(MOST_CONCEDED)
         });
         let worth = |chances: &Grid<f32>, weight: f32| {
             let gross =

@@ -6,8 +6,6 @@ use saltern_tactics::census;
 use super::{Scene, outlook::Outlook};
 
 pub(super) struct Inspiration {
-    /// The enemies in range of each cell.
-    pub enemies: Grid<u32>,
     /// 1 where a ship would be inspired now, and else 0.
     pub now: Grid<f32>,
     /// The chance that a cell is inspired some turns from now.
@@ -52,7 +50,7 @@ impl Inspiration {
             }
         }
         let now = enemies.map(|&count| if count >= needed { 1.0 } else { 0.0 });
-        Self { enemies, now, later, conceded, needed, miners }
+        Self { now, later, conceded, needed, miners }
     }
 
     /// Adds to the cost of each of `ship`'s moves the bonus that it would give away next turn.

@@ -45,6 +45,8 @@ const LATE: f32 = 1.4;
 /// The turns between two updates of what changes slowly.
 const JOURNEYS_EVERY: u32 = 16;
 const SITES_EVERY: u32 = 4;
+/// How far the estimate of a turn's value moves towards the latest one.
+const TURN_VALUE_GAIN: f32 = 0.2;
 
 pub(crate) struct Champion {
     me: PlayerId,
@@ -123,7 +125,7 @@ impl Design for Champion {
             homes: Nearest::homes(state, me),
             future_homes: Nearest::homes(state, me),
             planned: None,
-            turn_value: 0.025 * rules.hold,
+            turn_value: rules.usual_turn(),
             intents: Vec::new(),
             claims: Claims::new(torus),
             candidates: Shortlist::new(style.choices),
@@ -200,7 +202,7 @@ impl Mind {
         let trips: Vec<_> =
             homes.map(|home| (home, prospects.trip_slowness(home).unwrap_or(usual))).collect();
         let mean = trips.iter().map(|trip| 1.0 / trip.1).sum::<f32>() / trips.len() as f32;
-        self.turn_value += 0.2 * (mean.max(1.0) - self.turn_value);
+        self.turn_value += TURN_VALUE_GAIN * (mean.max(1.0) - self.turn_value);
         trips
     }
 }

@@ -8,6 +8,8 @@ use crate::intent::Intent;
 
 /// With fewer turns left, a ship unloads at the nearest home, whatever the mining there.
 const LAST_TRIP_TURNS: u32 = 60;
+/// For a recalled ship, the weight of the cheapest way against that of the shortest.
+const RECALL_THRIFT: f32 = 0.1;
 
 impl Mind {
     pub(super) fn command(
@@ -28,7 +30,7 @@ impl Mind {
             seat.player().bank - builder.map_or(0, |it| seat.state.construct_cost(it).max(0));
         let spawns = bank as f32 >= rules.ship_cost
             && (builder.is_some() || surplus >= rules.ship_cost * style.site_reserve)
-            && survey.outlook.ship_value > rules.ship_cost;
+            && survey.outlook.wants_ship(survey.scene);
 
         let open = homes.iter().filter(|home| {
             Some(home.0) != self.planned || surplus >= -style.site_credit * rules.hold
@@ -65,15 +67,13 @@ impl Mind {
             }
             Role::Recalled { spare } => {
                 let haste = ship.cargo as f32 * style.recall_haste / (1 + spare.max(0)) as f32;
-                let ways = routes::homeward(&self.paths, &cells, 0.1 * haste, 0.0);
+                let ways = routes::homeward(&self.paths, &cells, RECALL_THRIFT * haste, 0.0);
                 std::array::from_fn(|way| {
                     ways[way] + haste * self.homes.distance(cells[way]) as f32
                 })
             }
         };
-        if survey.inspiration.enemies[ship.cell] > 0
-            || scene.seat.state.constants().inspiration_radius < 2
-        {
+        if survey.combat.is_exposed[ship.cell] {
             for (cost, &cell) in costs.iter_mut().zip(&cells) {
                 *cost += survey.combat.risk(scene, ship, cell);
             }

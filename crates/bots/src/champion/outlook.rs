@@ -5,6 +5,9 @@ use saltern_game::PlayerId;
 use super::Scene;
 
 const MOST_PLAYERS: usize = 16;
+/// A projected score is in doubt by this share of what is still to be mined, and by this many holds.
+const DOUBTFUL_SHARE: f32 = 0.25;
+const DOUBTFUL_HOLDS: f32 = 3.0;
 
 /// A projection of the harvest, in which all fleets mine in proportion to what is left.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +44,14 @@ impl Outlook {
         }
     }
 
+    /// Whether one more ship is worth its price.
+    pub fn wants_ship(&self, Scene { seat, style, rules, .. }: Scene) -> bool {
+        if style.fixed_spawning > 0.0 {
+            return seat.progress() < style.fixed_spawning;
+        }
+        self.ship_value > rules.ship_cost
+    }
+
     /// What a loss to `player` is worth to us.
     pub fn rivalry(&self, player: PlayerId) -> f32 {
         self.rivalries[player.index()]
@@ -52,7 +63,7 @@ fn rivalries(scene: Scene, per_ship: f32) -> [f32; MOST_PLAYERS] {
     let (seat, state) = (scene.seat, scene.seat.state);
     let to_come = |id| state.player(id).ships.len() as f32 * per_ship;
     let score = |id| (state.player(id).bank + state.player(id).cargo()) as f32 + to_come(id);
-    let doubt = 0.25 * to_come(seat.me) + 3.0 * scene.rules.hold;
+    let doubt = DOUBTFUL_SHARE * to_come(seat.me) + DOUBTFUL_HOLDS * scene.rules.hold;
     let mut weights = [0.0; MOST_PLAYERS];
     for id in state.player_ids().filter(|&id| id != seat.me) {
         let gap = (score(id) - score(seat.me)) / doubt;

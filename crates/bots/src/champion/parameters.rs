@@ -24,6 +24,8 @@ parameters! {
         inspired_share: f32 = 1.09, 0.0..=2.5;
         /// How much more a ship is worth on smaller maps, as a power of the side.
         small_map_zeal: f32 = -0.34, -1.0..=1.0;
+        /// If above 0, ships are bought for this share of the game, whatever they would earn.
+        fixed_spawning: f32 = 0.0, 0.0..=1.0;
         /// How much more an opponent matters the nearer its projected score is to ours.
         rank_focus: f32 = 0.3, 0.0..=3.0;
 
@@ -151,6 +153,8 @@ parameters! {
         caution: f32 = 1.33, 0.0..=3.0;
         /// What is added to the forecast chance of a bad one.
         paranoia: f32 = 0.1, 0.0..=0.6;
+        /// Whether enemy moves are forecast. If not, all five are taken to be as likely.
+        forecasts: bool = true;
         /// How fast the forecast learns each opponent's daring.
         adaptation: f32 = 0.056, 0.0..=0.4;
         /// The share of a good collision's value that counts as halite on the enemy's cell.
@@ -267,6 +271,8 @@ parameters! {
 
         /// The turns to spare with which a ship is recalled.
         recall_margin: u32 = 2, 0..=12;
+        /// Whether the recall allows for the queue at each entrance.
+        queues: bool = true;
 
         /// Within this distance a ship judges every cell.
         sight: u32 = 5, 1..=32;

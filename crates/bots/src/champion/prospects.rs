@@ -5,6 +5,11 @@ use saltern_tactics::Shortlist;
 
 use super::{Scene, combat::Combat, ground::Ground, parameters::Style, rules::Rules};
 
+/// The most turns that a ship is expected to mine one cell.
+const LONGEST_STAY: i32 = 12;
+/// The turns that every trip is charged, however short.
+const OVERHEAD: f32 = 7.0;
+
 /// The best stay after each length of journey.
 #[derive(Clone, Debug)]
 pub(super) struct Journeys(Vec<Journey>);
@@ -23,7 +28,8 @@ impl Journeys {
     pub fn new(style: &Style, rules: Rules, torus: Torus) -> Self {
         let journey = |distance: usize| {
             let travel = style.travel_weight * (distance as f32).powf(style.travel_power);
-            let stays = (1..=12).map(|turns| (turns as f32, 1.0 - (1.0 - rules.bite).powi(turns)));
+            let stays = (1..=LONGEST_STAY)
+                .map(|turns| (turns as f32, 1.0 - (1.0 - rules.bite).powi(turns)));
             let rate = |(turns, share): &(f32, f32)| share / (travel + turns);
             let (stay, share) =
                 stays.max_by(|a, b| rate(a).total_cmp(&rate(b))).unwrap_or_default();
@@ -106,7 +112,7 @@ impl Prospects<'_> {
     fn spent(&self, seeker: Seeker) -> f32 {
         seeker.cargo / self.turn_value
             + self.scene.style.site_pull * self.scene.style.home_weight
-            + 7.0
+            + OVERHEAD
     }
 
     #[inline]

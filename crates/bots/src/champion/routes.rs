@@ -7,6 +7,14 @@ use super::{Scene, Survey, ground::zip, prospects::Prospects};
 
 /// How many steps ahead a miner compares its ways.
 const DEPTH: usize = 5;
+/// The share of a hold that the ways home are charted for.
+const LADEN: f32 = 0.9;
+/// A step off the way home costs at most this many turns.
+const WORST_DETOUR: f32 = 4.0;
+/// The weight of a cell's own cost when a miner steps aside onto it.
+const ASIDE: f32 = 0.3;
+/// The turns charged for standing on a home, in the way of others.
+const LOITERING: f32 = 3.0;
 
 /// Fills `paths` with the turns from each cell to one of `homes`, each of which has a handicap.
 /// It goes as far as the ships that are on their way.
@@ -20,7 +28,7 @@ pub(super) fn chart_ways_home(
     let Scene { seat, style, rules, .. } = survey.scene;
     let (fuel, fear) = (style.homeward_fuel * rules.toll, style.homeward_fear);
     let per_halite = 1.0 / (turn_value + 0.005 * rules.hold);
-    let laden = 0.9 * rules.hold;
+    let laden = LADEN * rules.hold;
     let mut steps = zip(&survey.halite, &survey.combat.danger, |halite, danger| {
         1.0 + per_halite * (fuel * halite - fear * danger.at(laden).min(0.0))
     });
@@ -49,7 +57,7 @@ pub(super) fn homeward(paths: &Paths, cells: &[Cell; 5], haste: f32, bite: f32) 
     let turns = cells.map(|cell| paths.cost(cell));
     let least = turns[..4].iter().copied().fold(f32::INFINITY, f32::min);
     // The present cell's danger is in its cost, but waiting loses just the one turn.
-    let mut costs = turns.map(|turns| haste * (turns - least).min(4.0));
+    let mut costs = turns.map(|turns| haste * (turns - least).min(WORST_DETOUR));
     costs[Direction::Still as usize] = haste - bite;
     costs
 }
@@ -72,7 +80,7 @@ pub(super) fn outward(
             - style.outward_fear * danger
     };
     let bite = prospects.bite(ship);
-    let detour = |way| rate * style.detour + 0.3 * passing(torus.step(ship.cell, way));
+    let detour = |way| rate * style.detour + ASIDE * passing(torus.step(ship.cell, way));
     let mut costs = Direction::ALL.map(detour);
     if target == ship.cell {
         costs = costs.map(|cost| cost + bite - rate);
@@ -106,7 +114,7 @@ pub(super) fn outward(
         costs[way as usize] = (cost - least).min(costs[way as usize]);
     }
     costs[Direction::Still as usize] = match seat.is_home(ship.cell) {
-        true => 3.0 * rate,
+        true => LOITERING * rate,
         false => style.haste * rate - bite,
     };
     costs

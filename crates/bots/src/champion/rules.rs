@@ -32,4 +32,9 @@ impl Rules {
             rivalry: if rivals == 0 { 0.0 } else { 1.0 / rivals as f32 },
         }
     }
+
+    /// What a ship earns in a turn on a fresh map, roughly: a hold in forty turns.
+    pub fn usual_turn(self) -> f32 {
+        self.hold / 40.0
+    }
 }

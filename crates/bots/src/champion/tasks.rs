@@ -45,6 +45,8 @@ impl fmt::Display for Role {
 
 /// A ship does not return early with fewer turns than this left after it.
 const SHORTEST_TRIP: u32 = 20;
+/// A ship that is this many turns behind its schedule gives up on getting home.
+const HOPELESS: i32 = 4;
 
 impl Mind {
     /// `homes` come from [`Self::appraise_homes`].
@@ -123,7 +125,7 @@ impl Mind {
             return None;
         }
         if spare <= style.recall_margin as i32 {
-            let raids = endgame::is_empty(scene, ship) || spare < -4;
+            let raids = endgame::is_empty(scene, ship) || spare < -HOPELESS;
             return Some(if raids { Role::Raiding } else { Role::Recalled { spare } });
         }
         match last.map(|it| (it.role, it.ship.cell)) {
