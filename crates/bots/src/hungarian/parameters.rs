@@ -88,8 +88,8 @@ parameters! {
         wanted_return: f32 = 2.0, 0.0..=10.0;
         /// Until this share of the game we keep ahead of the median fleet, and then of the smallest.
         match_median_until: f32 = 0.4, 0.0..=1.0;
-        /// No ship is bought after this share of the game.
-        spawn_until: f32 = 0.75, 0.0..=1.0;
+        /// No ship is bought after this share of the game. The authors used 0.75 in all formats.
+        spawn_until: ByFormat<f32> = ByFormat { two: [0.75; 5], four: [0.55; 5] }, 0.0..=1.0;
         /// We stop catching up when this many of the newest ships are all ours.
         lone_spawns: usize = 5, 1..=50;
 

@@ -4,7 +4,7 @@ use super::Parameters;
 use crate::seat::Seat;
 
 pub(super) fn is_wanted(parameters: &Parameters, seat: Seat<'_>) -> bool {
-    seat.progress() < parameters.spawn_until
+    seat.progress() < parameters.spawn_until.of(seat.state)
         && (pays_off(parameters, seat) || must_catch_up(parameters, seat))
 }
 
