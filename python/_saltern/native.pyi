@@ -24,6 +24,7 @@ __all__ = [
     "Rules",
     "Ships",
     "State",
+    "UNet",
     "encode_samples",
     "plane_names",
     "play_job",
@@ -128,7 +129,7 @@ class Replay:
 
 @final
 class Recording:
-    def __new__(cls, replay: Replay) -> Self: ...
+    def __new__(cls, replay: Replay, seats: list[int], adviser: str | None) -> Self: ...
     def turns(self) -> list[int]: ...
 
 @final
@@ -138,12 +139,17 @@ class Ships:
     def step(self, actions: _Whole) -> _Whole: ...
     def q_values(self, weights: bytes) -> list[list[float]]: ...
 
+@final
+class UNet:
+    def __new__(cls, weights: bytes) -> Self: ...
+    def assess(
+        self, state: State, me: int
+    ) -> tuple[list[list[float]], tuple[list[float], float, float] | None] | None: ...
+
 def encode_samples(
     samples: list[tuple[Recording, int, int, list[int]]],
     encoder: str,
-    planes: _Planes,
-    masks: _Mask,
-    moves: _Whole,
+    boards: tuple[_Planes, _Mask, _Whole, NDArray[np.int32]],
     threads: int | None,
 ) -> list[tuple[bool, bool]]: ...
 def plane_names(encoder: str, players: int) -> list[str]: ...

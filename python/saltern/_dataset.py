@@ -39,6 +39,8 @@ class Batch:
     """The legal actions: (samples, 6, height, width)."""
     moves: NDArray[np.int64]
     """The actions taken, and -1 where the player has no ship: (samples, height, width)."""
+    builds_in: NDArray[np.int32]
+    """The turns until the player builds a dropoff on each cell, or -1: (samples, height, width)."""
     can_spawn: NDArray[np.bool_]
     spawn: NDArray[np.bool_]
     value: NDArray[np.float32]
@@ -67,6 +69,7 @@ class Dataset:
 
     `player` chooses by name ("teccles" also matches the ladder's "teccles v4") and `rank` by place;
     without either, every player teaches. `size`, `players` and `turns` narrow the choice further.
+    With an `adviser`, `moves` and `spawn` are what that built-in bot would have done instead.
     A replay that cannot be read or that `verify` does not match is left out with a warning, and is
     listed in `skipped`.
     """
@@ -80,11 +83,13 @@ class Dataset:
         size: int | None = None,
         players: int | None = None,
         turns: range | None = None,
+        adviser: str | None = None,
         encoder: str = POOLED,
         threads: int | None = None,
     ) -> None:
         plane_names(encoder)
         self.encoder = encoder
+        self._adviser = adviser
         self.skipped: dict[Path, str] = {}
         self._threads = whole_or_none("threads", threads, 1, MAX_THREADS)
         self._names = None if player is None else [player] if isinstance(player, str) else [*player]
@@ -167,7 +172,7 @@ class Dataset:
             seats = self._teachers(replay)
             if not seats:
                 return None
-            recording = native.Recording(replay._replay)
+            recording = native.Recording(replay._replay, seats, self._adviser)
         except (OSError, native.ReplayError) as error:
             return str(error)
         wanted, played, count = self._turns, recording.turns(), len(replay.names)
@@ -208,15 +213,16 @@ class Dataset:
         planes = np.empty((count, depth, height, width), np.float32)
         mask = np.zeros((count, len(Action), height, width), bool)
         moves = np.empty((count, height, width), np.int64)
+        boards = planes, mask, moves, np.empty((count, height, width), np.int32)
         rows = [(self._games[game], seat, turn) for game, seat, turn in samples.tolist()]
         requests = [
             (game.recording, seat, turn, variation)
             for (game, seat, turn), variation in zip(rows, variations.tolist(), strict=True)
         ]
-        spawns = native.encode_samples(requests, self.encoder, planes, mask, moves, self._threads)
+        spawns = native.encode_samples(requests, self.encoder, boards, self._threads)
         can_spawn, spawn = np.array(spawns).T.copy()
         value = np.array([game.values[seat] for game, seat, _ in rows], np.float32)
-        return Batch(planes, mask, moves, can_spawn, spawn, value, *samples.T.astype(np.int64, "C"))
+        return Batch(*boards, can_spawn, spawn, value, *samples.T.astype(np.int64, "C"))
 
 
 def _replay_files(paths: FilePath | Iterable[FilePath]) -> list[Path]:

@@ -27,6 +27,7 @@ mod single_ship;
 mod steering;
 #[cfg(test)]
 mod trial;
+mod unet;
 
 use saltern_game::{Cell, Command, State};
 

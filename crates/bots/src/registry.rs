@@ -19,6 +19,7 @@ const BOTS: &[fn() -> BuiltIn] = &[
     BuiltIn::of::<crate::champion::Champion>,
     BuiltIn::of::<crate::hungarian::Hungarian>,
     BuiltIn::of::<crate::hpt::Hpt>,
+    BuiltIn::trained::<crate::unet::Learner>,
     BuiltIn::of::<crate::priority::Priority>,
     BuiltIn::of::<crate::random::Random>,
     BuiltIn::of::<crate::idle::Idle>,

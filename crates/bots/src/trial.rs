@@ -2,7 +2,7 @@
 
 use saltern_game::{Cell, Command, Direction, Halite, PlayerId, Setup, ShipId, State, Turn};
 
-use crate::{Bot, Topic, registry::Design};
+use crate::{Bot, BuiltIn, Topic, registry::Design};
 
 /// `drawing` in the corner of an empty 32 × 32 map, with empty banks and a distant shipyard for each
 /// player that has none drawn. There are at least two players.
@@ -73,6 +73,12 @@ impl Trial {
     pub fn with<D: Design>(parameters: &D::Parameters, setup: Setup) -> Self {
         let state = setup.into_state();
         let mut bot = Box::new(D::start(parameters, &state, PlayerId(0)));
+        Self { commands: bot.play(&state), bot, state }
+    }
+
+    pub fn of_built_in(design: &BuiltIn, setup: Setup) -> Self {
+        let state = setup.into_state();
+        let mut bot = design.start(&state, PlayerId(0));
         Self { commands: bot.play(&state), bot, state }
     }
 

@@ -71,6 +71,11 @@ fn priority_plays_every_contest_format() {
 }
 
 #[test]
+fn unet_plays_every_contest_format() {
+    plays_every_contest_format("unet");
+}
+
+#[test]
 fn a_game_repeats_exactly() {
     for bot in BuiltIn::all() {
         let mut setup = Setup::standard(32, 2, 9).unwrap();

@@ -6,6 +6,7 @@ pub mod planes;
 mod recording;
 pub mod ship;
 pub mod svm;
+pub mod unet;
 mod weights;
 
 pub use recording::Recording;

@@ -2,7 +2,7 @@
 
 use saltern_formats::replay::{Playback, Rejection, Replay};
 use saltern_game::{
-    Command, Constants, Grid, Halite, Player, PlayerId, Setup, Standing, State, Turn,
+    Cell, Command, Constants, Grid, Halite, Player, PlayerId, Setup, Standing, State, Turn,
 };
 
 use crate::planes::Action;
@@ -17,10 +17,18 @@ const STRIDE: u32 = 32;
 pub struct Recording {
     constants: Constants,
     keyframes: Vec<Keyframe>,
-    /// For each turn, and in it each seat.
-    decisions: Vec<Decision>,
-    actions: Vec<Action>,
+    played: Decisions,
+    advised: Option<Decisions>,
+    /// Each dropoff that was built: the turn, the owner and the place.
+    dropoffs: Vec<(u32, PlayerId, Cell)>,
     players: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Decisions {
+    /// For each turn, and in it each seat.
+    entries: Vec<Decision>,
+    actions: Vec<Action>,
 }
 
 /// What one seat did in one turn.
@@ -48,8 +56,9 @@ impl Recording {
         let mut recording = Self {
             constants: *before.constants(),
             keyframes: Vec::new(),
-            decisions: Vec::new(),
-            actions: Vec::new(),
+            played: Decisions::default(),
+            advised: None,
+            dropoffs: Vec::new(),
             players: before.players().len(),
         };
         let (mut due, mut playing) = (true, recording.players);
@@ -59,7 +68,10 @@ impl Recording {
             }
             let answered = |id| playback.game().standing(id) != Standing::Terminated;
             for (id, commands) in before.player_ids().zip(playback.orders()) {
-                recording.note(&before, id, commands, answered(id));
+                recording.played.note(&before, id, commands, answered(id));
+                let standing = &playback.game().state().player(id).dropoffs;
+                let new = standing.iter().filter(|it| before.structure_at(it.cell).is_none());
+                recording.dropoffs.extend(new.map(|it| (before.turn(), id, it.cell)));
             }
             // Actions do not tell of a termination, so the position after one is stored.
             let left = before.player_ids().filter(|&id| answered(id)).count();
@@ -67,10 +79,80 @@ impl Recording {
             playing = left;
             before.clone_from(playback.game().state());
         }
-        recording.actions.shrink_to_fit();
+        recording.played.actions.shrink_to_fit();
         Ok(recording)
     }
 
+    /// As [`Self::new`], but [`Self::label`] tells what `adviser` would have done. It is asked for
+    /// the commands of every seat in every turn, in order.
+    pub fn advised(
+        replay: &Replay,
+        mut adviser: impl FnMut(&State, PlayerId) -> Vec<Command>,
+    ) -> Result<Self, Rejection> {
+        let (mut playback, mut advice) = (Playback::new(replay)?, Decisions::default());
+        let mut before = playback.game().state().clone();
+        while playback.advance()? {
+            before
+                .player_ids()
+                .for_each(|id| advice.note(&before, id, &adviser(&before, id), true));
+            before.clone_from(playback.game().state());
+        }
+        Ok(Self { advised: Some(advice), ..Self::new(replay)? })
+    }
+
+    /// The number of players.
+    pub fn players(&self) -> usize {
+        self.players
+    }
+
+    /// How many turns `player` played, from the first, before the end or its termination.
+    pub fn turns(&self, player: PlayerId) -> u32 {
+        let own = self.played.entries.iter().skip(player.index()).step_by(self.players);
+        own.take_while(|decision| decision.answered).count() as u32
+    }
+
+    /// The position before `turn`, if that turn was played.
+    pub fn state(&self, turn: u32) -> Option<State> {
+        if turn as usize > self.played.entries.len() / self.players {
+            return None;
+        }
+        let latest = self.keyframes.partition_point(|it| it.turn <= turn).checked_sub(1)?;
+        let mut state = self.keyframes[latest].state(self.constants);
+        let (mut report, mut orders) = (Turn::new(&state), vec![Vec::new(); self.players]);
+        while state.turn() < turn {
+            for (id, commands) in state.player_ids().zip(&mut orders) {
+                let (actions, spawn) = self.played.get(self.place(state.turn(), id));
+                let ships = state.player(id).ships.iter().zip(actions);
+                commands.clear();
+                commands.extend(ships.filter_map(|(ship, action)| action.command(ship.id)));
+                commands.extend(spawn.then_some(Command::Spawn));
+            }
+            state.step(&orders, &mut report);
+        }
+        Some(state)
+    }
+
+    /// What `player` did in `turn`, or was advised to: an action for each of its ships in
+    /// [`Self::state`], and whether to buy one. A move without fuel counts as staying.
+    ///
+    /// # Panics
+    ///
+    /// If that turn was not played.
+    pub fn label(&self, turn: u32, player: PlayerId) -> (&[Action], bool) {
+        self.advised.as_ref().unwrap_or(&self.played).get(self.place(turn, player))
+    }
+
+    /// The turn and the place of each dropoff that `player` built.
+    pub fn dropoffs(&self, player: PlayerId) -> impl Iterator<Item = (u32, Cell)> {
+        self.dropoffs.iter().filter(move |it| it.1 == player).map(|&(turn, _, cell)| (turn, cell))
+    }
+
+    fn place(&self, turn: u32, player: PlayerId) -> usize {
+        (turn as usize - 1) * self.players + player.index()
+    }
+}
+
+impl Decisions {
     fn note(&mut self, state: &State, id: PlayerId, commands: &[Command], answered: bool) {
         let (first, ships) = (self.actions.len(), &state.player(id).ships);
         self.actions.resize(first + ships.len(), Action::Stay);
@@ -83,49 +165,11 @@ impl Recording {
         }
         let (first, ships) = (first as u32, ships.len() as u16);
         let spawn = commands.contains(&Command::Spawn);
-        self.decisions.push(Decision { first, ships, spawn, answered });
+        self.entries.push(Decision { first, ships, spawn, answered });
     }
 
-    /// The number of players.
-    pub fn players(&self) -> usize {
-        self.players
-    }
-
-    /// How many turns `player` played, from the first, before the end or its termination.
-    pub fn turns(&self, player: PlayerId) -> u32 {
-        let own = self.decisions.iter().skip(player.index()).step_by(self.players);
-        own.take_while(|decision| decision.answered).count() as u32
-    }
-
-    /// The position before `turn`, if that turn was played.
-    pub fn state(&self, turn: u32) -> Option<State> {
-        if turn as usize > self.decisions.len() / self.players {
-            return None;
-        }
-        let latest = self.keyframes.partition_point(|it| it.turn <= turn).checked_sub(1)?;
-        let mut state = self.keyframes[latest].state(self.constants);
-        let (mut report, mut orders) = (Turn::new(&state), vec![Vec::new(); self.players]);
-        while state.turn() < turn {
-            for (id, commands) in state.player_ids().zip(&mut orders) {
-                let (actions, spawn) = self.decision(state.turn(), id);
-                let ships = state.player(id).ships.iter().zip(actions);
-                commands.clear();
-                commands.extend(ships.filter_map(|(ship, action)| action.command(ship.id)));
-                commands.extend(spawn.then_some(Command::Spawn));
-            }
-            state.step(&orders, &mut report);
-        }
-        Some(state)
-    }
-
-    /// What `player` did in `turn`: an action for each of its ships in [`Self::state`], and whether
-    /// it bought one. A move without fuel counts as staying.
-    ///
-    /// # Panics
-    ///
-    /// If that turn was not played.
-    pub fn decision(&self, turn: u32, player: PlayerId) -> (&[Action], bool) {
-        let decision = self.decisions[(turn as usize - 1) * self.players + player.index()];
+    fn get(&self, place: usize) -> (&[Action], bool) {
+        let decision = self.entries[place];
         (&self.actions[decision.first as usize..][..decision.ships.into()], decision.spawn)
     }
 }

@@ -16,6 +16,7 @@ mod rules;
 mod samples;
 mod ships;
 mod state;
+mod unet;
 
 #[pyo3::pymodule]
 mod native {
@@ -31,6 +32,7 @@ mod native {
         samples::{Recording, encode_samples},
         ships::Ships,
         state::{State, plane_names},
+        unet::UNet,
     };
 
     #[pymodule_export]

@@ -10,15 +10,16 @@ from saltern.train._settings import InputError, add_flags, read_flags
 
 def main() -> int:
     try:
-        from saltern.train import _dqn
+        from saltern.train import _dqn, _imitation, _ppo
         from saltern.train._run import Run
     except ModuleNotFoundError as missing:
         if missing.name != "torch":
             raise
         return fail("training needs PyTorch: in Saltern's folder run `pip install '.[train]'`", 2)
 
-    # Each has a docstring, METHODS (named settings, the default first) and train(settings, run).
-    trainers = {"dqn": _dqn}
+    # Each has a docstring, the BOT that plays its weights, METHODS (named settings, the default
+    # first) and train(settings, run).
+    trainers = {"dqn": _dqn, "unet": _imitation, "ppo": _ppo}
     parser = argparse.ArgumentParser(prog="python -m saltern.train")
     commands = parser.add_subparsers(dest="trainer", required=True)
     for name, trainer in trainers.items():
@@ -35,9 +36,8 @@ def main() -> int:
 
     try:
         settings = read_flags(arguments, trainer.METHODS)
-        run = Run(
-            arguments.output, arguments.trainer, settings, arguments.device, arguments.threads
-        )
+        names = arguments.trainer, trainer.BOT
+        run = Run(arguments.output, names, settings, arguments.device, arguments.threads)
         trainer.train(settings, run)
     except InputError as error:
         return fail(str(error), 2)

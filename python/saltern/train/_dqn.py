@@ -17,9 +17,10 @@ from _saltern.native import Ships
 from saltern._checks import MAX_SEED, MAX_SIDE, MAX_TURNS
 from saltern._seeds import FIRST_DRAWN
 from saltern.train._memory import Batch, Memory, Reals, Wholes
-from saltern.train._run import Run
+from saltern.train._run import Run, is_due
 from saltern.train._settings import setting
 
+BOT = "dqn"
 ACTIONS = 5
 # The halite that a Q-value of 1 stands for.
 UNIT = 200
@@ -149,7 +150,7 @@ def train(settings: Settings, run: Run) -> None:
                 if update % refresh == 0:
                     target.load_state_dict(online.state_dict())
 
-        if (number + 1) * s.checkpoints // rounds > number * s.checkpoints // rounds:
+        if is_due(number, rounds, s.checkpoints):
             validation = play(s, online, VALIDATION_SEEDS, 0, dice)
             point = {
                 "steps": (number + 1) * round_steps,

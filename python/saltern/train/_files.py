@@ -47,6 +47,17 @@ def weights_file(
     return len(text).to_bytes(8, "little") + text + bytes(data)
 
 
+def weights_of(file: bytes) -> tuple[dict[str, str], dict[str, NDArray[np.float32]]]:
+    """The metadata and the arrays of a weights file, which Rust must have accepted."""
+    end = 8 + int.from_bytes(file[:8], "little")
+    header, data = json.loads(file[8:end]), file[end:]
+    metadata = header.pop("__metadata__")
+    return metadata, {
+        name: np.frombuffer(data[slice(*it["data_offsets"])], "<f4").reshape(it["shape"]).copy()
+        for name, it in header.items()
+    }
+
+
 def curves_csv(points: Sequence[Point]) -> bytes:
     rows = [list(points[0]), *([f"{it:.10g}" for it in point.values()] for point in points)]
     return "".join(",".join(row) + "\n" for row in rows).encode()

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 
 from saltern.train import _files
-from saltern.train._settings import InputError, flag
+from saltern.train._settings import InputError, as_typed
 
 _CHECKPOINT_VERSION = 1
 # How often a line of progress goes to a log, where a bar cannot.
@@ -26,14 +26,16 @@ class Run:
     over `rounds`, and calls `record` now and then."""
 
     def __init__(
-        self, folder: Path, model: str, settings: Any, device: str | None, threads: int
+        self, folder: Path, names: tuple[str, str], settings: Any, device: str | None, threads: int
     ) -> None:
+        """`names` are those of the trainer, and of the bot that plays its weights."""
         if not 1 <= threads <= 4096:
             raise InputError(f"--threads is {threads}, but must be from 1 to 4096")
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file, and a folder is needed")
         self.device = _device(device)
-        self._model, self._settings = model, dataclasses.asdict(settings)
+        self.threads = threads
+        (self._trainer, self._bot), self._settings = names, dataclasses.asdict(settings)
         self._checkpoint = folder / "checkpoint.pt"
         self._weights = folder / "weights.safetensors"
         self._parts: Mapping[str, Any] = {}
@@ -75,10 +77,10 @@ class Run:
         print(f"resuming after {_words(self._curve[-1])}", file=sys.stderr)
 
     def _check_same_run(self, saved: Mapping[str, Any]) -> None:
-        if (saved["version"], saved["model"]) != (_CHECKPOINT_VERSION, self._model):
+        if (saved["version"], saved["model"]) != (_CHECKPOINT_VERSION, self._trainer):
             raise InputError(f"{self._checkpoint} is of another trainer, or of a later Saltern")
         earlier = saved["settings"].items()
-        changed = [f"{flag(name)} {it}" for name, it in earlier if self._settings.get(name) != it]
+        changed = [as_typed(name, it) for name, it in earlier if self._settings.get(name) != it]
         if changed:
             advice = "repeat those settings, or choose another folder"
             raise InputError(f"{self._checkpoint} was made with {', '.join(changed)}: {advice}")
@@ -113,10 +115,10 @@ class Run:
             self._best = point
             training = {"settings": self._settings, "data": data, "curve": self._curve}
             arrays = {name: it.cpu().numpy() for name, it in network.state_dict().items()}
-            self._best_weights = _files.weights_file(self._model, encoder, training, arrays)
+            self._best_weights = _files.weights_file(self._bot, encoder, training, arrays)
         saved = {
             "version": _CHECKPOINT_VERSION,
-            "model": self._model,
+            "model": self._trainer,
             "settings": self._settings,
             "rounds": self._done,
             "curve": self._curve,
@@ -139,7 +141,12 @@ class Run:
         return {"weights": str(self._weights), "best": self._best, "curve": self._curve}
 
     def summary(self) -> str:
-        return f"best: {_words(self._best)}\nplay it as {self._model}@{self._weights}"
+        return f"best: {_words(self._best)}\nplay it as {self._bot}@{self._weights}"
+
+
+def is_due(number: int, rounds: int, times: int) -> bool:
+    """Whether round `number`, from 0, is one of `times` evenly spaced ones, up to the last."""
+    return (number + 1) * times // rounds > number * times // rounds
 
 
 def _device(name: str | None) -> Any:

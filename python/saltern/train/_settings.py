@@ -13,13 +13,20 @@ class InputError(Exception):
 
 
 def setting(default: _Value, meaning: str, *allowed: _Value) -> _Value:
-    """A field. A number is `allowed` from the first value to the second, and a text among them."""
+    """A field. A number is `allowed` from the first value to the second, and a text among them if
+    there are any. A tuple holds the texts of a flag that may be repeated."""
     metadata = {"meaning": meaning, "allowed": allowed}
     return dataclasses.field(default=default, metadata=metadata)
 
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def as_typed(name: str, value: object) -> str:
+    """A setting as it stands on the command line."""
+    values = value if isinstance(value, tuple) else () if value == "" else (value,)
+    return " ".join(f"{flag(name)} {it}" for it in values) or f"no {flag(name)}"
 
 
 def add_flags(parser: argparse.ArgumentParser, methods: Mapping[str, Any]) -> None:
@@ -33,11 +40,13 @@ def add_flags(parser: argparse.ArgumentParser, methods: Mapping[str, Any]) -> No
         others = "".join(f"; {name}: {it}" for name, it in values.items() if it != default)
         kinds: dict[type, dict[str, Any]] = {
             bool: {"action": argparse.BooleanOptionalAction},
-            str: {"choices": field.metadata["allowed"]},
+            str: {"choices": field.metadata["allowed"] or None},
+            tuple: {"action": "append"},
             int: {"type": int, "metavar": "N"},
             float: {"type": float, "metavar": "X"},
         }
-        meaning = f"{field.metadata['meaning']} [{default}{others}]"
+        defaults = "" if default in ("", ()) else f" [{default}{others}]"
+        meaning = field.metadata["meaning"] + defaults
         group.add_argument(flag(field.name), help=meaning, **kinds[type(default)])
 
 
@@ -48,7 +57,9 @@ def read_flags(arguments: argparse.Namespace, methods: Mapping[str, _Value]) -> 
         value = getattr(arguments, field.name)
         if value is None:
             continue
-        if not isinstance(value, bool | str):
+        if isinstance(value, list):
+            value = tuple(value)
+        elif not isinstance(value, bool | str):
             low, high = field.metadata["allowed"]
             if not low <= value <= high:
                 raise InputError(f"{flag(field.name)} is {value}, but must be from {low} to {high}")

@@ -1,0 +1,197 @@
+//! `unet`: bderrett's design, which took 39th place. `docs/unet.md` explains it.
+//!
+//! A network that learned from replays gives each ship its liking for each move. Rules send ships
+//! home and keep them apart, and decide on purchases unless the network's heads do.
+
+mod enemies;
+mod greedy;
+mod homeward;
+mod parameters;
+mod purchases;
+#[cfg(test)]
+mod tests;
+
+use std::{fmt, sync::Arc};
+
+use fastrand::Rng;
+use saltern_game::{Command, Direction, Halite, PlayerId, Ship, State};
+use saltern_learn::{
+    Weights, WeightsError,
+    planes::Action,
+    unet::{Assessment, UNet},
+};
+use saltern_tactics::{Traffic, Wish};
+
+use self::{enemies::Enemies, greedy::Greedy, homeward::Homeward, parameters::Parameters};
+use crate::{
+    Bot, Thought, Topic,
+    intent::{self, Intent, thought},
+    registry::Trained,
+    seat::Seat,
+};
+
+/// What each move in [`Direction::ALL`] costs a ship. One unit is a factor of e in its chance.
+type Costs = [f32; 5];
+
+/// The network's action for each move in [`Direction::ALL`].
+const MOVES: [Action; 5] = [Action::North, Action::South, Action::East, Action::West, Action::Stay];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Role {
+    Mining,
+    Returning,
+    Recalled,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Mining => "mining",
+            Self::Returning => "returning",
+            Self::Recalled => "recalled",
+        })
+    }
+}
+
+pub(crate) struct Learner {
+    parameters: Parameters,
+    network: Arc<UNet>,
+    me: PlayerId,
+    first_halite: Halite,
+    dice: Rng,
+    homeward: Homeward,
+    greedy: Greedy,
+    traffic: Traffic,
+    /// The latest turn's, with an intent for each ship by id.
+    intents: Vec<Intent<Role>>,
+    assessment: Option<Assessment>,
+}
+
+impl Trained for Learner {
+    const NAME: &str = "unet";
+    const SUMMARY: &str = "bderrett's 39th place: a U-Net that learned its moves from replays";
+    const WEIGHTS: &[u8] = include_bytes!("../../data/unet.safetensors");
+    type Parameters = Parameters;
+    type Model = UNet;
+
+    fn model(weights: &Weights) -> Result<UNet, WeightsError> {
+        UNet::new(weights)
+    }
+
+    fn start(parameters: &Parameters, network: Arc<UNet>, state: &State, me: PlayerId) -> Self {
+        Self {
+            parameters: parameters.clone(),
+            network,
+            me,
+            first_halite: state.halite_left(),
+            // Seeded by the map, so that the same game is played in-process and over the protocol.
+            dice: Rng::with_seed((state.halite_left() as u64) << 4 ^ u64::from(me.0)),
+            homeward: Homeward::new(state.torus()),
+            greedy: Greedy::new(state.torus()),
+            traffic: Traffic::default(),
+            intents: Vec::new(),
+            assessment: None,
+        }
+    }
+}
+
+impl Bot for Learner {
+    fn play(&mut self, state: &State) -> Vec<Command> {
+        let seat = Seat { state, me: self.me };
+        self.assessment = self.network.assess(state, self.me);
+        self.homeward.chart(seat, &self.parameters);
+        let recalls = self.homeward.recalls(seat, self.parameters.spare_turns);
+        let ships = seat.ships().iter().zip(recalls);
+        self.intents = ships.map(|(ship, recalled)| self.intent(seat, ship, recalled)).collect();
+
+        let heads = self.assessment.as_ref().and_then(|it| it.heads.as_ref());
+        let purchases = purchases::decide(seat, &self.parameters, self.first_halite, heads);
+        let mut wishes = self.wishes(seat);
+        wishes.retain(|wish| Some(wish.ship.id) != purchases.builder);
+        let mut commands = self.traffic.commands(state, self.me, &wishes, purchases.spawn);
+        commands.extend(purchases.builder.map(Command::Construct));
+        commands
+    }
+
+    fn thoughts(&self, state: &State) -> Vec<Thought> {
+        let ways = self.intents.iter().map(|it| (it, self.homeward.way(it.ship.cell)));
+        let homebound = ways.filter(|(it, _)| it.role != Role::Mining);
+        let mut thoughts: Vec<_> = homebound.flat_map(|(it, way)| it.thoughts(way)).collect();
+        for (index, Intent { ship, role, .. }) in self.intents.iter().enumerate() {
+            if *role == Role::Mining {
+                let text = format!("ship {}: {role}, {}", ship.id, self.leanings(index));
+                thoughts.push(thought(ship.cell, Topic::Ship, text));
+            }
+        }
+        if let Some(heads) = self.assessment.as_ref().and_then(|it| it.heads.as_ref()) {
+            let text = format!("spawn {:.0}%, result {:+.2}", 100.0 * heads.spawn, heads.value);
+            thoughts.push(thought(state.player(self.me).shipyard, Topic::Target, text));
+        }
+        thoughts
+    }
+}
+
+impl Learner {
+    fn intent(&self, seat: Seat<'_>, ship: &Ship, recalled: bool) -> Intent<Role> {
+        let (state, before) = (seat.state, intent::role_of(&self.intents, ship));
+        let (_, gain) =
+            state.constants().mine(state.halite()[ship.cell], seat.room(ship), ship.inspired);
+        let fills =
+            seat.load(&Ship { cargo: ship.cargo + gain, ..*ship }) >= self.parameters.full_cargo;
+        let role = if recalled || before == Some(Role::Recalled) {
+            Role::Recalled
+        } else if !seat.is_home(ship.cell) && (fills || before == Some(Role::Returning)) {
+            Role::Returning
+        } else {
+            Role::Mining
+        };
+        let home = self.homeward.way(ship.cell).last().unwrap_or(ship.cell);
+        Intent { ship: *ship, role, target: home }
+    }
+
+    fn wishes(&mut self, seat: Seat<'_>) -> Vec<Wish> {
+        let p = &self.parameters;
+        let scores = self.assessment.as_ref().map(|it| &it.scores);
+        let miners = self.intents.iter().filter(|it| it.role == Role::Mining).map(|it| &it.ship);
+        let greedy = (p.greedy || scores.is_none()).then(|| self.greedy.costs(seat, p, miners));
+        let (mut greedy, enemies) = (greedy.into_iter().flatten(), Enemies::new(seat, p));
+
+        let wish = |(index, Intent { ship, role, .. }): (usize, &Intent<Role>)| {
+            let liking =
+                scores.map_or([0.0; 5], |it| MOVES.map(|action| it[index][action as usize]));
+            let detours = || self.homeward.detours(seat, p, ship);
+            let mut costs = match role {
+                Role::Mining => {
+                    greedy.next().unwrap_or_else(|| sample(liking, p.temperature, &mut self.dice))
+                }
+                Role::Returning => {
+                    let (detours, haste) = (detours(), p.haste.of(seat.state));
+                    std::array::from_fn(|way| haste * detours[way] - p.homeward_trust * liking[way])
+                }
+                Role::Recalled => detours().map(|turns| p.recall_haste * turns),
+            };
+            enemies.charge(ship, *role == Role::Mining, &mut costs);
+            Wish { ship: *ship, costs, piles: *role == Role::Recalled }
+        };
+        self.intents.iter().enumerate().map(wish).collect()
+    }
+
+    /// The chances that the network gives the moves of the ship at `index`.
+    fn leanings(&self, index: usize) -> String {
+        let Some(assessment) = self.assessment.as_ref().filter(|_| !self.parameters.greedy) else {
+            return "greedily".to_owned();
+        };
+        let odds = MOVES.map(|action| assessment.scores[index][action as usize].exp());
+        let percent = 100.0 / odds.iter().sum::<f32>();
+        let ways = Direction::ALL.iter().zip(odds);
+        ways.map(|(way, odds)| format!("{way} {:.0}%", percent * odds))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+}
+
+/// Costs whose cheapest is a draw from the softmax of `logits`, and whose next cheapest is a draw
+/// from the moves that remain (the Gumbel-max trick).
+fn sample(logits: [f32; 5], temperature: f32, dice: &mut Rng) -> Costs {
+    logits.map(|logit| temperature * (-dice.f32().max(f32::MIN_POSITIVE).ln()).ln() - logit)
+}

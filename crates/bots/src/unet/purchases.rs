@@ -1,0 +1,58 @@
+//! When to buy ships and dropoffs: by the write-up's rules, or by the network's heads.
+
+use saltern_game::{Halite, Ship, ShipId};
+use saltern_learn::unet::Heads;
+
+use super::Parameters;
+use crate::seat::Seat;
+
+pub(super) struct Purchases {
+    /// The ship that becomes a dropoff.
+    pub builder: Option<ShipId>,
+    pub spawn: bool,
+}
+
+/// While a ship stands on a site that the bank cannot yet pay for, no ship is bought.
+pub(super) fn decide(
+    seat: Seat<'_>,
+    p: &Parameters,
+    first_halite: Halite,
+    heads: Option<&Heads>,
+) -> Purchases {
+    let (state, bank) = (seat.state, seat.player().bank);
+    let on_site = |&(index, ship): &(usize, &Ship)| match heads.filter(|_| p.learned_dropoffs) {
+        Some(heads) => {
+            heads.sites[index] > p.site_chance && clearance(seat, ship) >= p.site_spacing
+        }
+        None => rules_allow_dropoff(seat, p, first_halite, ship),
+    };
+    let free = seat.ships().iter().enumerate().filter(|it| state.structure_at(it.1.cell).is_none());
+    let cheapest =
+        free.filter(on_site).map(|(_, ship)| (state.construct_cost(ship), ship.id)).min();
+    let left = bank - cheapest.map_or(0, |(price, _)| price.max(0));
+
+    let wants_ship = match heads.filter(|_| p.learned_spawns) {
+        Some(heads) => heads.spawn > p.spawn_chance,
+        None => seat.progress() < p.spawn_until.of(state),
+    };
+    Purchases {
+        builder: cheapest.filter(|_| left >= 0).map(|(_, ship)| ship),
+        spawn: wants_ship && left >= state.constants().new_entity_energy_cost,
+    }
+}
+
+fn rules_allow_dropoff(seat: Seat<'_>, p: &Parameters, first_halite: Halite, ship: &Ship) -> bool {
+    let (state, spacing) = (seat.state, p.dropoff_spacing.of(seat.state));
+    let most =
+        p.dropoffs_base.of(state) + p.dropoffs_per_million.of(state) * first_halite as f32 / 1e6;
+    (seat.player().dropoffs.len() as f32) < most.floor()
+        && state.turns_left() > p.dropoff_turns
+        && seat.distance(ship.cell, seat.player().shipyard) <= p.dropoff_range.of(state)
+        && clearance(seat, ship) >= spacing
+        && seat.opponents().all(|it| seat.distance(ship.cell, it.shipyard) >= spacing)
+}
+
+/// The distance to the nearest of our structures.
+fn clearance(seat: Seat<'_>, ship: &Ship) -> u32 {
+    seat.player().structures().map(|home| seat.distance(ship.cell, home)).min().unwrap_or(0)
+}

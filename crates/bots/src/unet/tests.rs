@@ -1,0 +1,116 @@
+use fastrand::Rng;
+use saltern_game::{Cell, PlayerId, Setup};
+use saltern_learn::unet::Heads;
+
+use super::{Homeward, Parameters, purchases, sample};
+use crate::{
+    BuiltIn,
+    seat::Seat,
+    trial::{Board, Trial, board, board_on},
+};
+
+fn with(parameters: &str, setup: Setup) -> Trial {
+    let mut bot = BuiltIn::named("unet").unwrap();
+    bot.read_toml(parameters).unwrap();
+    Trial::of_built_in(&bot, setup)
+}
+
+/// The write-up's rules around the greedy miner, so that nothing depends on the weights.
+fn by_rules(setup: Setup) -> Trial {
+    with(&format!("greedy = true\n{}", include_str!("../../../../bench/unet/write-up.toml")), setup)
+}
+
+#[test]
+fn the_shipped_network_finds_the_obvious_moves() {
+    for (drawing, expected) in [
+        (". . . . . . . \n A . . . a:100/800 . .", "o"),
+        (". . . . . . . \n A . . . a:100 800 .", "e"),
+        (". . . . 800 . . \n A . . . a:100 . .", "n"),
+    ] {
+        let trial = with("temperature = 0", board_on(20, drawing).on_turn(200));
+        assert_eq!(trial.moves(), expected, "{drawing}");
+    }
+}
+
+#[test]
+fn moves_are_drawn_with_the_chances_of_the_policy() {
+    let (chances, mut dice) = ([0.5, 0.3, 0.15, 0.05, 0.0f32], Rng::with_seed(1));
+    let mut shares = [0.0; 5];
+    for _ in 0..10_000 {
+        let costs = sample(chances.map(f32::ln), 1.0, &mut dice);
+        shares[(0..5).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).unwrap()] += 1e-4;
+    }
+    assert!(shares.iter().zip(chances).all(|(share, it)| (share - it).abs() < 0.015), "{shares:?}");
+}
+
+#[test]
+fn a_ship_returns_when_mining_would_fill_it_and_until_it_is_home() {
+    assert_eq!(by_rules(board("A . a:899/400")).roles(), ["mining"]);
+    let full = by_rules(board("A 900 a:900/400"));
+    assert_eq!(full.roles(), ["returning"]);
+    let home = full.after(2);
+    assert_eq!((home.bank(), home.roles()), (770, vec!["mining".to_owned()]));
+}
+
+#[test]
+fn the_way_home_is_the_one_with_less_halite() {
+    assert_eq!(by_rules(board("A 300 \n 200 a:1000")).moves(), "w");
+    assert_eq!(by_rules(board("A 200 \n 300 a:1000")).moves(), "n");
+}
+
+#[test]
+fn ships_of_one_tree_leave_a_turn_apart_and_other_trees_do_not_wait() {
+    let recalls = |turns_left: u32| {
+        let state = board("a . A . a a a").on_turn(401 - turns_left).into_state();
+        let (seat, mut homeward) =
+            (Seat { state: &state, me: PlayerId(0) }, Homeward::new(state.torus()));
+        homeward.chart(seat, &Parameters::default());
+        homeward.recalls(seat, 4)
+    };
+    assert_eq!(recalls(9), [false; 4]);
+    assert_eq!(recalls(8), [false, true, true, true]);
+    assert_eq!(recalls(6), [true; 4]);
+}
+
+#[test]
+fn all_cargo_is_banked_by_the_end() {
+    let fleet = "A a:100 a:100 a:100 \n a:100 a:100 a:100 a:100 \n a:100 a:100 a:100 a:100";
+    assert_eq!(by_rules(board(fleet).on_turn(385)).after(16).bank(), 1100);
+}
+
+#[test]
+fn ships_ram_on_their_own_side_of_a_duel_and_keep_away_in_a_crowd() {
+    assert_eq!(by_rules(board("A . a:50/200 b:900")).moves(), "e");
+    assert_eq!(by_rules(board("A . a:950/100 b:900")).moves(), "o");
+    assert_eq!(by_rules(board("A . a:50/200 b:900 B")).moves(), "o");
+    assert_eq!(by_rules(board("A . a 900 b")).moves(), "e");
+    assert_ne!(by_rules(board("A . a 900 b").crowded()).moves(), "e");
+}
+
+#[test]
+fn the_rules_buy_ships_early_and_dropoffs_at_a_distance() {
+    let buys = |turn, bank, distance: usize| {
+        let drawing = format!("A {} a", ". ".repeat(distance - 1));
+        let trial = by_rules(board_on(200, &drawing).on_turn(turn).with_bank(bank));
+        (trial.spawns(), trial.moves() == "c")
+    };
+    assert_eq!([buys(300, 1000, 3), buys(301, 1000, 3)], [(true, false), (false, false)]);
+    assert_eq!([buys(99, 4800, 11), buys(99, 4800, 12)], [(true, false), (true, true)]);
+    assert_eq!([buys(99, 3799, 12), buys(99, 3800, 12)], [(false, false), (false, true)]);
+    assert_eq!(buys(201, 4800, 12), (true, false));
+}
+
+#[test]
+fn the_heads_buy_what_they_believe_in_unless_it_is_next_door() {
+    let state = board("A . a . . . . . . . a . a").with_bank(5000).into_state();
+    let p = Parameters { learned_spawns: true, learned_dropoffs: true, ..Parameters::default() };
+    let buys = |sites: [f32; 3], spawn| {
+        let heads = Heads { sites: sites.into(), spawn, value: 0.0 };
+        let seat = Seat { state: &state, me: PlayerId(0) };
+        let purchases = purchases::decide(seat, &p, 0, Some(&heads));
+        let site = purchases.builder.and_then(|id| seat.player().ship(id)).map(|ship| ship.cell);
+        (site, purchases.spawn)
+    };
+    assert_eq!(buys([1.0, 0.0, 1.0], 0.0), (Some(Cell::new(12, 0)), false));
+    assert_eq!(buys([1.0, 0.0, 0.0], 1.0), (None, true));
+}

@@ -1,0 +1,156 @@
+//! Running the U-Net that `python -m saltern.train unet` trains. `docs/unet.md` draws it.
+
+mod layer;
+mod sheet;
+
+use saltern_game::{PlayerId, State};
+
+use self::{layer::Layer, sheet::Sheet};
+use crate::{
+    Weights, WeightsError,
+    planes::{Action, BoardEncoder, Side},
+};
+
+/// The sides of the filters of the U, and of the one that looks around a ship.
+const KERNEL: usize = 3;
+const SHIP_KERNEL: usize = 5;
+
+/// A U-Net on the torus, of the depth and the widths that its file gives.
+#[derive(Clone, Debug)]
+pub struct UNet {
+    encoder: BoardEncoder,
+    /// The mean of each input, and the factor on what is left.
+    mean: Vec<f32>,
+    scale: Vec<f32>,
+    stem: Layer,
+    down: Vec<[Layer; 2]>,
+    /// From the bottom upwards.
+    up: Vec<Layer>,
+    ship: [Layer; 2],
+    actions: Layer,
+    heads: Option<HeadLayers>,
+}
+
+#[derive(Clone, Debug)]
+struct HeadLayers {
+    site: Layer,
+    board: Layer,
+    verdict: Layer,
+}
+
+/// What the network makes of one player's position.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assessment {
+    /// For each of its ships, the logit of each [`Action`], with directions as on the map.
+    pub scores: Vec<[f32; Action::ALL.len()]>,
+    /// Absent if the network was trained without them.
+    pub heads: Option<Heads>,
+}
+
+/// What the network says beyond moves.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Heads {
+    /// For each ship, the chance that the teacher would soon build a dropoff close by.
+    pub sites: Vec<f32>,
+    /// The chance that the teacher would buy a ship, if it could pay.
+    pub spawn: f32,
+    /// The expected result, from 1 for the winner to -1 for the last.
+    pub value: f32,
+}
+
+impl UNet {
+    /// The network in a weights file.
+    pub fn new(file: &Weights) -> Result<Self, WeightsError> {
+        let encoder = file.check("unet", &BoardEncoder::ALL.map(BoardEncoder::name))?;
+        let ([inputs], mean) = file.array("mean", [None])?;
+        let (_, scale) = file.array("scale", [Some(inputs)])?;
+        let filter = |name: &str, inputs| Layer::filter(file, name, inputs, KERNEL);
+
+        let stem = filter("stem", inputs)?;
+        let (mut width, mut down) = (stem.outputs(), Vec::new());
+        while down.is_empty() || file.has(&format!("down.{}.0.weight", down.len())) {
+            let first = filter(&format!("down.{}.0", down.len()), width)?;
+            let second = filter(&format!("down.{}.1", down.len()), first.outputs())?;
+            width = second.outputs();
+            down.push([first, second]);
+        }
+        let (bottom, mut up) = (width, Vec::new());
+        for [_, skip] in down.iter().rev().skip(1) {
+            let layer = filter(&format!("up.{}", up.len()), skip.outputs() + width)?;
+            width = layer.outputs();
+            up.push(layer);
+        }
+
+        let near = Layer::filter(file, "ship.0", inputs + stem.outputs() + width, SHIP_KERNEL)?;
+        let hidden = Layer::dense(file, "ship.1", near.outputs(), None)?;
+        let actions = Layer::dense(file, "actions", hidden.outputs(), Some(Action::ALL.len()))?;
+        let heads = file.has("site.weight").then(|| {
+            let site = Layer::dense(file, "site", hidden.outputs(), Some(1))?;
+            let board = Layer::dense(file, "board", inputs + bottom, None)?;
+            let verdict = Layer::dense(file, "verdict", board.outputs(), Some(2))?;
+            Ok(HeadLayers { site, board, verdict })
+        });
+        let (encoder, ship, heads) =
+            (BoardEncoder::ALL[encoder], [near, hidden], heads.transpose()?);
+        Ok(Self { encoder, mean, scale, stem, down, up, ship, actions, heads })
+    }
+
+    /// Nothing, if the network's planes are those of a game with another number of players.
+    pub fn assess(&self, state: &State, me: PlayerId) -> Option<Assessment> {
+        let side = Side::of(state, me);
+        let input = self.input(state, side)?;
+        let stem = input.convolved(&self.stem);
+        let mut levels: Vec<Sheet> = Vec::new();
+        for [first, second] in &self.down {
+            levels.push(levels.last().unwrap_or(&stem).pooled().convolved(first).convolved(second));
+        }
+        let mut rising = levels.pop()?;
+        let overview = [input.mean(), rising.mean()].concat();
+        for (skip, layer) in levels.iter().rev().zip(&self.up) {
+            rising = Sheet::joined(&[skip], &rising).convolved(layer);
+        }
+
+        // The last layers are convolutions too, but only the cells of ships need their answers.
+        let (top, orientation) = (Sheet::joined(&[&input, &stem], &rising), side.orientation());
+        let mut patches = Vec::new();
+        for cell in side.ships().iter().map(|ship| orientation.cell(ship.cell)) {
+            top.patch(cell.x.into(), cell.y.into(), SHIP_KERNEL, &mut patches);
+        }
+        let features = self.ship[1].rectified(&self.ship[0].rectified(&patches));
+        let scores = self.actions.apply(&features);
+        let on_map = |seen: &[f32]| Action::ALL.map(|it| seen[orientation.action(it) as usize]);
+        Some(Assessment {
+            scores: scores.chunks_exact(Action::ALL.len()).map(on_map).collect(),
+            heads: self.heads.as_ref().map(|heads| heads.apply(&features, &overview)),
+        })
+    }
+
+    /// The encoder's planes and the root of its first, the halite, all standardised.
+    fn input(&self, state: &State, side: Side<'_>) -> Option<Sheet> {
+        let (torus, count) = (state.torus(), self.encoder.planes(state.players().len()).len());
+        if count + 1 != self.mean.len() {
+            return None;
+        }
+        let mut planes = vec![0.0; (count + 1) * torus.area()];
+        let (encoded, roots) = planes.split_at_mut(count * torus.area());
+        self.encoder.encode(side, encoded);
+        roots.iter_mut().zip(encoded).for_each(|(root, halite)| *root = halite.sqrt());
+        Some(Sheet::from_fn(torus.width(), torus.height(), |x, y, values| {
+            let raw = planes[y * torus.width() + x..].iter().step_by(torus.area());
+            let standards = self.mean.iter().zip(&self.scale);
+            values.extend(raw.zip(standards).map(|(raw, (mean, scale))| (raw - mean) * scale));
+        }))
+    }
+}
+
+impl HeadLayers {
+    fn apply(&self, ships: &[f32], overview: &[f32]) -> Heads {
+        let chance = |logit: f32| 1.0 / (1.0 + (-logit).exp());
+        let verdict = self.verdict.apply(&self.board.rectified(overview));
+        Heads {
+            sites: self.site.apply(ships).into_iter().map(chance).collect(),
+            spawn: chance(verdict[0]),
+            value: verdict[1].tanh(),
+        }
+    }
+}
