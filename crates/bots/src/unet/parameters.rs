@@ -35,6 +35,8 @@ parameters! {
         learned_spawns: bool = true;
         /// It buys one when it gives that more than this chance.
         spawn_chance: f32 = 0.5, 0.0..=1.0;
+        /// It always buys in this first share of a game. It has seen none that is short.
+        opening: f32 = 0.2, 0.0..=1.0;
         /// Otherwise ships are bought until this share of the game.
         spawn_until: ByFormat<f32> = ByFormat {
             two: [0.75, 0.748, 0.747, 0.777, 0.75],

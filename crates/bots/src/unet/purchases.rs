@@ -32,7 +32,7 @@ pub(super) fn decide(
     let left = bank - cheapest.map_or(0, |(price, _)| price.max(0));
 
     let wants_ship = match heads.filter(|_| p.learned_spawns) {
-        Some(heads) => heads.spawn > p.spawn_chance,
+        Some(heads) => heads.spawn > p.spawn_chance || seat.progress() < p.opening,
         None => seat.progress() < p.spawn_until.of(state),
     };
     Purchases {

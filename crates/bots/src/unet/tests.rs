@@ -102,7 +102,7 @@ fn the_rules_buy_ships_early_and_dropoffs_at_a_distance() {
 
 #[test]
 fn the_heads_buy_what_they_believe_in_unless_it_is_next_door() {
-    let state = board("A . a . . . . . . . a . a").with_bank(5000).into_state();
+    let state = board("A . a . . . . . . . a . a").on_turn(100).with_bank(5000).into_state();
     let p = Parameters { learned_spawns: true, learned_dropoffs: true, ..Parameters::default() };
     let buys = |sites: [f32; 3], spawn| {
         let heads = Heads { sites: sites.into(), spawn, value: 0.0 };
