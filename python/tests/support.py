@@ -2,6 +2,8 @@
 
 import json
 import subprocess
+import sys
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -18,6 +20,18 @@ def run(*command, status=0, **options):
 
 def run_json(*command, **options):
     return json.loads(run(*command, "--json", **options).stdout)
+
+
+def train_through_a_kill(flags):
+    """The results of a training into the folder `run` that is killed at its first checkpoint."""
+    command = [sys.executable, "-m", "saltern.train", *flags.split()]
+    with subprocess.Popen(command) as training:
+        while not Path("run/checkpoint.pt").exists() and training.poll() is None:
+            time.sleep(0.01)
+        training.kill()
+    resumed = run(*command, "--json")
+    assert "resuming after" in resumed.stderr
+    return json.loads(resumed.stdout)
 
 
 def assert_verified(game):

@@ -1,48 +1,29 @@
 """`python -m saltern.train dqn` in miniature, and its weights in Rust."""
 
 import dataclasses
-import json
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
 import torch
-from support import run, run_json
+from support import run, run_json, train_through_a_kill
 
 from _saltern.native import Ships
 from saltern.train import _dqn, _files
-from saltern.train.__main__ import main
 from saltern.train._memory import Memory
 
-TRAIN = [sys.executable, "-m", "saltern.train", "dqn"]
 TINY = "--turns 20 --games 4 --steps 300 --warm-up 0 --width 8 --device cpu"
 
 
 @pytest.fixture
-def train(monkeypatch, capsys):
-    """The command in this process, which spares the import of PyTorch."""
-
-    def call(flags, status=0):
-        monkeypatch.setattr(sys, "argv", ["train", "dqn", *flags.split()])
-        assert main() == status
-        return capsys.readouterr()
-
-    return call
+def train(train):
+    return lambda flags, status=0: train(f"dqn {flags}", status)
 
 
 def test_it_survives_a_kill_and_learns_to_mine_and_come_home():
     flags = "-o run --turns 30 --steps 150000 --width 64 --rate 0.003 --refresh 1000 --device cpu"
-    with subprocess.Popen([*TRAIN, *flags.split()]) as training:
-        while not Path("run/checkpoint.pt").exists() and training.poll() is None:
-            time.sleep(0.01)
-        training.kill()
-    resumed = run(*TRAIN, *flags.split(), "--json")
-    assert "resuming after" in resumed.stderr
-    results = json.loads(resumed.stdout)
+    results = train_through_a_kill(f"dqn {flags}")
     steps = [point["steps"] for point in results["curve"]]
     assert steps == sorted(set(steps))
     assert len(steps) == 40 == len(Path("run/curves.csv").read_text().splitlines()) - 1

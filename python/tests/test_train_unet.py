@@ -2,24 +2,19 @@
 
 import json
 import shutil
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from support import run, run_json
+from support import run_json, train_through_a_kill
 
 import saltern
 from _saltern import native
 from saltern import Action, Dataset, Game
 from saltern.train import _files, _lessons, _self_play, _unet
-from saltern.train.__main__ import main
 from saltern.train._unet import Shape, UNet
 
-TRAIN = [sys.executable, "-m", "saltern.train"]
 SMALL = "--levels 2 --filters 8 --units 32 --device cpu"
 TINY = f"{SMALL} --updates 2 --batch 4 --validation 8"
 
@@ -31,18 +26,6 @@ def games(tmp_path_factory):
         game = saltern.play(["priority", "hpt"], size=16, seed=seed, turns=120)
         game.save_replay(folder / f"{seed}.hlt")
     return folder
-
-
-@pytest.fixture
-def train(monkeypatch, capsys):
-    """The command in this process, which spares the import of PyTorch."""
-
-    def call(flags, status=0):
-        monkeypatch.setattr(sys, "argv", ["train", *flags.split()])
-        assert main() == status
-        return capsys.readouterr()
-
-    return call
 
 
 def untrained(planes, levels=3, heads=True):
@@ -95,13 +78,7 @@ def test_rust_and_pytorch_agree(encoder, size, players, levels, heads):
 
 def test_it_survives_a_kill_learns_and_plays(games):
     flags = f"unet -o run --replays {games} --player priority --updates 400 --rate 0.01 {SMALL}"
-    with subprocess.Popen([*TRAIN, *flags.split()]) as training:
-        while not Path("run/checkpoint.pt").exists() and training.poll() is None:
-            time.sleep(0.01)
-        training.kill()
-    resumed = run(*TRAIN, *flags.split(), "--json")
-    assert "resuming after" in resumed.stderr
-    results = json.loads(resumed.stdout)
+    results = train_through_a_kill(flags)
     assert [point["boards"] for point in results["curve"]] == [800 * it for it in range(1, 9)]
     assert results["best"]["accuracy"] > results["best"]["commonest"] + 0.1
 
