@@ -88,7 +88,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[_Planes, BoardAction, NDArray[Any]]):
     def step(
         self, actions: BoardAction
     ) -> tuple[_Planes, NDArray[np.float64], _Flags, _Flags, dict[str, Any]]:
-        # The threads scan the moves, since one alone would hold up the others.
+        # Rust scans the moves, faster than NumPy would.
         moves, spawns = unpack("actions", actions, self._games.shape, scan_moves=False)
         rows = self._games.step(moves, spawns)
         return rows.planes, rows.rewards, rows.over, np.zeros_like(rows.over), rows.info

@@ -3,7 +3,7 @@
 use std::{
     sync::{
         Arc, Mutex, PoisonError,
-        atomic::{AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
     },
     time::{Duration, Instant},
 };
@@ -11,7 +11,7 @@ use std::{
 use pyo3::{exceptions::PyOSError, prelude::*};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// How long [`Crew::stand_by`] keeps the threads awake.
+/// How long a thread with nothing to do stays awake.
 const STAND_BY: Duration = Duration::from_millis(5);
 
 /// A forked child has none of its parent's threads, and would wait for them for ever. So this
@@ -66,30 +66,41 @@ impl Crew {
                 *result = Some(work(task));
             }
         };
+        let working = AtomicUsize::new(self.threads - 1);
         pool.in_place_scope(|scope| {
-            (1..self.threads).for_each(|_| scope.spawn(|_| toil(false)));
+            for _ in 1..self.threads {
+                scope.spawn(|_| {
+                    toil(false);
+                    working.fetch_sub(1, Relaxed);
+                });
+            }
             self.calls.fetch_add(1, Relaxed);
             toil(true);
+            // Leaving the scope before the others would put this thread to sleep.
+            stay_awake_while(|| working.load(Relaxed) > 0);
         });
         drop(queue);
         Ok(results.into_iter().flatten().collect())
     }
 
-    /// Keeps the threads awake for a moment after [`Self::map`], giving way to any others. Threads
-    /// that have slept start late, and on a virtual machine they then run a third slower.
+    /// Keeps the threads awake for a moment after [`Self::map`], in case more work comes.
     pub fn stand_by(&self) {
         let Some((_, pool)) = &self.pool else { return };
-        let (calls, since) = (self.calls.clone(), Instant::now());
-        let seen = calls.load(Relaxed);
-        pool.spawn_broadcast(move |_| {
-            while calls.load(Relaxed) == seen && since.elapsed() < STAND_BY {
-                std::thread::yield_now();
-            }
-        });
+        let (calls, seen) = (self.calls.clone(), self.calls.load(Relaxed));
+        pool.spawn_broadcast(move |_| stay_awake_while(|| calls.load(Relaxed) == seen));
     }
 
     fn abandon_foreign_pool(&mut self) {
         std::mem::forget(self.pool.take_if(|(process, _)| *process != std::process::id()));
+    }
+}
+
+/// Waits for a moment at most, giving way to any other thread. One that has slept starts late, and
+/// on a virtual machine it then runs a third slower.
+fn stay_awake_while(waiting: impl Fn() -> bool) {
+    let since = Instant::now();
+    while waiting() && since.elapsed() < STAND_BY {
+        std::thread::yield_now();
     }
 }
 

@@ -93,14 +93,15 @@ impl Games {
         let mut rows: Vec<_> =
             rows.collect::<Option<_>>().ok_or_else(|| invalid("too few rows"))?;
 
-        let moves = moves.as_slice()?.chunks(learners * area);
-        let actions = moves.clone().zip(spawns.as_slice()?.chunks(learners));
+        // This core has just written the moves, and reads them faster than it could share them out.
+        let moves = moves.as_slice()?;
+        if !py.detach(|| are_actions(moves)) {
+            return Ok(None);
+        }
+        let actions = moves.chunks(learners * area).zip(spawns.as_slice()?.chunks(learners));
         let tasks =
             tables.iter_mut().zip(seeds).zip(actions).zip(rows.chunks_mut(learners)).collect();
         let done = py.detach(|| {
-            if crew.map(moves.collect(), are_actions)?.contains(&false) {
-                return Ok(None);
-            }
             let done = crew.map(tasks, |(((table, seed), (moves, spawns)), rows)| {
                 let table = match (seed, table) {
                     (Some(seed), table) => {
@@ -116,9 +117,8 @@ impl Games {
                 Ok(())
             });
             crew.stand_by();
-            done.map(Some)
+            done
         })?;
-        let Some(done) = done else { return Ok(None) };
         done.into_iter().collect::<PyResult<()>>()?;
         Ok(Some((PyArray1::from_vec(py, rewards), convert::table(py, facts))))
     }
