@@ -35,8 +35,9 @@ parameters! {
         learned_spawns: bool = true;
         /// It buys one when it gives that more than this chance.
         spawn_chance: f32 = 0.5, 0.0..=1.0;
-        /// It always buys in this first share of a game. It has seen none that is short.
-        opening: f32 = 0.2, 0.0..=1.0;
+        /// It always buys in these first turns, or the first half of a game if that is less. The
+        /// network has seen no short game, and would take its start for a late turn.
+        opening: u32 = 80, 0..=250;
         /// Otherwise ships are bought until this share of the game.
         spawn_until: ByFormat<f32> = ByFormat {
             two: [0.75, 0.748, 0.747, 0.777, 0.75],
@@ -49,6 +50,9 @@ parameters! {
         site_chance: f32 = 0.2, 0.0..=1.0;
         /// It never builds nearer than this to one of our structures.
         site_spacing: u32 = 8, 1..=64;
+        /// It builds only with this many ships for each structure that we have. In a short game, it
+        /// would starve a small fleet by saving up.
+        site_fleet: u32 = 8, 0..=100;
         /// Otherwise a dropoff is at least this far from our structures and from all shipyards.
         dropoff_spacing: ByFormat<u32> = ByFormat::by_size([12, 13, 14, 15, 17]), 1..=64;
         /// By that rule, a dropoff is at most this far from our shipyard.

@@ -22,7 +22,9 @@ pub(super) fn decide(
     let (state, bank) = (seat.state, seat.player().bank);
     let on_site = |&(index, ship): &(usize, &Ship)| match heads.filter(|_| p.learned_dropoffs) {
         Some(heads) => {
-            heads.sites[index] > p.site_chance && clearance(seat, ship) >= p.site_spacing
+            heads.sites[index] > p.site_chance
+                && clearance(seat, ship) >= p.site_spacing
+                && seat.ships().len() >= p.site_fleet as usize * seat.player().structures().count()
         }
         None => rules_allow_dropoff(seat, p, first_halite, ship),
     };
@@ -31,8 +33,9 @@ pub(super) fn decide(
         free.filter(on_site).map(|(_, ship)| (state.construct_cost(ship), ship.id)).min();
     let left = bank - cheapest.map_or(0, |(price, _)| price.max(0));
 
+    let is_opening = state.turn() <= p.opening && seat.progress() < 0.5;
     let wants_ship = match heads.filter(|_| p.learned_spawns) {
-        Some(heads) => heads.spawn > p.spawn_chance || seat.progress() < p.opening,
+        Some(heads) => heads.spawn > p.spawn_chance || is_opening,
         None => seat.progress() < p.spawn_until.of(state),
     };
     Purchases {

@@ -101,16 +101,17 @@ fn the_rules_buy_ships_early_and_dropoffs_at_a_distance() {
 }
 
 #[test]
-fn the_heads_buy_what_they_believe_in_unless_it_is_next_door() {
+fn the_heads_buy_what_they_believe_in_unless_it_is_next_door_or_the_fleet_is_small() {
     let state = board("A . a . . . . . . . a . a").on_turn(100).with_bank(5000).into_state();
-    let p = Parameters { learned_spawns: true, learned_dropoffs: true, ..Parameters::default() };
-    let buys = |sites: [f32; 3], spawn| {
+    let buys = |sites: [f32; 3], spawn, site_fleet| {
+        let p = Parameters { site_fleet, ..Parameters::default() };
         let heads = Heads { sites: sites.into(), spawn, value: 0.0 };
         let seat = Seat { state: &state, me: PlayerId(0) };
         let purchases = purchases::decide(seat, &p, 0, Some(&heads));
         let site = purchases.builder.and_then(|id| seat.player().ship(id)).map(|ship| ship.cell);
         (site, purchases.spawn)
     };
-    assert_eq!(buys([1.0, 0.0, 1.0], 0.0), (Some(Cell::new(12, 0)), false));
-    assert_eq!(buys([1.0, 0.0, 0.0], 1.0), (None, true));
+    assert_eq!(buys([1.0, 0.0, 1.0], 0.0, 3), (Some(Cell::new(12, 0)), false));
+    assert_eq!(buys([1.0, 0.0, 0.0], 1.0, 3), (None, true));
+    assert_eq!(buys([1.0, 0.0, 1.0], 1.0, 4), (None, true));
 }
