@@ -27,6 +27,8 @@ pub(super) struct Prospects<'a> {
     cells: Grid<Prospect>,
     /// The cells that may be worth a long trip, with their greatest gain, the richest first.
     richest: Vec<(Cell, f32)>,
+    homeward_weight: f32,
+    homeward_credit: f32,
 }
 
 impl<'a> Prospects<'a> {
@@ -49,7 +51,9 @@ impl<'a> Prospects<'a> {
         cells.torus().cells().for_each(|cell| richest.offer(cell, cells[cell].gains[TURNS - 1]));
         let mut richest = richest.best().to_vec();
         richest.sort_unstable_by_key(|&(cell, gain)| (!gain.to_bits(), cell));
-        Self { parameters, seat, graph, outlets, cells, richest }
+        let homeward_weight = parameters.homeward_weight.of(seat.state);
+        let homeward_credit = parameters.homeward_credit.of(seat.state);
+        Self { parameters, seat, graph, outlets, cells, richest, homeward_weight, homeward_credit }
     }
 
     /// Offers every cell that could be among the best for `ship`.
@@ -82,13 +86,13 @@ impl<'a> Prospects<'a> {
     fn offer(&self, ship: &Ship, cell: Cell, travel: f32, list: &mut Shortlist) {
         let (p, Prospect { gains, loot }) = (self.parameters, &self.cells[cell]);
         let loot = p.loot_share * (loot - ship.cargo as f32).max(0.0);
-        let least_travel = travel * (1.0 - p.homeward_credit);
+        let least_travel = travel * (1.0 - self.homeward_credit);
         if gains[TURNS - 1] + loot <= list.floor() * (least_travel + 1.0) {
             return;
         }
         let room = self.seat.room(ship).max(1) as f32;
         let farther = self.outlets.distance(cell) as f32 - self.outlets.distance(ship.cell) as f32;
-        let weight = if farther > 0.0 { p.homeward_weight } else { p.homeward_credit };
+        let weight = if farther > 0.0 { self.homeward_weight } else { self.homeward_credit };
         let per_halite = (weight * farther).max(-travel) / room;
         let rates = gains.iter().zip(1u8..).map(|(gain, turns)| {
             let gain = (gain + loot).min(room);
@@ -115,10 +119,11 @@ fn apparent_halite(parameters: &Parameters, seat: Seat<'_>, rings: &Rings) -> Gr
 fn scenarios(parameters: &Parameters, seat: Seat<'_>, halite: &Grid<f32>) -> Grid<Prospect> {
     let (torus, yields) = (halite.torus(), seat.yields::<TURNS>());
     let fuel = 1.0 / seat.state.constants().move_cost_ratio as f32;
+    let cap = parameters.neighbour_cap.of(seat.state);
     Grid::from_fn(torus, |cell| {
         let own = halite[cell];
         let neighbour = torus.neighbours(cell).into_iter().map(|it| halite[it]).fold(0.0, f32::max);
-        let neighbour = neighbour.min(parameters.neighbour_cap * own);
+        let neighbour = neighbour.min(cap * own);
         let mut gains = yields.map(|share| share * own);
         for here in 0..TURNS - 2 {
             let before_moving = own * (yields[here] - fuel * (1.0 - yields[here]));

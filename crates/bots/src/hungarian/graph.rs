@@ -46,8 +46,8 @@ impl<'a> Graph<'a> {
     pub fn new(parameters: &'a Parameters, seat: Seat<'a>) -> Self {
         let state = seat.state;
         let per_halite = 1.0 / state.constants().move_cost_ratio as f32;
-        let leaving =
-            |halite: f32| 1.0 + (halite * per_halite) as u32 as f32 / parameters.fuel_per_turn;
+        let fuel_per_turn = parameters.fuel_per_turn.of(state);
+        let leaving = |halite: f32| 1.0 + (halite * per_halite) as u32 as f32 / fuel_per_turn;
         let mut nodes =
             state.halite().map(|&it| Node { leaving: leaving(it as f32), ..Node::default() });
         state.ships().for_each(|ship| nodes[ship.cell].traffic = parameters.traffic_cost);

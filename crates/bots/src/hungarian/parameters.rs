@@ -8,7 +8,7 @@ parameters! {
     /// The numbers of `hungarian`.
     pub(crate) struct Parameters {
         /// A step costs one turn, and another for this much fuel.
-        fuel_per_turn: f32 = 75.0, 1.0..=1000.0;
+        fuel_per_turn: ByFormat<f32> = ByFormat { two: [75.0; 5], four: [120.0; 5] }, 1.0..=1000.0;
         /// The turns added for entering a cell that holds a ship.
         traffic_cost: f32 = 0.8, 0.0..=10.0;
         /// The threat of an enemy doubles with each such amount that we carry more than it does.
@@ -21,8 +21,8 @@ parameters! {
         threat_abroad: f32 = 10.0, 1.0..=100.0;
         /// Multiplies the threat while we are not ahead on ships. The authors used 10.
         threat_when_behind: f32 = 2.0, 1.0..=100.0;
-        /// Multiplies the threat, in place of that, while we must keep the peace.
-        threat_in_peace: f32 = 10.0, 1.0..=100.0;
+        /// Multiplies the threat, in place of that, while we must keep the peace. The authors used 10.
+        threat_in_peace: f32 = 4.0, 1.0..=100.0;
         /// The share of a cell's threat that a ship feels if it stays there.
         threat_when_staying: f32 = 0.02, 0.0..=1.0;
         /// The share of a cell's threat that counts when it is more than one step away.
@@ -41,17 +41,17 @@ parameters! {
         /// The turns added to the trip to any cell but a ship's own, which keeps it from dithering.
         departure_cost: f32 = 0.0, 0.0..=10.0;
         /// The best neighbour of a cell counts for at most this multiple of the cell itself.
-        neighbour_cap: f32 = 2.0, 0.0..=10.0;
+        neighbour_cap: ByFormat<f32> = ByFormat { two: [2.0; 5], four: [3.0; 5] }, 0.0..=10.0;
         /// Multiplies the halite of a cell where a ship would be inspired.
-        inspiration: ByFormat<f32> = ByFormat { two: [2.75; 5], four: [2.5, 2.5, 2.75, 2.75, 2.75] }, 1.0..=5.0;
+        inspiration: ByFormat<f32> = ByFormat { two: [2.75; 5], four: [2.5, 2.5, 3.15, 3.15, 3.15] }, 1.0..=5.0;
         /// A cell under an enemy ship counts for up to this much less.
         occupied_markdown: f32 = 500.0, 0.0..=1000.0;
         /// The share of an enemy's surplus cargo that counts as halite around it.
         loot_share: f32 = 0.25, 0.0..=2.0;
         /// The weight of the steps that a destination adds to the trip home.
-        homeward_weight: f32 = 1.3, 0.0..=4.0;
+        homeward_weight: ByFormat<f32> = ByFormat { two: [1.3; 5], four: [0.6; 5] }, 0.0..=4.0;
         /// The weight of the steps that a destination saves on the trip home.
-        homeward_credit: f32 = 0.3, 0.0..=1.0;
+        homeward_credit: ByFormat<f32> = ByFormat { two: [0.3; 5], four: [0.7; 5] }, 0.0..=1.0;
 
         /// A ship with more cargo returns.
         full_cargo: Halite = 950, 0..=999;
@@ -96,7 +96,7 @@ parameters! {
         /// The fleet that earns the first dropoff.
         first_dropoff_ships: ByFormat<usize> = ByFormat { two: [9, 10, 8, 10, 10], four: [9, 9, 9, 10, 10] }, 2..=200;
         /// The further ships that earn each further dropoff.
-        next_dropoff_ships: ByFormat<usize> = ByFormat { two: [15; 5], four: [15, 15, 20, 25, 25] }, 1..=200;
+        next_dropoff_ships: ByFormat<usize> = ByFormat { two: [15; 5], four: [15; 5] }, 1..=200;
         /// The least distance between our structures.
         dropoff_spacing: ByFormat<u32> = ByFormat { two: [10, 15, 18, 18, 20], four: [15, 15, 15, 18, 18] }, 1..=64;
         /// The radius over which a site's halite is averaged.
