@@ -17,9 +17,9 @@ use crate::{
 /// Every built-in bot, the strongest first, and then those for one ship.
 const BOTS: &[fn() -> BuiltIn] = &[
     BuiltIn::of::<crate::champion::Champion>,
+    BuiltIn::trained::<crate::unet::Learner>,
     BuiltIn::of::<crate::hungarian::Hungarian>,
     BuiltIn::of::<crate::hpt::Hpt>,
-    BuiltIn::trained::<crate::unet::Learner>,
     BuiltIn::of::<crate::priority::Priority>,
     BuiltIn::of::<crate::random::Random>,
     BuiltIn::of::<crate::idle::Idle>,
