@@ -144,6 +144,16 @@ scenario(
   },
 );
 
+scenario("a turn typed before the next frame is kept", GAME, async ({ page, press, turn }) => {
+  await page.evaluate(() => {
+    for (const key of ["End", "g"]) dispatchEvent(new KeyboardEvent("keydown", { key }));
+    document.execCommand("insertText", false, "5");
+  });
+  assert.equal(await turn(), "5");
+  await press("2", "Enter", "ArrowLeft");
+  assert.equal(await turn(), "51");
+});
+
 scenario("a click selects a ship, and the link brings it back", `${GAME}#turn=60`, async (it) => {
   const { page, text, turn, spot, picture } = it;
   const [[id, { x, y, energy }]] = shipsOn(60, 0);

@@ -34,6 +34,8 @@ export function mountTransport(view) {
   scrubber.oninput = () => view.seek(scrubber.valueAsNumber);
   turn.onfocus = () => {
     view.seek(view.now.moment);
+    // A frame that is still due would write over what is typed.
+    view.flush();
     turn.select();
   };
   const showTurn = () => {
