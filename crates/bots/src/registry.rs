@@ -7,7 +7,7 @@ use std::{
 };
 
 use saltern_game::{PlayerId, State};
-use saltern_learn::{Weights, WeightsError};
+use saltern_models::{Weights, WeightsError};
 
 use crate::{
     Bot, Parameter, ParameterError,

@@ -10,7 +10,7 @@ use pyo3::{
 use saltern_bots::BuiltIn;
 use saltern_formats::protocol;
 use saltern_game::{Command, PlayerId, State};
-use saltern_learn::planes::BoardEncoder;
+use saltern_models::planes::BoardEncoder;
 use saltern_referee::Entrant;
 
 pub(crate) type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;

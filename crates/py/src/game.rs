@@ -9,7 +9,7 @@ use saltern_formats::{
     snapshot::Snapshot,
 };
 use saltern_game::{Halite, PlayerId};
-use saltern_learn::planes::Action;
+use saltern_models::planes::Action;
 use saltern_viewer::Exhibit;
 
 use crate::{

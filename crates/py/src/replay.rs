@@ -8,7 +8,7 @@ use saltern_formats::{
     replay::{self, EventRecord, Frame, MoveRecord},
 };
 use saltern_game::{Cell, Command, Halite, PlayerId};
-use saltern_learn::planes::Action;
+use saltern_models::planes::Action;
 use saltern_viewer::Exhibit;
 
 use crate::convert::{Array, Table, array, file_error, table};

@@ -3,7 +3,7 @@
 use numpy::PyReadwriteArrayDyn;
 use pyo3::prelude::*;
 use saltern_game::PlayerId;
-use saltern_learn::planes::{Side, Variation};
+use saltern_models::planes::{Side, Variation};
 
 use crate::{
     bots::Seated,
@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[pyclass(frozen, module = "_saltern.native")]
-pub(crate) struct Recording(saltern_learn::Recording);
+pub(crate) struct Recording(saltern_models::Recording);
 
 #[pymethods]
 impl Recording {
@@ -28,11 +28,11 @@ impl Recording {
         let adviser = adviser.map(convert::built_in).transpose()?;
         let recording = py.detach(|| {
             let Some(adviser) = adviser else {
-                return saltern_learn::Recording::new(&replay.replay);
+                return saltern_models::Recording::new(&replay.replay);
             };
             let mut bots: Vec<_> =
                 seats.iter().map(|&seat| (PlayerId(seat), Seated::new(adviser.clone()))).collect();
-            saltern_learn::Recording::advised(&replay.replay, |state, me| {
+            saltern_models::Recording::advised(&replay.replay, |state, me| {
                 let seated = bots.iter_mut().find(|(seat, _)| *seat == me);
                 seated.map_or_else(Vec::new, |(_, bot)| bot.play(state, me))
             })

@@ -3,7 +3,7 @@
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use saltern_game::{Command, Game, PlayerId, Setup, SetupError, Ship, State};
-use saltern_learn::{
+use saltern_models::{
     Weights,
     ship::{QNetwork, ShipEncoder},
 };

@@ -4,7 +4,7 @@ use numpy::PyReadonlyArray2;
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
 use saltern_formats::constants;
 use saltern_game::{Halite, Ship, ShipId, Turn};
-use saltern_learn::planes::{Action, Side, window};
+use saltern_models::planes::{Action, Side, window};
 
 use crate::convert::{self, Array, Table, array, invalid, table};
 

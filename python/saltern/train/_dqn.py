@@ -85,7 +85,7 @@ METHODS = {
 
 
 class QNetwork(nn.Module):  # type: ignore[misc]
-    """A dueling network (Wang et al., 2016). `crates/learn/src/ship/network.rs` plays it."""
+    """A dueling network (Wang et al., 2016). `crates/models/src/ship/network.rs` plays it."""
 
     def __init__(self, shape: Sequence[int], layers: int, width: int) -> None:
         super().__init__()

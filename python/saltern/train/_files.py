@@ -28,7 +28,7 @@ def replace(path: Path, data: bytes) -> None:
 def weights_file(
     model: str, encoder: str, training: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
 ) -> bytes:
-    """A safetensors file with the metadata that `crates/learn/src/weights.rs` reads."""
+    """A safetensors file with the metadata that `crates/models/src/weights.rs` reads."""
     header: dict[str, Any] = {}
     data = bytearray()
     for name, array in arrays.items():

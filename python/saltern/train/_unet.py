@@ -1,4 +1,4 @@
-"""The U-Net of the bot unet. `crates/learn/src/unet` plays it, and `docs/unet.md` draws it.
+"""The U-Net of the bot unet. `crates/models/src/unet` plays it, and `docs/unet.md` draws it.
 
 Between layers a signal has the shape (boards, height, width, channels), so that wrapping, doubling
 and looking around a ship are all one quick gathering of rows.

@@ -1,7 +1,7 @@
 //! What a collision is worth, which depends on who recovers the cargo.
 
 use saltern_game::{Cell, Direction, Grid, Ship};
-use saltern_learn::moves::Forecaster;
+use saltern_models::moves::Forecaster;
 
 use super::{Scene, outlook::Outlook};
 

@@ -18,7 +18,7 @@ mod tests;
 mod trips;
 
 use saltern_game::{Cell, Command, Direction, Grid, PlayerId, State};
-use saltern_learn::moves::Forecaster;
+use saltern_models::moves::Forecaster;
 use saltern_tactics::{Nearest, Paths, Rings, Shortlist, Targets, Traffic};
 
 use self::{

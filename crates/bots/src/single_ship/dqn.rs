@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use saltern_game::{Direction, PlayerId, Ship, State};
-use saltern_learn::{Weights, WeightsError, ship::QNetwork};
+use saltern_models::{Weights, WeightsError, ship::QNetwork};
 
 use super::{Pilot, Solo};
 use crate::{registry::Trained, seat::Seat};

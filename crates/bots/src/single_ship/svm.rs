@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use saltern_game::{Direction, Halite, PlayerId, Ship, State};
-use saltern_learn::{Weights, WeightsError, svm::Svm};
+use saltern_models::{Weights, WeightsError, svm::Svm};
 
 use super::{Homing, Pilot, Solo};
 use crate::{registry::Trained, seat::Seat};

@@ -15,7 +15,7 @@ use std::{fmt, sync::Arc};
 
 use fastrand::Rng;
 use saltern_game::{Command, Direction, Halite, PlayerId, Ship, State};
-use saltern_learn::{
+use saltern_models::{
     Weights, WeightsError,
     planes::Action,
     unet::{Assessment, UNet},

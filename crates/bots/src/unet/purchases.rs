@@ -1,7 +1,7 @@
 //! When to buy ships and dropoffs: by the write-up's rules, or by the network's heads.
 
 use saltern_game::{Halite, Ship, ShipId};
-use saltern_learn::unet::Heads;
+use saltern_models::unet::Heads;
 
 use super::Parameters;
 use crate::seat::Seat;

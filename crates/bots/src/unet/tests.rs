@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use saltern_game::{Cell, PlayerId, Setup};
-use saltern_learn::unet::Heads;
+use saltern_models::unet::Heads;
 
 use super::{Homeward, Parameters, purchases, sample};
 use crate::{

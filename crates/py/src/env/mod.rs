@@ -6,7 +6,7 @@ mod table;
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray3, PyReadwriteArrayDyn};
 use pyo3::prelude::*;
 use saltern_bots::BuiltIn;
-use saltern_learn::planes::Action;
+use saltern_models::planes::Action;
 
 use self::table::{FACTS, Row, Settings, Table};
 use crate::{

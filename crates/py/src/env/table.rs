@@ -3,7 +3,7 @@
 use saltern_bots::BuiltIn;
 use saltern_formats::Opening;
 use saltern_game::{Command, Halite, PlayerId, Ship};
-use saltern_learn::planes::{Action, BoardEncoder, Side, Traces};
+use saltern_models::planes::{Action, BoardEncoder, Side, Traces};
 
 use super::rewards::{Reward, ShipReward};
 use crate::{bots::Seated, episode::Episode, state::action};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use indicatif::ProgressIterator;
 use saltern_formats::{files, replay::Replay};
-use saltern_learn::moves::{Examples, Trainer};
+use saltern_models::moves::{Examples, Trainer};
 use serde_json::json;
 
 use crate::{

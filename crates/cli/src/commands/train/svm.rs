@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use indicatif::{ProgressBar, ProgressIterator};
 use saltern_formats::replay::Replay;
 use saltern_game::PlayerId;
-use saltern_learn::{
+use saltern_models::{
     Weights,
     svm::{Examples, Settings},
 };

@@ -10,7 +10,7 @@
 //!
 //! ```
 //! use saltern_game::{Command, Direction, PlayerId, Setup, ShipId};
-//! use saltern_learn::planes::{Action, BoardEncoder, Side};
+//! use saltern_models::planes::{Action, BoardEncoder, Side};
 //!
 //! let state = Setup::drawn("A . b B").into_state();
 //! let side = Side::of(&state, PlayerId(1));

@@ -1,0 +1,1 @@
+//! Halite III for learners: episodes, observations, rewards, masks and batches.
