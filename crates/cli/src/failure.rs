@@ -24,14 +24,6 @@ impl Failure {
         Self::Input(anyhow::anyhow!("{message:#}"))
     }
 
-    /// The cause, for a caller that goes on.
-    pub fn into_error(self) -> anyhow::Error {
-        match self {
-            Self::Run(error) | Self::Input(error) => error,
-            Self::Reported(status) => anyhow::anyhow!("failed with status {status}"),
-        }
-    }
-
     /// Prints the failure, and returns the exit status.
     pub fn report(self) -> u8 {
         let (status, error) = match self {

@@ -7,7 +7,6 @@ mod commands;
 mod failure;
 mod halite;
 mod options;
-mod replays;
 mod runs;
 mod thoughts;
 

@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
-use saltern_formats::replay::{Rejection, Replay, ReplayError};
+use saltern_formats::replay::{self, Candidate, Rejection, Replay, ReplayError};
 use serde_json::json;
 
 use crate::{
     failure::{Failure, Outcome},
     output::printable,
-    replays::{self, Candidate},
 };
 
 #[derive(clap::Args)]
@@ -43,14 +42,14 @@ impl Verdict {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
-    let candidates = replays::find(&arguments.paths)?;
+    let candidates = replay::find(&arguments.paths)?;
     let progress = ProgressBar::new(candidates.len() as u64);
     let findings: Vec<_> = candidates.par_iter().map(judge).inspect(|_| progress.inc(1)).collect();
     progress.finish_and_clear();
 
     let count = |verdict| findings.iter().filter(|finding| finding.0 == verdict).count();
     if count(Verdict::Skipped) == findings.len() {
-        return Err(replays::none_in(&arguments.paths));
+        return Err(replay::none_in(&arguments.paths).into());
     }
     let mut files = Vec::new();
     for (Candidate { path, .. }, (verdict, reason)) in candidates.iter().zip(&findings) {

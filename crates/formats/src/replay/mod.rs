@@ -4,6 +4,7 @@
 
 mod compare;
 mod file;
+mod find;
 mod keyed;
 mod playback;
 mod record;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::constants::{self, ConstantsError};
 pub use file::{Encoding, ReplayError};
+pub use find::{Candidate, find, none_in};
 pub use keyed::Keyed;
 pub use playback::{Playback, Rejection};
 pub use record::Recorder;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
-use saltern_formats::replay::{Rejection, Replay};
+use saltern_formats::replay::{self, Candidate, Rejection, Replay};
 use saltern_viewer::{Books, Ledger};
 use serde::Serialize;
 use serde_json::json;
@@ -14,7 +14,6 @@ use serde_json::json;
 use crate::{
     failure::{Failure, Outcome},
     output::printable,
-    replays::{self, Candidate},
 };
 use rows::Key;
 
@@ -89,7 +88,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
 }
 
 fn read_all(paths: &[PathBuf]) -> Outcome<(Vec<Game>, Vec<Omission>)> {
-    let candidates = replays::find(paths)?;
+    let candidates = replay::find(paths)?;
     let progress = ProgressBar::new(candidates.len() as u64);
     let read = candidates.par_iter().map(read).inspect(|_| progress.inc(1));
     let (games, omissions): (Vec<_>, Vec<_>) = read.flatten().partition_map(|read| {
@@ -97,7 +96,7 @@ fn read_all(paths: &[PathBuf]) -> Outcome<(Vec<Game>, Vec<Omission>)> {
     });
     progress.finish_and_clear();
     if games.is_empty() && omissions.is_empty() {
-        return Err(replays::none_in(paths));
+        return Err(replay::none_in(paths).into());
     }
     Ok((games, omissions))
 }

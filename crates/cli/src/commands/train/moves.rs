@@ -4,14 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use indicatif::ProgressIterator;
-use saltern_formats::{files, replay::Replay};
+use saltern_formats::{
+    files,
+    replay::{self, Candidate, Replay},
+};
 use saltern_models::moves::{Examples, Trainer};
 use serde_json::json;
 
 use crate::{
     failure::{Failure, Outcome},
     output::printable,
-    replays::{self, Candidate},
 };
 
 /// One game in this many is held out, whole, to judge the model.
@@ -82,7 +84,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
 /// The number of usable games, the moves to train on, and those held out.
 fn gather(paths: &[PathBuf], share: f32) -> Outcome<(usize, Examples, Examples)> {
     let (mut games, mut training, mut held_out) = (0, Examples::default(), Examples::default());
-    for Candidate { path, expected } in replays::find(paths)?.into_iter().progress() {
+    for Candidate { path, expected } in replay::find(paths)?.into_iter().progress() {
         let examples = if games % HELD_OUT == 1 { &mut held_out } else { &mut training };
         match Replay::read(&path)
             .map_err(anyhow::Error::from)

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use indicatif::{ProgressBar, ProgressIterator};
-use saltern_formats::replay::Replay;
+use saltern_formats::replay::{self, Candidate, Replay};
 use saltern_game::PlayerId;
 use saltern_models::{
     Weights,
@@ -15,7 +15,6 @@ use serde_json::{Value, json};
 use crate::{
     failure::{Failure, Outcome},
     output::{self, printable},
-    replays,
 };
 
 /// For this many games to train on, one more is held out, whole, to judge the machine.
@@ -90,7 +89,7 @@ struct Lessons {
 
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
     let file = &arguments.output;
-    let candidates = replays::find(&arguments.paths)?;
+    let candidates = replay::find(&arguments.paths)?;
     output::check_file(file, candidates.iter().filter(|it| it.expected).map(|it| &it.path))?;
     let Lessons { training, held_out, games, teachers } = gather(arguments, &candidates)?;
     let data = json!({
@@ -145,7 +144,7 @@ fn resumed(weights: &Weights, record: &Value) -> Option<Vec<Stage>> {
     Vec::deserialize(&earlier["curve"]).ok().filter(|_| same)
 }
 
-fn gather(arguments: &Arguments, candidates: &[replays::Candidate]) -> Outcome<Lessons> {
+fn gather(arguments: &Arguments, candidates: &[Candidate]) -> Outcome<Lessons> {
     let mut lessons = Lessons {
         training: Examples::new(arguments.moves as usize, arguments.seed),
         held_out: Examples::new(HELD_OUT_MOVES, arguments.seed),

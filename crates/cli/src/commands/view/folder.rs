@@ -10,13 +10,10 @@ use std::{
 use anyhow::Context;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
+use saltern_formats::replay::{self, Candidate};
 use saltern_viewer::Listing;
 
 use super::{Found, Shelf};
-use crate::{
-    failure::Failure,
-    replays::{self, Candidate},
-};
 
 pub(super) struct Folder {
     root: PathBuf,
@@ -67,8 +64,7 @@ impl Folder {
 
 impl Shelf for Folder {
     fn list(&self) -> anyhow::Result<Vec<Listing>> {
-        let candidates =
-            replays::find(std::slice::from_ref(&self.root)).map_err(Failure::into_error)?;
+        let candidates = replay::find(std::slice::from_ref(&self.root))?;
         let seen = &mut *self.seen();
         let is_new = |it: &&Candidate| {
             seen.files.get(&it.path).is_none_or(|known| known.0 != stamp(&it.path))
