@@ -13,6 +13,7 @@ pub(crate) struct Idle;
 
 impl Design for Idle {
     const NAME: &str = "idle";
+    const REVISION: u32 = 1;
     const SUMMARY: &str = "Does nothing, and keeps its starting bank";
     type Parameters = Parameters;
 

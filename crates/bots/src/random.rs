@@ -25,6 +25,7 @@ pub(crate) struct Random {
 
 impl Design for Random {
     const NAME: &str = "random";
+    const REVISION: u32 = 1;
     const SUMMARY: &str = "Mines, and wanders at random from poor cells";
     type Parameters = Parameters;
 

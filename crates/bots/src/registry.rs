@@ -33,6 +33,8 @@ const BOTS: &[fn() -> BuiltIn] = &[
 /// What a bot tells the registry about itself.
 pub(crate) trait Design: Bot + 'static {
     const NAME: &str;
+    /// See [`BuiltIn::revision`].
+    const REVISION: u32;
     const SUMMARY: &str;
     type Parameters: ParameterSet;
 
@@ -43,6 +45,7 @@ pub(crate) trait Design: Bot + 'static {
 /// As [`Design`], for a bot that also has weights.
 pub(crate) trait Trained: Bot + 'static {
     const NAME: &str;
+    const REVISION: u32;
     const SUMMARY: &str;
     /// The weights file that it ships with.
     const WEIGHTS: &[u8];
@@ -50,6 +53,11 @@ pub(crate) trait Trained: Bot + 'static {
     type Model: Send + Sync;
 
     fn model(weights: &Weights) -> Result<Self::Model, WeightsError>;
+
+    /// Whether `model` can play a game of this many players.
+    fn plays(_model: &Self::Model, _players: usize) -> bool {
+        true
+    }
 
     fn start(
         parameters: &Self::Parameters,
@@ -60,22 +68,27 @@ pub(crate) trait Trained: Bot + 'static {
 }
 
 type Start = Arc<dyn Fn(&[Parameter], &State, PlayerId) -> Box<dyn Bot> + Send + Sync>;
-type Learn = fn(&Weights) -> Result<Start, WeightsError>;
+type Plays = Arc<dyn Fn(usize) -> bool + Send + Sync>;
+type Learn = fn(&Weights) -> Result<(Start, Plays), WeightsError>;
 
-fn learn<T: Trained>(weights: &Weights) -> Result<Start, WeightsError> {
+fn learn<T: Trained>(weights: &Weights) -> Result<(Start, Plays), WeightsError> {
     let model = Arc::new(T::model(weights)?);
-    Ok(Arc::new(move |parameters, state, me| {
+    let checked = model.clone();
+    let start: Start = Arc::new(move |parameters, state, me| {
         Box::new(T::start(&T::Parameters::from_list(parameters), model.clone(), state, me))
-    }))
+    });
+    Ok((start, Arc::new(move |players| T::plays(&checked, players))))
 }
 
 /// A built-in bot with values for its parameters, ready to start any number of games.
 #[derive(Clone)]
 pub struct BuiltIn {
     name: &'static str,
+    revision: u32,
     summary: &'static str,
     parameters: Vec<Parameter>,
     start: Start,
+    plays: Plays,
     /// Only a trained bot has this.
     learn: Option<Learn>,
     weights_file: Option<PathBuf>,
@@ -85,11 +98,13 @@ impl BuiltIn {
     fn of<D: Design>() -> Self {
         Self {
             name: D::NAME,
+            revision: D::REVISION,
             summary: D::SUMMARY,
             parameters: D::Parameters::default().list(),
             start: Arc::new(|parameters, state, me| {
                 Box::new(D::start(&D::Parameters::from_list(parameters), state, me))
             }),
+            plays: Arc::new(|_| true),
             learn: None,
             weights_file: None,
         }
@@ -99,13 +114,15 @@ impl BuiltIn {
         // Listing the bots should not cost the reading of their weights.
         let shipped = LazyLock::new(|| {
             let start = Weights::from_bytes(T::WEIGHTS).and_then(|weights| learn::<T>(&weights));
-            start.expect("the tests play the shipped weights")
+            start.expect("the tests play the shipped weights").0
         });
         Self {
             name: T::NAME,
+            revision: T::REVISION,
             summary: T::SUMMARY,
             parameters: T::Parameters::default().list(),
             start: Arc::new(move |parameters, state, me| shipped(parameters, state, me)),
+            plays: Arc::new(|_| true),
             learn: Some(learn::<T>),
             weights_file: None,
         }
@@ -124,6 +141,12 @@ impl BuiltIn {
     /// Its name.
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// The version of its play. It rises whenever the same parameters give other commands, so
+    /// results of one revision can be pooled. `tests/signatures.txt` guards it.
+    pub fn revision(&self) -> u32 {
+        self.revision
     }
 
     /// One line about how it plays.
@@ -153,7 +176,8 @@ impl BuiltIn {
         let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
         if let Some(learn) = self.learn.filter(|_| !is_toml) {
             let start = Weights::read(path).and_then(|weights| learn(&weights));
-            self.start = start.map_err(|it| ParameterError::new(it.to_string()).in_file(path))?;
+            (self.start, self.plays) =
+                start.map_err(|it| ParameterError::new(it.to_string()).in_file(path))?;
             self.weights_file = Some(path.to_owned());
             return Ok(());
         }
@@ -170,6 +194,17 @@ impl BuiltIn {
     /// Every parameter as commented TOML, which [`Self::read_toml`] reads back.
     pub fn to_toml(&self) -> String {
         file::write(self.name, &self.parameters)
+    }
+
+    /// Refuses a game of this many players if its weights were not made for one.
+    pub fn check_players(&self, players: usize) -> Result<(), ParameterError> {
+        match self.weights_file() {
+            Some(file) if !(self.plays)(players) => Err(ParameterError::new(format!(
+                "these weights were trained for another number of players, and cannot play a game of {players}"
+            ))
+            .in_file(file)),
+            _ => Ok(()),
+        }
     }
 
     /// The bot for seat `me` of one game, which begins in `state`.

@@ -105,6 +105,7 @@ struct Survey<'a> {
 
 impl Design for Champion {
     const NAME: &str = "champion";
+    const REVISION: u32 = 1;
     const SUMMARY: &str =
         "Saltern's own: forecasts inspiration and enemy moves, and prices all in halite";
     type Parameters = Parameters;

@@ -75,6 +75,7 @@ pub(crate) struct Hpt {
 
 impl Design for Hpt {
     const NAME: &str = "hpt";
+    const REVISION: u32 = 1;
     const SUMMARY: &str = "Jaraz's 16th place: a matrix of halite per turn, and assignments";
     type Parameters = Parameters;
 

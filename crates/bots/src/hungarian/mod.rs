@@ -66,6 +66,7 @@ pub(crate) struct Hungarian {
 
 impl Design for Hungarian {
     const NAME: &str = "hungarian";
+    const REVISION: u32 = 1;
     const SUMMARY: &str = "Team Schildpad's 4th place: shortest paths and two assignments";
     type Parameters = Parameters;
 

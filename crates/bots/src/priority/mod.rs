@@ -73,6 +73,7 @@ struct View<'a> {
 
 impl Design for Priority {
     const NAME: &str = "priority";
+    const REVISION: u32 = 1;
     const SUMMARY: &str = "StoneT2000's 66th place: statuses that choose their moves in turn";
     type Parameters = Parameters;
 

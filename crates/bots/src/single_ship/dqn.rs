@@ -23,6 +23,7 @@ pub(crate) struct Agent {
 
 impl Trained for Dqn {
     const NAME: &str = "dqn";
+    const REVISION: u32 = 1;
     const SUMMARY: &str = "One ship: a deep Q-network, with no rule to steer it";
     const WEIGHTS: &[u8] = include_bytes!("../../data/dqn.safetensors");
     type Parameters = Parameters;

@@ -40,6 +40,7 @@ pub(crate) struct Genome {
 
 impl Design for Genetic {
     const NAME: &str = "genetic";
+    const REVISION: u32 = 1;
     const SUMMARY: &str = "One ship: seeks the nearest rich cell, by evolved thresholds";
     type Parameters = Parameters;
 

@@ -34,6 +34,7 @@ pub(crate) struct Rules {
 
 impl Design for Greedy {
     const NAME: &str = "greedy";
+    const REVISION: u32 = 1;
     const SUMMARY: &str = "One ship: mines a cell down to 100, then takes the richest neighbour";
     type Parameters = Parameters;
 

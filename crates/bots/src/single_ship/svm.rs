@@ -26,6 +26,7 @@ pub(crate) struct Pupil {
 
 impl Trained for Imitator {
     const NAME: &str = "svm";
+    const REVISION: u32 = 1;
     const SUMMARY: &str = "One ship: a support vector machine that imitates teccles";
     const WEIGHTS: &[u8] = include_bytes!("../../data/svm.safetensors");
     type Parameters = Parameters;

@@ -69,6 +69,7 @@ pub(crate) struct Learner {
 
 impl Trained for Learner {
     const NAME: &str = "unet";
+    const REVISION: u32 = 1;
     const SUMMARY: &str = "bderrett's 39th place: a U-Net that learned its moves from replays";
     const WEIGHTS: &[u8] = include_bytes!("../../data/unet.safetensors");
     type Parameters = Parameters;
@@ -76,6 +77,10 @@ impl Trained for Learner {
 
     fn model(weights: &Weights) -> Result<UNet, WeightsError> {
         UNet::new(weights)
+    }
+
+    fn plays(network: &UNet, players: usize) -> bool {
+        network.plays(players)
     }
 
     fn start(parameters: &Parameters, network: Arc<UNet>, state: &State, me: PlayerId) -> Self {

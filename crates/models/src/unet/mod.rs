@@ -95,6 +95,11 @@ impl UNet {
         Ok(Self { encoder, mean, scale, stem, down, up, ship, actions, heads })
     }
 
+    /// Whether its planes are those of a game with this many players.
+    pub fn plays(&self, players: usize) -> bool {
+        self.encoder.planes(players).len() + 1 == self.mean.len()
+    }
+
     /// Nothing, if the network's planes are those of a game with another number of players.
     pub fn assess(&self, state: &State, me: PlayerId) -> Option<Assessment> {
         let side = Side::of(state, me);

@@ -50,6 +50,7 @@ pub(crate) struct Navigator {
 
 impl Design for Planner {
     const NAME: &str = "planner";
+    const REVISION: u32 = 1;
     const SUMMARY: &str = "One ship: searches over sequences of whole trips";
     type Parameters = Parameters;
 
