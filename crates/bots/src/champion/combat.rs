@@ -103,7 +103,10 @@ impl Combat {
     /// `friends` and `foes` are the strengths around the wreck, without the two that sink.
     fn stake(&self, scene: Scene, enemy: &Ship, friends: f32, foes: f32) -> Stake {
         let (style, rivalry) = (scene.style, self.outlook.rivalry(enemy.owner) * scene.style.spite);
-        let weigh = |strength: f32| (strength.max(0.0) + style.even_strength).powi(2);
+        let weigh = |strength: f32| {
+            let strength = strength.max(0.0) + style.even_strength;
+            strength * strength
+        };
         let (friends, foes) = (weigh(friends), weigh(foes * style.foe_strength));
         let ours = friends / (friends + foes);
         let recovered = self.salvage * (ours - rivalry * (1.0 - ours));

@@ -37,10 +37,10 @@ pub(super) fn choose_site(
     let time = (state.turns_left() as f32 - style.site_idle_turns).max(0.0);
     let capacity = style.site_fleet_share * ships * turn_value * time;
     // Money is dearer while ships still repay it several times.
-    let interest = (outlook.ship_value / rules.ship_cost).max(1.0).powf(style.site_interest);
+    let interest = libm::powf((outlook.ship_value / rules.ship_cost).max(1.0), style.site_interest);
     // The turns saved will be worth less than today's, and the less so the less today's are.
     let worth = style.site_worth * (turn_value * rules.usual_turn()).sqrt();
-    let worth = worth * ((torus.area() as f32).sqrt() / 40.0).powf(style.site_size_zeal);
+    let worth = worth * libm::powf((torus.area() as f32).sqrt() / 40.0, style.site_size_zeal);
     let rivals: Vec<Cell> = seat.opponents().flat_map(|it| it.structures()).collect();
     let profit = |cell: Cell| {
         let distance = homes.distance(cell) as f32;

@@ -31,12 +31,12 @@ impl Outlook {
         let pace = 1.0 / (1.0 / (style.pace * mean + 0.01) + style.haul_turns / rules.hold);
         let reach = pace * (state.turns_left() as f32 - style.idle_turns).max(0.0);
         let (ours, all) = (seat.ships().len() as f32 + 1.0, state.ships().count() as f32 + 1.0);
-        let spared = (-all * reach / minable).exp();
+        let spared = libm::expf(-all * reach / minable);
         let (average, marginal) = (minable * (1.0 - spared) / all, reach * spared);
         // The rest of what the ship mines would have gone to some fleet anyway.
         let taken = (average - marginal) * (1.0 - ours / all);
         let inspired = 1.0 + 0.5 * rules.bonus * style.inspired_share;
-        let inspired = inspired * (32.0 / cells.sqrt()).powf(style.small_map_zeal);
+        let inspired = inspired * libm::powf(32.0 / cells.sqrt(), style.small_map_zeal);
         Self {
             ship_value: inspired * (marginal + taken * (1.0 + rules.rivalry)),
             depletion: 1.0 - spared,

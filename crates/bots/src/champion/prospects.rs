@@ -27,13 +27,15 @@ struct Journey {
 impl Journeys {
     pub fn new(style: &Style, rules: Rules, torus: Torus) -> Self {
         let journey = |distance: usize| {
-            let travel = style.travel_weight * (distance as f32).powf(style.travel_power);
-            let stays = (1..=LONGEST_STAY)
-                .map(|turns| (turns as f32, 1.0 - (1.0 - rules.bite).powi(turns)));
+            let travel = style.travel_weight * libm::powf(distance as f32, style.travel_power);
+            let stays = (1..=LONGEST_STAY).scan(1.0, |left, turns| {
+                *left *= 1.0 - rules.bite;
+                Some((turns as f32, 1.0 - *left))
+            });
             let rate = |(turns, share): &(f32, f32)| share / (travel + turns);
             let (stay, share) =
                 stays.max_by(|a, b| rate(a).total_cmp(&rate(b))).unwrap_or_default();
-            let trust = style.persistence.powf(distance as f32 + 0.5 * (stay - 1.0));
+            let trust = libm::powf(style.persistence, distance as f32 + 0.5 * (stay - 1.0));
             Journey { turns: travel + stay, share, trust }
         };
         Self((0..=(torus.width() + torus.height()) / 2).map(journey).collect())

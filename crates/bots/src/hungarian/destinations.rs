@@ -151,7 +151,7 @@ pub(super) fn post_defenders(
                 let way = seat.distance(ship.cell, enemy.cell)
                     + seat.distance(homes.site(ship.cell), enemy.cell);
                 let surplus: Halite = enemy.cargo - ship.cargo;
-                list.offer(enemy.cell, surplus as f32 / ((way + 1) as f32).powi(2));
+                list.offer(enemy.cell, surplus as f32 / (way + 1).pow(2) as f32);
             }
         });
     }

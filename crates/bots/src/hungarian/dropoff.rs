@@ -114,7 +114,8 @@ impl Survey<'_> {
         let (p, state) = (self.parameters, self.seat.state);
         let least =
             p.density_at_start.of(state) + p.density_growth.of(state) * self.seat.progress();
-        let (spacing, most_bonus) = (p.dropoff_spacing.of(state), (1.0 + p.site_bonus).powi(2));
+        let (spacing, most_bonus) =
+            (p.dropoff_spacing.of(state), (1.0 + p.site_bonus) * (1.0 + p.site_bonus));
         let mut best = (None, 0.0);
         for (cell, density) in cells {
             if density >= least

@@ -88,7 +88,7 @@ impl<'a> Graph<'a> {
     }
 
     fn fear(&self, ship: &Ship) -> f32 {
-        (self.seat.load(ship) as f32 / self.parameters.threat_doubling).exp2()
+        libm::exp2f(self.seat.load(ship) as f32 / self.parameters.threat_doubling)
     }
 
     pub fn edges(&self, ship: &Ship, role: Role) -> Edges<'_> {
@@ -135,7 +135,8 @@ impl<'a> Graph<'a> {
         let threatened =
             self.nodes.torus().cells().filter(|&cell| self.nodes[cell].threat_per_fear > 0.0);
         let remark = |cell| {
-            let cargo = -self.nodes[cell].threat_per_fear.log2() * self.parameters.threat_doubling;
+            let cargo =
+                -libm::log2f(self.nodes[cell].threat_per_fear) * self.parameters.threat_doubling;
             thought(
                 cell,
                 Topic::Danger,

@@ -186,7 +186,7 @@ impl Learner {
         let Some(assessment) = self.assessment.as_ref().filter(|_| !self.parameters.greedy) else {
             return "greedily".to_owned();
         };
-        let odds = MOVES.map(|action| assessment.scores[index][action as usize].exp());
+        let odds = MOVES.map(|action| libm::expf(assessment.scores[index][action as usize]));
         let percent = 100.0 / odds.iter().sum::<f32>();
         let ways = Direction::ALL.iter().zip(odds);
         ways.map(|(way, odds)| format!("{way} {:.0}%", percent * odds))
@@ -198,5 +198,7 @@ impl Learner {
 /// Costs whose cheapest is a draw from the softmax of `logits`, and whose next cheapest is a draw
 /// from the moves that remain (the Gumbel-max trick).
 fn sample(logits: [f32; 5], temperature: f32, dice: &mut Rng) -> Costs {
-    logits.map(|logit| temperature * (-dice.f32().max(f32::MIN_POSITIVE).ln()).ln() - logit)
+    logits.map(|logit| {
+        temperature * libm::logf(-libm::logf(dice.f32().max(f32::MIN_POSITIVE))) - logit
+    })
 }
