@@ -11,7 +11,7 @@ use std::{
 use saltern_formats::{Opening, constants, replay::Encoding};
 use saltern_game::{Constants, Game, Generator, Halite, Standing, Torus};
 use saltern_referee::{FaultKind, Limits, Observer, Options, Report};
-use saltern_viewer::{Books, Ledger};
+use saltern_analysis::{LedgerRecorder, Ledger};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{Error, bots::Player, error::Result};
@@ -157,7 +157,7 @@ impl Job {
         options.limits = turn_limit.map_or(Limits::NONE, Limits::with_turn);
         options.names = self.players.iter().map(|player| player.name.clone()).collect();
         options.record = record;
-        let mut clerk = Clerk { books: Books::open(&opening.state), abandon };
+        let mut clerk = Clerk { books: LedgerRecorder::new(&opening.state), abandon };
         let report = saltern_referee::play(&opening, &entrants, &options, &mut clerk)
             .map_err(|cause| Error::Run(cause.to_string()))?;
 
@@ -186,7 +186,7 @@ impl Job {
 }
 
 struct Clerk<'a> {
-    books: Books,
+    books: LedgerRecorder,
     abandon: &'a AtomicBool,
 }
 

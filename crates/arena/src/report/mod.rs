@@ -13,7 +13,7 @@ pub use comparison::Comparison;
 pub(crate) use comparison::Sample;
 pub(crate) use html::Document;
 pub(crate) use plot::{Curve, Plot};
-use saltern_viewer::Ledger;
+use saltern_analysis::Ledger;
 use serde::Serialize;
 pub(crate) use table::{Table, printable};
 

@@ -1,6 +1,6 @@
 //! The tables and sentences of a run.
 
-use saltern_viewer::Entry;
+use saltern_analysis::Entry;
 
 use super::{Figures, InFormat, Standing, Summary, Table};
 use crate::{

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use saltern_viewer::{Entry, Ledger};
+use saltern_analysis::{Entry, Ledger};
 use serde::Serialize;
 
 use super::{Contest, Estimate, Evidence, Mean, Measure, Ratings, Series, contest::Side};

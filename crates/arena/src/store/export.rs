@@ -3,7 +3,7 @@
 use std::{ops::RangeInclusive, path::Path};
 
 use saltern_formats::files::{self, spreadsheet_text};
-use saltern_viewer::Entry;
+use saltern_analysis::Entry;
 use serde_json::{Value, json};
 
 use super::{GameRecord, Run, Store};

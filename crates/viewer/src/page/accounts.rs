@@ -1,10 +1,10 @@
 //! The ledger at every turn, for the page.
 
+use saltern_analysis::{Entry, LedgerRecorder};
 use saltern_formats::replay::{Rejection, Replay};
 use saltern_game::Halite;
 use serde::Serialize;
 
-use crate::{Books, Entry};
 
 /// One entry of the ledger through a game.
 #[derive(Serialize)]
@@ -26,9 +26,9 @@ pub(super) fn of(replay: &Replay) -> Result<Vec<Account>, Rejection> {
         amounts: vec![Vec::new(); replay.players.len()],
     };
     let mut accounts: Vec<_> = Entry::ALL.iter().map(open).collect();
-    Books::follow(replay, |books| {
+    LedgerRecorder::follow(replay, |recorder| {
         for (&entry, account) in Entry::ALL.iter().zip(&mut accounts) {
-            for (amounts, ledger) in account.amounts.iter_mut().zip(books.ledgers()) {
+            for (amounts, ledger) in account.amounts.iter_mut().zip(recorder.ledgers()) {
                 amounts.push(ledger[entry]);
             }
         }

@@ -132,7 +132,7 @@ fn the_voyages_of_official_games_add_up_to_their_ledgers() {
     let mut checked = 0;
     for path in paths.filter(|path| path.extension().is_some_and(|it| it == "hlt")) {
         let replay = Replay::read(&path).unwrap();
-        let Ok(books) = crate::Books::of_replay(&replay) else { continue };
+        let Ok(books) = saltern_analysis::LedgerRecorder::of_replay(&replay) else { continue };
         let data = chronicle(&replay);
         for (seat, ledger) in books.ledgers().iter().enumerate() {
             let total = |key: &str| -> i64 {

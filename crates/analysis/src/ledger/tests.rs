@@ -13,15 +13,15 @@ use super::{Entry::*, *};
 /// Each player's entries that are not 0, apart from the start, after one turn.
 fn after(setup: Setup, orders: &[&[Command]]) -> Vec<Vec<(Entry, Halite)>> {
     let mut game = Game::new(setup.into_state(), 0);
-    let mut books = Books::open(game.state());
+    let mut recorder = LedgerRecorder::new(game.state());
     game.step(orders);
-    books.record(&game);
-    assert!(books.ledgers().iter().all(Ledger::balances), "{books:?}");
+    recorder.record(&game);
+    assert!(recorder.ledgers().iter().all(Ledger::balances), "{recorder:?}");
     let entries = |ledger: &Ledger| {
         let amounts = Entry::ALL[1..].iter().map(|&entry| (entry, ledger[entry]));
         amounts.filter(|&(_, amount)| amount != 0).collect()
     };
-    books.ledgers().iter().map(entries).collect()
+    recorder.ledgers().iter().map(entries).collect()
 }
 
 fn row(drawing: &str) -> Setup {
@@ -69,28 +69,28 @@ fn a_capture_moves_cargo() {
 #[test]
 fn a_missed_turn_does_not_balance() {
     let mut game = Game::new(row("A a/100 B").into_state(), 0);
-    let mut books = Books::open(game.state());
+    let mut recorder = LedgerRecorder::new(game.state());
     game.step(&[[]; 2]);
     game.step(&[[]; 2]);
-    books.record(&game);
-    assert!(!books.ledgers()[0].balances());
+    recorder.record(&game);
+    assert!(!recorder.ledgers()[0].balances());
 }
 
-fn rough_opening(random: &mut fastrand::Rng) -> Opening {
+fn rough_opening(rng: &mut fastrand::Rng) -> Opening {
     let mut constants = Constants::default().with_turn_limit(60);
-    constants.capture_enabled = random.bool();
-    constants.ships_above_for_capture = random.u32(1..3);
-    constants.new_entity_energy_cost = random.i64(0..200);
-    constants.dropoff_cost = random.i64(0..1500);
-    constants.max_energy = random.i64(100..2000);
-    constants.inspired_bonus_multiplier = random.f64() * 4.0 - 1.0;
+    constants.capture_enabled = rng.bool();
+    constants.ships_above_for_capture = rng.u32(1..3);
+    constants.new_entity_energy_cost = rng.i64(0..200);
+    constants.dropoff_cost = rng.i64(0..1500);
+    constants.max_energy = rng.i64(100..2000);
+    constants.inspired_bonus_multiplier = rng.f64() * 4.0 - 1.0;
     let torus = Torus::new(8, 8).unwrap();
-    Opening::generate(Generator::Fractal, torus, 4, 4, random.u32(..), constants).unwrap()
+    Opening::generate(Generator::Fractal, torus, 4, 4, rng.u32(..), constants).unwrap()
 }
 
-fn rough_orders(state: &State, id: PlayerId, random: &mut fastrand::Rng) -> Vec<Command> {
-    let spawn = (random.u8(..4) == 0).then_some(Spawn);
-    let ships = state.player(id).ships.iter().map(|ship| match random.usize(..80) {
+fn rough_orders(state: &State, id: PlayerId, rng: &mut fastrand::Rng) -> Vec<Command> {
+    let spawn = (rng.u8(..4) == 0).then_some(Spawn);
+    let ships = state.player(id).ships.iter().map(|ship| match rng.usize(..80) {
         0 => Construct(ship.id),
         number => Move(ship.id, Direction::ALL[(number % 8).min(4)]),
     });
@@ -99,31 +99,31 @@ fn rough_orders(state: &State, id: PlayerId, random: &mut fastrand::Rng) -> Vec<
 
 #[test]
 fn rough_games_balance_on_every_turn_and_agree_with_their_replays_and_statistics() {
-    let mut means = Means::default();
+    let mut means = MeanLedger::default();
     for seed in 0..60 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let opening = rough_opening(&mut random);
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let opening = rough_opening(&mut rng);
         let mut game = Game::new(opening.state.clone(), opening.seed);
-        let mut books = Books::open(game.state());
+        let mut recorder = LedgerRecorder::new(game.state());
         if seed % 5 == 0 {
             game.withdraw(PlayerId(3));
         }
-        let mut recorder = Recorder::new(&opening, &game, vec![String::new(); 4]);
+        let mut frames = Recorder::new(&opening, &game, vec![String::new(); 4]);
         while !game.is_over() {
-            recorder.before_turn(&game);
-            if random.u8(..100) == 0 {
-                game.terminate(PlayerId(random.u8(..4)));
+            frames.before_turn(&game);
+            if rng.u8(..100) == 0 {
+                game.terminate(PlayerId(rng.u8(..4)));
             }
             let orders: Vec<_> =
-                PlayerId::all(4).map(|id| rough_orders(game.state(), id, &mut random)).collect();
+                PlayerId::all(4).map(|id| rough_orders(game.state(), id, &mut rng)).collect();
             game.step(&orders);
-            recorder.after_turn(&game, &orders);
-            books.record(&game);
-            assert!(books.ledgers().iter().all(Ledger::balances), "seed {seed}: {books:?}");
+            frames.after_turn(&game, &orders);
+            recorder.record(&game);
+            assert!(recorder.ledgers().iter().all(Ledger::balances), "seed {seed}: {recorder:?}");
         }
-        let replay = recorder.finish(&game, Duration::ZERO);
-        assert_eq!(Books::of_replay(&replay).unwrap().ledgers(), books.ledgers(), "seed {seed}");
-        for (ledger, official) in books.ledgers().iter().zip(game.outcome().players) {
+        let replay = frames.finish(&game, Duration::ZERO);
+        assert_eq!(LedgerRecorder::of_replay(&replay).unwrap().ledgers(), recorder.ledgers(), "seed {seed}");
+        for (ledger, official) in recorder.ledgers().iter().zip(game.outcome().players) {
             assert_eq!(
                 (ledger.mined, ledger.bonus, ledger.sunk),
                 (official.total_mined, official.total_bonus, official.total_dropped)
@@ -137,9 +137,9 @@ fn rough_games_balance_on_every_turn_and_agree_with_their_replays_and_statistics
 #[test]
 fn means_divide_every_entry() {
     let ledger = |mined, bank| Ledger { mined, bank, ..Ledger::default() };
-    let means: Means = [ledger(1, 10), ledger(2, 30)].iter().collect();
+    let means: MeanLedger = [ledger(1, 10), ledger(2, 30)].iter().collect();
     assert_eq!((means.count(), means.mean().mined, means.mean().bank), (2, 1.5, 20.0));
-    assert_eq!(Means::default().mean(), Ledger::default());
+    assert_eq!(MeanLedger::default().mean(), Ledger::default());
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Keeping the ledgers of a game.
+//! Adding up the ledgers of a game, turn by turn.
 
 use saltern_formats::replay::{EventRecord, Playback, Rejection, Replay};
 use saltern_game::{Event, Game, Standing, State, Wreck};
@@ -7,14 +7,14 @@ use super::Ledger;
 
 /// Every player's [`Ledger`], kept turn by turn.
 #[derive(Clone, Debug)]
-pub struct Books {
+pub struct LedgerRecorder {
     ledgers: Vec<Ledger>,
     terminated: Vec<bool>,
 }
 
-impl Books {
-    /// The books of a game that starts from `state`.
-    pub fn open(state: &State) -> Self {
+impl LedgerRecorder {
+    /// The ledgers of a game that starts from `state`.
+    pub fn new(state: &State) -> Self {
         let ledgers = state.players().iter().map(|player| {
             let (bank, afloat) = (player.bank, player.cargo());
             Ledger { start: bank + afloat, afloat, bank, ..Ledger::default() }
@@ -22,25 +22,25 @@ impl Books {
         Self { ledgers: ledgers.collect(), terminated: vec![false; state.players().len()] }
     }
 
-    /// The books at the end of a replay that re-simulates.
+    /// The ledgers at the end of a replay that re-simulates.
     pub fn of_replay(replay: &Replay) -> Result<Self, Rejection> {
         Self::follow(replay, |_| {})
     }
 
     /// As [`Self::of_replay`], showing `watch` the start and then the end of each turn.
-    pub(crate) fn follow(replay: &Replay, mut watch: impl FnMut(&Self)) -> Result<Self, Rejection> {
+    pub fn follow(replay: &Replay, mut watch: impl FnMut(&Self)) -> Result<Self, Rejection> {
         let mut playback = Playback::new(replay)?;
-        let mut books = Self::open(playback.game().state());
-        books.enter_failed_starts(replay, playback.game());
-        watch(&books);
+        let mut recorder = Self::new(playback.game().state());
+        recorder.add_failed_starts(replay, playback.game());
+        watch(&recorder);
         while playback.advance()? {
-            books.record(playback.game());
-            watch(&books);
+            recorder.record(playback.game());
+            watch(&recorder);
         }
-        Ok(books)
+        Ok(recorder)
     }
 
-    /// Enters the turn that `game` just played. Call it once after every turn.
+    /// Adds the turn that `game` just played. Call it once after every turn.
     pub fn record(&mut self, game: &Game) {
         let (state, turn) = (game.state(), game.last_turn());
         for (id, flows) in state.player_ids().zip(&turn.flows) {
@@ -55,7 +55,7 @@ impl Books {
             ledger.fuel += flows.fuel;
             (ledger.bank, ledger.afloat) = (state.player(id).bank, state.player(id).cargo());
         }
-        turn.events.iter().for_each(|event| self.enter(event, state));
+        turn.events.iter().for_each(|event| self.add_event(event, state));
     }
 
     /// The ledgers so far, by seat.
@@ -63,7 +63,7 @@ impl Books {
         &self.ledgers
     }
 
-    fn enter(&mut self, event: &Event, state: &State) {
+    fn add_event(&mut self, event: &Event, state: &State) {
         match event {
             Event::Spawn(ship) => {
                 self.ledgers[ship.owner.index()].ships += state.constants().new_entity_energy_cost;
@@ -73,7 +73,7 @@ impl Books {
                 ledger.dropoffs += state.constants().dropoff_cost;
                 ledger.sites += site;
             }
-            Event::Shipwreck(wreck) => self.enter_wreck(wreck, state),
+            Event::Shipwreck(wreck) => self.add_wreck(wreck, state),
             Event::Capture { old, new } => {
                 self.ledgers[old.owner.index()].surrendered += old.cargo;
                 self.ledgers[new.owner.index()].captured += new.cargo;
@@ -82,7 +82,7 @@ impl Books {
     }
 
     /// Cargo that sinks on its owner's structure has been delivered, as in the final pile-up.
-    fn enter_wreck(&mut self, wreck: &Wreck, state: &State) {
+    fn add_wreck(&mut self, wreck: &Wreck, state: &State) {
         let host = state.structure_at(wreck.cell);
         for ship in wreck.ships.iter().filter(|ship| Some(ship.owner) != host) {
             self.ledgers[ship.owner.index()].sunk += ship.cargo;
@@ -93,7 +93,7 @@ impl Books {
     }
 
     /// A playback begins after these players lost everything. The first frame has what they had.
-    fn enter_failed_starts(&mut self, replay: &Replay, game: &Game) {
+    fn add_failed_starts(&mut self, replay: &Replay, game: &Game) {
         let first = &replay.full_frames[0];
         for id in game.state().player_ids().filter(|&id| game.standing(id) == Standing::Terminated)
         {

@@ -1,6 +1,6 @@
 //! Where a player's halite came from and went.
 
-mod books;
+mod recorder;
 #[cfg(test)]
 mod tests;
 
@@ -9,7 +9,7 @@ use std::ops::{Index, IndexMut};
 use saltern_game::Halite;
 use serde::{Deserialize, Serialize};
 
-pub use books::Books;
+pub use recorder::LedgerRecorder;
 
 /// Declares each entry once, as a field of [`Ledger`] and a variant of [`Entry`].
 macro_rules! entries {
@@ -113,13 +113,13 @@ impl Ledger {
 
 /// The mean of many ledgers. It can be collected from them.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Means {
+pub struct MeanLedger {
     count: u64,
     /// Whole numbers, so that the order of the games changes nothing.
     sums: Ledger<i128>,
 }
 
-impl Means {
+impl MeanLedger {
     /// Counts one more ledger.
     pub fn add(&mut self, ledger: &Ledger) {
         self.count += 1;
@@ -141,7 +141,7 @@ impl Means {
     }
 }
 
-impl<'a> FromIterator<&'a Ledger> for Means {
+impl<'a> FromIterator<&'a Ledger> for MeanLedger {
     fn from_iter<I: IntoIterator<Item = &'a Ledger>>(ledgers: I) -> Self {
         let mut means = Self::default();
         ledgers.into_iter().for_each(|ledger| means.add(ledger));
