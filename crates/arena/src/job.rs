@@ -8,10 +8,10 @@ use std::{
     time::Duration,
 };
 
+use saltern_analysis::{Ledger, LedgerRecorder};
 use saltern_formats::{Opening, constants, replay::Encoding};
 use saltern_game::{Constants, Game, Generator, Halite, Standing, Torus};
 use saltern_referee::{FaultKind, Limits, Observer, Options, Report};
-use saltern_analysis::{LedgerRecorder, Ledger};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{Error, bots::Player, error::Result};

@@ -122,7 +122,11 @@ fn rough_games_balance_on_every_turn_and_agree_with_their_replays_and_statistics
             assert!(recorder.ledgers().iter().all(Ledger::balances), "seed {seed}: {recorder:?}");
         }
         let replay = frames.finish(&game, Duration::ZERO);
-        assert_eq!(LedgerRecorder::of_replay(&replay).unwrap().ledgers(), recorder.ledgers(), "seed {seed}");
+        assert_eq!(
+            LedgerRecorder::of_replay(&replay).unwrap().ledgers(),
+            recorder.ledgers(),
+            "seed {seed}"
+        );
         for (ledger, official) in recorder.ledgers().iter().zip(game.outcome().players) {
             assert_eq!(
                 (ledger.mined, ledger.bonus, ledger.sunk),

@@ -31,7 +31,8 @@ impl StatsTable {
                 ("seats", Some(group.seats)),
                 ("wins", Some(group.wins)),
             ];
-            let numbers = numbers.into_iter().filter_map(|(key, it)| Some((key, Label::Number(it?))));
+            let numbers =
+                numbers.into_iter().filter_map(|(key, it)| Some((key, Label::Number(it?))));
             let bot = group.bot.clone().map(|bot| ("bot", Label::Text(bot)));
             Row { labels: bot.into_iter().chain(numbers).collect(), ledger: group.ledger }
         };
@@ -96,7 +97,9 @@ impl StatsTable {
             && self.0.iter().all(|row| first(row) == first(&self.0[0]));
         let skipped = usize::from(one_path);
         let mut table = comfy_table::Table::new();
-        table.load_style(presets::NOTHING).set_header(self.headings().skip(skipped).chain(headings));
+        table
+            .load_style(presets::NOTHING)
+            .set_header(self.headings().skip(skipped).chain(headings));
         for row in &self.0 {
             let labels = row.labels[skipped..].iter().map(|(_, label)| label.show(printable));
             table.add_row(labels.chain(cells(row)));

@@ -2,8 +2,8 @@
 
 use std::{ops::RangeInclusive, path::Path};
 
-use saltern_formats::files::{self, spreadsheet_text};
 use saltern_analysis::Entry;
+use saltern_formats::files::{self, spreadsheet_text};
 use serde_json::{Value, json};
 
 use super::{GameRecord, Run, Store};

@@ -68,7 +68,8 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         say!("{:#}", json!({ "games": games, "means": means, "omitted": omissions }));
     } else {
         let each = each || (by.is_empty() && games.len() == 1);
-        let table = if each { StatsTable::of_players(&games) } else { StatsTable::of_groups(&means) };
+        let table =
+            if each { StatsTable::of_players(&games) } else { StatsTable::of_groups(&means) };
         say!("{}", if csv { table.to_csv() } else { table.to_text() }.trim_end());
     }
     status.map_or(Ok(()), |status| Err(Failure::Reported(status)))

@@ -5,7 +5,6 @@ use saltern_formats::replay::{Rejection, Replay};
 use saltern_game::Halite;
 use serde::Serialize;
 
-
 /// One entry of the ledger through a game.
 #[derive(Serialize)]
 pub(super) struct Account {
