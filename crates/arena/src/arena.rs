@@ -9,8 +9,7 @@ use std::{
 use saltern_formats::files;
 
 use crate::{
-    Contender, Error, Executor, ExportFormat, Findings, Job, Keep, Plan, Played, Rules, Summary,
-    Tally,
+    Contender, Error, Executor, ExportFormat, Job, Keep, Plan, Played, Rules, Summary, Tally,
     bots::{self, Player},
     error::Result,
     pipeline::{Course, Pipeline},
@@ -55,13 +54,6 @@ pub enum Event<'a> {
         ended: u64,
         /// The results so far.
         tally: &'a Tally,
-    },
-    /// A game of a tuning has ended.
-    Tuning {
-        /// The games that have ended.
-        ended: u64,
-        /// The answer so far.
-        findings: &'a Findings,
     },
 }
 

@@ -15,7 +15,8 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn input(cause: impl Display) -> Self {
+    /// A setting is at fault.
+    pub fn input(cause: impl Display) -> Self {
         Self::Input(cause.to_string())
     }
 
@@ -28,9 +29,10 @@ impl Error {
     }
 }
 
-pub(crate) type Result<T = (), E = Error> = std::result::Result<T, E>;
+/// The result of anything that a run does.
+pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// Refuses input, with `complaint`, unless `condition` holds.
-pub(crate) fn require(condition: bool, complaint: impl Display) -> Result {
+pub fn require(condition: bool, complaint: impl Display) -> Result {
     if condition { Ok(()) } else { Err(Error::input(complaint)) }
 }

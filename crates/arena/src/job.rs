@@ -34,7 +34,8 @@ impl Default for Rules {
 }
 
 impl Rules {
-    pub(crate) fn opening(&self, size: usize, players: usize, seed: u32) -> Result<Opening> {
+    /// The start of a game on a generated map.
+    pub fn opening(&self, size: usize, players: usize, seed: u32) -> Result<Opening> {
         let generate = |torus| {
             let constants = self.constants;
             Opening::generate(Generator::Fractal, torus, players, players, seed, constants)
@@ -79,34 +80,41 @@ pub struct Job {
 /// The result of a [`Job`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Played {
-    pub(crate) seats: Vec<Finish>,
-    pub(crate) map_halite: Halite,
+    /// How it went for each seat.
+    pub seats: Vec<Finish>,
+    /// The halite on the map at the start.
+    pub map_halite: Halite,
     /// The bytes of a replay file.
     pub(crate) replay: Option<Vec<u8>>,
 }
 
 /// How a game went for one seat.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Finish {
-    pub rank: u32,
-    pub score: Halite,
+pub struct Finish {
+    pub(crate) rank: u32,
+    pub(crate) score: Halite,
+    /// Where its halite came from and went.
     pub ledger: Ledger,
-    pub turns: u32,
-    pub total_ms: f64,
-    pub worst_ms: f64,
+    pub(crate) turns: u32,
+    pub(crate) total_ms: f64,
+    pub(crate) worst_ms: f64,
+    /// Why it was terminated, if it was.
     pub fault: Option<Fault>,
 }
 
+/// Why a bot was terminated.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Fault {
+pub struct Fault {
     /// One of [`Self::KINDS`].
     pub kind: String,
     /// 0 is the start.
     pub turn: u32,
+    /// Who, when and why, with its last stderr.
     pub message: String,
 }
 
 impl Fault {
+    /// The kinds, as they are stored.
     pub const KINDS: [&str; 4] = ["crashed", "timed_out", "garbled", "illegal"];
 
     fn of(fault: &saltern_referee::Fault) -> Self {
@@ -129,12 +137,18 @@ impl Finish {
 }
 
 impl Played {
-    pub(crate) fn faults(&self) -> impl Iterator<Item = &Fault> {
+    /// The terminations in the game.
+    pub fn faults(&self) -> impl Iterator<Item = &Fault> {
         self.seats.iter().filter_map(|seat| seat.fault.as_ref())
     }
 }
 
 impl Job {
+    /// A game between `players`, in seat order, whose replay is not wanted.
+    pub fn new(players: Vec<Arc<Player>>, size: usize, seed: u32, rules: Arc<Rules>) -> Self {
+        Self { players, size, seed, rules, keep: Vec::new(), watched: Vec::new() }
+    }
+
     /// Plays the game on this thread.
     pub fn play(&self) -> Result<Played> {
         self.play_until(&AtomicBool::new(false))

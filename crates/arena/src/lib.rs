@@ -1,4 +1,4 @@
-//! Many games: schedules, the store, ratings, sequential tests and tuners.
+//! Many games: schedules, the store, ratings, sequential tests and reports.
 //!
 //! ```
 //! use saltern_arena::{Arena, Contender, Plan, Storage, Threads};
@@ -22,24 +22,22 @@ mod executor;
 mod job;
 mod pipeline;
 mod plan;
-mod report;
+pub mod report;
 mod schedule;
-mod stats;
+pub mod stats;
 mod store;
-mod study;
-mod tune;
 
 pub use arena::{Arena, Event, Storage};
-pub use bots::Contender;
-pub use error::Error;
+pub use bots::{Contender, Player, placeholders, players, tell_apart};
+pub use error::{Error, Result, require};
 pub use executor::{Executor, Threads, Work};
-pub use job::{Job, Keep, Played, Rules};
+pub use job::{Fault, Finish, Job, Keep, Played, Rules};
+pub use pipeline::{Course, Pipeline};
 pub use plan::{Fill, Format, Pairing, Plan};
-pub use report::{Comparison, Summary};
+pub use report::Summary;
+pub use schedule::map_seed;
 pub use stats::{Measure, Sprt, Tally};
-pub use store::{Archive, ExportFormat, StoredGame, StoredSeat};
-pub use study::Study;
-pub use tune::{Choice, Findings, Method, Objective, Tuner, Tuning};
+pub use store::{Archive, ExportFormat, Placing, Store, StoredGame, StoredSeat, Trial};
 
 /// The version, and a fingerprint of the rules and the built-in bots. Where it is the same, a [`Job`]
 /// gives the same game.

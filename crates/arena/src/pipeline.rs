@@ -8,7 +8,7 @@ use crate::{Error, Job, Played, Work, error::Result};
 const WINDOW: usize = 2048;
 
 /// A sequence of games, numbered from 1, whose later ones may depend on the earlier.
-pub(crate) trait Course: Send {
+pub trait Course: Send {
     /// What a game is for.
     type Fixture: Send;
     /// What is kept of its result.
@@ -20,6 +20,7 @@ pub(crate) trait Course: Send {
     /// The outcome, if an earlier process has stored it.
     fn recall(&mut self, number: u64, fixture: &Self::Fixture) -> Result<Option<Self::Outcome>>;
 
+    /// The game to play for a fixture.
     fn job(&self, fixture: &Self::Fixture) -> Job;
 
     /// Stores a game that has just ended.
@@ -29,7 +30,8 @@ pub(crate) trait Course: Send {
     fn count(&mut self, fixture: Self::Fixture, outcome: Self::Outcome) -> ControlFlow<()>;
 }
 
-pub(crate) struct Pipeline<'a, C: Course> {
+/// The [`Work`] of a [`Course`].
+pub struct Pipeline<'a, C: Course> {
     course: &'a mut C,
     /// The number of the game at the front of the window.
     first: u64,
@@ -38,6 +40,7 @@ pub(crate) struct Pipeline<'a, C: Course> {
 }
 
 impl<'a, C: Course> Pipeline<'a, C> {
+    /// Begins at the first game.
     pub fn new(course: &'a mut C) -> Self {
         Self { course, first: 1, window: VecDeque::new(), flow: ControlFlow::Continue(()) }
     }

@@ -148,7 +148,8 @@ impl Default for Format {
 }
 
 impl Format {
-    pub(crate) fn check(&self) -> Result {
+    /// Refuses player counts and sizes that cannot be played.
+    pub fn check(&self) -> Result {
         require(!self.players.is_empty() && !self.sizes.is_empty(), "there is no kind of game")?;
         for &players in &self.players {
             let complaint = format!("a game has 1, 2 or 4 players, not {players}");

@@ -17,9 +17,10 @@ use crate::{Error, error::Result};
 /// Stands in for the files of a built-in bot.
 const BUILT_IN: (&str, &str) = ("Saltern's built-in code", env!("SALTERN_BOTS_FINGERPRINT"));
 
+/// One version of a bot.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Identity {
-    pub description: Description,
+pub struct Identity {
+    pub(crate) description: Description,
     /// The SHA-256 of each file, by its path.
     pub files: BTreeMap<String, String>,
 }

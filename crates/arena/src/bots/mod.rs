@@ -1,7 +1,7 @@
 //! The bots of a run: how they are named, sent elsewhere and recognised later.
 
 mod identity;
-pub(crate) mod placeholders;
+pub mod placeholders;
 mod roster;
 
 use std::{
@@ -23,7 +23,8 @@ use crate::{
 /// A bot that is entered into a run.
 #[derive(Clone, Debug)]
 pub struct Contender {
-    pub(crate) player: Player,
+    /// Its name, and how it is run.
+    pub player: Player,
     /// Files and folders that belong to it, beyond those in its command.
     files: Vec<PathBuf>,
     parameter_file: Option<PathBuf>,
@@ -76,13 +77,14 @@ impl Contender {
         })
     }
 
-    pub(crate) fn identity(&self) -> Result<Identity> {
+    /// What it is recognised by in a database.
+    pub fn identity(&self) -> Result<Identity> {
         Identity::of(&self.player, &self.files)
     }
 }
 
 /// Numbers the repeats of a name: `random`, `random #2`.
-pub(crate) fn tell_apart(bots: &mut [Contender]) {
+pub fn tell_apart(bots: &mut [Contender]) {
     let mut taken = HashSet::new();
     for Contender { player: Player { name, .. }, .. } in bots {
         let stem = name.clone();
@@ -94,15 +96,18 @@ pub(crate) fn tell_apart(bots: &mut [Contender]) {
     }
 }
 
-pub(crate) fn players(bots: &[Contender]) -> Vec<Arc<Player>> {
+/// The bots as a [`Job`](crate::Job) holds them.
+pub fn players(bots: &[Contender]) -> Vec<Arc<Player>> {
     bots.iter().map(|bot| Arc::new(bot.player.clone())).collect()
 }
 
 /// A named [`Entrant`] that can be serialised.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "Description", try_from = "Description")]
-pub(crate) struct Player {
+pub struct Player {
+    /// Its name in results.
     pub name: String,
+    /// How it is run.
     pub entrant: Entrant,
 }
 

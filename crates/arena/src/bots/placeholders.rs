@@ -1,23 +1,25 @@
 //! `{name}` and `{name:int}` in a shell command, which stand for numbers.
 
 /// Whether the command has the placeholder `name`, and if so whether it takes whole numbers.
-pub(crate) fn takes_whole_numbers(command: &str, name: &str) -> Option<bool> {
+pub fn takes_whole_numbers(command: &str, name: &str) -> Option<bool> {
     let [real, whole] = forms(name).map(|form| command.contains(&form));
     (real || whole).then_some(whole)
 }
 
-pub(crate) fn fill(command: &str, name: &str, value: f64) -> String {
+/// The command with `value` in place of the placeholder `name`.
+pub fn fill(command: &str, name: &str, value: f64) -> String {
     forms(name).iter().fold(command.to_owned(), |text, form| text.replace(form, &value.to_string()))
 }
 
 /// The first word in braces that is not the shell's own `${word}`.
-pub(crate) fn first(command: &str) -> Option<&str> {
+pub fn first(command: &str) -> Option<&str> {
     let starts = command.match_indices('{').filter(|(at, _)| !command[..*at].ends_with('$'));
     let insides = starts.filter_map(|(at, _)| Some(command[at + 1..].split_once('}')?.0));
     insides.map(|inside| inside.trim_end_matches(":int")).find(|name| is_name(name))
 }
 
-pub(crate) fn is_name(text: &str) -> bool {
+/// Whether `text` can name a placeholder.
+pub fn is_name(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|it| it.is_ascii_alphanumeric() || "_-".contains(it))
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Plot, Table};
 
-pub(crate) struct Document {
+pub struct Document {
     title: String,
     body: String,
 }

@@ -1,6 +1,6 @@
 //! A run's results for people and programs: JSON, text and a page.
+#![allow(missing_docs)]
 
-mod comparison;
 mod html;
 mod page;
 mod plot;
@@ -10,12 +10,11 @@ mod tables;
 use std::collections::BTreeMap;
 
 pub use comparison::Comparison;
-pub(crate) use comparison::Sample;
-pub(crate) use html::Document;
-pub(crate) use plot::{Curve, Plot};
 use saltern_analysis::Ledger;
+pub use html::Document;
+pub use plot::{Curve, Plot};
 use serde::Serialize;
-pub(crate) use table::{Table, printable};
+pub use table::{Table, printable};
 
 use crate::{
     Tally,

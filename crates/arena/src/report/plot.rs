@@ -14,7 +14,7 @@ const TOP: f64 = 10.0;
 const BOTTOM: f64 = 210.0;
 
 #[derive(Default)]
-pub(crate) struct Plot {
+pub struct Plot {
     pub title: String,
     pub x_label: &'static str,
     pub curves: Vec<Curve>,
@@ -23,7 +23,7 @@ pub(crate) struct Plot {
 }
 
 #[derive(Default)]
-pub(crate) struct Curve {
+pub struct Curve {
     /// For the legend, unless it is empty.
     pub name: String,
     pub points: Vec<(f64, f64)>,

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::html::escape;
 
 /// The first column holds names, and the rest figures.
-pub(crate) struct Table {
+pub struct Table {
     title: String,
     headings: Vec<String>,
     rows: Vec<Vec<String>>,
@@ -61,6 +61,6 @@ impl Table {
 }
 
 /// Someone else's text, with nothing in it that a terminal would obey.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }

@@ -30,7 +30,7 @@ pub(crate) struct Fixture {
 
 /// The seed of a run's map number `index`, from 0. The step is odd, so no map comes twice, and
 /// large, so that runs with nearby seeds share none.
-pub(crate) fn map_seed(run_seed: u32, index: u64) -> u32 {
+pub fn map_seed(run_seed: u32, index: u64) -> u32 {
     run_seed.wrapping_add((index as u32).wrapping_mul(0x9E37_79B1))
 }
 
@@ -115,7 +115,7 @@ impl Schedule {
     }
 }
 
-pub(crate) fn rotated<T: Clone>(seats: &[T], steps: usize) -> Vec<T> {
+fn rotated<T: Clone>(seats: &[T], steps: usize) -> Vec<T> {
     let mut seats = seats.to_vec();
     let steps = steps % seats.len();
     seats.rotate_right(steps);

@@ -16,7 +16,7 @@ pub(crate) struct Side {
 }
 
 /// A lead as a share of the two scores' mean, from -2 to 2.
-pub(crate) fn relative_margin(own: f64, other: f64) -> f64 {
+pub fn relative_margin(own: f64, other: f64) -> f64 {
     if own + other > 0.0 { 2.0 * (own - other) / (own + other) } else { 0.0 }
 }
 

@@ -7,7 +7,7 @@ const Z: f64 = 1.959_963_984_540_054;
 
 /// A mean and its 95% interval, which takes two groups or more.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub(crate) struct Estimate {
+pub struct Estimate {
     pub mean: f64,
     pub low: Option<f64>,
     pub high: Option<f64>,
@@ -43,7 +43,7 @@ impl Estimate {
 
 /// A running mean. Values of one group must come together, and count as one observation.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Mean {
+pub struct Mean {
     /// The latest group, with its sum and count.
     open: (u64, f64, f64),
     groups: f64,

@@ -1,4 +1,5 @@
 //! What the games say: means with intervals, ratings and the sequential test.
+#![allow(missing_docs)]
 
 mod contest;
 mod estimate;
@@ -7,10 +8,11 @@ mod series;
 mod sprt;
 mod tally;
 
-pub(crate) use contest::{Contest, relative_margin};
-pub(crate) use estimate::{Estimate, Mean};
+pub(crate) use contest::Contest;
+pub use contest::relative_margin;
+pub use estimate::{Estimate, Mean};
 pub(crate) use ratings::{Rating, Ratings};
-pub(crate) use series::Series;
+pub use series::Series;
 pub(crate) use sprt::{Evidence, Verdict};
 pub use sprt::{Measure, Sprt};
 pub use tally::Tally;

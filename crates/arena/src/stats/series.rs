@@ -4,7 +4,7 @@ const MOST_POINTS: usize = 256;
 
 /// Evenly spaced samples of a sequence. When it is full, every other one goes.
 #[derive(Clone, Debug)]
-pub(crate) struct Series<T> {
+pub struct Series<T> {
     pub points: Vec<T>,
     stride: u64,
     offered: u64,

@@ -38,7 +38,7 @@ impl ExportFormat {
 }
 
 impl Store {
-    pub fn export(
+    pub(crate) fn export(
         &self,
         run: &Run,
         numbers: RangeInclusive<u64>,

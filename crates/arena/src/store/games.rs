@@ -38,7 +38,7 @@ impl GameRecord {
 
 impl Store {
     /// Stores a game, unless another process on the same run was quicker.
-    pub fn insert(&self, run: &Run, game: &GameRecord) -> Result {
+    pub(crate) fn insert(&self, run: &Run, game: &GameRecord) -> Result {
         let GameRecord { number, fixture: Fixture { group, seed, size, entries }, .. } = game;
         let replay = game.replay.as_deref().map(|path| self.portable(path));
         self.write(|database| {
@@ -89,12 +89,12 @@ impl Store {
     }
 
     /// How many games a run has, and the highest number among them.
-    pub fn extent(&self, run: &Run) -> Result<(u64, u64)> {
+    pub(crate) fn extent(&self, run: &Run) -> Result<(u64, u64)> {
         let query = "SELECT count(*), coalesce(max(game), 0) FROM games WHERE run = ?";
         self.read(|database| database.query_row(query, [run.id], |row| row.try_into()))
     }
 
-    pub fn game(&self, run: &Run, number: u64) -> Result<Option<GameRecord>> {
+    pub(crate) fn game(&self, run: &Run, number: u64) -> Result<Option<GameRecord>> {
         let mut found = None;
         self.each_game(run, number..=number, |game| {
             found = Some(game);
@@ -104,7 +104,7 @@ impl Store {
     }
 
     /// Shows `visit` the games with these numbers, in order, one at a time.
-    pub fn each_game(
+    pub(crate) fn each_game(
         &self,
         run: &Run,
         numbers: RangeInclusive<u64>,
@@ -159,7 +159,7 @@ impl Store {
     }
 
     /// Forgets the games that ran ahead of a test's verdict, and their replays.
-    pub fn discard_after(&self, run: &Run, last: u64) -> Result {
+    pub(crate) fn discard_after(&self, run: &Run, last: u64) -> Result {
         self.each_game(run, last + 1..=*GameRecord::ALL.end(), |game| {
             game.replay.into_iter().for_each(|path| drop(std::fs::remove_file(path)));
             Ok(())

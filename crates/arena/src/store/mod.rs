@@ -17,7 +17,7 @@ pub(crate) use games::GameRecord;
 pub(crate) use runs::Run;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row, Transaction, TransactionBehavior, params};
 use serde::de::DeserializeOwned;
-pub(crate) use tunings::{Placing, Trial};
+pub use tunings::{Placing, Trial};
 
 use crate::{
     Error,
@@ -32,7 +32,8 @@ const APPLICATION_ID: u32 = u32::from_be_bytes(*b"Salt");
 
 type Sql<T = ()> = rusqlite::Result<T>;
 
-pub(crate) struct Store {
+/// A database of runs and tunings.
+pub struct Store {
     connection: Connection,
     path: PathBuf,
 }
@@ -118,7 +119,7 @@ impl Store {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
-    pub fn refusal(&self, cause: impl std::fmt::Display) -> Error {
+    pub(crate) fn refusal(&self, cause: impl std::fmt::Display) -> Error {
         Error::in_file(&self.path, cause)
     }
 
@@ -151,7 +152,7 @@ impl Store {
         })
     }
 
-    pub fn identity(&self, bot: u64) -> Result<Identity> {
+    pub(crate) fn identity(&self, bot: u64) -> Result<Identity> {
         let query =
             "SELECT name, command, coalesce(parameters, 'null'), files FROM bots WHERE id = ?";
         self.read(|database| {

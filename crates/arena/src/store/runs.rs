@@ -17,7 +17,7 @@ pub(crate) struct Run {
 
 impl Store {
     /// Every run, the latest first.
-    pub fn runs(&self) -> Result<Vec<Run>> {
+    pub(crate) fn runs(&self) -> Result<Vec<Run>> {
         let query = "SELECT id, settings, seed, finished,
                      (SELECT json_group_array(bot ORDER BY entry) FROM entries WHERE run = runs.id)
                      FROM runs ORDER BY id DESC";
@@ -38,13 +38,13 @@ impl Store {
     }
 
     /// The run with this id, or the latest.
-    pub fn run(&self, id: Option<u64>) -> Result<Run> {
+    pub(crate) fn run(&self, id: Option<u64>) -> Result<Run> {
         let run = self.runs()?.into_iter().find(|run| id.is_none_or(|id| id == run.id));
         let which = id.map(|id| format!(" {id}")).unwrap_or_default();
         run.ok_or_else(|| self.refusal(format!("it has no run{which}")))
     }
 
-    pub fn begin_run(&self, settings: Settings, seed: u32, bots: Vec<u64>) -> Result<Run> {
+    pub(crate) fn begin_run(&self, settings: Settings, seed: u32, bots: Vec<u64>) -> Result<Run> {
         let insert = "INSERT INTO runs (saltern, settings, seed) VALUES (?, ?, ?) RETURNING id";
         self.write(|database| {
             let values = params![env!("CARGO_PKG_VERSION"), to_json(&settings), seed];
@@ -55,7 +55,7 @@ impl Store {
     }
 
     /// Stores its bots and whether it is finished.
-    pub fn update_run(&self, run: &Run) -> Result {
+    pub(crate) fn update_run(&self, run: &Run) -> Result {
         self.write(|database| {
             database
                 .execute("UPDATE runs SET finished = ? WHERE id = ?", (run.finished, run.id))?;

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::{Store, from_json, to_json};
 use crate::{Job, Played, error::Result};
 
-pub(crate) struct StoredTuning {
+pub struct StoredTuning {
     pub id: u64,
     pub settings: Value,
     pub seed: u32,
@@ -18,15 +18,21 @@ pub(crate) struct StoredTuning {
 
 /// What a tuning keeps of a game.
 #[derive(Clone, Debug)]
-pub(crate) struct Trial {
+pub struct Trial {
+    /// The halite on the map at the start.
     pub map_halite: i64,
+    /// The result of each seat.
     pub seats: Vec<Placing>,
 }
 
+/// The result of one seat in a [`Trial`].
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Placing {
+pub struct Placing {
+    /// From 1.
     pub rank: u32,
+    /// Its final halite.
     pub score: i64,
+    /// Whether it was terminated.
     pub failed: bool,
 }
 
@@ -49,17 +55,20 @@ impl Store {
         })
     }
 
+    /// Stores a new tuning, and returns its id.
     pub fn begin_tuning(&self, settings: &Value, seed: u32, bots: &[u64]) -> Result<u64> {
         let insert = "INSERT INTO tunings (settings, seed, bots) VALUES (?, ?, ?) RETURNING id";
         let values = (to_json(settings), seed, to_json(&bots));
         self.write(|database| database.query_row(insert, values, |row| row.get(0)))
     }
 
+    /// How many games a tuning has stored.
     pub fn trial_count(&self, tuning: u64) -> Result<u64> {
         let query = "SELECT count(*) FROM trials WHERE tuning = ?";
         self.read(|database| database.query_row(query, [tuning], |row| row.get(0)))
     }
 
+    /// The stored result of `job` in a tuning.
     pub fn trial(&self, tuning: u64, job: &Job) -> Result<Option<Trial>> {
         let query = "SELECT map_halite, seats FROM trials WHERE tuning = ? AND job = ?";
         let trial = self.read(|database| {

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use saltern_arena::{Contender, Study, Threads};
+use saltern_arena::{Contender, Threads};
+use saltern_tune::Study;
 
 use crate::{
     failure::{Failure, Outcome},

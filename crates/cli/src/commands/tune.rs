@@ -5,8 +5,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use saltern_arena::{Choice, Contender, Event, Findings, Method, Objective, Tuner, Tuning};
+use saltern_arena::Contender;
 use saltern_formats::files;
+use saltern_tune::{Choice, Event, Findings, Method, Objective, Tuner, Tuning};
 
 use crate::{
     Connect,
@@ -137,7 +138,7 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     let (mut progress, mut saved) = (Progress::new(Some(tuner.games())), Instant::now());
     let findings = tuner.play(&mut *executor, &mut |event| match event {
         Event::Fault { game, message } => progress.fault(game, message),
-        Event::Tuning { ended, findings } => {
+        Event::Progress { ended, findings } => {
             progress.show(ended, || findings.headline());
             if saved.elapsed() >= SAVE_INTERVAL {
                 // The last save reports any failure, and the games are safe in the database.
@@ -145,7 +146,6 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
                 saved = Instant::now();
             }
         }
-        _ => {}
     });
     drop(progress);
     let findings = findings.map_err(failure)?;

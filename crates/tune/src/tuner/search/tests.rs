@@ -3,7 +3,7 @@ use std::collections::VecDeque;
 use fastrand::Rng;
 
 use super::*;
-use crate::tune::space::Dimension;
+use crate::tuner::space::Dimension;
 
 const FORMAT: (usize, usize) = (2, 32);
 

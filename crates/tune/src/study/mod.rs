@@ -1,19 +1,20 @@
 //! The single-ship study: every bot plays the same maps against one opponent, and is judged by the
 //! halite that it deposits.
 
+mod report;
+
 use std::{
     collections::BTreeMap,
     ops::{ControlFlow, RangeInclusive},
     sync::Arc,
 };
 
+pub use report::Comparison;
+use report::Sample;
 use saltern_game::Halite;
 
-use crate::{
-    Contender, Error, Executor, Job, Played, Rules, Work,
-    bots::{self, Player},
-    error::{Result, require},
-    report::{Comparison, Sample},
+use saltern_arena::{
+    Contender, Error, Executor, Job, Played, Player, Result, Rules, Work, require,
 };
 
 const MOST_GAMES: u64 = 1_000_000;
@@ -57,10 +58,10 @@ impl Study {
         require(games > 0, "a study needs a bot and a map")?;
         require(games <= MOST_GAMES, format!("a study has at most {MOST_GAMES} games"))?;
         self.rules.opening(self.size, 2, *self.seeds.start())?;
-        bots::tell_apart(&mut self.bots);
+        saltern_arena::tell_apart(&mut self.bots);
         let mut work = Games {
             study: &self,
-            players: bots::players(&self.bots),
+            players: saltern_arena::players(&self.bots),
             opponent: Arc::new(self.opponent.player.clone()),
             rules: Arc::new(self.rules.clone()),
             taken: 0,
@@ -105,14 +106,9 @@ impl Work for Games<'_> {
             return Ok(None);
         }
         self.taken += 1;
-        let job = Job {
-            players: vec![self.players[(ticket % bots) as usize].clone(), self.opponent.clone()],
-            size: self.study.size,
-            seed: self.study.seeds.start() + (ticket / bots) as u32,
-            rules: self.rules.clone(),
-            keep: Vec::new(),
-            watched: Vec::new(),
-        };
+        let players = vec![self.players[(ticket % bots) as usize].clone(), self.opponent.clone()];
+        let seed = self.study.seeds.start() + (ticket / bots) as u32;
+        let job = Job::new(players, self.study.size, seed, self.rules.clone());
         Ok(Some((ticket, job)))
     }
 

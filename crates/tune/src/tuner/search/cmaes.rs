@@ -7,7 +7,7 @@
 use fastrand::Rng;
 
 use super::{Point, Search, normal, ranking};
-use crate::tune::space::Dimension;
+use crate::tuner::space::Dimension;
 
 /// The least spread of a whole number, so that its neighbours are still tried.
 const WHOLE_SPREAD: f64 = 0.3;

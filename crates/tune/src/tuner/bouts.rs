@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Format, Job, Rules, bots::Player, schedule};
+use saltern_arena::{Format, Job, Player, Rules, map_seed};
 
 /// A game, and whom it judges.
 pub(super) struct Bout {
@@ -43,9 +43,9 @@ impl Circuit {
     /// The candidates share the seats.
     pub fn duel(&self, map: u64, candidates: &[Arc<Player>]) -> Bout {
         let ((players, _), visit) = self.place(map);
-        let sides: Vec<usize> =
+        let mut sides: Vec<usize> =
             (0..players).map(|seat| candidates.len() * seat / players).collect();
-        let sides = schedule::rotated(&sides, visit);
+        sides.rotate_right(visit % players);
         let seats_of = |side| (side, (0..players).filter(|&seat| sides[seat] == side).collect());
         let seats = sides.iter().map(|&side| candidates[side].clone()).collect();
         Bout { job: self.job(map, seats), sides: (0..candidates.len()).map(seats_of).collect() }
@@ -60,14 +60,7 @@ impl Circuit {
     }
 
     fn job(&self, map: u64, players: Vec<Arc<Player>>) -> Job {
-        let (size, seed) = (self.format(map).1, schedule::map_seed(self.seed, map));
-        Job {
-            players,
-            size,
-            seed,
-            rules: self.rules.clone(),
-            keep: Vec::new(),
-            watched: Vec::new(),
-        }
+        let (size, seed) = (self.format(map).1, map_seed(self.seed, map));
+        Job::new(players, size, seed, self.rules.clone())
     }
 }

@@ -2,10 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{
-    stats::relative_margin,
-    store::{Placing, Trial},
-};
+use saltern_arena::{Placing, Trial, stats::relative_margin};
 
 /// What a tuning makes as large as it can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -8,10 +8,7 @@ use super::{
     search::{Cmaes, Genetic, Search, Spsa},
     space::{Dimension, Space},
 };
-use crate::{
-    Contender, Format,
-    error::{Result, require},
-};
+use saltern_arena::{Contender, Format, Result, require};
 
 const MOST_GAMES: u64 = 1_000_000_000;
 const MOST_CHECK_MAPS: u64 = 1_000_000;

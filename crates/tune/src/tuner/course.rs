@@ -3,18 +3,12 @@
 use std::{collections::VecDeque, ops::ControlFlow, sync::Arc};
 
 use super::{
-    Findings, Tuner,
+    Event, Findings, Tuner,
     bouts::{Bout, Circuit},
     objective::mean,
     search::Search,
 };
-use crate::{
-    Event, Job, Played,
-    bots::Player,
-    error::Result,
-    pipeline::Course,
-    store::{Store, Trial},
-};
+use saltern_arena::{Course, Job, Played, Player, Result, Store, Trial};
 
 /// Candidates that are compared on the same maps. Its games are numbered map by map.
 struct Round {
@@ -141,7 +135,7 @@ impl Course for Campaign<'_> {
             (self.watch)(Event::Fault { game: number, message: &fault.message });
         }
         self.ended += 1;
-        (self.watch)(Event::Tuning { ended: self.ended, findings: &self.findings });
+        (self.watch)(Event::Progress { ended: self.ended, findings: &self.findings });
         Ok(trial)
     }
 

@@ -6,7 +6,7 @@ use saltern_referee::Entrant;
 use serde_json::{Map, Value, json};
 
 use super::{Method, Tuner, settings::Settings, space::Space};
-use crate::{
+use saltern_arena::{
     report::{Curve, Document, Plot, Table, printable},
     stats::{Mean, Series},
 };

@@ -3,8 +3,10 @@
 use saltern_game::Halite;
 use serde_json::{Map, Value, json};
 
-use super::{Curve, Document, Plot, Table};
-use crate::stats::{Estimate, Mean};
+use saltern_arena::{
+    report::{Curve, Document, Plot, Table, printable},
+    stats::{Estimate, Mean},
+};
 
 /// The period of the paper's trailing mean.
 const PERIOD: usize = 16;
@@ -62,7 +64,7 @@ impl Comparison {
     /// The tables, for a terminal.
     pub fn to_text(&self) -> String {
         let (totals, bands) = (self.totals().to_text(), self.bands().to_text());
-        [super::printable(&self.opening_line()), totals, bands].join("\n\n")
+        [printable(&self.opening_line()), totals, bands].join("\n\n")
     }
 
     /// One self-contained page with the tables and the paper's two figures.

@@ -18,13 +18,26 @@ pub use settings::{Method, Tuning};
 pub use space::Choice;
 use space::Space;
 
-use crate::{
-    Contender, Error, Event, Executor,
-    bots::{self, Player, placeholders},
-    error::Result,
-    pipeline::Pipeline,
-    store::Store,
-};
+use saltern_arena::{Contender, Error, Executor, Pipeline, Player, Result, Store, placeholders};
+
+/// News from a tuning.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// A bot was terminated.
+    Fault {
+        /// The number of the game.
+        game: u64,
+        /// Who, when and why, with its last stderr.
+        message: &'a str,
+    },
+    /// A game has ended.
+    Progress {
+        /// The games that have ended.
+        ended: u64,
+        /// The answer so far.
+        findings: &'a Findings,
+    },
+}
 
 /// A tuning that is ready to be played.
 pub struct Tuner {
@@ -85,7 +98,7 @@ impl Tuner {
             seed,
             settings,
             space,
-            opponents: bots::players(&tuning.opponents),
+            opponents: saltern_arena::players(&tuning.opponents),
             check,
             notes,
         })

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, VecDeque};
 use fastrand::Rng;
 
 use super::{Point, Search};
-use crate::tune::space::Dimension;
+use crate::tuner::space::Dimension;
 
 /// The strides that a parameter with no effect drifts over a whole tuning, as a standard deviation.
 const DRIFT: f64 = 1.5;

@@ -7,11 +7,7 @@ use saltern_referee::Entrant;
 use serde::Serialize;
 
 use super::Tuning;
-use crate::{
-    Error, Format,
-    bots::{Player, placeholders},
-    error::{Result, require},
-};
+use saltern_arena::{Error, Format, Player, Result, placeholders, require};
 
 /// Parameters to tune, read from `NAME`, `NAME=LOW:HIGH` or `NAME=LOW:HIGH:START`.
 ///
@@ -231,7 +227,7 @@ fn of_command(command: &str, tuning: &Tuning) -> Result<Vec<Dimension>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Contender;
+    use saltern_arena::Contender;
 
     fn space(bot: &str, choices: &str, except: &str) -> Result<Space> {
         let mut tuning = Tuning::new(Contender::parse(bot)?);

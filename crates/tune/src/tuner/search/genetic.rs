@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::{Point, Search, ranking};
-use crate::tune::space::Dimension;
+use crate::tuner::space::Dimension;
 
 const TOURNAMENT: usize = 4;
 /// The share of its range by which a mutation shifts a gene at most.
