@@ -9,10 +9,9 @@ mod tables;
 
 use std::collections::BTreeMap;
 
-pub use comparison::Comparison;
-use saltern_analysis::Ledger;
 pub use html::Document;
 pub use plot::{Curve, Plot};
+use saltern_analysis::Ledger;
 use serde::Serialize;
 pub use table::{Table, printable};
 
