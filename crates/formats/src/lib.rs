@@ -4,11 +4,13 @@ pub mod constants;
 pub mod files;
 mod opening;
 pub mod protocol;
+mod recording;
 pub mod replay;
 mod results;
 pub mod snapshot;
 
 pub use opening::Opening;
+pub use recording::{Cursor, Recording};
 pub use results::{Placing, Results};
 
 /// The version of the official engine whose behaviour and formats these are.

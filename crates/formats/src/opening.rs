@@ -57,6 +57,6 @@ impl Opening {
 
     /// The halite that the generator put on the map.
     pub fn total_halite(&self) -> Halite {
-        self.production.values().iter().sum()
+        self.production.values().iter().fold(0, |sum, cell| cell.saturating_add(sum))
     }
 }

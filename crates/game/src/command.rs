@@ -26,6 +26,16 @@ impl Command {
             Self::Construct(ship) | Self::Move(ship, _) => Some(ship),
         }
     }
+
+    /// The same order, for the ship that `rename` gives.
+    #[must_use]
+    pub fn with_ship(self, rename: impl FnOnce(ShipId) -> ShipId) -> Self {
+        match self {
+            Self::Spawn => Self::Spawn,
+            Self::Construct(ship) => Self::Construct(rename(ship)),
+            Self::Move(ship, direction) => Self::Move(rename(ship), direction),
+        }
+    }
 }
 
 impl fmt::Display for Command {

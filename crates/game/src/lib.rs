@@ -38,7 +38,7 @@ pub use grid::Grid;
 pub use map::{Generator, Map, default_size};
 pub use player::{Dropoff, Player, PlayerId, Ship, ShipId};
 pub use setup::{Setup, SetupError};
-pub use state::State;
+pub use state::{NextIds, State};
 pub use statistics::PlayerStatistics;
 pub use torus::{Cell, Direction, Torus};
 pub use turn::{Credit, Event, Flows, Harvest, Movement, Turn, Wreck};

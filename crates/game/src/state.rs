@@ -20,6 +20,10 @@ pub(crate) struct Berth {
     pub index: u16,
 }
 
+/// The ids that the next ship and the next dropoff will get, which a [`Setup`] does not tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NextIds(ShipId, u32);
+
 /// A position between two turns. It shows exactly what the protocol tells a bot.
 #[derive(Debug, PartialEq)]
 pub struct State {
@@ -65,6 +69,20 @@ impl State {
         }
         state.inspire(&mut Radar::new(&state));
         Ok(state)
+    }
+
+    /// Exactly the position that gave `setup` and `next_ids`.
+    ///
+    /// # Panics
+    ///
+    /// If `setup` is no position's.
+    pub fn restore(setup: Setup, NextIds(next_ship, next_dropoff): NextIds) -> Self {
+        Self { next_ship, next_dropoff, ..Self::new(setup).expect("it was a position") }
+    }
+
+    /// What [`Self::restore`] needs beside [`Self::to_setup`].
+    pub fn next_ids(&self) -> NextIds {
+        NextIds(self.next_ship, self.next_dropoff)
     }
 
     fn seat(&mut self, mut player: Player) -> Result<(), SetupError> {

@@ -1,10 +1,10 @@
 //! One game, stepped from Python.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use pyo3::{exceptions::PyRuntimeError, prelude::*, types::PyBytes};
 use saltern_formats::{
-    files,
+    Recording, files,
     replay::{self, Encoding},
     snapshot::Snapshot,
 };
@@ -14,46 +14,45 @@ use saltern_viewer::Exhibit;
 
 use crate::{
     convert::{self, Array, file_error, invalid},
-    episode::Episode,
     replay::{Replay, ReplayError},
     rules::{Rules, read_constants},
     state::{self, State},
 };
 
 #[pyclass(module = "_saltern.native")]
-pub(crate) struct Game(pub Episode);
+pub(crate) struct Game(pub Recording);
 
 #[pymethods]
 impl Game {
     #[new]
     fn new(rules: &Rules, seed: u32) -> PyResult<Self> {
-        Ok(Self(Episode::new(rules.opening(seed).map_err(invalid)?)))
+        Ok(Self(Recording::new(rules.opening(seed).map_err(invalid)?)))
     }
 
     #[staticmethod]
     fn from_snapshot(text: &str, turns: Option<u32>, constants: &str) -> PyResult<Self> {
         let snapshot: Snapshot = text.parse().map_err(invalid)?;
         let opening = snapshot.open(snapshot.players.len(), read_constants(turns, constants)?);
-        Ok(Self(Episode::new(opening.map_err(invalid)?)))
+        Ok(Self(Recording::new(opening.map_err(invalid)?)))
     }
 
     #[staticmethod]
-    fn from_replay(py: Python<'_>, replay: &Replay, turns: usize) -> PyResult<Self> {
-        let episode = py.detach(|| Episode::from_replay(&replay.replay, turns));
-        episode.map(Self).map_err(|cause| replay.error(cause))
+    fn from_replay(py: Python<'_>, replay: &Replay, turns: u32) -> PyResult<Self> {
+        let recording = py.detach(|| Recording::from_first_turns(&replay.replay, turns));
+        recording.map(Self).map_err(|cause| replay.error(cause))
     }
 
     /// A pickle holds a replay, the one format of a game that every release reads.
     fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
-        PyBytes::new(py, &self.0.record().to_bytes(Encoding::Zstd))
+        PyBytes::new(py, &self.0.to_replay(Duration::ZERO).to_bytes(Encoding::Zstd))
     }
 
     #[staticmethod]
     fn from_bytes(bytes: &[u8]) -> PyResult<Self> {
         let damaged = |cause: String| ReplayError::new_err(format!("the pickled game: {cause}"));
         let replay = replay::Replay::from_bytes(bytes).map_err(|it| damaged(it.to_string()))?;
-        let episode = Episode::from_replay(&replay, replay.full_frames.len() - 2);
-        episode.map(Self).map_err(|cause| damaged(cause.to_string()))
+        let recording = Recording::from_first_turns(&replay, replay.full_frames.len() as u32 - 2);
+        recording.map(Self).map_err(|cause| damaged(cause.to_string()))
     }
 
     fn copy(&self) -> Self {
@@ -107,8 +106,8 @@ impl Game {
     ) -> PyResult<(Array<'py, f32>, Halite, Halite, u32, bool)> {
         self.check_not_over()?;
         let me = PlayerId(0);
-        let ship = |episode: &Episode| {
-            episode.state().player(me).ships.first().copied().ok_or_else(|| invalid("no ship"))
+        let ship = |recording: &Recording| {
+            recording.state().player(me).ships.first().copied().ok_or_else(|| invalid("no ship"))
         };
         let action = Action::ALL[..5].get(action).ok_or_else(|| invalid("no such action"))?;
         let command = action.command(ship(&self.0)?.id);
@@ -121,12 +120,16 @@ impl Game {
     fn save_replay(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         let plain = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
         let encoding = if plain { Encoding::Json } else { Encoding::Zstd };
-        py.detach(|| files::replace(&path, &self.0.replay().to_bytes(encoding)))
-            .map_err(|cause| file_error(&path, &cause))
+        py.detach(|| {
+            files::replace(&path, &self.0.ended_here().to_replay(Duration::ZERO).to_bytes(encoding))
+        })
+        .map_err(|cause| file_error(&path, &cause))
     }
 
     fn to_html(&self, py: Python<'_>) -> String {
-        py.detach(|| Exhibit::new(&self.0.replay(), "game.hlt", &[]).to_html())
+        py.detach(|| {
+            Exhibit::new(&self.0.ended_here().to_replay(Duration::ZERO), "game.hlt", &[]).to_html()
+        })
     }
 }
 

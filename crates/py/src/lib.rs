@@ -9,7 +9,6 @@ mod commands;
 mod convert;
 mod crew;
 mod env;
-mod episode;
 mod game;
 mod replay;
 mod rules;

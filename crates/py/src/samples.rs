@@ -3,7 +3,10 @@
 use numpy::PyReadwriteArrayDyn;
 use pyo3::prelude::*;
 use saltern_game::PlayerId;
-use saltern_models::planes::{Side, Variation};
+use saltern_models::{
+    Demonstration,
+    planes::{Side, Variation},
+};
 
 use crate::{
     bots::Seated,
@@ -13,7 +16,7 @@ use crate::{
 };
 
 #[pyclass(frozen, module = "_saltern.native")]
-pub(crate) struct Recording(saltern_models::Recording);
+pub(crate) struct Recording(Demonstration);
 
 #[pymethods]
 impl Recording {
@@ -26,18 +29,14 @@ impl Recording {
         adviser: Option<&str>,
     ) -> PyResult<Self> {
         let adviser = adviser.map(convert::built_in).transpose()?;
-        let recording = py.detach(|| {
-            let Some(adviser) = adviser else {
-                return saltern_models::Recording::new(&replay.replay);
-            };
-            let mut bots: Vec<_> =
-                seats.iter().map(|&seat| (PlayerId(seat), Seated::new(adviser.clone()))).collect();
-            saltern_models::Recording::advised(&replay.replay, |state, me| {
-                let seated = bots.iter_mut().find(|(seat, _)| *seat == me);
-                seated.map_or_else(Vec::new, |(_, bot)| bot.play(state, me))
-            })
-        });
-        recording.map(Self).map_err(|cause| replay.error(cause))
+        let seated = |&seat| Some((PlayerId(seat), Seated::new(adviser.clone()?)));
+        let mut bots: Vec<_> = seats.iter().filter_map(seated).collect();
+        py.detach(|| {
+            let recording = saltern_formats::Recording::from_replay(&replay.replay);
+            Ok(Self(Demonstration::new(recording.map_err(|it| replay.error(it))?, |state, me| {
+                bots.iter_mut().find(|(seat, _)| *seat == me).map(|(_, bot)| bot.play(state, me))
+            })))
+        })
     }
 
     /// How many turns each seat played.

@@ -11,8 +11,8 @@
 //! ```
 
 mod entrant;
-mod history;
 mod journal;
+mod messages;
 mod observer;
 mod order;
 mod process;
@@ -23,7 +23,7 @@ mod seat;
 mod serve;
 
 pub use entrant::Entrant;
-pub use history::History;
+pub use messages::bot_input;
 pub use observer::{Level, LogLine, Observer};
 pub use process::{Limits, stop_bots_on_signals, stop_bots_on_signals_then};
 pub use referee::{Options, PlayError, play, play_on};

@@ -2,11 +2,11 @@
 
 use std::{io, time::Instant};
 
-use saltern_formats::{Opening, protocol, replay::Recorder, snapshot::Snapshot};
-use saltern_game::{Command, Game, Halite, PlayerId, Standing, Warning};
+use saltern_formats::{Opening, Recording, protocol, snapshot::Snapshot};
+use saltern_game::{Command, Halite, PlayerId, Standing, Warning};
 
 use crate::{
-    Entrant, FaultKind, History, Level, Limits, LogLine, Observer, Report,
+    Entrant, FaultKind, Level, Limits, LogLine, Observer, Report,
     journal::{Accuser, Moment},
     order::OfficialOrder,
     process::{self, Family, Process},
@@ -57,26 +57,27 @@ pub fn play(
 
 /// Plays the recorded commands before `turn`, and then the rest of the game between `entrants`.
 ///
-/// They are greeted with the map as it is by then. A player who was terminated stays so, and its
+/// A built-in bot is first shown the earlier turns, so it goes on as if it had played them. A child
+/// process is greeted with the map as it is by then. A player who was terminated stays so, and its
 /// entrant is not started. The report and the observer cover the whole game.
 pub fn play_on(
-    history: &History,
+    recording: &Recording,
     turn: u32,
     entrants: &[Entrant],
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Report, PlayError> {
-    if !(1..=history.last_turn()).contains(&turn) {
-        return Err(PlayError::NoSuchTurn { turn, last: history.last_turn() });
+    if !(1..=recording.last_playable_turn()).contains(&turn) {
+        return Err(PlayError::NoSuchTurn { turn, last: recording.last_playable_turn() });
     }
-    let past = (turn > 1).then_some(Past { history, turn });
-    conduct(history.opening(), past, entrants, options, observer)
+    let past = (turn > 1).then_some(Past { recording, turn });
+    conduct(recording.opening(), past, entrants, options, observer)
 }
 
 /// The turns of a recorded game before `turn`.
 #[derive(Clone, Copy)]
 struct Past<'a> {
-    history: &'a History,
+    recording: &'a Recording,
     turn: u32,
 }
 
@@ -94,32 +95,32 @@ fn conduct(
     let began = Instant::now();
     let mut referee = Referee::new(opening, options, observer);
     referee.launch(entrants, past)?;
-    let begun = past.and_then(|past| referee.catch_up(past));
+    if let Some(past) = past {
+        referee.catch_up(past);
+    }
     referee.greet(opening.seed)?;
-    let mut recorder = begun.or_else(|| referee.recorder(opening));
-    while !referee.game.is_over() && !referee.log.observer.stops(&referee.game) {
-        referee.play_turn(recorder.as_mut())?;
+    while !referee.recording.game().is_over()
+        && !referee.log.observer.stops(referee.recording.game())
+    {
+        referee.play_turn()?;
     }
     referee.log.turn.get_or_insert(0);
     referee.log.say(Level::Info, None, format_args!("Game has ended"));
 
     let execution_time = began.elapsed();
-    let mut replay = recorder.map(|recorder| recorder.finish(&referee.game, execution_time));
-    // A record that includes the past began before the bots gave their names.
-    for (player, seat) in replay.iter_mut().flat_map(|it| &mut it.players).zip(&referee.seats) {
-        player.name.clone_from(&seat.name);
-    }
+    referee.recording.names = referee.seats.iter().map(|seat| seat.name.clone()).collect();
     Ok(Report {
-        outcome: referee.game.outcome(),
-        replay,
+        outcome: referee.recording.game().outcome(),
+        replay: options.record.then(|| referee.recording.to_replay(execution_time)),
         snapshot: referee.snapshot(opening),
         seats: referee.seats.drain(..).map(Seat::into_report).collect(),
         execution_time,
+        recording: referee.recording,
     })
 }
 
 struct Referee<'a> {
-    game: Game,
+    recording: Recording,
     options: &'a Options,
     log: Log<'a>,
     seats: Vec<Seat>,
@@ -132,7 +133,7 @@ struct Referee<'a> {
 impl<'a> Referee<'a> {
     fn new(opening: &Opening, options: &'a Options, observer: &'a mut dyn Observer) -> Self {
         Self {
-            game: Game::new(opening.state.clone(), opening.seed),
+            recording: Recording::new(opening.clone()),
             options,
             log: Log { observer, turn: None },
             seats: Vec::new(),
@@ -143,16 +144,18 @@ impl<'a> Referee<'a> {
     }
 
     fn launch(&mut self, entrants: &[Entrant], past: Option<Past<'_>>) -> io::Result<()> {
-        for (id, entrant) in self.game.state().player_ids().zip(entrants) {
-            if let Some(past) = past.filter(|past| past.history.is_out_before(id, past.turn)) {
-                self.seats.push(Seat::empty(id, past.history.name(id)));
+        for (id, entrant) in self.recording.state().player_ids().zip(entrants) {
+            if let Some(past) =
+                past.filter(|past| past.recording.is_terminated_by(id, past.turn - 1))
+            {
+                self.seats.push(Seat::empty(id, &past.recording.names[id.index()]));
                 continue;
             }
             self.log.say(Level::Info, Some(id), format_args!("Launching with command {entrant}"));
             let occupant = match entrant {
                 Entrant::BuiltIn(bot) => Occupant::BuiltIn(bot.clone(), None),
                 Entrant::Command(command) => {
-                    self.order.get_or_insert_with(|| OfficialOrder::new(self.game.state()));
+                    self.order.get_or_insert_with(|| OfficialOrder::new(self.recording.state()));
                     Occupant::Child(Process::start(
                         self.family.get_or_insert_with(Family::new),
                         command,
@@ -164,31 +167,24 @@ impl<'a> Referee<'a> {
         Ok(())
     }
 
-    fn recorder(&self, opening: &Opening) -> Option<Recorder> {
-        let names = self.seats.iter().map(|seat| seat.name.clone());
-        self.options.record.then(|| Recorder::new(opening, &self.game, names))
-    }
-
-    /// Plays the recorded turns, and returns their record if one is wanted.
-    fn catch_up(&mut self, Past { history, turn }: Past<'_>) -> Option<Recorder> {
-        history.failed_starts().iter().for_each(|&id| self.game.withdraw(id));
-        let mut recorder = self.recorder(history.opening());
-        while self.game.state().turn() < turn {
-            recorder.iter_mut().for_each(|recorder| recorder.before_turn(&self.game));
-            let orders = history.prepare(&mut self.game);
-            self.game.step(&orders);
-            self.order.iter_mut().for_each(|order| order.follow(&self.game));
-            recorder.iter_mut().for_each(|recorder| recorder.after_turn(&self.game, &orders));
-            self.log.observer.turn(&self.game);
+    /// Shows the recorded turns to the built-in bots and the observer.
+    fn catch_up(&mut self, Past { recording, turn }: Past<'_>) {
+        let mut cursor = recording.seek(1);
+        while cursor.state().turn() < turn {
+            self.seats.iter_mut().for_each(|seat| drop(seat.think(cursor.state())));
+            cursor.advance();
+            self.order.iter_mut().for_each(|order| order.follow(cursor.game()));
+            self.log.observer.turn(cursor.game());
         }
-        recorder
+        self.seats.iter_mut().for_each(|seat| seat.timing = Default::default());
+        self.recording = recording.fork(turn);
     }
 
     fn greet(&mut self, seed: u32) -> io::Result<()> {
         let children = self.children();
         let mut greetings = vec![Vec::new(); children.len()];
         for (&id, greeting) in children.iter().zip(&mut greetings) {
-            protocol::write_greeting(greeting, self.game.state(), seed, id);
+            protocol::write_greeting(greeting, self.recording.state(), seed, id);
             self.log.say(Level::Info, Some(id), format_args!("Initializing player"));
             self.log.say(Level::Debug, Some(id), format_args!("Sending init message"));
             self.log.say(
@@ -219,8 +215,8 @@ impl<'a> Referee<'a> {
                 }
                 Err(failure) => {
                     self.dismiss(id, Moment::Start, failure.into());
-                    if self.game.state().turn() == 1 {
-                        self.game.withdraw(id);
+                    if self.recording.state().turn() == 1 {
+                        self.recording.withdraw(id);
                     }
                     "(failed to initialize)".to_owned()
                 }
@@ -234,11 +230,10 @@ impl<'a> Referee<'a> {
         Ok(())
     }
 
-    fn play_turn(&mut self, mut recorder: Option<&mut Recorder>) -> io::Result<()> {
-        let turn = self.game.state().turn();
+    fn play_turn(&mut self) -> io::Result<()> {
+        let turn = self.recording.state().turn();
         self.log.turn = Some(turn);
         self.log.say(Level::Debug, None, format_args!("Starting turn {turn}"));
-        recorder.iter_mut().for_each(|recorder| recorder.before_turn(&self.game));
 
         // Everyone answers for the same position, so no one is terminated until all have.
         for (id, silence) in self.collect_orders()? {
@@ -246,21 +241,20 @@ impl<'a> Referee<'a> {
         }
         // This includes a bot that failed to start in the middle of a game.
         for seat in self.seats.iter().filter(|seat| seat.fault.is_some()) {
-            if self.game.standing(seat.id) != Standing::Terminated {
-                self.game.terminate(seat.id);
-            }
+            self.recording.terminate(seat.id);
         }
         let standings: Vec<Standing> =
-            self.seats.iter().map(|seat| self.game.standing(seat.id)).collect();
-        let anyone_answered = standings.iter().any(|&standing| standing != Standing::Terminated);
+            self.seats.iter().map(|seat| self.recording.game().standing(seat.id)).collect();
         let purchases: Vec<_> = self.seats.iter().map(|seat| self.purchases(seat.id)).collect();
 
-        self.game.step(&self.orders);
-        self.order.iter_mut().for_each(|order| order.follow(&self.game));
+        self.recording.step(&self.orders);
+        self.order.iter_mut().for_each(|order| order.follow(self.recording.game()));
         self.report_violations(turn, &purchases);
         self.report_warnings(turn);
-        for (id, before) in self.game.state().player_ids().zip(standings) {
-            if (before, self.game.standing(id)) == (Standing::Playing, Standing::Eliminated) {
+        for (id, before) in self.recording.state().player_ids().zip(standings) {
+            if (before, self.recording.game().standing(id))
+                == (Standing::Playing, Standing::Eliminated)
+            {
                 self.log.say(
                     Level::Info,
                     Some(id),
@@ -268,13 +262,7 @@ impl<'a> Referee<'a> {
                 );
             }
         }
-        if let Some(recorder) = recorder {
-            recorder.after_turn(&self.game, &self.orders);
-            if !anyone_answered {
-                recorder.repeat_cells();
-            }
-        }
-        self.log.observer.turn(&self.game);
+        self.log.observer.turn(self.recording.game());
         Ok(())
     }
 
@@ -284,10 +272,10 @@ impl<'a> Referee<'a> {
         // Built-in bots go first, so that their thinking is never on a child's clock.
         for (seat, orders) in self.seats.iter_mut().zip(&mut self.orders) {
             orders.clear();
-            match seat.think(self.game.state()) {
+            match seat.think(self.recording.state()) {
                 Some(Ok(commands)) => {
                     *orders = commands;
-                    let state = self.game.state();
+                    let state = self.recording.state();
                     if let Some(thoughts) =
                         self.options.thoughts.then(|| seat.thoughts(state)).flatten()
                     {
@@ -300,7 +288,7 @@ impl<'a> Referee<'a> {
         }
         let children = self.children();
         let Some(order) = &self.order else { return Ok(silences) };
-        let (state, mut frame) = (self.game.state(), Vec::new());
+        let (state, mut frame) = (self.recording.state(), Vec::new());
         protocol::write_frame(
             &mut frame,
             state,
@@ -343,7 +331,7 @@ impl<'a> Referee<'a> {
 
     /// The place and price of each purchase in a player's orders. The turn forgets the prices.
     fn purchases(&self, id: PlayerId) -> Vec<(usize, Halite)> {
-        let state = self.game.state();
+        let state = self.recording.state();
         let is_purchase = |command: Command| match command {
             Command::Spawn => true,
             Command::Construct(ship) => state.player(id).ship(ship).is_some(),
@@ -376,7 +364,7 @@ impl<'a> Referee<'a> {
     }
 
     fn report_violations(&mut self, turn: u32, purchases: &[Vec<(usize, Halite)>]) {
-        for violations in self.game.last_turn().violations.chunk_by(|a, b| a.0 == b.0) {
+        for violations in self.recording.game().last_turn().violations.chunk_by(|a, b| a.0 == b.0) {
             let (id, first) = violations[0];
             let (seat, commands) = (&mut self.seats[id.index()], &self.orders[id.index()]);
             let mut accuser = Accuser::new(commands);
@@ -396,7 +384,7 @@ impl<'a> Referee<'a> {
     }
 
     fn report_warnings(&mut self, turn: u32) {
-        let report = self.game.last_turn();
+        let report = self.recording.game().last_turn();
         if report.warnings.is_empty() {
             return;
         }
@@ -436,7 +424,7 @@ impl<'a> Referee<'a> {
     }
 
     fn snapshot(&self, opening: &Opening) -> Snapshot {
-        let state = self.game.state();
+        let state = self.recording.state();
         let mut snapshot = Snapshot::of(opening, state);
         if let Some(order) = &self.order {
             for (id, player) in state.player_ids().zip(&mut snapshot.players) {

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use saltern_formats::{Opening, Placing, Results, replay::Replay, snapshot::Snapshot};
+use saltern_formats::{Opening, Placing, Recording, Results, replay::Replay, snapshot::Snapshot};
 use saltern_game::{Outcome, PlayerId, Torus};
 
 /// The lines of stderr that a [`Fault`] shows.
@@ -22,6 +22,8 @@ pub struct Report {
     pub outcome: Outcome,
     /// How each bot behaved.
     pub seats: Vec<SeatReport>,
+    /// The whole game.
+    pub recording: Recording,
     /// The replay, if one was asked for.
     pub replay: Option<Replay>,
     /// The last position.

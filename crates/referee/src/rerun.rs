@@ -3,13 +3,13 @@
 use std::{io, ops::ControlFlow};
 
 use saltern_bots::Thought;
-use saltern_formats::protocol;
+use saltern_formats::{Recording, protocol};
 use saltern_game::{Command, PlayerId, State};
 
 use crate::{
-    Entrant, History, Options, PlayError, SeatReport,
-    history::Scene,
+    Entrant, Options, PlayError, SeatReport,
     journal::Moment,
+    messages::{self, RecordedTurn},
     process::{self, Family, Limits, Process},
     seat::{Occupant, Seat, Silence},
 };
@@ -30,13 +30,13 @@ pub struct Answer<'a> {
 
 /// Sends `entrant` what the engine sent to `seat`, until the end, a fault, or a break by `listen`.
 pub fn rerun(
-    history: &History,
+    recording: &Recording,
     seat: PlayerId,
     entrant: &Entrant,
     options: &Options,
     mut listen: impl FnMut(Answer<'_>) -> ControlFlow<()>,
 ) -> Result<SeatReport, PlayError> {
-    let seats = history.opening().state.players().len();
+    let seats = recording.opening().state.players().len();
     if seat.index() >= seats {
         return Err(PlayError::NoSuchSeat { seat, seats });
     }
@@ -49,23 +49,23 @@ pub fn rerun(
     };
     let mut bot = Seat::new(seat, entrant.to_string(), occupant);
     if let Err(Silence { kind, reason, .. }) =
-        greet(&mut bot, &history.greeting(seat), options.limits)?
+        greet(&mut bot, &messages::greeting(recording, seat), options.limits)?
     {
         bot.expel(Moment::Start, kind, reason);
         return Ok(bot.into_report());
     }
-    for scene in history.scenes(seat) {
-        let given = match ask(&mut bot, &scene, options.limits)? {
+    for turn in messages::turns(recording, seat) {
+        let given = match ask(&mut bot, &turn, options.limits)? {
             Ok(commands) => commands,
             Err(Silence { kind, reason, .. }) => {
-                bot.expel(Moment::Turn(scene.state.turn()), kind, reason);
+                bot.expel(Moment::Turn(turn.state.turn()), kind, reason);
                 break;
             }
         };
         let thoughts =
-            options.thoughts.then(|| bot.thoughts(&scene.state)).flatten().unwrap_or_default();
-        let recorded = scene.commands.as_deref();
-        if listen(Answer { state: &scene.state, recorded, given: &given, thoughts: &thoughts })
+            options.thoughts.then(|| bot.thoughts(&turn.state)).flatten().unwrap_or_default();
+        let recorded = turn.commands.as_deref();
+        if listen(Answer { state: &turn.state, recorded, given: &given, thoughts: &thoughts })
             .is_break()
         {
             break;
@@ -82,11 +82,15 @@ fn greet(bot: &mut Seat, greeting: &[u8], limits: Limits) -> io::Result<Result<(
     Ok(reply.line.map(|line| bot.name = protocol::decode_name(&line)).map_err(Silence::from))
 }
 
-fn ask(bot: &mut Seat, scene: &Scene, limits: Limits) -> io::Result<Result<Vec<Command>, Silence>> {
-    if let Some(commands) = bot.think(&scene.state) {
+fn ask(
+    bot: &mut Seat,
+    turn: &RecordedTurn,
+    limits: Limits,
+) -> io::Result<Result<Vec<Command>, Silence>> {
+    if let Some(commands) = bot.think(&turn.state) {
         return Ok(commands);
     }
-    let call = bot.process().map(|process| (process, scene.frame.as_slice()));
+    let call = bot.process().map(|process| (process, turn.frame.as_slice()));
     let reply = process::exchange(call.into_iter(), limits.send, limits.turn)?.pop();
     let reply = reply.ok_or_else(|| io::Error::other("the bot has gone"))?;
     bot.timing.add(reply.time);

@@ -1,6 +1,9 @@
 //! Adding up the ledgers of a game, turn by turn.
 
-use saltern_formats::replay::{EventRecord, Playback, Rejection, Replay};
+use saltern_formats::{
+    Recording,
+    replay::{EventRecord, Rejection, Replay},
+};
 use saltern_game::{Event, Game, Standing, State, Wreck};
 
 use super::Ledger;
@@ -29,12 +32,13 @@ impl LedgerRecorder {
 
     /// As [`Self::of_replay`], showing `watch` the start and then the end of each turn.
     pub fn follow(replay: &Replay, mut watch: impl FnMut(&Self)) -> Result<Self, Rejection> {
-        let mut playback = Playback::new(replay)?;
-        let mut recorder = Self::new(playback.game().state());
-        recorder.add_failed_starts(replay, playback.game());
+        let recording = Recording::from_replay(replay)?;
+        let mut cursor = recording.seek(1);
+        let mut recorder = Self::new(cursor.game().state());
+        recorder.add_failed_starts(replay, cursor.game());
         watch(&recorder);
-        while playback.advance()? {
-            recorder.record(playback.game());
+        while cursor.advance() {
+            recorder.record(cursor.game());
             watch(&recorder);
         }
         Ok(recorder)
@@ -92,7 +96,7 @@ impl LedgerRecorder {
         }
     }
 
-    /// A playback begins after these players lost everything. The first frame has what they had.
+    /// A cursor begins after these players lost everything. The first frame has what they had.
     fn add_failed_starts(&mut self, replay: &Replay, game: &Game) {
         let first = &replay.full_frames[0];
         for id in game.state().player_ids().filter(|&id| game.standing(id) == Standing::Terminated)

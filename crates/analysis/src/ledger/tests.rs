@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use saltern_formats::{Opening, replay::Recorder};
+use saltern_formats::{Opening, Recording};
 use saltern_game::{
     Command::{self, Construct, Move, Spawn},
     Constants,
@@ -103,31 +103,28 @@ fn rough_games_balance_on_every_turn_and_agree_with_their_replays_and_statistics
     for seed in 0..60 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let opening = rough_opening(&mut rng);
-        let mut game = Game::new(opening.state.clone(), opening.seed);
+        let mut game = Recording::new(opening);
         let mut recorder = LedgerRecorder::new(game.state());
         if seed % 5 == 0 {
             game.withdraw(PlayerId(3));
         }
-        let mut frames = Recorder::new(&opening, &game, vec![String::new(); 4]);
-        while !game.is_over() {
-            frames.before_turn(&game);
+        while !game.game().is_over() {
             if rng.u8(..100) == 0 {
                 game.terminate(PlayerId(rng.u8(..4)));
             }
             let orders: Vec<_> =
                 PlayerId::all(4).map(|id| rough_orders(game.state(), id, &mut rng)).collect();
             game.step(&orders);
-            frames.after_turn(&game, &orders);
-            recorder.record(&game);
+            recorder.record(game.game());
             assert!(recorder.ledgers().iter().all(Ledger::balances), "seed {seed}: {recorder:?}");
         }
-        let replay = frames.finish(&game, Duration::ZERO);
+        let replay = game.to_replay(Duration::ZERO);
         assert_eq!(
             LedgerRecorder::of_replay(&replay).unwrap().ledgers(),
             recorder.ledgers(),
             "seed {seed}"
         );
-        for (ledger, official) in recorder.ledgers().iter().zip(game.outcome().players) {
+        for (ledger, official) in recorder.ledgers().iter().zip(game.game().outcome().players) {
             assert_eq!(
                 (ledger.mined, ledger.bonus, ledger.sunk),
                 (official.total_mined, official.total_bonus, official.total_dropped)

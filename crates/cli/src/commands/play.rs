@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use saltern_bots::BuiltIn;
 use saltern_formats::{
-    Opening, constants, files,
+    Opening, Recording, constants, files,
     replay::{Encoding, Replay},
 };
 use saltern_game::{Constants, Generator, Torus, default_size};
-use saltern_referee::{Entrant, FileStem, History, Options, Report};
+use saltern_referee::{Entrant, FileStem, Options, Report};
 use saltern_viewer::Exhibit;
 
 use crate::{
@@ -64,10 +64,10 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let past = arguments.from.as_deref().zip(arguments.turn).map(read_past).transpose()?;
-    let seats = past.as_ref().map(|(history, _)| history.opening().state.players().len());
+    let seats = past.as_ref().map(|(recording, _)| recording.opening().state.players().len());
     let entrants = entrants(&arguments.bots, seats)?;
     let opening = match &past {
-        Some((history, _)) => history.opening().clone(),
+        Some((recording, _)) => recording.opening().clone(),
         None => opening(&arguments, entrants.len())?,
     };
     if arguments.thoughts && arguments.no_replay && !arguments.view {
@@ -81,8 +81,8 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     saltern_referee::stop_bots_on_signals().map_err(Failure::run)?;
     let mut listener = Listener::default();
     let report = match &past {
-        Some((history, turn)) => {
-            saltern_referee::play_on(history, *turn, &entrants, &options, &mut listener)
+        Some((recording, turn)) => {
+            saltern_referee::play_on(recording, *turn, &entrants, &options, &mut listener)
         }
         None => saltern_referee::play(&opening, &entrants, &options, &mut listener),
     };
@@ -121,14 +121,16 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
 }
 
 /// The game to play on from, checked to reach `turn`.
-fn read_past((path, turn): (&Path, u32)) -> Outcome<(History, u32)> {
+fn read_past((path, turn): (&Path, u32)) -> Outcome<(Recording, u32)> {
     let name = || path.display().to_string();
-    let history = History::of(&Replay::read(path).with_context(name)?).with_context(name)?;
-    let last = history.last_turn();
+    let (recording, rejection) =
+        Recording::from_replay_prefix(&Replay::read(path).with_context(name)?)
+            .with_context(name)?;
+    let last = recording.last_playable_turn();
     if (1..=last).contains(&turn) {
-        return Ok((history, turn));
+        return Ok((recording, turn));
     }
-    let cause = history.rejection().map(|cause| format!(" ({cause})")).unwrap_or_default();
+    let cause = rejection.map(|cause| format!(" ({cause})")).unwrap_or_default();
     Err(Failure::input(format!("{}: --turn is {turn}, but must be 1 to {last}{cause}", name())))
 }
 

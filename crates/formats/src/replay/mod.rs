@@ -6,8 +6,8 @@ mod compare;
 mod file;
 mod find;
 mod keyed;
-mod playback;
 mod record;
+mod verify;
 mod wire;
 
 use saltern_game::{Cell, Command, Constants, Grid, Halite, PlayerId, ShipId};
@@ -17,10 +17,9 @@ use crate::constants::{self, ConstantsError};
 pub use file::{Encoding, ReplayError};
 pub use find::{Candidate, find, none_in};
 pub use keyed::Keyed;
-pub use playback::{Playback, Rejection};
-pub use record::Recorder;
+pub use verify::Rejection;
 
-/// A recorded game, of this engine or of any version of the official one.
+/// A replay file, of this engine or of any version of the official one.
 ///
 /// One that was read or recorded names only cells of its map and seats of its players.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

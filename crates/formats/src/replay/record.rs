@@ -1,100 +1,72 @@
-//! Making a replay while a game is played.
+//! Making a replay of a recorded game.
 
 use std::time::Duration;
 
 use saltern_game::{
-    Cell, Command, Event, Game, Halite, Outcome, PlayerId, Ship, ShipId, Standing, State,
+    Cell, Event, Game, Halite, Outcome, Player, PlayerId, Ship, ShipId, Standing, State,
 };
 
 use super::{
     CellRecord, EventRecord, Frame, GameStatistics, Keyed, MoveRecord, PlayerRecord, Replay,
     ShipRecord, StatisticsRecord, file::FILE_VERSION, wire::Location,
 };
-use crate::{ENGINE_VERSION, Opening, constants};
+use crate::{ENGINE_VERSION, Opening, Recording, constants};
 
-/// Records a game. Around each turn, call [`Self::before_turn`] and [`Self::after_turn`].
-#[derive(Clone, Debug)]
-pub struct Recorder {
-    replay: Replay,
-    ships_before: Keyed<Keyed<ShipRecord>>,
-}
-
-impl Recorder {
-    /// Begins the record of `game`, from which the players that failed to start have been withdrawn.
-    pub fn new(opening: &Opening, game: &Game, names: impl IntoIterator<Item = String>) -> Self {
-        let state = game.state();
-        let players =
-            state.player_ids().zip(state.players()).zip(names).map(|((id, player), name)| {
-                PlayerRecord {
-                    energy: player.bank,
-                    entities: player
-                        .ships
-                        .iter()
-                        .map(|ship| (ship.id.0, Location(ship.cell)))
-                        .collect(),
-                    factory_location: player.shipyard,
-                    name,
-                    player_id: id,
-                }
-            });
-        let replay = Replay {
+impl Recording {
+    /// The replay of the turns so far. If the game is not over, see [`Self::ended_here`].
+    pub fn to_replay(&self, execution_time: Duration) -> Replay {
+        let (opening, mut cursor) = (self.opening(), self.seek(1));
+        let players = player_records(cursor.state(), &self.names);
+        let mut frames = vec![first_frame(opening)];
+        let mut entities = ships(cursor.state(), |id| id);
+        while cursor.advance() {
+            let (game, orders) = (cursor.game(), cursor.orders());
+            let mut frame = turn_frame(game, |id| id);
+            frame.entities = std::mem::replace(&mut entities, ships(game.state(), |id| id));
+            let playing =
+                game.state().player_ids().filter(|&id| game.standing(id) != Standing::Terminated);
+            // When no bot answers, the official engine repeats the cells of the turn before.
+            if playing.clone().next().is_none()
+                && orders.iter().all(Vec::is_empty)
+                && let [_, .., previous] = &frames[..]
+            {
+                frame.cells.clone_from(&previous.cells);
+            }
+            if !game.last_turn().aborted {
+                let moves =
+                    |id: PlayerId| orders[id.index()].iter().copied().map(MoveRecord::Command);
+                frame.moves = playing.map(|id| (id.0.into(), moves(id).collect())).collect();
+            }
+            frames.push(frame);
+        }
+        frames.push(Frame { entities, ..banks(cursor.game()) });
+        Replay {
             engine_version: ENGINE_VERSION.to_owned(),
-            constants: constants::to_table(state.constants()),
+            constants: constants::to_table(opening.state.constants()),
             file_version: FILE_VERSION,
-            full_frames: vec![first_frame(opening)],
+            full_frames: frames,
             game_statistics: GameStatistics {
-                map_total_halite: opening.total_halite(),
-                ..GameStatistics::default()
+                execution_time: execution_time.as_millis() as u64,
+                ..game_statistics(opening, &cursor.game().outcome())
             },
             map_generator_seed: opening.seed,
             number_of_players: opening.map_players,
-            players: players.collect(),
+            players,
             production_map: opening.production.clone(),
-        };
-        Self { replay, ships_before: Keyed::default() }
-    }
-
-    /// Notes the ships, before anyone is terminated for the coming turn.
-    pub fn before_turn(&mut self, game: &Game) {
-        self.ships_before = ships(game.state(), |id| id);
-    }
-
-    /// Notes the turn that `orders` just played.
-    pub fn after_turn(&mut self, game: &Game, orders: &[impl AsRef<[Command]>]) {
-        let mut frame = turn_frame(game, |id| id);
-        frame.entities = std::mem::take(&mut self.ships_before);
-        let playing =
-            game.state().player_ids().filter(|&id| game.standing(id) != Standing::Terminated);
-        let commands =
-            |id: PlayerId| orders.get(id.index()).map_or(&[][..], AsRef::as_ref).iter().copied();
-        if !game.last_turn().aborted {
-            frame.moves = playing
-                .map(|id| (id.0.into(), commands(id).map(MoveRecord::Command).collect()))
-                .collect();
-        }
-        self.replay.full_frames.push(frame);
-    }
-
-    /// Makes the latest frame repeat the cells of the one before, as the official engine does after
-    /// a turn for which no bot answered.
-    pub fn repeat_cells(&mut self) {
-        if let [_, .., previous, latest] = &mut self.replay.full_frames[..] {
-            latest.cells.clone_from(&previous.cells);
         }
     }
+}
 
-    /// The replay of the game so far.
-    pub fn finish(mut self, game: &Game, execution_time: Duration) -> Replay {
-        self.replay
-            .full_frames
-            .push(Frame { entities: ships(game.state(), |id| id), ..banks(game) });
-        let outcome = game.outcome();
-        let statistics = &mut self.replay.game_statistics;
-        statistics.execution_time = execution_time.as_millis() as u64;
-        statistics.number_turns = outcome.number_turns;
-        statistics.player_statistics = statistics_records(&outcome);
-        self.replay
-    }
+fn player_records(state: &State, names: &[String]) -> Vec<PlayerRecord> {
+    let seats = state.player_ids().zip(state.players()).zip(names);
+    let record = |((player_id, player), name): ((_, &Player), &String)| PlayerRecord {
+        energy: player.bank,
+        entities: player.ships.iter().map(|ship| (ship.id.0, Location(ship.cell))).collect(),
+        factory_location: player.shipyard,
+        name: name.clone(),
+        player_id,
+    };
+    seats.map(record).collect()
 }
 
 fn first_frame(opening: &Opening) -> Frame {
@@ -173,7 +145,16 @@ fn event_record(event: &Event, name: impl Fn(ShipId) -> ShipId) -> EventRecord {
     }
 }
 
-pub(super) fn statistics_records(outcome: &Outcome) -> Vec<StatisticsRecord> {
+pub(super) fn game_statistics(opening: &Opening, outcome: &Outcome) -> GameStatistics {
+    GameStatistics {
+        map_total_halite: opening.total_halite(),
+        number_turns: outcome.number_turns,
+        player_statistics: statistics_records(outcome),
+        ..GameStatistics::default()
+    }
+}
+
+fn statistics_records(outcome: &Outcome) -> Vec<StatisticsRecord> {
     let seats = PlayerId::all(outcome.players.len()).zip(&outcome.players);
     seats
         .map(|(player_id, player)| StatisticsRecord {

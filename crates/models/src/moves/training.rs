@@ -1,7 +1,10 @@
 //! Fitting the model to recorded games, by Adam on the cross-entropy.
 
 use fastrand::Rng;
-use saltern_formats::replay::{Playback, Rejection, Replay};
+use saltern_formats::{
+    Recording,
+    replay::{Rejection, Replay},
+};
 use saltern_game::{Command, Direction, Ship};
 
 use super::{
@@ -22,11 +25,12 @@ pub struct Examples(Vec<(Choices, Direction)>);
 impl Examples {
     /// Adds a random `share` of a game's moves, or none if the game does not re-simulate.
     pub fn add(&mut self, replay: &Replay, share: f32) -> Result<(), Rejection> {
-        let mut playback = Playback::new(replay)?;
-        let mut encoder = Encoder::new(playback.game().state());
+        let recording = Recording::from_replay(replay)?;
+        let mut cursor = recording.seek(1);
+        let mut encoder = Encoder::new(cursor.state());
         let (mut found, mut dice) = (Vec::new(), Rng::with_seed(replay.map_generator_seed.into()));
         loop {
-            let state = playback.game().state();
+            let state = cursor.state();
             encoder.follow(state);
             let near = |ship: &Ship| {
                 encoder.neighbours(state, ship).any(|other| other.owner != ship.owner)
@@ -35,12 +39,12 @@ impl Examples {
                 .ships()
                 .filter(|ship| dice.f32() < share && state.can_move(ship) && near(ship));
             let seen: Vec<_> = chosen.map(|ship| (*ship, encoder.encode(state, ship))).collect();
-            if !playback.advance()? {
+            if !cursor.advance() {
                 self.0.append(&mut found);
                 return Ok(());
             }
             for (ship, choices) in seen {
-                let order = playback.orders()[ship.owner.index()]
+                let order = cursor.orders()[ship.owner.index()]
                     .iter()
                     .find(|order| order.ship() == Some(ship.id));
                 found.push((

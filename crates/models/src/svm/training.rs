@@ -2,7 +2,10 @@
 
 use fastrand::Rng;
 use libsvm_rs::{SvmModel, SvmNode, SvmParameter, SvmProblem};
-use saltern_formats::replay::{Playback, Rejection, Replay};
+use saltern_formats::{
+    Recording,
+    replay::{Rejection, Replay},
+};
 use saltern_game::{Command, Direction, PlayerId, Ship, State};
 
 use super::{
@@ -55,14 +58,15 @@ impl Examples {
         teachers: &[PlayerId],
         turns: u32,
     ) -> Result<(), Rejection> {
-        let (mut playback, mut found) = (Playback::new(replay)?, Vec::new());
+        let recording = Recording::from_first_turns(replay, turns)?;
+        let (mut cursor, mut found) = (recording.seek(1), Vec::new());
         for _ in 0..turns {
-            let state = playback.game().state().clone();
-            if !playback.advance()? {
+            let state = cursor.state().clone();
+            if !cursor.advance() {
                 break;
             }
             for ship in state.ships().filter(|ship| teachers.contains(&ship.owner)) {
-                let mut orders = playback.orders()[ship.owner.index()].iter();
+                let mut orders = cursor.orders()[ship.owner.index()].iter();
                 let made = match orders.find(|order| order.ship() == Some(ship.id)) {
                     Some(&Command::Move(_, way)) => way,
                     Some(_) => continue,

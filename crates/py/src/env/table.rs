@@ -1,12 +1,12 @@
 //! One game of an environment, with learners in some seats and built-in bots in the others.
 
 use saltern_bots::BuiltIn;
-use saltern_formats::Opening;
+use saltern_formats::{Opening, Recording};
 use saltern_game::{Command, Halite, PlayerId, Ship};
 use saltern_models::planes::{Action, BoardEncoder, Side, Traces};
 
 use super::rewards::{Reward, ShipReward};
-use crate::{bots::Seated, episode::Episode, state::action};
+use crate::{bots::Seated, state::action};
 
 #[derive(Clone, Copy)]
 pub(super) struct Settings {
@@ -32,7 +32,7 @@ pub(super) struct Row<'a> {
 pub(super) const FACTS: usize = 6;
 
 pub(super) struct Table {
-    pub episode: Episode,
+    pub episode: Recording,
     learners: Vec<Learner>,
     bots: Vec<(PlayerId, Seated)>,
     orders: Vec<Vec<Command>>,
@@ -76,7 +76,7 @@ impl Row<'_> {
 impl Table {
     pub fn new(opening: Opening, seats: &[Option<BuiltIn>]) -> Self {
         let (mut learners, mut bots) = (Vec::new(), Vec::new());
-        let mut episode = Episode::new(opening);
+        let mut episode = Recording::new(opening);
         for (id, bot) in PlayerId::all(seats.len()).zip(seats) {
             match bot.clone().map(Seated::new) {
                 Some(bot) => {

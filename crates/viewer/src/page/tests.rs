@@ -1,13 +1,10 @@
 use std::time::Duration;
 
-use saltern_formats::{
-    Opening,
-    replay::{Encoding, Recorder},
-};
+use saltern_formats::{Opening, Recording, replay::Encoding};
 use saltern_game::{
     Command::{self, Construct, Move},
     Direction::{East, West},
-    Game, Setup, ShipId,
+    Setup, ShipId,
 };
 use serde_json::{Value, json};
 
@@ -19,14 +16,10 @@ fn replay(drawing: &str, turns: &[[&[Command]; 2]]) -> Replay {
     setup.constants = setup.constants.with_turn_limit(turns.len() as u32);
     let mut opening = Opening::standard(16, 2, 1).unwrap();
     (opening.state, opening.from_snapshot) = (setup.into_state(), true);
-    let mut game = Game::new(opening.state.clone(), opening.seed);
-    let mut recorder = Recorder::new(&opening, &game, ["</script><b>", "b"].map(String::from));
-    for orders in turns {
-        recorder.before_turn(&game);
-        game.step(orders);
-        recorder.after_turn(&game, orders);
-    }
-    recorder.finish(&game, Duration::ZERO)
+    let mut recording = Recording::new(opening);
+    recording.names = ["</script><b>", "b"].map(String::from).into();
+    turns.iter().for_each(|orders| recording.step(orders));
+    recording.to_replay(Duration::ZERO)
 }
 
 fn chronicle(replay: &Replay) -> Value {

@@ -8,9 +8,12 @@ use std::{
 };
 
 use anyhow::Context;
-use saltern_formats::replay::{Rejection, Replay};
+use saltern_formats::{
+    Recording,
+    replay::{Rejection, Replay},
+};
 use saltern_game::PlayerId;
-use saltern_referee::{Entrant, History, Options, PlayError, SeatReport};
+use saltern_referee::{Entrant, Options, PlayError, SeatReport};
 use saltern_viewer::{Exhibit, Flog, Remark};
 use serde_json::json;
 
@@ -58,7 +61,7 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
-struct Findings {
+struct Comparison {
     turns: u32,
     differences: Vec<Difference>,
     flog: Flog,
@@ -67,54 +70,55 @@ struct Findings {
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let seat = PlayerId(arguments.player);
-    let (replay, history) = read(&arguments.replay, seat)?;
+    let (replay, recording) = read(&arguments.replay, seat)?;
     let entrant = arguments.bot.as_deref().map(Entrant::parse).transpose()?;
     for file in arguments.input.iter().chain(&arguments.flog) {
         output::check_file(file, [&arguments.replay])?;
     }
     if let Some(file) = &arguments.input {
-        output::write_file(file, &history.input(seat))?;
+        output::write_file(file, &saltern_referee::bot_input(&recording, seat))?;
     }
     let Some(entrant) = entrant else { return Ok(()) };
-    let findings = compare(&arguments, &history, &entrant)?;
-    if let Some(fault) = &findings.report.fault {
+    let comparison = compare(&arguments, &recording, &entrant)?;
+    if let Some(fault) = &comparison.report.fault {
         note!("{fault}");
     }
     if arguments.json {
-        print_json(&findings)
+        print_json(&comparison)
     } else {
-        print_text(&findings, arguments.all)
+        print_text(&comparison, arguments.all)
     }
     if let Some(file) = &arguments.flog {
-        output::write_file(file, &findings.flog.to_bytes())?;
+        output::write_file(file, &comparison.flog.to_bytes())?;
     }
     if arguments.view {
         view::show(&Exhibit::new(
             &replay,
             &arguments.replay.display().to_string(),
-            &[findings.flog],
+            &[comparison.flog],
         ))?;
     }
-    let same = findings.differences.is_empty() && findings.report.fault.is_none();
+    let same = comparison.differences.is_empty() && comparison.report.fault.is_none();
     if same { Ok(()) } else { Err(Failure::Reported(1)) }
 }
 
-fn read(path: &Path, seat: PlayerId) -> Outcome<(Replay, History)> {
+fn read(path: &Path, seat: PlayerId) -> Outcome<(Replay, Recording)> {
     let name = || path.display().to_string();
     let replay = Replay::read(path).with_context(name)?;
-    let (history, seats) = (History::of(&replay).with_context(name)?, replay.players.len());
+    let (recording, rejection) = Recording::from_replay_prefix(&replay).with_context(name)?;
+    let seats = replay.players.len();
     if seat.index() >= seats {
         return Err(PlayError::NoSuchSeat { seat, seats }).with_context(name)?;
     }
-    match history.rejection() {
-        Some(mismatch @ Rejection::Mismatch { .. }) => Err(mismatch.clone()).with_context(name)?,
+    match rejection {
+        Some(mismatch @ Rejection::Mismatch { .. }) => Err(mismatch).with_context(name)?,
         Some(reason) => note!("warning: {}: {reason}", name()),
         None => {}
     }
-    Ok((replay, history))
+    Ok((replay, recording))
 }
 
-fn compare(arguments: &Arguments, history: &History, entrant: &Entrant) -> Outcome<Findings> {
+fn compare(arguments: &Arguments, recording: &Recording, entrant: &Entrant) -> Outcome<Comparison> {
     let seat = PlayerId(arguments.player);
     let mut options = Options::default();
     options.limits = arguments.limits.limits();
@@ -122,7 +126,7 @@ fn compare(arguments: &Arguments, history: &History, entrant: &Entrant) -> Outco
     let (mut turns, mut differences) = (0, Vec::new());
     let mut flog = Flog::new(format!("{entrant} as player {seat}"));
     saltern_referee::stop_bots_on_signals().map_err(Failure::run)?;
-    let report = saltern_referee::rerun(history, seat, entrant, &options, |answer| {
+    let report = saltern_referee::rerun(recording, seat, entrant, &options, |answer| {
         turns = answer.state.turn();
         let found = differences::between(&answer, seat);
         thoughts::remarks(turns, answer.thoughts).for_each(|remark| flog.add(remark));
@@ -137,10 +141,10 @@ fn compare(arguments: &Arguments, history: &History, entrant: &Entrant) -> Outco
             ControlFlow::Continue(())
         }
     });
-    Ok(Findings { turns, differences, flog, report: report.map_err(Failure::run)? })
+    Ok(Comparison { turns, differences, flog, report: report.map_err(Failure::run)? })
 }
 
-fn print_json(Findings { turns, differences, report, .. }: &Findings) {
+fn print_json(Comparison { turns, differences, report, .. }: &Comparison) {
     let fault = report.fault.as_ref().map(|fault| {
         json!({ "turn": fault.turn, "kind": fault.kind.to_string(), "reason": fault.reason, "stderr": fault.stderr })
     });
@@ -151,7 +155,7 @@ fn print_json(Findings { turns, differences, report, .. }: &Findings) {
     );
 }
 
-fn print_text(Findings { turns, differences, .. }: &Findings, all: bool) {
+fn print_text(Comparison { turns, differences, .. }: &Comparison, all: bool) {
     let shown = if all { differences.len() } else { SHOWN };
     for difference in differences.iter().take(shown) {
         say!("turn {}: {}", difference.turn, printable(&difference.to_string()));

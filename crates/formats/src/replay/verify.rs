@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 
 use saltern_game::{
-    Command, Dropoff, Event, Game, Generator, Player, PlayerId, Setup, Ship, ShipId, Standing,
-    State,
+    Command, Dropoff, Event, Generator, Player, PlayerId, Setup, Ship, ShipId, State,
 };
 
 use super::{EventRecord, Frame, GameStatistics, MoveRecord, Replay, compare, record};
-use crate::{Opening, constants};
+use crate::{Opening, Recording, constants};
 
 /// Why a replay does not re-simulate.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -44,24 +43,62 @@ impl Replay {
         })
     }
 
-    /// Re-simulates the whole game.
+    /// Re-simulates the whole game, and checks its statistics too.
     pub fn verify(&self) -> Result<(), Rejection> {
-        let mut playback = Playback::new(self)?;
-        while playback.advance()? {}
-        Ok(())
+        let recording = Verifier::new(self)?.finish()?;
+        // Earlier engines, and other people's, keep other statistics.
+        if supported_version(self)? < Some([1, 2, 0]) {
+            return Ok(());
+        }
+        let simulated = GameStatistics {
+            execution_time: self.game_statistics.execution_time,
+            ..record::game_statistics(recording.opening(), &recording.game().outcome())
+        };
+        compare::statistics(&self.game_statistics, &simulated)
+            .map_err(|found| found.on(self.full_frames.len() - 1))
     }
 }
 
-/// A replay being re-simulated and checked, turn by turn.
-///
-/// Other builds of the official engine number ships differently, so ids in [`Self::game`] are this
-/// engine's; [`Self::recorded_id`] translates.
-#[derive(Clone, Debug)]
-pub struct Playback<'a> {
+impl Recording {
+    /// The game in `replay`, every turn of which must be what the rules give.
+    pub fn from_replay(replay: &Replay) -> Result<Self, Rejection> {
+        let mut recording = Verifier::new(replay)?.finish()?;
+        recording.shrink();
+        Ok(recording)
+    }
+
+    /// As [`Self::from_replay`], but it reads and checks at most `turns` turns.
+    pub fn from_first_turns(replay: &Replay, turns: u32) -> Result<Self, Rejection> {
+        let mut verifier = Verifier::new(replay)?;
+        while verifier.recording.turns() < turns && verifier.advance()? {}
+        Ok(verifier.recording)
+    }
+
+    /// The game in `replay` as far as the rules give it, and why it stops early if it does. It
+    /// fails only if not even the first position can be set up.
+    pub fn from_replay_prefix(replay: &Replay) -> Result<(Self, Option<Rejection>), Rejection> {
+        let mut verifier = Verifier::new(replay)?;
+        loop {
+            let sound_turns = verifier.recording.turns();
+            match verifier.advance() {
+                Ok(true) => {}
+                Ok(false) => return Ok((verifier.recording, None)),
+                Err(rejection) => {
+                    let mut recording = verifier.recording.fork(sound_turns + 1);
+                    recording.recorded_ids = verifier.recording.recorded_ids;
+                    return Ok((recording, Some(rejection)));
+                }
+            }
+        }
+    }
+}
+
+/// Plays a replay's commands into a recording, and compares each turn with its frame.
+struct Verifier<'a> {
     replay: &'a Replay,
     version: Version,
-    game: Game,
-    orders: Vec<Vec<Command>>,
+    recording: Recording,
+    /// Ship ids from this engine's to the replay's, and back.
     recorded_ids: HashMap<ShipId, ShipId>,
     own_ids: HashMap<ShipId, ShipId>,
 }
@@ -69,53 +106,45 @@ pub struct Playback<'a> {
 /// The first three numbers of an official engine's version. Other engines have none.
 type Version = Option<[u32; 3]>;
 
-impl<'a> Playback<'a> {
-    /// The start of the game.
-    pub fn new(replay: &'a Replay) -> Result<Self, Rejection> {
+impl<'a> Verifier<'a> {
+    fn new(replay: &'a Replay) -> Result<Self, Rejection> {
         let version = supported_version(replay)?;
-        let state = first_state(replay)?;
-        let ids: HashMap<_, _> = state.ships().map(|ship| (ship.id, ship.id)).collect();
-        let orders = vec![Vec::new(); replay.players.len()];
-        let mut game = Game::new(state, replay.map_generator_seed);
-        compare::banks(&replay.full_frames[0], &record::banks(&game))
+        let mut recording = Recording::new(replay.opening()?);
+        recording.names = replay.players.iter().map(|player| player.name.clone()).collect();
+        let ids: HashMap<_, _> = recording.state().ships().map(|ship| (ship.id, ship.id)).collect();
+        compare::banks(&replay.full_frames[0], &record::banks(recording.game()))
             .map_err(|found| found.on(0))?;
-        for player in &replay.players {
+        for record in &replay.players {
             // A bot that failed to start has lost its bank and its ships, and never moves.
-            let silent = replay.full_frames[1].moves.get(player.player_id.0).is_none();
-            let bank = game.state().player(player.player_id).bank;
-            let lost_ships =
-                player.entities.len() < game.state().player(player.player_id).ships.len();
-            if silent && player.energy == 0 && (bank > 0 || lost_ships) {
-                game.withdraw(player.player_id);
+            let player = recording.state().player(record.player_id);
+            let silent = replay.full_frames[1].moves.get(record.player_id.0).is_none();
+            let lost_ships = record.entities.len() < player.ships.len();
+            if silent && record.energy == 0 && (player.bank > 0 || lost_ships) {
+                recording.withdraw(record.player_id);
             }
         }
-        Ok(Self { replay, version, game, orders, recorded_ids: ids.clone(), own_ids: ids })
+        Ok(Self { replay, version, recording, recorded_ids: ids.clone(), own_ids: ids })
     }
 
-    /// The game so far.
-    pub fn game(&self) -> &Game {
-        &self.game
+    fn finish(mut self) -> Result<Recording, Rejection> {
+        while self.advance()? {}
+        Ok(self.recording)
     }
 
-    /// Each seat's commands in the latest turn.
-    pub fn orders(&self) -> &[Vec<Command>] {
-        &self.orders
-    }
-
-    /// The replay's number for a ship of [`Self::game`].
-    pub fn recorded_id(&self, ship: ShipId) -> ShipId {
+    fn recorded_id(&self, ship: ShipId) -> ShipId {
         self.recorded_ids.get(&ship).copied().unwrap_or(UNRECORDED)
     }
 
     /// Plays the next turn. After the last it checks the ending, and returns false.
-    pub fn advance(&mut self) -> Result<bool, Rejection> {
-        let turn = self.game.state().turn() as usize;
+    fn advance(&mut self) -> Result<bool, Rejection> {
+        let game = self.recording.game();
+        let turn = game.state().turn() as usize;
         let frame = &self.replay.full_frames[turn];
         let last = turn + 1 == self.replay.full_frames.len();
-        let ships = record::ships(self.game.state(), |id| self.recorded_id(id));
+        let ships = record::ships(game.state(), |id| self.recorded_id(id));
         compare::ships(&frame.entities, &ships).map_err(|found| found.on(turn))?;
         let ending = |over| if over { "the end of the game" } else { "another turn" };
-        compare::value("full_frames", ending(last), ending(self.game.is_over()))
+        compare::value("full_frames", ending(last), ending(game.is_over()))
             .map_err(|found| found.on(turn))?;
         if last {
             return self.check_ending(frame).map(|()| false).map_err(|found| found.on(turn));
@@ -133,37 +162,20 @@ impl<'a> Playback<'a> {
         let [frame, end] = &self.replay.full_frames[turn..] else { return false };
         let survivors = end.entities.iter().any(|(_, fleet)| fleet.iter().len() > 0)
             || !frame.events.is_empty();
-        self.game.state().constants().strict_errors && frame.moves.iter().len() == 0 && survivors
+        self.recording.state().constants().strict_errors
+            && frame.moves.iter().len() == 0
+            && survivors
     }
 
     fn play(&mut self, frame: &Frame) -> Result<(), compare::Difference> {
-        for id in self.game.state().player_ids() {
-            let moves = frame.moves.get(id.0);
-            let field = format!("moves of player {id}");
-            if self.game.standing(id) == Standing::Terminated && moves.is_some() {
-                compare::value(&field, "commands", "none after its termination")?;
-            }
-            self.orders[id.index()] =
-                moves.into_iter().flatten().map(|&record| self.own_command(record)).collect();
-            if let Some(violation) =
-                self.game.state().violations(id, &self.orders[id.index()]).first()
-            {
-                compare::value(
-                    &field,
-                    "commands that were played",
-                    &format!("a termination ({violation})"),
-                )?;
-            }
+        let orders = self.orders(frame)?;
+        for id in self.recording.state().player_ids().filter(|id| frame.moves.get(id.0).is_none()) {
+            self.recording.terminate(id);
         }
-        for id in self.game.state().player_ids().filter(|id| frame.moves.get(id.0).is_none()) {
-            if self.game.standing(id) != Standing::Terminated {
-                self.game.terminate(id);
-            }
-        }
-        let halite_before = self.version.is_none().then(|| self.game.state().halite().clone());
-        self.game.step(&self.orders);
+        let halite_before = self.version.is_none().then(|| self.recording.state().halite().clone());
+        self.recording.step(&orders);
         self.learn_ids(frame);
-        let mut simulated = record::turn_frame(&self.game, |id| self.recorded_id(id));
+        let mut simulated = record::turn_frame(self.recording.game(), |id| self.recorded_id(id));
         let mut recorded_events = frame.events.clone();
         if self.version.is_some_and(|version| version < [1, 1, 6]) {
             drop_wrecked_spawns(&mut simulated.events, &mut recorded_events);
@@ -183,14 +195,29 @@ impl<'a> Playback<'a> {
         compare::banks(frame, &simulated)
     }
 
+    /// Each seat's commands in `frame`, which the rules must allow.
+    fn orders(&self, frame: &Frame) -> Result<Vec<Vec<Command>>, compare::Difference> {
+        let state = self.recording.state();
+        let commands = |id: PlayerId| {
+            let (moves, field) = (frame.moves.get(id.0), || format!("moves of player {id}"));
+            if self.recording.termination(id).is_some() && moves.is_some() {
+                compare::value(&field(), "commands", "none after its termination")?;
+            }
+            let commands: Vec<_> =
+                moves.into_iter().flatten().map(|&record| self.own_command(record)).collect();
+            if let Some(violation) = state.violations(id, &commands).first() {
+                let simulated = format!("a termination ({violation})");
+                compare::value(&field(), "commands that were played", &simulated)?;
+            }
+            Ok(commands)
+        };
+        state.player_ids().map(commands).collect()
+    }
+
     fn own_command(&self, record: MoveRecord) -> Command {
         let own = |ship| self.own_ids.get(&ship).copied().unwrap_or(UNRECORDED);
         match record {
-            MoveRecord::Command(Command::Spawn) => Command::Spawn,
-            MoveRecord::Command(Command::Construct(ship)) => Command::Construct(own(ship)),
-            MoveRecord::Command(Command::Move(ship, direction)) => {
-                Command::Move(own(ship), direction)
-            }
+            MoveRecord::Command(command) => command.with_ship(own),
             // These rules have no such command, so this must be refused.
             MoveRecord::Deposit(_) => Command::Construct(UNRECORDED),
         }
@@ -198,8 +225,8 @@ impl<'a> Playback<'a> {
 
     /// Pairs each new ship with the one that the replay creates on the same cell.
     fn learn_ids(&mut self, frame: &Frame) {
-        for event in &self.game.last_turn().events {
-            let recorded = frame.events.iter().find_map(|record| match (event, record) {
+        for event in self.recording.game().last_turn().events.clone() {
+            let recorded = frame.events.iter().find_map(|record| match (&event, record) {
                 (Event::Spawn(new), &EventRecord::Spawn { cell, ship, .. })
                 | (
                     Event::Capture { new, .. },
@@ -212,30 +239,16 @@ impl<'a> Playback<'a> {
             {
                 self.recorded_ids.insert(own, recorded);
                 self.own_ids.insert(recorded, own);
+                self.recording.recorded_ids.extend((own != recorded).then_some((own, recorded)));
             }
         }
     }
 
     fn check_ending(&self, frame: &Frame) -> Result<(), compare::Difference> {
-        compare::banks(frame, &record::banks(&self.game))?;
-        let (recorded, outcome) = (&self.replay.game_statistics, self.game.outcome());
-        let simulated = GameStatistics {
-            execution_time: recorded.execution_time,
-            map_total_halite: self
-                .replay
-                .production_map
-                .values()
-                .iter()
-                .fold(0, |sum, cell| cell.saturating_add(sum)),
-            number_turns: outcome.number_turns,
-            player_statistics: record::statistics_records(&outcome),
-        };
-        // Earlier engines, and other people's, keep other statistics.
-        if self.version >= Some([1, 2, 0]) {
-            compare::statistics(recorded, &simulated)
-        } else {
-            compare::scores(recorded, &simulated)
-        }
+        compare::banks(frame, &record::banks(self.recording.game()))?;
+        let outcome = self.recording.game().outcome();
+        let simulated = record::game_statistics(self.recording.opening(), &outcome);
+        compare::scores(&self.replay.game_statistics, &simulated)
     }
 }
 
