@@ -1,8 +1,8 @@
 //! What is learned from games. Each encoder exists once, and serves both training and play.
 
 mod demonstration;
-mod lanes;
 pub mod moves;
+pub mod network;
 pub mod planes;
 pub mod ship;
 pub mod svm;

@@ -18,7 +18,7 @@ mod tests;
 mod trips;
 
 use saltern_game::{Cell, Command, Direction, Grid, PlayerId, State};
-use saltern_models::moves::Forecaster;
+use saltern_models::moves::{Forecaster, MoveModel};
 use saltern_tactics::{Nearest, Paths, Rings, Shortlist, Targets, Traffic};
 
 use self::{
@@ -122,7 +122,7 @@ impl Design for Champion {
             catchment: Blur::new(torus, style.site_decay, 7),
         };
         let mind = Mind {
-            forecaster: Forecaster::new(state, me, style.adaptation),
+            forecaster: Forecaster::new(MoveModel::shipped(), state, me, style.adaptation),
             homes: Nearest::homes(state, me),
             future_homes: Nearest::homes(state, me),
             planned: None,

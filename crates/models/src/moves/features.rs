@@ -6,17 +6,17 @@ use saltern_game::{Cell, Direction, Ship, ShipId, State};
 use saltern_tactics::Rings;
 
 /// Changes whenever a feature does. Weights name the version that they were fitted to.
-pub(super) const ENCODER: u32 = 1;
+pub(super) const ENCODER: &str = "moves-v1";
 pub(super) const FEATURES: usize = 28;
-/// The features by which an opponent's daring is judged.
+/// The features by which an opponent's boldness is judged.
 pub(super) const STAYS: usize = 0;
 pub(super) const RAMS: usize = 1;
-pub(super) const FOES_BESIDE: usize = 2;
+pub(super) const ENEMIES_BESIDE: usize = 2;
 
 const SIGHT: u32 = 5;
 
 /// The features of each move, in the order of [`Direction::ALL`].
-pub(super) type Choices = [[f32; FEATURES]; 5];
+pub(super) type MoveFeatures = [[f32; FEATURES]; 5];
 
 /// Encodes the positions of one game, which it must be shown in order.
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ impl Encoder {
         self.rings.between(ship.cell, 1, 2).filter_map(|(cell, _)| state.ship_at(cell))
     }
 
-    pub fn encode(&self, state: &State, ship: &Ship) -> Choices {
+    pub fn encode(&self, state: &State, ship: &Ship) -> MoveFeatures {
         let (torus, constants) = (state.torus(), state.constants());
         let hold = constants.max_energy.max(1) as f32;
         let mean = 1.0 + state.halite_left() as f32 / torus.area() as f32;
@@ -67,32 +67,32 @@ impl Encoder {
                 ship.inspired,
             )
             .1;
-        let (control, lures) = self.survey(state, ship);
-        let (threats_here, lightest_here) = foes_beside(state, ship, ship.cell);
+        let (control, attractions) = self.surroundings(state, ship);
+        let (threats_here, lightest_here) = enemies_beside(state, ship, ship.cell);
         let flag = |set: bool| f32::from(u8::from(set));
         Direction::ALL.map(|way| {
             let cell = torus.step(ship.cell, way);
             let (there, occupant) =
                 (state.halite()[cell] as f32, state.ship_at(cell).filter(|it| it.id != ship.id));
-            let foe = occupant.filter(|other| other.owner != ship.owner);
-            let (threats, lightest) = foes_beside(state, ship, cell);
+            let enemy = occupant.filter(|other| other.owner != ship.owner);
+            let (threats, lightest) = enemies_beside(state, ship, cell);
             [
                 flag(way == Direction::Still),
-                flag(foe.is_some()),
+                flag(enemy.is_some()),
                 threats,
-                foe.map_or(0.0, |foe| foe.cargo as f32 / hold - cargo),
+                enemy.map_or(0.0, |enemy| enemy.cargo as f32 / hold - cargo),
                 lightest,
                 threats_here,
                 lightest_here,
                 control,
-                flag(occupant.is_some() && foe.is_none()),
+                flag(occupant.is_some() && enemy.is_none()),
                 cargo,
                 flag(cargo > 0.9),
                 here / (here + mean),
                 (4.0 * gain as f32 / hold).min(2.0),
                 there / (there + mean),
                 (there - here) / (there + here + 1.0),
-                (lures[way as usize] - here) / (lures[way as usize] + here + 1.0),
+                (attractions[way as usize] - here) / (attractions[way as usize] + here + 1.0),
                 flag(ship.inspired),
                 home(cell) - from_home,
                 (from_home / 16.0).min(2.0),
@@ -109,33 +109,38 @@ impl Encoder {
         })
     }
 
-    /// Who holds the ground, from -1 to 1, and the best halite per step in each direction.
-    fn survey(&self, state: &State, ship: &Ship) -> (f32, [f32; 5]) {
-        let (mut friends, mut foes, mut lures) = (0.0, 0.0, [0.0_f32; 5]);
+    /// Whose ships are nearer, from -1 for the enemies' to 1, and the best halite per step in each direction.
+    fn surroundings(&self, state: &State, ship: &Ship) -> (f32, [f32; 5]) {
+        let (mut friends, mut enemies, mut attractions) = (0.0, 0.0, [0.0_f32; 5]);
         for (cell, distance) in self.rings.between(ship.cell, 1, SIGHT) {
             let nearness = 1.0 / (1.0 + distance as f32);
             if let Some(other) = state.ship_at(cell) {
-                *(if other.owner == ship.owner { &mut friends } else { &mut foes }) += nearness;
+                *(if other.owner == ship.owner { &mut friends } else { &mut enemies }) += nearness;
                 continue;
             }
             let (dx, dy) = state.torus().offset(ship.cell, cell);
-            for (lure, leads) in lures.iter_mut().zip([dy < 0, dy > 0, dx > 0, dx < 0, true]) {
-                *lure = lure.max(if leads {
+            for (attraction, leads) in
+                attractions.iter_mut().zip([dy < 0, dy > 0, dx > 0, dx < 0, true])
+            {
+                *attraction = attraction.max(if leads {
                     2.0 * nearness * state.halite()[cell] as f32
                 } else {
                     0.0
                 });
             }
         }
-        ((friends - foes) / (friends + foes + 0.5), lures)
+        ((friends - enemies) / (friends + enemies + 0.5), attractions)
     }
 }
 
-/// The foes that could move onto `cell`, as 0, 0.5 or 1 for none, one or more; and by how much the
+/// The enemies that could move onto `cell`, as 0, 0.5 or 1 for none, one or more; and by how much the
 /// lightest carries more than `ship`.
-fn foes_beside(state: &State, ship: &Ship, cell: Cell) -> (f32, f32) {
+fn enemies_beside(state: &State, ship: &Ship, cell: Cell) -> (f32, f32) {
     let beside = state.torus().neighbours(cell).into_iter().filter_map(|cell| state.ship_at(cell));
-    let foes = beside.filter(|other| other.owner != ship.owner && state.can_move(other));
-    let excess = foes.clone().map(|foe| foe.cargo - ship.cargo).min().unwrap_or(0);
-    (foes.count().min(2) as f32 / 2.0, excess as f32 / state.constants().max_energy.max(1) as f32)
+    let enemies = beside.filter(|other| other.owner != ship.owner && state.can_move(other));
+    let excess = enemies.clone().map(|enemy| enemy.cargo - ship.cargo).min().unwrap_or(0);
+    (
+        enemies.count().min(2) as f32 / 2.0,
+        excess as f32 / state.constants().max_energy.max(1) as f32,
+    )
 }

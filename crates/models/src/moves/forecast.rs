@@ -1,25 +1,29 @@
-//! The model at play, learning each opponent's daring as the game goes.
+//! The model at play, learning each opponent's boldness as the game goes.
+
+use std::sync::Arc;
 
 use saltern_game::{Direction, Halite, PlayerId, Ship, State};
 
 use super::{
     MoveModel,
-    features::{Choices, Encoder, FOES_BESIDE, RAMS, STAYS},
-    network::softmax,
+    features::{ENEMIES_BESIDE, Encoder, MoveFeatures, RAMS, STAYS},
 };
+use crate::network::softmax;
 
-/// The kinds of daring: ramming, entering a contested cell, and staying beside a foe.
+/// The kinds of bold move: ramming, entering a contested cell, and staying beside an enemy.
 const KINDS: usize = 3;
+/// The chances of a ship without the fuel to move.
+const STAYING: [f32; 5] = [0.0, 0.0, 0.0, 0.0, 1.0];
 
 /// Forecasts the moves of the enemy ships that could meet one player's.
 #[derive(Clone, Debug)]
 pub struct Forecaster {
-    model: &'static MoveModel,
+    model: Arc<MoveModel>,
     encoder: Encoder,
     me: PlayerId,
     learning_rate: f32,
-    /// For each seat, what is added to the score of each kind of daring move.
-    daring: Vec<[f32; KINDS]>,
+    /// For each seat, what is added to the score of each kind of bold move.
+    boldness: Vec<[f32; KINDS]>,
     forecasts: Vec<Forecast>,
 }
 
@@ -34,16 +38,9 @@ struct Forecast {
 
 impl Forecaster {
     /// A forecaster for seat `me`. A `learning_rate` of 0 treats all opponents alike.
-    pub fn new(state: &State, me: PlayerId, learning_rate: f32) -> Self {
-        let (encoder, daring) = (Encoder::new(state), vec![[0.0; KINDS]; state.players().len()]);
-        Self {
-            model: MoveModel::shipped(),
-            encoder,
-            me,
-            learning_rate,
-            daring,
-            forecasts: Vec::new(),
-        }
+    pub fn new(model: Arc<MoveModel>, state: &State, me: PlayerId, learning_rate: f32) -> Self {
+        let (encoder, boldness) = (Encoder::new(state), vec![[0.0; KINDS]; state.players().len()]);
+        Self { model, encoder, me, learning_rate, boldness, forecasts: Vec::new() }
     }
 
     /// Learns from the turn that led to `state`, and forecasts the next. Call it every turn.
@@ -56,8 +53,21 @@ impl Forecaster {
             ship.owner != self.me
                 && self.encoder.neighbours(state, ship).any(|it| it.owner == self.me)
         };
-        self.forecasts =
-            state.ships().filter(near).map(|ship| self.forecast(state, ship)).collect();
+        let ships: Vec<_> = state.ships().filter(near).collect();
+        let mobile = ships.iter().filter(|ship| state.can_move(ship));
+        let features: Vec<_> = mobile.map(|ship| self.encoder.encode(state, ship)).collect();
+        let logits = self.model.logits(&features);
+        let mut scored = features.iter().zip(logits.as_chunks().0);
+        let forecast = |ship: &Ship| {
+            let halite = Direction::ALL.map(|it| state.halite()[state.torus().step(ship.cell, it)]);
+            let scored = if state.can_move(ship) { scored.next() } else { None };
+            let (chances, kinds) = scored.map_or((STAYING, [None; 5]), |(features, &logits)| {
+                let kinds = kinds(features);
+                (self.chances(ship.owner, logits, kinds), kinds)
+            });
+            Forecast { ship: *ship, chances, kinds, halite }
+        };
+        self.forecasts = ships.into_iter().map(forecast).collect();
     }
 
     /// Each enemy within two steps of our ships, and the chance of each of [`Direction::ALL`].
@@ -65,22 +75,16 @@ impl Forecaster {
         self.forecasts.iter().map(|forecast| (&forecast.ship, forecast.chances))
     }
 
-    fn forecast(&self, state: &State, ship: &Ship) -> Forecast {
-        let halite = Direction::ALL.map(|way| state.halite()[state.torus().step(ship.cell, way)]);
-        if !state.can_move(ship) {
-            return Forecast {
-                ship: *ship,
-                chances: [0.0, 0.0, 0.0, 0.0, 1.0],
-                kinds: [None; 5],
-                halite,
-            };
+    fn chances(
+        &self,
+        owner: PlayerId,
+        mut logits: [f32; 5],
+        kinds: [Option<usize>; 5],
+    ) -> [f32; 5] {
+        for (logit, kind) in logits.iter_mut().zip(kinds) {
+            *logit += kind.map_or(0.0, |kind| self.boldness[owner.index()][kind]);
         }
-        let choices = self.encoder.encode(state, ship);
-        let (mut scores, kinds) = (self.model.scores(&choices), kinds(&choices));
-        for (score, kind) in scores.iter_mut().zip(kinds) {
-            *score += kind.map_or(0.0, |kind| self.daring[ship.owner.index()][kind]);
-        }
-        Forecast { ship: *ship, chances: softmax(scores), kinds, halite }
+        softmax(logits)
     }
 
     /// One step up the likelihood of the move that was made.
@@ -94,15 +98,15 @@ impl Forecaster {
         for (way, kind) in kinds.iter().enumerate() {
             if let Some((kind, made)) = kind.zip(made) {
                 let surprise = f32::from(u8::from(way == made)) - chances[way];
-                self.daring[ship.owner.index()][kind] += self.learning_rate * surprise;
+                self.boldness[ship.owner.index()][kind] += self.learning_rate * surprise;
             }
         }
     }
 }
 
-fn kinds(choices: &Choices) -> [Option<usize>; 5] {
-    choices.each_ref().map(|features| {
-        match (features[RAMS] > 0.0, features[FOES_BESIDE] > 0.0, features[STAYS] > 0.0) {
+fn kinds(moves: &MoveFeatures) -> [Option<usize>; 5] {
+    moves.each_ref().map(|features| {
+        match (features[RAMS] > 0.0, features[ENEMIES_BESIDE] > 0.0, features[STAYS] > 0.0) {
             (true, ..) => Some(0),
             (_, true, false) => Some(1),
             (_, true, true) => Some(2),
@@ -126,6 +130,7 @@ mod tests {
 
     fn forecaster(learning_rate: f32) -> Forecaster {
         Forecaster::new(
+            MoveModel::shipped(),
             &Setup::drawn_on(32, 32, 60, "A B").into_state(),
             PlayerId(0),
             learning_rate,

@@ -1,13 +1,13 @@
-//! A small model of where a ship near its foes moves next.
+//! A small model of where a ship near its enemies moves next.
 //!
 //! A network scores each of the five moves from a few dozen features, and a softmax makes the
 //! scores probabilities. A [`Forecaster`] adapts it to each opponent during a game.
 
 mod features;
 mod forecast;
-mod network;
+mod model;
 mod training;
 
 pub use forecast::Forecaster;
-pub use network::{MoveModel, WeightsError};
-pub use training::{Examples, Fit, Trainer};
+pub use model::{MoveModel, SHIPPED};
+pub use training::{Score, Settings, Training};

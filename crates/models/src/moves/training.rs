@@ -6,163 +6,154 @@ use saltern_formats::{
     replay::{Rejection, Replay},
 };
 use saltern_game::{Command, Direction, Ship};
+use serde::Serialize;
+use serde_json::json;
 
 use super::{
-    MoveModel,
-    features::{Choices, Encoder, FEATURES},
-    network::{BIAS, HIDDEN, OUTPUT, Weights, softmax},
+    features::{ENCODER, Encoder, FEATURES, MoveFeatures},
+    model::MODEL,
+};
+use crate::{
+    Weights,
+    network::{Adam, softmax},
 };
 
+const HIDDEN: usize = 32;
 const BATCH: usize = 64;
 const FIRST_RATE: f32 = 0.01;
 const LAST_RATE: f32 = 0.0003;
-const ZERO: Weights = [[0.0; HIDDEN]; FEATURES + 2];
+/// One game in this many is held out, whole, to judge the model.
+const HELD_OUT: usize = 8;
 
-/// Moves that were made by ships with a choice and a foe within two steps.
-#[derive(Clone, Debug, Default)]
-pub struct Examples(Vec<(Choices, Direction)>);
+/// A move by a ship that had the fuel to choose, and an enemy within two steps.
+type Example = (MoveFeatures, Direction);
 
-impl Examples {
-    /// Adds a random `share` of a game's moves, or none if the game does not re-simulate.
-    pub fn add(&mut self, replay: &Replay, share: f32) -> Result<(), Rejection> {
-        let recording = Recording::from_replay(replay)?;
-        let mut cursor = recording.seek(1);
-        let mut encoder = Encoder::new(cursor.state());
-        let (mut found, mut dice) = (Vec::new(), Rng::with_seed(replay.map_generator_seed.into()));
-        loop {
-            let state = cursor.state();
-            encoder.follow(state);
-            let near = |ship: &Ship| {
-                encoder.neighbours(state, ship).any(|other| other.owner != ship.owner)
-            };
-            let chosen = state
-                .ships()
-                .filter(|ship| dice.f32() < share && state.can_move(ship) && near(ship));
-            let seen: Vec<_> = chosen.map(|ship| (*ship, encoder.encode(state, ship))).collect();
-            if !cursor.advance() {
-                self.0.append(&mut found);
-                return Ok(());
-            }
-            for (ship, choices) in seen {
-                let order = cursor.orders()[ship.owner.index()]
-                    .iter()
-                    .find(|order| order.ship() == Some(ship.id));
-                found.push((
-                    choices,
-                    if let Some(Command::Move(_, way)) = order { *way } else { Direction::Still },
-                ));
-            }
-        }
-    }
-
-    /// How many moves there are.
-    pub fn count(&self) -> usize {
-        self.0.len()
-    }
-
-    /// How well `model` predicts these moves.
-    pub fn fit(&self, model: &MoveModel) -> Fit {
-        let (mut loss, mut hits, mut counts) = (0.0, 0, [0u32; 5]);
-        for (choices, made) in &self.0 {
-            let chances = softmax(model.scores(choices));
-            loss -= f64::from(chances[*made as usize].max(f32::MIN_POSITIVE)).ln();
-            hits += u32::from(
-                chances.iter().filter(|&&chance| chance >= chances[*made as usize]).count() == 1,
-            );
-            counts[*made as usize] += 1;
-        }
-        let (total, commonest) =
-            (self.count().max(1) as f64, counts.into_iter().max().unwrap_or(0));
-        Fit {
-            loss: loss / total,
-            accuracy: f64::from(hits) / total,
-            commonest: f64::from(commonest) / total,
-        }
-    }
+/// How a model is fitted.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Settings {
+    /// The passes over the moves.
+    pub epochs: u32,
+    /// The percentage of the moves to use.
+    pub percent: u8,
+    /// The seed of the first weights and of the shuffles.
+    pub seed: u64,
 }
 
-/// How well a model predicts some moves.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Fit {
+/// What a model was fitted to, and how well it predicts the held-out moves.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Score {
+    /// The games, with those held out.
+    pub games: usize,
+    /// The moves that it learned from.
+    pub training_moves: usize,
+    /// The moves that judge it.
+    pub held_out_moves: usize,
     /// The mean cross-entropy, in nats. Even chances give 1.61.
     pub loss: f64,
     /// The share of moves that it thought likeliest.
     pub accuracy: f64,
     /// The accuracy of always naming the commonest move.
-    pub commonest: f64,
+    pub commonest_move: f64,
 }
 
-/// A model being fitted.
+/// A model being fitted. Add games, and then take its epochs.
 #[derive(Clone, Debug)]
-pub struct Trainer {
-    model: MoveModel,
-    momentum: Weights,
-    variance: Weights,
-    steps: i32,
-    dice: Rng,
+pub struct Training {
+    settings: Settings,
+    games: usize,
+    training: Vec<Example>,
+    held_out: Vec<Example>,
 }
 
-impl Trainer {
-    /// A model with random weights.
-    pub fn new(seed: u64) -> Self {
-        let mut dice = Rng::with_seed(seed);
-        let weights = ZERO.map(|row| row.map(|_| (dice.f32() - 0.5) * 0.8));
-        Self { model: MoveModel { weights }, momentum: ZERO, variance: ZERO, steps: 0, dice }
+impl Training {
+    /// A training without games.
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, games: 0, training: Vec::new(), held_out: Vec::new() }
     }
 
-    /// The model so far.
-    pub fn model(&self) -> &MoveModel {
-        &self.model
+    /// Adds a game's moves, or none if the game does not re-simulate.
+    pub fn add(&mut self, replay: &Replay) -> Result<(), Rejection> {
+        let found = examples(replay, f32::from(self.settings.percent) / 100.0)?;
+        let is_held_out = self.games % HELD_OUT == 1;
+        if is_held_out { &mut self.held_out } else { &mut self.training }.extend(found);
+        self.games += 1;
+        Ok(())
     }
 
-    /// One pass over `examples`. The rate falls as `progress` goes from 0 to 1.
-    pub fn epoch(&mut self, examples: &Examples, progress: f32) {
-        let mut order: Vec<_> = examples.0.iter().collect();
-        self.dice.shuffle(&mut order);
-        for batch in order.chunks(BATCH) {
-            let mut gradient = ZERO;
-            batch
-                .iter()
-                .for_each(|(choices, made)| self.add_gradient(choices, *made, &mut gradient));
-            self.descend(&gradient, FIRST_RATE * (LAST_RATE / FIRST_RATE).powf(progress));
+    /// The weights and their score after each pass, or why the games are too few.
+    pub fn epochs(&self) -> Result<impl Iterator<Item = (Weights, Score)>, &'static str> {
+        if self.training.is_empty() || self.held_out.is_empty() {
+            return Err(
+                "training needs at least two replays in which ships of different players come close",
+            );
         }
+        let Settings { epochs, seed, .. } = self.settings;
+        let (mut adam, mut rng) = (Adam::new(&[FEATURES, HIDDEN, 1], seed), Rng::with_seed(seed));
+        let mut order: Vec<_> = self.training.iter().collect();
+        Ok((0..epochs).map(move |epoch| {
+            let progress = epoch as f32 / (epochs - 1).max(1) as f32;
+            let rate = FIRST_RATE * libm::powf(LAST_RATE / FIRST_RATE, progress);
+            rng.shuffle(&mut order);
+            order.chunks(BATCH).for_each(|batch| learn(&mut adam, batch, rate));
+            let score = self.score(&adam);
+            let record = json!({ "settings": self.settings, "score": score });
+            (adam.network().store(Weights::new(MODEL, ENCODER, record)), score)
+        }))
     }
 
-    fn add_gradient(&self, choices: &Choices, made: Direction, gradient: &mut Weights) {
-        let hidden = choices.each_ref().map(|features| self.model.hidden(features));
-        let mut errors = softmax(hidden.each_ref().map(|units| self.model.score(units)));
-        errors[made as usize] -= 1.0;
-        for ((features, units), error) in choices.iter().zip(&hidden).zip(errors) {
-            let output = &self.model.weights[OUTPUT];
-            let blame: [f32; HIDDEN] =
-                std::array::from_fn(
-                    |unit| if units[unit] > 0.0 { error * output[unit] } else { 0.0 },
-                );
-            for (row, &feature) in features.iter().enumerate() {
-                add_scaled(&mut gradient[row], &blame, feature);
-            }
-            add_scaled(&mut gradient[BIAS], &blame, 1.0);
-            add_scaled(&mut gradient[OUTPUT], units, error);
+    fn score(&self, adam: &Adam) -> Score {
+        let (mut loss, mut hits, mut counts) = (0.0, 0, [0u32; 5]);
+        for (features, made) in &self.held_out {
+            let logits = adam.network().forward(features.as_flattened());
+            let (chances, made) = (softmax::<5>(logits.as_chunks().0[0]), *made as usize);
+            loss -= libm::log(chances[made].max(f32::MIN_POSITIVE).into());
+            hits += u32::from(chances.iter().filter(|&&it| it >= chances[made]).count() == 1);
+            counts[made] += 1;
         }
-    }
-
-    /// Adam (Kingma and Ba, 2015), with its usual decay rates.
-    fn descend(&mut self, gradient: &Weights, rate: f32) {
-        self.steps = self.steps.saturating_add(1);
-        let rate =
-            rate * (1.0 - 0.999_f32.powi(self.steps)).sqrt() / (1.0 - 0.9_f32.powi(self.steps));
-        let moments =
-            self.momentum.as_flattened_mut().iter_mut().zip(self.variance.as_flattened_mut());
-        let weights = self.model.weights.as_flattened_mut().iter_mut().zip(gradient.as_flattened());
-        for ((weight, slope), (momentum, variance)) in weights.zip(moments) {
-            *momentum += 0.1 * (slope - *momentum);
-            *variance += 0.001 * (slope * slope - *variance);
-            *weight -= rate * *momentum / (variance.sqrt() + 1e-8);
+        let total = self.held_out.len() as f64;
+        Score {
+            games: self.games,
+            training_moves: self.training.len(),
+            held_out_moves: self.held_out.len(),
+            loss: loss / total,
+            accuracy: f64::from(hits) / total,
+            commonest_move: f64::from(counts.into_iter().fold(0, u32::max)) / total,
         }
     }
 }
 
-fn add_scaled(sums: &mut [f32; HIDDEN], values: &[f32; HIDDEN], scale: f32) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
+fn learn(adam: &mut Adam, batch: &[&Example], rate: f32) {
+    let features: Vec<_> = batch.iter().map(|example| example.0).collect();
+    adam.step(features.as_flattened().as_flattened(), rate, |logits| {
+        for (logits, (_, made)) in logits.as_chunks_mut::<5>().0.iter_mut().zip(batch) {
+            *logits = softmax(*logits);
+            logits[*made as usize] -= 1.0;
+        }
+    });
+}
+
+/// A random `share` of a game's moves.
+fn examples(replay: &Replay, share: f32) -> Result<Vec<Example>, Rejection> {
+    let recording = Recording::from_replay(replay)?;
+    let mut cursor = recording.seek(1);
+    let mut encoder = Encoder::new(cursor.state());
+    let (mut found, mut rng) = (Vec::new(), Rng::with_seed(replay.map_generator_seed.into()));
+    loop {
+        let state = cursor.state();
+        encoder.follow(state);
+        let near = |ship: &Ship| encoder.neighbours(state, ship).any(|it| it.owner != ship.owner);
+        let chosen =
+            state.ships().filter(|ship| rng.f32() < share && state.can_move(ship) && near(ship));
+        let seen: Vec<_> = chosen.map(|ship| (*ship, encoder.encode(state, ship))).collect();
+        if !cursor.advance() {
+            return Ok(found);
+        }
+        for (ship, features) in seen {
+            let mut orders = cursor.orders()[ship.owner.index()].iter();
+            found.push(match orders.find(|order| order.ship() == Some(ship.id)) {
+                Some(&Command::Move(_, way)) => (features, way),
+                _ => (features, Direction::Still),
+            });
+        }
+    }
 }

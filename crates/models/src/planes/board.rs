@@ -194,7 +194,7 @@ impl Canvas<'_> {
 
 /// A logarithm, so that the price of a ship and a final score both show. 53,600 gives 1.
 fn wealth(bank: Halite) -> f32 {
-    holds(bank).ln_1p() / 4.0
+    libm::log1pf(holds(bank)) / 4.0
 }
 
 /// The players, in the seats that they appear to have from `side`, whose own is the first.

@@ -87,10 +87,10 @@ mod tests {
 
     #[test]
     fn bits_give_what_counting_does() {
-        let mut dice = fastrand::Rng::with_seed(3);
+        let mut rng = fastrand::Rng::with_seed(3);
         for width in 1..=66 {
-            let torus = Torus::new(width, dice.usize(1..=66)).unwrap();
-            let centres: Vec<_> = (0..30).map(|_| torus.cell(dice.usize(..torus.area()))).collect();
+            let torus = Torus::new(width, rng.usize(1..=66)).unwrap();
+            let centres: Vec<_> = (0..30).map(|_| torus.cell(rng.usize(..torus.area()))).collect();
             for radius in [0, 1, 4, 9] {
                 let [mut fast, mut counted] = [1, 2].map(|_| vec![f32::NAN; torus.area()]);
                 paint(torus, centres.iter().copied(), radius, 2, &mut fast);

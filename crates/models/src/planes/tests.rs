@@ -90,9 +90,9 @@ fn the_derived_planes_agree_with_the_rules() {
 fn every_seat_sees_the_same_game_while_all_act_alike() {
     for players in [2, 4] {
         let mut state = Setup::standard(32, players, 5).unwrap().into_state();
-        let (mut turn, mut dice) = (Turn::new(&state), fastrand::Rng::with_seed(1));
+        let (mut turn, mut rng) = (Turn::new(&state), fastrand::Rng::with_seed(1));
         for _ in 0..40 {
-            let actions: Vec<_> = (0..32 * 32).map(|_| Action::ALL[dice.usize(..5)]).collect();
+            let actions: Vec<_> = (0..32 * 32).map(|_| Action::ALL[rng.usize(..5)]).collect();
             let mut orders = vec![Vec::new(); players];
             for (id, commands) in state.player_ids().zip(&mut orders) {
                 let (side, first) = (Side::of(&state, id), Side::of(&state, PlayerId(0)));
@@ -111,13 +111,13 @@ fn every_seat_sees_the_same_game_while_all_act_alike() {
 #[test]
 fn a_variation_moves_planes_and_actions_together() {
     let state = position();
-    let (torus, mut dice) = (state.torus(), fastrand::Rng::with_seed(2));
+    let (torus, mut rng) = (state.torus(), fastrand::Rng::with_seed(2));
     for round in 0..40 {
         let mut variation = || Variation {
-            mirror_x: dice.bool(),
-            mirror_y: dice.bool(),
-            shift_x: dice.u8(..),
-            shift_y: dice.u8(..),
+            mirror_x: rng.bool(),
+            mirror_y: rng.bool(),
+            shift_x: rng.u8(..),
+            shift_y: rng.u8(..),
         };
         let before = Side::of(&state, PlayerId(round % 2)).varied(variation());
         let variation = variation();

@@ -1,14 +1,14 @@
 //! What a lone ship sees, and the Q-network that steers it.
 
-mod frame;
 mod network;
 mod survey;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use frame::{Frame, way_home};
 pub use network::QNetwork;
 use saltern_game::{Direction, Ship, State};
+pub(crate) use symmetry::{Symmetry, way_home};
 
 use crate::planes::window;
 
@@ -59,10 +59,10 @@ impl ShipEncoder {
 
     /// The direction on the map for each of a network's actions.
     pub fn directions(self, state: &State, ship: &Ship) -> [Direction; 5] {
-        let frame = match self {
-            Self::Survey => Frame::facing(way_home(state, ship)),
-            Self::Window => Frame::UPRIGHT,
+        let symmetry = match self {
+            Self::Survey => Symmetry::facing(way_home(state, ship)),
+            Self::Window => Symmetry::IDENTITY,
         };
-        ACTIONS.map(|action| frame.direction(action))
+        ACTIONS.map(|action| symmetry.direction(action))
     }
 }

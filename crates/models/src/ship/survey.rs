@@ -1,9 +1,9 @@
-//! A small encoder for one ship. The picture is turned so that home lies between east and
+//! A small encoder for one ship. The map is turned so that home lies between east and
 //! south-east, so a network learns each position once and not eight times.
 
 use saltern_game::{Direction, Halite, Ship, State};
 
-use super::{Frame, way_home};
+use super::{Symmetry, way_home};
 
 pub(super) const NAME: &str = "survey-v1";
 pub(super) const INPUTS: usize = 64;
@@ -15,9 +15,9 @@ const FAR: i32 = BANDS[2];
 
 pub(super) fn encode(state: &State, ship: &Ship, inputs: &mut Vec<f32>) {
     let home = way_home(state, ship);
-    let frame = Frame::facing(home);
+    let symmetry = Symmetry::facing(home);
     let halite = |offset| {
-        let (dx, dy) = frame.offset(offset);
+        let (dx, dy) = symmetry.offset(offset);
         amount(state.halite()[state.torus().shift(ship.cell, dx, dy)], 400.0)
     };
     for dy in -NEAR..=NEAR {

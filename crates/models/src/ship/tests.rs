@@ -3,12 +3,12 @@ use saltern_game::{Cell, Direction::*, Grid, PlayerId, Setup, Ship, ShipId, Stat
 use super::*;
 use crate::Weights;
 
-/// A map with a ship at (2, 1) from its shipyard, as `frame` shows it.
-fn turned(frame: Frame) -> (State, Ship) {
+/// A map with a ship at (2, 1) from its shipyard, as `symmetry` shows it.
+fn turned(symmetry: Symmetry) -> (State, Ship) {
     let mut setup = Setup::standard(32, 2, 5).unwrap();
     let (torus, home) = (setup.halite.torus(), setup.players[0].shipyard);
     let moved = |cell| {
-        let (dx, dy) = frame.offset(torus.offset(home, cell));
+        let (dx, dy) = symmetry.offset(torus.offset(home, cell));
         torus.shift(home, dx, dy)
     };
     let mut halite = Grid::filled(torus, 0);
@@ -27,14 +27,14 @@ fn survey(state: &State, ship: &Ship) -> Vec<f32> {
 
 #[test]
 fn a_survey_is_the_same_however_the_map_is_turned() {
-    let (upright, ship) = turned(Frame::UPRIGHT);
+    let (upright, ship) = turned(Symmetry::IDENTITY);
     let directions = ShipEncoder::Survey.directions(&upright, &ship);
     assert_eq!(directions, [Still, South, North, West, East]);
     for (dx, dy) in [(2, 1), (-2, 1), (2, -1), (-2, -1), (1, 2), (-1, 2), (1, -2), (-1, -2)] {
-        let frame = Frame::facing((dx, dy));
-        let (state, other) = turned(frame);
+        let symmetry = Symmetry::facing((dx, dy));
+        let (state, other) = turned(symmetry);
         assert_eq!(survey(&state, &other), survey(&upright, &ship));
-        let expected = directions.map(|way| frame.direction(way));
+        let expected = directions.map(|way| symmetry.direction(way));
         assert_eq!(ShipEncoder::Survey.directions(&state, &other), expected);
     }
 }
@@ -59,7 +59,7 @@ fn a_network_whose_layers_do_not_fit_is_refused() {
             .with("head.weight", &[6, inputs], vec![0.0; 6 * inputs])
             .with("head.bias", &[6], vec![10.0, 1.0, 2.0, 3.0, 4.0, 5.0])
     };
-    let (state, ship) = turned(Frame::UPRIGHT);
+    let (state, ship) = turned(Symmetry::IDENTITY);
     let values = QNetwork::new(&with_head(64)).unwrap().values(&state, &ship);
     assert_eq!(values.map(|(_, value)| value), [8.0, 9.0, 10.0, 11.0, 12.0]);
     assert!(QNetwork::new(&with_head(63)).unwrap_err().to_string().contains("head.weight"));

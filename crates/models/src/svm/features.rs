@@ -2,7 +2,7 @@
 
 use saltern_game::{Cell, Direction, Halite, Ship, State};
 
-use crate::ship::{Frame, way_home};
+use crate::ship::{Symmetry, way_home};
 
 pub(super) const NAME: &str = "compass-v1";
 pub(super) const FEATURES: usize = 78;
@@ -11,10 +11,10 @@ const POOR_CELLS: [Halite; 4] = [0, 50, 100, 150];
 
 pub(super) type Features = [f32; FEATURES];
 
-/// What `ship` sees in the picture `frame`.
-pub(super) fn encode(state: &State, ship: &Ship, frame: Frame) -> Features {
+/// What `ship` sees when the map is turned by `symmetry`.
+pub(super) fn encode(state: &State, ship: &Ship, symmetry: Symmetry) -> Features {
     let (torus, halite) = (state.torus(), state.halite());
-    let ways = Direction::CARDINAL.map(|way| frame.direction(way));
+    let ways = Direction::CARDINAL.map(|way| symmetry.direction(way));
     let beside = ways.map(|way| torus.step(ship.cell, way));
     let towards = |(dx, dy): (i32, i32)| {
         ways.map(|way| f32::from(way.offset().0 * dx + way.offset().1 * dy > 0))
@@ -33,7 +33,7 @@ pub(super) fn encode(state: &State, ship: &Ship, frame: Frame) -> Features {
     for radius in 1..=SIGHT {
         let quarter = (0..radius).map(|aside| (radius - aside, aside));
         for offset in quarter.flat_map(|(a, b)| [(a, b), (-b, a), (-a, -b), (b, -a)]) {
-            let (dx, dy) = frame.offset(offset);
+            let (dx, dy) = symmetry.offset(offset);
             let found = halite[torus.shift(ship.cell, dx, dy)];
             if found > richest.0 {
                 richest = (found, (dx, dy));

@@ -1,5 +1,6 @@
 //! A support vector machine that imitates the moves in recorded games.
 
+mod examples;
 mod features;
 #[cfg(test)]
 mod tests;
@@ -8,9 +9,9 @@ mod training;
 use features::{FEATURES, Features};
 use saltern_game::{Direction, Ship, State};
 use serde_json::Value;
-pub use training::{Examples, Score, Settings};
+pub use training::{Settings, Stage, Training};
 
-use crate::{Weights, WeightsError, lanes, ship::Frame, weights::unfit};
+use crate::{Weights, WeightsError, ship::Symmetry};
 
 const MODEL: &str = "svm";
 
@@ -36,19 +37,21 @@ impl Svm {
         let class =
             |it: &[f32]| Some((*Direction::ALL.get(it[0] as usize)?, it[1] as u32 as usize));
         let classes: Option<Vec<_>> = classes.chunks(2).map(class).collect();
-        let classes = classes.filter(|it| (2..=5).contains(&it.len())).ok_or(unfit("classes"))?;
+        let classes = classes
+            .filter(|it| (2..=5).contains(&it.len()))
+            .ok_or(WeightsError::bad_array("classes"))?;
         let (count, vectors) = (classes.len(), Some(classes.iter().map(|it| it.1).sum()));
         Ok(Self {
             gamma: weights.array("gamma", [Some(1)])?.1[0],
             classes,
-            vectors: weights.array("vectors", [vectors, Some(FEATURES)])?.1,
-            coefficients: weights.array("coefficients", [vectors, Some(count - 1)])?.1,
-            thresholds: weights.array("thresholds", [Some(count * (count - 1) / 2)])?.1,
+            vectors: weights.array("vectors", [vectors, Some(FEATURES)])?.1.into(),
+            coefficients: weights.array("coefficients", [vectors, Some(count - 1)])?.1.into(),
+            thresholds: weights.array("thresholds", [Some(count * (count - 1) / 2)])?.1.into(),
         })
     }
 
     /// Its weights file, which records `training`.
-    pub fn to_weights(&self, training: Value) -> Weights {
+    fn to_weights(&self, training: Value) -> Weights {
         let classes = self.classes.iter().flat_map(|&(way, count)| [way as usize, count]);
         let (count, vectors) = (self.classes.len(), self.support_vectors());
         Weights::new(MODEL, features::NAME, training)
@@ -60,13 +63,13 @@ impl Svm {
     }
 
     /// How many examples it keeps.
-    pub fn support_vectors(&self) -> usize {
+    fn support_vectors(&self) -> usize {
         self.vectors.len() / FEATURES
     }
 
     /// The move that it expects of `ship`.
     pub fn choose(&self, state: &State, ship: &Ship) -> Direction {
-        self.classify(&features::encode(state, ship, Frame::UPRIGHT))
+        self.classify(&features::encode(state, ship, Symmetry::IDENTITY))
     }
 
     /// The class that wins the most of its pairs.
@@ -76,9 +79,8 @@ impl Svm {
         let mut sums = [[0.0; 4]; 5];
         for (&(_, vectors), sums) in self.classes.iter().zip(&mut sums) {
             for (vector, coefficients) in rows.by_ref().take(vectors) {
-                let distance = lanes::sum(vector, features, |a, b| (a - b) * (a - b));
-                let likeness = (-self.gamma * distance).exp();
-                sums.iter_mut().zip(coefficients).for_each(|(sum, it)| *sum += it * likeness);
+                let kernel = libm::expf(-self.gamma * squared_distance(vector, features));
+                sums.iter_mut().zip(coefficients).for_each(|(sum, it)| *sum += it * kernel);
             }
         }
         let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
@@ -89,4 +91,14 @@ impl Svm {
         let winner = self.classes.iter().zip(votes).max_by_key(|&(_, votes)| votes);
         winner.map_or(Direction::Still, |(class, _)| class.0)
     }
+}
+
+/// Summed in lanes, which the compiler can vectorise, and in one order, so every build agrees.
+fn squared_distance(left: &[f32], right: &Features) -> f32 {
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
+    let (square, mut sums) = (|a: f32, b: f32| (a - b) * (a - b), [0.0; 8]);
+    for (left, right) in left.iter().zip(right) {
+        sums = std::array::from_fn(|lane| sums[lane] + square(left[lane], right[lane]));
+    }
+    sums.into_iter().chain(left_rest.iter().zip(right_rest).map(|(&a, &b)| square(a, b))).sum()
 }

@@ -1,16 +1,28 @@
 use fastrand::Rng;
 use saltern_game::Setup;
 
-use super::{training::sparse, *};
+use super::{
+    examples::{Examples, sparse},
+    *,
+};
 
-const SETTINGS: Settings = Settings { cost: 4.0, gamma: 1.0, stay_weight: 1.0 };
+const SETTINGS: &Settings = &Settings {
+    teachers: Vec::new(),
+    games: 0,
+    turns: 0,
+    moves: 0,
+    cost: 4.0,
+    gamma: 1.0,
+    stay_weight: 1.0,
+    seed: 0,
+};
 
 /// The move is the greatest of the first five features, and staying is much the commonest.
 fn examples(count: usize, seed: u64) -> Examples {
-    let (mut examples, mut dice) = (Examples::new(count, seed), Rng::with_seed(seed));
+    let (mut examples, mut rng) = (Examples::new(count, seed), Rng::with_seed(seed));
     for _ in 0..2 * count {
         let mut features = [0.0; FEATURES];
-        features[..5].fill_with(|| dice.f32());
+        features[..5].fill_with(|| rng.f32());
         features[4] *= 2.0;
         let best = (0..5).max_by(|&a, &b| features[a].total_cmp(&features[b])).unwrap();
         examples.offer((features, Direction::ALL[best]));
@@ -28,7 +40,7 @@ fn a_stored_machine_answers_as_libsvm_does() {
         let label = libsvm_rs::predict::predict(&original, &sparse(features));
         assert_eq!(machine.classify(features), Direction::ALL[label as usize]);
     }
-    assert!(fresh.score(&machine).balanced_accuracy > 0.8);
+    assert!(fresh.score(&machine, 300).balanced_accuracy > 0.8);
 }
 
 #[test]
@@ -39,7 +51,7 @@ fn one_kind_of_move_teaches_nothing() {
 #[test]
 fn the_features_of_compass_v1_never_change() {
     let state = Setup::drawn_on(32, 32, 0, "a/100 b/250 . B\nA\n500").into_state();
-    let features = features::encode(&state, state.ships().next().unwrap(), Frame::UPRIGHT);
+    let features = features::encode(&state, state.ships().next().unwrap(), Symmetry::IDENTITY);
     let mut expected = [0.0; FEATURES];
     expected[0] = 1.0 / 400.0;
     // Our shipyard to the south, an enemy to the east, and the richest cell east and then south.

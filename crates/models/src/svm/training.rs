@@ -1,180 +1,157 @@
-//! Examples from recorded games, and fitting the machine to them.
+//! A training of the machine: the choice of games, and a fit to ever more of their moves.
 
-use fastrand::Rng;
-use libsvm_rs::{SvmModel, SvmNode, SvmParameter, SvmProblem};
-use saltern_formats::{
-    Recording,
-    replay::{Rejection, Replay},
-};
-use saltern_game::{Command, Direction, PlayerId, Ship, State};
+use std::collections::BTreeMap;
 
-use super::{
-    Svm,
-    features::{self, FEATURES, Features},
-};
-use crate::ship::{Frame, way_home};
+use saltern_formats::replay::{Rejection, Replay};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-/// An even sample of the moves that teachers made, each turned or mirrored at random.
-#[derive(Clone, Debug)]
-pub struct Examples {
-    /// In random order, so that any first part is a sample too.
-    pub(super) kept: Vec<(Features, Direction)>,
-    limit: usize,
-    seen: usize,
-    dice: Rng,
-}
+use super::examples::Examples;
+use crate::Weights;
 
-/// How a machine is fitted.
-#[derive(Clone, Copy, Debug)]
+/// For this many games to train on, one more is held out, whole, to judge the machine.
+const HELD_OUT: u32 = 5;
+const HELD_OUT_MOVES: usize = 2000;
+/// The machine is fitted to an eighth of the moves, then a quarter, a half, and all.
+const STAGES: [usize; 4] = [8, 4, 2, 1];
+
+/// What a machine is fitted to, and how.
+#[derive(Clone, Debug, Serialize)]
 pub struct Settings {
+    /// The players to imitate. Without any, each game's winner.
+    pub teachers: Vec<String>,
+    /// The games to train on.
+    pub games: u32,
+    /// The turns to use from the start of each.
+    pub turns: u32,
+    /// The moves to draw from them.
+    pub moves: u32,
     /// The cost of an error, C.
     pub cost: f64,
     /// The kernel is exp(-`gamma` × distance²).
     pub gamma: f64,
     /// How much all the stays weigh, beside all the moves in one direction.
     pub stay_weight: f64,
+    /// The seed of the draw.
+    pub seed: u64,
 }
 
-/// How well a machine predicts moves.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Score {
+/// A point on the learning curve, measured on the held-out moves.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Stage {
+    /// The moves that the machine was fitted to.
+    pub moves: usize,
+    /// How many of them it keeps.
+    pub support_vectors: usize,
     /// The share of moves that it gets right.
     pub accuracy: f64,
     /// The mean of that share over the kinds of move. Any constant answer gets a fifth.
     pub balanced_accuracy: f64,
 }
 
-impl Examples {
-    /// Room for `limit` moves.
-    pub fn new(limit: usize, seed: u64) -> Self {
-        Self { kept: Vec::new(), limit, seen: 0, dice: Rng::with_seed(seed) }
+/// Add games until it is full, and then fit stages until there is no next one.
+#[derive(Clone, Debug)]
+pub struct Training {
+    settings: Settings,
+    training: Examples,
+    held_out: Examples,
+    /// The games of both kinds.
+    added: u32,
+    /// The names of the training games.
+    pub games: Vec<String>,
+    /// How many seats of those games each teacher had.
+    pub teachers: BTreeMap<String, u32>,
+    /// The stages so far.
+    pub curve: Vec<Stage>,
+}
+
+impl Training {
+    /// A training without games.
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            training: Examples::new(settings.moves as usize, settings.seed),
+            held_out: Examples::new(HELD_OUT_MOVES, settings.seed),
+            settings,
+            added: 0,
+            games: Vec::new(),
+            teachers: BTreeMap::new(),
+            curve: Vec::new(),
+        }
     }
 
-    /// Samples the first `turns` turns of a game, or nothing if they do not re-simulate.
-    pub fn add(
-        &mut self,
-        replay: &Replay,
-        teachers: &[PlayerId],
-        turns: u32,
-    ) -> Result<(), Rejection> {
-        let recording = Recording::from_first_turns(replay, turns)?;
-        let (mut cursor, mut found) = (recording.seek(1), Vec::new());
-        for _ in 0..turns {
-            let state = cursor.state().clone();
-            if !cursor.advance() {
-                break;
-            }
-            for ship in state.ships().filter(|ship| teachers.contains(&ship.owner)) {
-                let mut orders = cursor.orders()[ship.owner.index()].iter();
-                let made = match orders.find(|order| order.ship() == Some(ship.id)) {
-                    Some(&Command::Move(_, way)) => way,
-                    Some(_) => continue,
-                    None => Direction::Still,
-                };
-                if is_instructive(&state, ship, made) {
-                    let frame = Frame::random(&mut self.dice);
-                    let label = Direction::ALL.into_iter().find(|&it| frame.direction(it) == made);
-                    found.extend(label.map(|it| (features::encode(&state, ship, frame), it)));
-                }
-            }
+    /// Whether it has all the games that it wants.
+    pub fn is_full(&self) -> bool {
+        self.added > 1 && self.games.len() == self.settings.games as usize
+    }
+
+    /// The moves that judge the machine.
+    pub fn held_out_moves(&self) -> usize {
+        self.held_out.count()
+    }
+
+    /// Adds the game called `name`, if a teacher played in it.
+    pub fn add(&mut self, name: &str, replay: &Replay) -> Result<(), Rejection> {
+        let winner = replay.game_statistics.player_statistics.iter().find(|it| it.rank == 1);
+        let teachers = replay.players.iter().filter(|player| match &self.settings.teachers[..] {
+            [] => winner.is_some_and(|winner| winner.player_id == player.player_id),
+            wanted => wanted.iter().any(|wanted| is_called(&player.name, wanted)),
+        });
+        let (seats, names): (Vec<_>, Vec<_>) = teachers.map(|it| (it.player_id, &it.name)).unzip();
+        if seats.is_empty() {
+            return Ok(());
         }
-        found.into_iter().for_each(|example| self.offer(example));
+        let is_held_out = self.added % (HELD_OUT + 1) == 1;
+        let examples = if is_held_out { &mut self.held_out } else { &mut self.training };
+        examples.add(replay, &seats, self.settings.turns)?;
+        self.added += 1;
+        if !is_held_out {
+            self.games.push(name.to_owned());
+            names.into_iter().for_each(|it| *self.teachers.entry(it.clone()).or_default() += 1);
+        }
         Ok(())
     }
 
-    /// Reservoir sampling, joined with the inside-out shuffle.
-    pub(super) fn offer(&mut self, example: (Features, Direction)) {
-        self.seen += 1;
-        let place = self.dice.u64(..self.seen as u64) as usize;
-        if self.seen <= self.limit {
-            self.kept.push(example);
-            self.kept.swap(place, self.seen - 1);
-        } else if place < self.limit {
-            self.kept[place] = example;
+    /// Fails with what the games lack.
+    pub fn check(&self) -> Result<(), String> {
+        let taught = |wanted: &&String| self.teachers.keys().any(|name| is_called(name, wanted));
+        if let Some(absent) = self.settings.teachers.iter().find(|wanted| !taught(wanted)) {
+            Err(format!("none of the training games has a player {absent:?}"))
+        } else if self.training.count() == 0 || self.held_out.count() == 0 {
+            Err("training needs at least two replays with moves of a teacher".to_owned())
+        } else {
+            Ok(())
         }
     }
 
-    /// How many moves it holds.
-    pub fn count(&self) -> usize {
-        self.kept.len()
+    /// Takes over the stages of `weights`, if they come from the same settings and games.
+    pub fn resume(&mut self, weights: &Weights) {
+        let (earlier, record) = (weights.training(), self.record());
+        if ["settings", "data"].iter().all(|key| earlier[key] == record[key]) {
+            self.curve = Vec::deserialize(&earlier["curve"]).unwrap_or_default();
+        }
     }
 
-    /// A hash of the moves that it holds.
-    pub fn fingerprint(&self) -> String {
-        let bytes = |(features, way): &(Features, Direction)| {
-            (*features).into_iter().flat_map(f32::to_le_bytes).chain([*way as u8])
-        };
-        crate::weights::checksum(&self.kept.iter().flat_map(bytes).collect::<Vec<_>>())
+    /// Fits the next stage that has more than one kind of move, if there is one.
+    pub fn next_stage(&mut self) -> Option<Weights> {
+        let done = self.curve.last().map_or(0, |stage| stage.moves);
+        let sizes = STAGES.map(|share| self.training.count() / share);
+        let fit = |moves| Some((self.training.fit(moves, &self.settings)?, moves));
+        let (machine, moves) = sizes.into_iter().filter(|&moves| moves > done).find_map(fit)?;
+        self.curve.push(self.held_out.score(&machine, moves));
+        Some(machine.to_weights(self.record()))
     }
 
-    /// The machine for the first `count` moves. `None` if they are all of one kind.
-    pub fn fit(&self, count: usize, settings: Settings) -> Option<Svm> {
-        let model = self.solve(count, settings)?;
-        let rows = 0..model.sv.len();
-        let mut vectors = vec![0.0; rows.len() * FEATURES];
-        for (vector, nodes) in vectors.chunks_mut(FEATURES).zip(&model.sv) {
-            nodes.iter().for_each(|node| vector[node.index as usize - 1] = node.value as f32);
-        }
-        let classes = model.label.iter().map(|&label| Direction::ALL[label as usize]);
-        let coefficients = rows.flat_map(|row| model.sv_coef.iter().map(move |it| it[row] as f32));
-        Some(Svm {
-            gamma: settings.gamma as f32,
-            classes: classes.zip(model.n_sv.iter().copied()).collect(),
-            vectors,
-            coefficients: coefficients.collect(),
-            thresholds: model.rho.iter().map(|&rho| rho as f32).collect(),
-        })
-    }
-
-    pub(super) fn solve(&self, count: usize, settings: Settings) -> Option<SvmModel> {
-        let Settings { cost, gamma, stay_weight } = settings;
-        let examples = &self.kept[..count.min(self.count())];
-        let counts = Direction::ALL.map(|way| examples.iter().filter(|it| it.1 == way).count());
-        let present: Vec<_> = (0..).zip(counts).filter(|&(_, count)| count > 0).collect();
-        if present.len() < 2 {
-            return None;
-        }
-        // Every kind of move weighs the same in all, however rare it is, before `stay_weight`.
-        let even = examples.len() as f64 / present.len() as f64;
-        let factor = |label| if label == Direction::Still as i32 { stay_weight } else { 1.0 };
-        let weight = |&(label, count): &(i32, usize)| (label, factor(label) * even / count as f64);
-        let weight = present.iter().map(weight).collect();
-        let problem = SvmProblem {
-            labels: examples.iter().map(|it| f64::from(it.1 as u8)).collect(),
-            instances: examples.iter().map(|it| sparse(&it.0)).collect(),
-        };
-        libsvm_rs::set_quiet(true);
-        let settings = SvmParameter { gamma, c: cost, weight, ..SvmParameter::default() };
-        Some(libsvm_rs::train::svm_train(&problem, &settings))
-    }
-
-    /// How well `machine` predicts these moves.
-    pub fn score(&self, machine: &Svm) -> Score {
-        let mut tallies = [(0.0, 0.0); 5];
-        for (features, made) in &self.kept {
-            let (hits, count) = &mut tallies[*made as usize];
-            *hits += f64::from(machine.classify(features) == *made);
-            *count += 1.0;
-        }
-        let recalls: Vec<f64> =
-            tallies.iter().filter(|it| it.1 > 0.0).map(|it| it.0 / it.1).collect();
-        Score {
-            accuracy: tallies.iter().map(|it| it.0).sum::<f64>() / self.count().max(1) as f64,
-            balanced_accuracy: recalls.iter().sum::<f64>() / recalls.len().max(1) as f64,
-        }
+    fn record(&self) -> Value {
+        let data = json!({
+            "games": self.games, "teachers": self.teachers, "held_out_moves": self.held_out.count(),
+            "sha256": self.training.fingerprint(),
+        });
+        json!({ "settings": self.settings, "data": data, "curve": self.curve })
     }
 }
 
-/// A ship without fuel had no choice. The way home is left to a rule, and as the features lack the
-/// cargo, it would only teach ships to leave good cells.
-fn is_instructive(state: &State, ship: &Ship, made: Direction) -> bool {
-    let ((dx, dy), (east, south)) = (way_home(state, ship), made.offset());
-    let is_laden = 2 * ship.cargo > state.constants().max_energy;
-    state.can_move(ship) && !(is_laden && dx * east + dy * south > 0)
-}
-
-pub(super) fn sparse(features: &Features) -> Vec<SvmNode> {
-    let present = (1..).zip(features).filter(|&(_, &value)| value != 0.0);
-    present.map(|(index, &value)| SvmNode { index, value: value.into() }).collect()
+/// The ladder added a version to each name, as in `teccles v4`.
+fn is_called(name: &str, wanted: &str) -> bool {
+    let version = name.strip_prefix(wanted).and_then(|rest| rest.strip_prefix(" v"));
+    name == wanted || version.is_some_and(|version| version.parse::<u32>().is_ok())
 }

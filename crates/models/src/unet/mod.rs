@@ -1,13 +1,13 @@
 //! Running the U-Net that `python -m saltern.train unet` trains. `docs/unet.md` draws it.
 
-mod layer;
-mod sheet;
+mod feature_map;
 
 use saltern_game::{PlayerId, State};
 
-use self::{layer::Layer, sheet::Sheet};
+use self::feature_map::FeatureMap;
 use crate::{
     Weights, WeightsError,
+    network::{Dense, sigmoid},
     planes::{Action, BoardEncoder, Side},
 };
 
@@ -22,20 +22,20 @@ pub struct UNet {
     /// The mean of each input, and the factor on what is left.
     mean: Vec<f32>,
     scale: Vec<f32>,
-    stem: Layer,
-    down: Vec<[Layer; 2]>,
+    stem: Dense,
+    down: Vec<[Dense; 2]>,
     /// From the bottom upwards.
-    up: Vec<Layer>,
-    ship: [Layer; 2],
-    actions: Layer,
+    up: Vec<Dense>,
+    ship: [Dense; 2],
+    actions: Dense,
     heads: Option<HeadLayers>,
 }
 
 #[derive(Clone, Debug)]
 struct HeadLayers {
-    site: Layer,
-    board: Layer,
-    verdict: Layer,
+    site: Dense,
+    board: Dense,
+    verdict: Dense,
 }
 
 /// What the network makes of one player's position.
@@ -64,11 +64,11 @@ impl UNet {
         let encoder = file.check("unet", &BoardEncoder::ALL.map(BoardEncoder::name))?;
         let ([inputs], mean) = file.array("mean", [None])?;
         let (_, scale) = file.array("scale", [Some(inputs)])?;
-        let filter = |name: &str, inputs| Layer::filter(file, name, inputs, KERNEL);
+        let filter = |name: &str, inputs| Dense::convolution(file, name, inputs, KERNEL);
 
         let stem = filter("stem", inputs)?;
         let (mut width, mut down) = (stem.outputs(), Vec::new());
-        while down.is_empty() || file.has(&format!("down.{}.0.weight", down.len())) {
+        while down.is_empty() || file.has_layer(&format!("down.{}.0", down.len())) {
             let first = filter(&format!("down.{}.0", down.len()), width)?;
             let second = filter(&format!("down.{}.1", down.len()), first.outputs())?;
             width = second.outputs();
@@ -81,66 +81,69 @@ impl UNet {
             up.push(layer);
         }
 
-        let near = Layer::filter(file, "ship.0", inputs + stem.outputs() + width, SHIP_KERNEL)?;
-        let hidden = Layer::dense(file, "ship.1", near.outputs(), None)?;
-        let actions = Layer::dense(file, "actions", hidden.outputs(), Some(Action::ALL.len()))?;
-        let heads = file.has("site.weight").then(|| {
-            let site = Layer::dense(file, "site", hidden.outputs(), Some(1))?;
-            let board = Layer::dense(file, "board", inputs + bottom, None)?;
-            let verdict = Layer::dense(file, "verdict", board.outputs(), Some(2))?;
+        let near =
+            Dense::convolution(file, "ship.0", inputs + stem.outputs() + width, SHIP_KERNEL)?;
+        let hidden = Dense::linear(file, "ship.1", near.outputs(), None)?;
+        let actions = Dense::linear(file, "actions", hidden.outputs(), Some(Action::ALL.len()))?;
+        let heads = file.has_layer("site").then(|| {
+            let site = Dense::linear(file, "site", hidden.outputs(), Some(1))?;
+            let board = Dense::linear(file, "board", inputs + bottom, None)?;
+            let verdict = Dense::linear(file, "verdict", board.outputs(), Some(2))?;
             Ok(HeadLayers { site, board, verdict })
         });
         let (encoder, ship, heads) =
             (BoardEncoder::ALL[encoder], [near, hidden], heads.transpose()?);
+        let (mean, scale) = (mean.into(), scale.into());
         Ok(Self { encoder, mean, scale, stem, down, up, ship, actions, heads })
     }
 
-    /// Whether its planes are those of a game with this many players.
+    /// Whether it has the inputs for a game of so many players.
     pub fn plays(&self, players: usize) -> bool {
         self.encoder.planes(players).len() + 1 == self.mean.len()
     }
 
-    /// Nothing, if the network's planes are those of a game with another number of players.
+    /// Nothing, unless it [`plays`](Self::plays) this game.
     pub fn assess(&self, state: &State, me: PlayerId) -> Option<Assessment> {
         let side = Side::of(state, me);
         let input = self.input(state, side)?;
         let stem = input.convolved(&self.stem);
-        let mut levels: Vec<Sheet> = Vec::new();
+        let mut levels: Vec<FeatureMap> = Vec::new();
         for [first, second] in &self.down {
             levels.push(levels.last().unwrap_or(&stem).pooled().convolved(first).convolved(second));
         }
-        let mut rising = levels.pop()?;
-        let overview = [input.mean(), rising.mean()].concat();
+        let mut decoded = levels.pop()?;
+        let summary = [input.mean(), decoded.mean()].concat();
         for (skip, layer) in levels.iter().rev().zip(&self.up) {
-            rising = Sheet::joined(&[skip], &rising).convolved(layer);
+            decoded = FeatureMap::joined(&[skip], &decoded).convolved(layer);
         }
 
         // The last layers are convolutions too, but only the cells of ships need their answers.
-        let (top, orientation) = (Sheet::joined(&[&input, &stem], &rising), side.orientation());
+        let (top, orientation) =
+            (FeatureMap::joined(&[&input, &stem], &decoded), side.orientation());
         let mut patches = Vec::new();
         for cell in side.ships().iter().map(|ship| orientation.cell(ship.cell)) {
             top.patch(cell.x.into(), cell.y.into(), SHIP_KERNEL, &mut patches);
         }
-        let features = self.ship[1].rectified(&self.ship[0].rectified(&patches));
-        let scores = self.actions.apply(&features);
+        let features = self.ship[1].relu(&self.ship[0].relu(&patches));
+        let scores = self.actions.forward(&features);
         let on_map = |seen: &[f32]| Action::ALL.map(|it| seen[orientation.action(it) as usize]);
         Some(Assessment {
             scores: scores.chunks_exact(Action::ALL.len()).map(on_map).collect(),
-            heads: self.heads.as_ref().map(|heads| heads.apply(&features, &overview)),
+            heads: self.heads.as_ref().map(|heads| heads.apply(&features, &summary)),
         })
     }
 
     /// The encoder's planes and the root of its first, the halite, all standardised.
-    fn input(&self, state: &State, side: Side<'_>) -> Option<Sheet> {
-        let (torus, count) = (state.torus(), self.encoder.planes(state.players().len()).len());
-        if count + 1 != self.mean.len() {
+    fn input(&self, state: &State, side: Side<'_>) -> Option<FeatureMap> {
+        let (torus, count) = (state.torus(), self.mean.len() - 1);
+        if !self.plays(state.players().len()) {
             return None;
         }
         let mut planes = vec![0.0; (count + 1) * torus.area()];
         let (encoded, roots) = planes.split_at_mut(count * torus.area());
         self.encoder.encode(side, encoded);
         roots.iter_mut().zip(encoded).for_each(|(root, halite)| *root = halite.sqrt());
-        Some(Sheet::from_fn(torus.width(), torus.height(), |x, y, values| {
+        Some(FeatureMap::from_fn(torus.width(), torus.height(), |x, y, values| {
             let raw = planes[y * torus.width() + x..].iter().step_by(torus.area());
             let standards = self.mean.iter().zip(&self.scale);
             values.extend(raw.zip(standards).map(|(raw, (mean, scale))| (raw - mean) * scale));
@@ -149,13 +152,12 @@ impl UNet {
 }
 
 impl HeadLayers {
-    fn apply(&self, ships: &[f32], overview: &[f32]) -> Heads {
-        let chance = |logit: f32| 1.0 / (1.0 + (-logit).exp());
-        let verdict = self.verdict.apply(&self.board.rectified(overview));
+    fn apply(&self, ships: &[f32], summary: &[f32]) -> Heads {
+        let verdict = self.verdict.forward(&self.board.relu(summary));
         Heads {
-            sites: self.site.apply(ships).into_iter().map(chance).collect(),
-            spawn: chance(verdict[0]),
-            value: verdict[1].tanh(),
+            sites: self.site.forward(ships).into_iter().map(sigmoid).collect(),
+            spawn: sigmoid(verdict[0]),
+            value: libm::tanhf(verdict[1]),
         }
     }
 }

@@ -3,7 +3,10 @@
 mod moves;
 mod svm;
 
-use crate::failure::Outcome;
+use indicatif::ProgressBar;
+use saltern_formats::replay::{Candidate, Rejection, Replay};
+
+use crate::{failure::Outcome, output::printable};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Learner {
@@ -18,4 +21,26 @@ pub(crate) fn run(learner: Learner) -> Outcome {
         Learner::Moves(arguments) => moves::run(arguments),
         Learner::Svm(arguments) => svm::run(&arguments),
     }
+}
+
+/// Gives `add` each replay with its file's name, for as long as it answers true. A replay that
+/// cannot be read, or that `add` rejects, is reported and skipped.
+fn read_each(
+    candidates: &[Candidate],
+    mut add: impl FnMut(&str, &Replay) -> Result<bool, Rejection>,
+) {
+    let bar = ProgressBar::new(candidates.len() as u64);
+    for candidate in bar.wrap_iter(candidates.iter()) {
+        let Some(replay) = candidate.read() else { continue };
+        let name = candidate.path.file_name().unwrap_or_default().to_string_lossy();
+        match replay.map_err(anyhow::Error::from).and_then(|replay| Ok(add(&name, &replay)?)) {
+            Ok(true) => {}
+            Ok(false) => break,
+            Err(cause) => {
+                let complaint = format!("{}: skipped: {cause}", candidate.path.display());
+                bar.suspend(|| note!("{}", printable(&complaint)));
+            }
+        }
+    }
+    bar.finish_and_clear();
 }

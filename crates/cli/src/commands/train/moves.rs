@@ -2,22 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
-use indicatif::ProgressIterator;
-use saltern_formats::{
-    files,
-    replay::{self, Candidate, Replay},
-};
-use saltern_models::moves::{Examples, Trainer};
+use saltern_formats::replay;
+use saltern_models::moves::{Settings, Training};
 use serde_json::json;
 
 use crate::{
     failure::{Failure, Outcome},
-    output::printable,
+    output,
 };
-
-/// One game in this many is held out, whole, to judge the model.
-const HELD_OUT: usize = 8;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -43,64 +35,26 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let Arguments { paths, output, epochs, percent, seed, json } = arguments;
-    let (games, training, held_out) = gather(&paths, f32::from(percent) / 100.0)?;
-    let made_by = format!(
-        "saltern train moves --epochs {epochs} --percent {percent} --seed {seed}, on {games} games"
-    );
-    let mut trainer = Trainer::new(seed);
-    for epoch in 0..epochs {
-        trainer.epoch(&training, epoch as f32 / (epochs - 1).max(1) as f32);
-        note!(
-            "pass {} of {epochs}: held-out loss {:.4}",
-            epoch + 1,
-            held_out.fit(trainer.model()).loss
-        );
-        files::replace(&output, trainer.model().to_json(&made_by).as_bytes())
-            .with_context(|| output.display().to_string())?;
-    }
-    let fit = held_out.fit(trainer.model());
-    if json {
-        let figures = json!({
-            "games": games, "training_moves": training.count(), "held_out_moves": held_out.count(),
-            "loss": fit.loss, "accuracy": fit.accuracy, "commonest_move": fit.commonest,
-        });
-        say!("{figures:#}");
-    } else {
-        say!(
-            "{games} games: {} moves to train on, {} held out",
-            training.count(),
-            held_out.count()
-        );
-        say!(
-            "loss {:.3}, accuracy {:.1}% (the commonest move: {:.1}%)",
-            fit.loss,
-            100.0 * fit.accuracy,
-            100.0 * fit.commonest
-        );
-    }
-    Ok(())
-}
+    let candidates = replay::find(&paths)?;
+    output::check_file(&output, candidates.iter().filter(|it| it.expected).map(|it| &it.path))?;
+    let mut training = Training::new(Settings { epochs, percent, seed });
+    super::read_each(&candidates, |_, replay| training.add(replay).map(|()| true));
 
-/// The number of usable games, the moves to train on, and those held out.
-fn gather(paths: &[PathBuf], share: f32) -> Outcome<(usize, Examples, Examples)> {
-    let (mut games, mut training, mut held_out) = (0, Examples::default(), Examples::default());
-    for Candidate { path, expected } in replay::find(paths)?.into_iter().progress() {
-        let examples = if games % HELD_OUT == 1 { &mut held_out } else { &mut training };
-        match Replay::read(&path)
-            .map_err(anyhow::Error::from)
-            .and_then(|replay| Ok(examples.add(&replay, share)?))
-        {
-            Ok(()) => games += 1,
-            Err(cause) if expected => {
-                note!("{}", printable(&format!("{}: skipped: {cause}", path.display())))
-            }
-            Err(_) => {}
+    for ((weights, score), epoch) in training.epochs().map_err(Failure::input)?.zip(1..) {
+        note!("pass {epoch} of {epochs}: held-out loss {:.4}", score.loss);
+        output::write_file(&output, &weights.to_bytes())?;
+        if epoch == epochs && json {
+            say!("{:#}", json!(score));
+        } else if epoch == epochs {
+            let (used, held_out) = (score.training_moves, score.held_out_moves);
+            say!("{} games: {used} moves to train on, {held_out} held out", score.games);
+            say!(
+                "loss {:.3}, accuracy {:.1}% (the commonest move: {:.1}%)",
+                score.loss,
+                100.0 * score.accuracy,
+                100.0 * score.commonest_move
+            );
         }
     }
-    if training.count() == 0 || held_out.count() == 0 {
-        return Err(Failure::input(
-            "training needs at least two replays in which ships of different players come close",
-        ));
-    }
-    Ok((games, training, held_out))
+    Ok(())
 }

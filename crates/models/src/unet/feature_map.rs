@@ -1,17 +1,18 @@
 //! A vector for each cell of a torus: what passes between a U-Net's layers.
 
-use super::{KERNEL, Layer};
+use super::KERNEL;
+use crate::network::Dense;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Sheet {
+pub(super) struct FeatureMap {
     width: usize,
     height: usize,
-    depth: usize,
+    channels: usize,
     /// Cell by cell, in reading order.
     values: Vec<f32>,
 }
 
-impl Sheet {
+impl FeatureMap {
     /// `fill` appends the vector of the cell at `x` and `y`.
     pub fn from_fn(
         width: usize,
@@ -20,24 +21,24 @@ impl Sheet {
     ) -> Self {
         let mut values = Vec::new();
         fill(0, 0, &mut values);
-        let depth = values.len();
-        values.reserve_exact((width * height - 1) * depth);
+        let channels = values.len();
+        values.reserve_exact((width * height - 1) * channels);
         for y in 0..height {
             (usize::from(y == 0)..width).for_each(|x| fill(x, y, &mut values));
         }
-        Self { width, height, depth, values }
+        Self { width, height, channels, values }
     }
 
-    /// The vectors of the `fine` sheets, and then that of `coarse`, which has half their side.
+    /// The vectors of the `fine` maps, and then that of `coarse`, which has half their side.
     pub fn joined(fine: &[&Self], coarse: &Self) -> Self {
         Self::from_fn(fine[0].width, fine[0].height, |x, y, values| {
-            fine.iter().for_each(|sheet| values.extend_from_slice(sheet.at(x, y)));
+            fine.iter().for_each(|map| values.extend_from_slice(map.at(x, y)));
             values.extend_from_slice(coarse.at(x / 2, y / 2));
         })
     }
 
     fn at(&self, x: usize, y: usize) -> &[f32] {
-        &self.values[(y * self.width + x) * self.depth..][..self.depth]
+        &self.values[(y * self.width + x) * self.channels..][..self.channels]
     }
 
     /// Appends the vectors of the square around a cell, in reading order.
@@ -46,8 +47,8 @@ impl Sheet {
         let (left, mut y) = (first(x, self.width), first(y, self.height));
         for _ in 0..side {
             if left + side <= self.width {
-                let start = (y * self.width + left) * self.depth;
-                patches.extend_from_slice(&self.values[start..][..side * self.depth]);
+                let start = (y * self.width + left) * self.channels;
+                patches.extend_from_slice(&self.values[start..][..side * self.channels]);
             } else {
                 (left..left + side).for_each(|x| patches.extend(self.at(x % self.width, y)));
             }
@@ -56,15 +57,15 @@ impl Sheet {
     }
 
     /// A wrapped convolution and a ReLU.
-    pub fn convolved(&self, layer: &Layer) -> Self {
+    pub fn convolved(&self, layer: &Dense) -> Self {
         let mut values = Vec::with_capacity(self.width * self.height * layer.outputs());
         let mut patches = Vec::new();
         for y in 0..self.height {
             patches.clear();
             (0..self.width).for_each(|x| self.patch(x, y, KERNEL, &mut patches));
-            values.extend(layer.rectified(&patches));
+            values.extend(layer.relu(&patches));
         }
-        Self { depth: layer.outputs(), values, ..*self }
+        Self { channels: layer.outputs(), values, ..*self }
     }
 
     /// The maxima of squares of four cells. The last square of an odd side wraps.
@@ -79,8 +80,8 @@ impl Sheet {
 
     /// The mean of all cells' vectors.
     pub fn mean(&self) -> Vec<f32> {
-        let mut sums = vec![0.0; self.depth];
-        for cell in self.values.chunks_exact(self.depth) {
+        let mut sums = vec![0.0; self.channels];
+        for cell in self.values.chunks_exact(self.channels) {
             sums.iter_mut().zip(cell).for_each(|(sum, &value)| *sum += f64::from(value));
         }
         sums.iter().map(|sum| (sum / (self.width * self.height) as f64) as f32).collect()
@@ -91,15 +92,15 @@ impl Sheet {
 mod tests {
     use super::*;
 
-    fn numbered(width: usize, height: usize) -> Sheet {
-        Sheet::from_fn(width, height, |x, y, values| values.push((10 * y + x) as f32))
+    fn numbered(width: usize, height: usize) -> FeatureMap {
+        FeatureMap::from_fn(width, height, |x, y, values| values.push((10 * y + x) as f32))
     }
 
     #[test]
-    fn a_patch_wraps_at_every_edge_and_around_a_narrow_sheet() {
-        let patch = |sheet: Sheet, x, y| {
+    fn a_patch_wraps_at_every_edge_and_around_a_narrow_map() {
+        let patch = |map: FeatureMap, x, y| {
             let mut values = Vec::new();
-            sheet.patch(x, y, 3, &mut values);
+            map.patch(x, y, 3, &mut values);
             values.iter().map(|&value| value as u8).collect::<Vec<_>>()
         };
         assert_eq!(patch(numbered(4, 3), 0, 0), [23, 20, 21, 3, 0, 1, 13, 10, 11]);
@@ -111,7 +112,7 @@ mod tests {
     fn an_odd_side_is_halved_and_doubled_again() {
         let fine = numbered(3, 2);
         assert_eq!(fine.pooled().values, [11.0, 12.0]);
-        let joined = Sheet::joined(&[&fine], &fine.pooled());
+        let joined = FeatureMap::joined(&[&fine], &fine.pooled());
         assert_eq!([joined.at(1, 0), joined.at(2, 1)], [[1.0, 11.0], [12.0, 12.0]]);
     }
 }

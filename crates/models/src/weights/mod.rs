@@ -2,15 +2,17 @@
 //!
 //! It is a [safetensors](https://github.com/huggingface/safetensors) file of 32-bit floats, so
 //! other tools open it. Its metadata holds `version`, `model`, `encoder`, the `sha256` of the
-//! arrays, and `training`, which is JSON.
+//! arrays in the order of their names, and as JSON `training` and any `rules`.
 
-use std::{collections::BTreeMap, fs::File, io::Read, path::Path};
+mod version_1;
 
-use serde::{Deserialize, Serialize};
+use std::{collections::BTreeMap, fmt::Display, fs::File, io::Read, path::Path};
+
+use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-const VERSION: &str = "1";
+const VERSION: &str = "2";
 const MAX_BYTES: u64 = 1 << 28;
 
 /// Why weights were refused.
@@ -19,8 +21,16 @@ const MAX_BYTES: u64 = 1 << 28;
 pub struct WeightsError(String);
 
 impl WeightsError {
-    pub(crate) fn damaged(cause: impl std::fmt::Display) -> Self {
+    pub(crate) fn damaged(cause: impl Display) -> Self {
         Self(format!("the weights are damaged: {cause}"))
+    }
+
+    pub(crate) fn bad_array(name: &str) -> Self {
+        Self::damaged(format!("the array {name:?} is missing, misshapen or not finite"))
+    }
+
+    fn foreign() -> Self {
+        Self("this is not a file of Saltern's weights".to_owned())
     }
 }
 
@@ -30,31 +40,21 @@ pub struct Weights {
     model: String,
     encoder: String,
     training: Value,
+    rules: Option<Value>,
     arrays: BTreeMap<String, (Vec<usize>, Vec<f32>)>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Header {
-    #[serde(rename = "__metadata__", default)]
-    metadata: BTreeMap<String, String>,
-    #[serde(flatten)]
-    arrays: BTreeMap<String, Entry>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Entry {
-    dtype: String,
-    shape: Vec<usize>,
-    data_offsets: [usize; 2],
-}
-
 impl Weights {
-    pub(crate) fn new(model: &str, encoder: &str, training: Value) -> Self {
+    /// A file without arrays yet. `training` records how they were made.
+    pub fn new(model: &str, encoder: &str, training: Value) -> Self {
         let (model, encoder) = (model.to_owned(), encoder.to_owned());
-        Self { model, encoder, training, arrays: BTreeMap::new() }
+        Self { model, encoder, training, rules: None, arrays: BTreeMap::new() }
     }
 
-    pub(crate) fn with(mut self, name: &str, shape: &[usize], values: Vec<f32>) -> Self {
+    /// The same, with one more array.
+    #[must_use]
+    pub fn with(mut self, name: &str, shape: &[usize], values: Vec<f32>) -> Self {
+        assert_eq!(shape.iter().product::<usize>(), values.len(), "the shape of {name}");
         self.arrays.insert(name.to_owned(), (shape.to_vec(), values));
         self
     }
@@ -73,54 +73,68 @@ impl Weights {
 
     /// Reads the bytes of a file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, WeightsError> {
-        let foreign = || WeightsError("this is not a file of Saltern's weights".to_owned());
-        let Some((length, rest @ [b'{', ..])) = bytes.split_first_chunk() else {
-            return Err(foreign());
-        };
-        let parts = usize::try_from(u64::from_le_bytes(*length)).ok();
-        let parts = parts.and_then(|length| rest.split_at_checked(length));
-        let (header, data) = parts.ok_or(WeightsError::damaged("the file is cut short"))?;
-        let header: Header = serde_json::from_slice(header).map_err(WeightsError::damaged)?;
-        let field = |key: &str| header.metadata.get(key).ok_or_else(foreign);
-        if field("version")? != VERSION {
+        // A safetensors file has eight bytes of length, and then a JSON object.
+        if bytes.get(8) != Some(&b'{') {
+            return version_1::move_model(bytes);
+        }
+        let (length, header) = SafeTensors::read_metadata(bytes).map_err(WeightsError::damaged)?;
+        let metadata = header.metadata().as_ref().ok_or_else(WeightsError::foreign)?;
+        let field = |key: &str| metadata.get(key).ok_or_else(WeightsError::foreign);
+        let json = |text: &String| serde_json::from_str(text).map_err(WeightsError::damaged);
+        let version = field("version")?;
+        if !["1", VERSION].contains(&version.as_str()) {
             return Err(WeightsError(format!(
-                "the weights have version {:?}, and this Saltern reads only {VERSION}",
-                field("version")?
+                "the weights have version {version:?}, and this Saltern reads 1 to {VERSION}"
             )));
         }
-        if *field("sha256")? != checksum(data) {
-            return Err(WeightsError::damaged("their checksum does not match"));
+
+        let mut weights = Self::new(field("model")?, field("encoder")?, json(field("training")?)?);
+        weights.rules = metadata.get("rules").map(json).transpose()?;
+        let (data, mut parts) = (&bytes[8 + length..], BTreeMap::new());
+        for (name, info) in header.tensors() {
+            let part = &data[info.data_offsets.0..info.data_offsets.1];
+            let values: Vec<_> =
+                part.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)).collect();
+            if info.dtype != Dtype::F32 || !values.iter().all(|it| it.is_finite()) {
+                return Err(WeightsError::bad_array(&name));
+            }
+            weights = weights.with(&name, &info.shape, values);
+            parts.insert(name, part);
         }
-        let training = serde_json::from_str(field("training")?).map_err(WeightsError::damaged)?;
-        let mut weights = Self::new(field("model")?, field("encoder")?, training);
-        let mut unread = data.len();
-        for (name, entry) in &header.arrays {
-            let values = entry.values(data, &mut unread).ok_or_else(|| unfit(name))?;
-            weights = weights.with(name, &entry.shape, values);
+        let expected = field("sha256")?;
+        let is_intact = match version.as_str() {
+            "1" => version_1::has_checksum(data, &parts, expected),
+            _ => checksum(parts.values()) == *expected,
+        };
+        if is_intact {
+            Ok(weights)
+        } else {
+            Err(WeightsError::damaged("their checksum does not match"))
         }
-        Ok(weights)
     }
 
     /// The bytes of a file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let (mut data, mut arrays) = (Vec::new(), BTreeMap::new());
-        for (name, (shape, values)) in &self.arrays {
-            let start = data.len();
-            data.extend(values.iter().flat_map(|value| value.to_le_bytes()));
-            let (dtype, shape) = ("F32".to_owned(), shape.clone());
-            arrays.insert(name.clone(), Entry { dtype, shape, data_offsets: [start, data.len()] });
-        }
+        let bytes = |values: &[f32]| values.iter().flat_map(|it| it.to_le_bytes()).collect();
+        let parts: Vec<Vec<u8>> = self.arrays.values().map(|it| bytes(&it.1)).collect();
+        let tensors = self.arrays.iter().zip(&parts).map(|((name, (shape, _)), part)| {
+            (name, TensorView::new(Dtype::F32, shape.clone(), part).expect("`with` checks shapes"))
+        });
         let metadata = [
             ("version", VERSION.to_owned()),
             ("model", self.model.clone()),
             ("encoder", self.encoder.clone()),
-            ("sha256", checksum(&data)),
+            ("sha256", checksum(&parts)),
             ("training", self.training.to_string()),
         ];
-        let metadata = metadata.map(|(key, value)| (key.to_owned(), value)).into();
-        let mut header = serde_json::to_vec(&Header { metadata, arrays }).expect("keys are text");
-        header.resize(header.len().next_multiple_of(8), b' ');
-        [&(header.len() as u64).to_le_bytes()[..], &header, &data].concat()
+        let rules = self.rules.iter().map(|rules| ("rules", rules.to_string()));
+        let metadata = metadata.into_iter().chain(rules).map(|(key, it)| (key.to_owned(), it));
+        safetensors::serialize(tensors, Some(metadata.collect())).expect("the header is small")
+    }
+
+    /// The kind of model, such as `unet`.
+    pub fn model(&self) -> &str {
+        &self.model
     }
 
     /// The settings, the data and the results of the training.
@@ -129,7 +143,7 @@ impl Weights {
     }
 
     /// The place of their encoder among `encoders`, if they are weights of `model`.
-    pub(crate) fn check(&self, model: &str, encoders: &[&str]) -> Result<usize, WeightsError> {
+    pub fn check(&self, model: &str, encoders: &[&str]) -> Result<usize, WeightsError> {
         if self.model != model {
             return Err(WeightsError(format!("the weights are for {:?}, not {model}", self.model)));
         }
@@ -141,43 +155,32 @@ impl Weights {
         })
     }
 
-    pub(crate) fn has(&self, name: &str) -> bool {
-        self.arrays.contains_key(name)
-    }
-
     /// An array's shape and values. Its sides must be as in `sides`, where those are given.
-    pub(crate) fn array<const N: usize>(
+    pub fn array<const N: usize>(
         &self,
         name: &str,
         sides: [Option<usize>; N],
-    ) -> Result<([usize; N], Vec<f32>), WeightsError> {
+    ) -> Result<([usize; N], &[f32]), WeightsError> {
         let fitting = self.arrays.get(name).and_then(|(shape, values)| {
             let shape = <[usize; N]>::try_from(&shape[..]).ok()?;
             let fits = |(&side, wanted): (&usize, Option<_>)| side == wanted.unwrap_or(side.max(1));
-            shape.iter().zip(sides).all(fits).then(|| (shape, values.clone()))
+            shape.iter().zip(sides).all(fits).then_some((shape, &values[..]))
         });
-        fitting.ok_or_else(|| unfit(name))
+        fitting.ok_or_else(|| WeightsError::bad_array(name))
+    }
+
+    pub(crate) fn has_layer(&self, name: &str) -> bool {
+        self.arrays.contains_key(&format!("{name}.weight"))
+    }
+
+    /// The layers `stem.0`, `stem.1` and so on, as far as there are any.
+    pub(crate) fn numbered(&self, stem: &str) -> impl Iterator<Item = String> {
+        (0..).map(move |index| format!("{stem}.{index}")).take_while(|name| self.has_layer(name))
     }
 }
 
-impl Entry {
-    /// Counting what is `unread` keeps overlapping arrays from filling the memory.
-    fn values(&self, data: &[u8], unread: &mut usize) -> Option<Vec<f32>> {
-        let bytes = data.get(self.data_offsets[0]..self.data_offsets[1])?;
-        *unread = unread.checked_sub(bytes.len())?;
-        let size = self.shape.iter().try_fold(4usize, |size, &side| size.checked_mul(side))?;
-        let values: Vec<_> = bytes.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)).collect();
-        (self.dtype == "F32" && size == bytes.len() && values.iter().all(|it| it.is_finite()))
-            .then_some(values)
-    }
-}
-
-pub(crate) fn unfit(name: &str) -> WeightsError {
-    WeightsError::damaged(format!("the array {name:?} is missing, misshapen or not finite"))
-}
-
-pub(crate) fn checksum(data: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(data))
+pub(crate) fn checksum(parts: impl IntoIterator<Item: AsRef<[u8]>>) -> String {
+    format!("{:x}", parts.into_iter().fold(Sha256::new(), Sha256::chain_update).finalize())
 }
 
 #[cfg(test)]
@@ -194,7 +197,7 @@ mod tests {
     fn weights_come_back_as_they_were_written() {
         let weights = Weights::from_bytes(&sample().to_bytes()).unwrap();
         assert_eq!(weights, sample());
-        assert_eq!(weights.array("a", [None, Some(1)]), Ok(([2, 1], vec![0.5, -2.0])));
+        assert_eq!(weights.array("a", [None, Some(1)]), Ok(([2, 1], &[0.5, -2.0][..])));
         assert!(
             weights.array("a", [None, Some(2)]).is_err() && weights.array("a", [None]).is_err()
         );

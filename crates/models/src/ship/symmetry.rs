@@ -2,25 +2,25 @@
 
 use saltern_game::{Direction, Ship, State};
 
-/// Translates from a picture around a ship to the map.
+/// Translates from the turned view around a ship to the map.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Frame {
+pub(crate) struct Symmetry {
     transposed: bool,
     signs: (i32, i32),
 }
 
-impl Frame {
-    pub const UPRIGHT: Self = Self { transposed: false, signs: (1, 1) };
+impl Symmetry {
+    pub const IDENTITY: Self = Self { transposed: false, signs: (1, 1) };
 
-    /// The picture in which an offset on the map lies between east and south-east.
+    /// The view in which an offset on the map lies between east and south-east.
     pub fn facing((dx, dy): (i32, i32)) -> Self {
         let sign = |along: i32| if along < 0 { -1 } else { 1 };
         Self { transposed: dy.abs() > dx.abs(), signs: (sign(dx), sign(dy)) }
     }
 
-    pub fn random(dice: &mut fastrand::Rng) -> Self {
-        let transposed = dice.bool();
-        let mut sign = || if dice.bool() { -1 } else { 1 };
+    pub fn random(rng: &mut fastrand::Rng) -> Self {
+        let transposed = rng.bool();
+        let mut sign = || if rng.bool() { -1 } else { 1 };
         Self { transposed, signs: (sign(), sign()) }
     }
 
@@ -30,8 +30,8 @@ impl Frame {
         (dx * self.signs.0, dy * self.signs.1)
     }
 
-    pub fn direction(self, pictured: Direction) -> Direction {
-        let offset = self.offset(pictured.offset());
+    pub fn direction(self, seen: Direction) -> Direction {
+        let offset = self.offset(seen.offset());
         Direction::ALL.into_iter().find(|way| way.offset() == offset).unwrap_or(Direction::Still)
     }
 }

@@ -1,0 +1,36 @@
+//! The network that scores moves.
+
+use std::sync::{Arc, LazyLock};
+
+use super::features::{ENCODER, FEATURES, MoveFeatures};
+use crate::{Weights, WeightsError, network::Mlp};
+
+/// The weights file that the champion ships with.
+pub const SHIPPED: &[u8] = include_bytes!("../../data/moves.safetensors");
+pub(super) const MODEL: &str = "moves";
+
+/// A network that gives each of a ship's five moves a logit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MoveModel(Mlp);
+
+impl MoveModel {
+    /// The model in a weights file.
+    pub fn new(weights: &Weights) -> Result<Self, WeightsError> {
+        weights.check(MODEL, &[ENCODER])?;
+        Mlp::read(weights, FEATURES, 1).map(Self)
+    }
+
+    /// The model in [`SHIPPED`].
+    pub fn shipped() -> Arc<Self> {
+        static PARSED: LazyLock<Arc<MoveModel>> = LazyLock::new(|| {
+            let model = Weights::from_bytes(SHIPPED).and_then(|it| MoveModel::new(&it));
+            Arc::new(model.expect("the tests read it"))
+        });
+        PARSED.clone()
+    }
+
+    /// Five for each ship.
+    pub(super) fn logits(&self, ships: &[MoveFeatures]) -> Vec<f32> {
+        self.0.forward(ships.as_flattened().as_flattened())
+    }
+}

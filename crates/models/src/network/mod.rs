@@ -1,0 +1,78 @@
+//! The layers that every network is run with. A batch is its rows, end to end in one slice.
+//!
+//! ```
+//! use saltern_models::network::Adam;
+//!
+//! // Least squares on y = |x|.
+//! let (xs, mut adam) = ([-1.0, -0.5, 0.0, 0.5, 1.0_f32], Adam::new(&[1, 8, 1], 1));
+//! for _ in 0..500 {
+//!     adam.step(&xs, 0.01, |ys| ys.iter_mut().zip(xs).for_each(|(y, x)| *y -= x.abs()));
+//! }
+//! assert!((adam.network().forward(&[-0.5])[0] - 0.5).abs() < 0.05);
+//! ```
+
+mod adam;
+mod dense;
+
+pub use adam::Adam;
+pub(crate) use dense::Dense;
+
+use crate::{Weights, WeightsError};
+
+/// Dense layers, with a ReLU after all but the last.
+///
+/// In a weights file they are `layers.0`, `layers.1` and so on, and then `head`, each as PyTorch
+/// stores a `Linear`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mlp {
+    hidden: Vec<Dense>,
+    head: Dense,
+}
+
+impl Mlp {
+    /// The network in a weights file, which must have so many inputs and outputs.
+    pub fn read(file: &Weights, mut inputs: usize, outputs: usize) -> Result<Self, WeightsError> {
+        let mut hidden = Vec::new();
+        for name in file.numbered("layers") {
+            let layer = Dense::linear(file, &name, inputs, None)?;
+            inputs = layer.outputs();
+            hidden.push(layer);
+        }
+        Ok(Self { hidden, head: Dense::linear(file, "head", inputs, Some(outputs))? })
+    }
+
+    /// `file`, with the arrays of this network added.
+    pub fn store(&self, mut file: Weights) -> Weights {
+        for (index, layer) in self.hidden.iter().enumerate() {
+            file = layer.store(file, &format!("layers.{index}"));
+        }
+        self.head.store(file, "head")
+    }
+
+    /// The outputs for each row of `batch`.
+    pub fn forward(&self, batch: &[f32]) -> Vec<f32> {
+        self.head.forward(self.activations(batch).last().map_or(batch, Vec::as_slice))
+    }
+
+    /// The outputs of each hidden layer.
+    fn activations(&self, batch: &[f32]) -> Vec<Vec<f32>> {
+        let mut activations: Vec<Vec<f32>> = Vec::new();
+        for layer in &self.hidden {
+            activations.push(layer.relu(activations.last().map_or(batch, Vec::as_slice)));
+        }
+        activations
+    }
+}
+
+/// The probabilities that `logits` stand for.
+pub fn softmax<const N: usize>(logits: [f32; N]) -> [f32; N] {
+    let highest = logits.into_iter().fold(f32::MIN, f32::max);
+    let odds = logits.map(|logit| libm::expf(logit - highest));
+    let total: f32 = odds.iter().sum();
+    odds.map(|odds| odds / total)
+}
+
+/// The probability that a logit stands for.
+pub fn sigmoid(logit: f32) -> f32 {
+    1.0 / (1.0 + libm::expf(-logit))
+}

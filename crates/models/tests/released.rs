@@ -1,0 +1,83 @@
+//! Weights that a release wrote still open.
+
+use std::path::{Path, PathBuf};
+
+use safetensors::SafeTensors;
+use saltern_formats::replay::Replay;
+use saltern_models::{Weights, moves, ship::QNetwork, svm, unet::UNet};
+
+fn released(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../testdata/released/7ac0e2e/learning")
+        .join(name)
+}
+
+fn read(name: &str) -> Weights {
+    Weights::read(&released(name)).unwrap()
+}
+
+fn games() -> impl Iterator<Item = (String, Replay)> {
+    let names = (0..3).map(|seed| format!("{seed}.hlt"));
+    names.map(|name| (name.clone(), Replay::read(&released("games").join(name)).unwrap()))
+}
+
+#[test]
+fn each_kind_opens_as_its_model() {
+    QNetwork::new(&read("dqn/weights.safetensors")).unwrap();
+    svm::Svm::new(&read("svm.safetensors")).unwrap();
+    assert!(UNet::new(&read("unet/weights.safetensors")).unwrap().plays(4));
+    assert!(UNet::new(&read("ppo/weights.safetensors")).unwrap().plays(2));
+}
+
+#[test]
+fn a_move_model_in_json_keeps_each_number_in_its_place() {
+    let weights = read("moves.json");
+    moves::MoveModel::new(&weights).unwrap();
+    let json: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(released("moves.json")).unwrap()).unwrap();
+    let stored = |row: usize, unit: usize| json["weights"][row][unit].as_f64().unwrap() as f32;
+    let array = |name| weights.array(name, [None; 2]).unwrap().1;
+    assert_eq!(array("layers.0.weight")[5 * 28 + 3], stored(3, 5));
+    assert_eq!(array("head.weight")[7], stored(29, 7));
+}
+
+#[test]
+fn weights_that_the_library_saves_again_are_the_same() {
+    for name in ["dqn/weights.safetensors", "unet/weights.safetensors", "svm.safetensors"] {
+        for bytes in [std::fs::read(released(name)).unwrap(), read(name).to_bytes()] {
+            let metadata = SafeTensors::read_metadata(&bytes).unwrap().1.metadata().clone();
+            let tensors = SafeTensors::deserialize(&bytes).unwrap().tensors();
+            let again = safetensors::serialize(tensors, metadata).unwrap();
+            assert_eq!(Weights::from_bytes(&again).unwrap(), read(name));
+        }
+    }
+}
+
+/// Resuming compares a hash of the examples, so this holds the encoder `compass-v1` too.
+#[test]
+fn a_training_of_svm_resumes() {
+    let mut training = svm::Training::new(svm::Settings {
+        teachers: Vec::new(),
+        games: 50,
+        turns: 150,
+        moves: 16,
+        cost: 1.0,
+        gamma: 1.0 / 78.0,
+        stay_weight: 3.0,
+        seed: 1,
+    });
+    games().for_each(|(name, replay)| training.add(&name, &replay).unwrap());
+    training.resume(&read("svm.safetensors"));
+    assert_eq!(training.curve.last().map(|stage| stage.moves), Some(16));
+    assert!(training.next_stage().is_none());
+}
+
+#[test]
+fn a_move_model_learns_and_its_weights_open() {
+    let mut training = moves::Training::new(moves::Settings { epochs: 30, percent: 100, seed: 1 });
+    assert!(training.epochs().is_err());
+    games().for_each(|(_, replay)| training.add(&replay).unwrap());
+    let (weights, score) = training.epochs().unwrap().last().unwrap();
+    assert!(score.loss < 1.3, "{score:?}");
+    moves::MoveModel::new(&Weights::from_bytes(&weights.to_bytes()).unwrap()).unwrap();
+}
