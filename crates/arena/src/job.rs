@@ -168,7 +168,7 @@ impl Job {
         let entrants: Vec<_> = self.players.iter().map(|it| it.entrant.clone()).collect();
         let turn_limit = self.rules.turn_timeout_ms.map(Duration::from_millis);
         let mut options = Options::default();
-        options.limits = turn_limit.map_or(Limits::NONE, Limits::with_turn);
+        options.limits = turn_limit.map_or(Limits::NONE, Limits::with_turn).excluding_load();
         options.names = self.players.iter().map(|player| player.name.clone()).collect();
         options.record = record;
         let mut clerk = Clerk { books: LedgerRecorder::new(&opening.state), abandon };

@@ -9,7 +9,7 @@ use crate::failure::{Failure, Outcome};
 
 #[derive(clap::Args)]
 pub(crate) struct LimitArguments {
-    /// The time that a shell command has for each turn
+    /// The time that a shell command has for each turn, not counting any wait for a core
     #[arg(long, value_name = "MS", default_value_t = 2000, value_parser = clap::value_parser!(u64).range(1..))]
     turn_timeout_ms: u64,
     /// Let shell commands take any time
@@ -22,7 +22,7 @@ impl LimitArguments {
         if self.no_timeout {
             Limits::NONE
         } else {
-            Limits::with_turn(Duration::from_millis(self.turn_timeout_ms))
+            Limits::with_turn(Duration::from_millis(self.turn_timeout_ms)).excluding_load()
         }
     }
 }

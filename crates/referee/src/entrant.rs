@@ -4,6 +4,8 @@ use std::{fmt, path::Path};
 
 use saltern_bots::{BuiltIn, ParameterError};
 
+use crate::ShellCommand;
+
 /// A bot that can be entered into any number of games.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -11,7 +13,7 @@ pub enum Entrant {
     /// It plays in this process, with no text protocol and no time limit.
     BuiltIn(BuiltIn),
     /// A shell command that speaks the official protocol.
-    Command(String),
+    Command(ShellCommand),
 }
 
 impl Entrant {
@@ -19,7 +21,9 @@ impl Entrant {
     pub fn parse(text: &str) -> Result<Self, ParameterError> {
         let (name, file) =
             text.split_once('@').map_or((text, None), |(name, file)| (name, Some(file)));
-        let Some(mut bot) = BuiltIn::named(name) else { return Ok(Self::Command(text.to_owned())) };
+        let Some(mut bot) = BuiltIn::named(name) else {
+            return Ok(Self::Command(ShellCommand::new(text)));
+        };
         if let Some(file) = file {
             bot.load(Path::new(file))?;
         }
@@ -31,7 +35,7 @@ impl fmt::Display for Entrant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::BuiltIn(bot) => bot.name(),
-            Self::Command(command) => command,
+            Self::Command(command) => &command.line,
         })
     }
 }

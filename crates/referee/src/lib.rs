@@ -25,8 +25,11 @@ mod serve;
 pub use entrant::Entrant;
 pub use messages::bot_input;
 pub use observer::{Level, LogLine, Observer};
-pub use process::{Limits, stop_bots_on_signals, stop_bots_on_signals_then};
+pub use process::{
+    Clock, Exit, InterruptGuard, Limits, Monitor, ShellCommand, Wrapper, defer_interrupts,
+    is_interrupted, quote, run_command, split_words,
+};
 pub use referee::{Options, PlayError, play, play_on};
-pub use report::{Fault, FaultKind, FileStem, Report, SeatReport, Timing};
+pub use report::{Elimination, Fault, FaultKind, FileStem, Report, SeatReport, Timing};
 pub use rerun::{Answer, rerun};
 pub use serve::{ServeError, serve, serve_aloud};

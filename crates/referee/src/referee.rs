@@ -6,10 +6,10 @@ use saltern_formats::{Opening, Recording, protocol, snapshot::Snapshot};
 use saltern_game::{Command, Halite, PlayerId, Standing, Warning};
 
 use crate::{
-    Entrant, FaultKind, Level, Limits, LogLine, Observer, Report,
+    Elimination, Entrant, FaultKind, Level, Limits, LogLine, Observer, Report,
     journal::{Accuser, Moment},
     order::OfficialOrder,
-    process::{self, Family, Process},
+    process::{self, Launcher, Process},
     seat::{Occupant, Seat, Silence},
 };
 
@@ -42,7 +42,15 @@ pub enum PlayError {
     #[error("there is no turn {turn} to play: the last is {last}")]
     NoSuchTurn { turn: u32, last: u32 },
     #[error("the system could not run the bots: {0}")]
-    System(#[from] io::Error),
+    System(io::Error),
+    #[error("the game was interrupted")]
+    Interrupted,
+}
+
+impl From<io::Error> for PlayError {
+    fn from(error: io::Error) -> Self {
+        if process::is_interrupted() { Self::Interrupted } else { Self::System(error) }
+    }
 }
 
 /// Plays one game from `opening`, with an entrant for each seat.
@@ -102,6 +110,9 @@ fn conduct(
     while !referee.recording.game().is_over()
         && !referee.log.observer.stops(referee.recording.game())
     {
+        if process::is_interrupted() {
+            return Err(PlayError::Interrupted);
+        }
         referee.play_turn()?;
     }
     referee.log.turn.get_or_insert(0);
@@ -125,9 +136,10 @@ struct Referee<'a> {
     log: Log<'a>,
     seats: Vec<Seat>,
     orders: Vec<Vec<Command>>,
-    /// These two exist only when child processes play.
+    /// It exists only when child processes play.
     order: Option<OfficialOrder>,
-    family: Option<Family>,
+    /// After the seats, so that it is dropped after their processes.
+    launcher: Launcher,
 }
 
 impl<'a> Referee<'a> {
@@ -139,7 +151,7 @@ impl<'a> Referee<'a> {
             seats: Vec::new(),
             orders: vec![Vec::new(); opening.state.players().len()],
             order: None,
-            family: None,
+            launcher: Launcher::default(),
         }
     }
 
@@ -156,10 +168,7 @@ impl<'a> Referee<'a> {
                 Entrant::BuiltIn(bot) => Occupant::BuiltIn(bot.clone(), None),
                 Entrant::Command(command) => {
                     self.order.get_or_insert_with(|| OfficialOrder::new(self.recording.state()));
-                    Occupant::Child(Process::start(
-                        self.family.get_or_insert_with(Family::new),
-                        command,
-                    )?)
+                    Occupant::Child(Process::start(&mut self.launcher, command)?)
                 }
             };
             self.seats.push(Seat::new(id, entrant.to_string(), occupant));
@@ -199,8 +208,7 @@ impl<'a> Referee<'a> {
             .iter_mut()
             .filter_map(Seat::process)
             .zip(greetings.iter().map(Vec::as_slice));
-        let replies =
-            process::exchange(calls, self.options.limits.send, self.options.limits.start)?;
+        let replies = process::exchange(calls, self.options.limits, self.options.limits.start)?;
         for (id, reply) in children.into_iter().zip(replies) {
             self.seats[id.index()].name = match reply.line {
                 Ok(line) => {
@@ -255,6 +263,10 @@ impl<'a> Referee<'a> {
             if (before, self.recording.game().standing(id))
                 == (Standing::Playing, Standing::Eliminated)
             {
+                let state = self.recording.state();
+                let ship_cost = state.constants().new_entity_energy_cost;
+                self.seats[id.index()].eliminated =
+                    Some(Elimination { turn, halite: state.player(id).bank, ship_cost });
                 self.log.say(
                     Level::Info,
                     Some(id),
@@ -300,7 +312,7 @@ impl<'a> Referee<'a> {
             .iter_mut()
             .filter_map(Seat::process)
             .map(|process| (process, frame.as_slice()));
-        let replies = process::exchange(calls, self.options.limits.send, self.options.limits.turn)?;
+        let replies = process::exchange(calls, self.options.limits, self.options.limits.turn)?;
         for (id, reply) in children.into_iter().zip(replies) {
             self.log.say(
                 Level::Debug,

@@ -8,7 +8,7 @@ use std::{
 };
 
 use saltern_formats::{Opening, Placing, Recording, Results, replay::Replay, snapshot::Snapshot};
-use saltern_game::{Outcome, PlayerId, Torus};
+use saltern_game::{Halite, Outcome, PlayerId, Torus};
 
 /// The lines of stderr that a [`Fault`] shows.
 const SHOWN_LINES: usize = 12;
@@ -70,10 +70,32 @@ pub struct SeatReport {
     pub name: String,
     /// Why it was terminated.
     pub fault: Option<Fault>,
+    /// When and why it was eliminated.
+    pub eliminated: Option<Elimination>,
     /// The text of its log file: warnings, errors and stderr. It is empty if there were none.
     pub log: String,
     /// How long it took over its turns.
     pub timing: Timing,
+}
+
+/// A player was left with no ship and too little for one, and so ranks below all who lasted longer.
+/// It displays as the rest of a sentence that starts with the player's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Elimination {
+    /// The turn that left it so.
+    pub turn: u32,
+    /// What it had in the bank.
+    pub halite: Halite,
+    /// What a ship costs.
+    pub ship_cost: Halite,
+}
+
+impl fmt::Display for Elimination {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { turn, halite, ship_cost } = self;
+        write!(f, "was eliminated on turn {turn}: ")?;
+        write!(f, "it had no ship, and {halite} halite where one costs {ship_cost}")
+    }
 }
 
 /// The wall-clock times of a bot's turns.
@@ -148,14 +170,19 @@ pub enum FaultKind {
     Garbled,
     /// Its commands broke the rules.
     Illegal,
+    /// It broke a limit of its sandbox.
+    OverLimit,
 }
 
 impl fmt::Display for FaultKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(
-            ["exited", "ran out of time", "sent an unreadable line", "broke the rules"]
-                [*self as usize],
-        )
+        f.write_str(match self {
+            Self::Crashed => "exited",
+            Self::TimedOut => "ran out of time",
+            Self::Garbled => "sent an unreadable line",
+            Self::Illegal => "broke the rules",
+            Self::OverLimit => "went over a limit",
+        })
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{
     Entrant, Options, PlayError, SeatReport,
     journal::Moment,
     messages::{self, RecordedTurn},
-    process::{self, Family, Limits, Process},
+    process::{self, Launcher, Limits, Process},
     seat::{Occupant, Seat, Silence},
 };
 
@@ -40,12 +40,10 @@ pub fn rerun(
     if seat.index() >= seats {
         return Err(PlayError::NoSuchSeat { seat, seats });
     }
-    let mut family = None;
+    let mut launcher = Launcher::default();
     let occupant = match entrant {
         Entrant::BuiltIn(bot) => Occupant::BuiltIn(bot.clone(), None),
-        Entrant::Command(command) => {
-            Occupant::Child(Process::start(family.insert(Family::new()), command)?)
-        }
+        Entrant::Command(command) => Occupant::Child(Process::start(&mut launcher, command)?),
     };
     let mut bot = Seat::new(seat, entrant.to_string(), occupant);
     if let Err(Silence { kind, reason, .. }) =
@@ -76,7 +74,7 @@ pub fn rerun(
 
 fn greet(bot: &mut Seat, greeting: &[u8], limits: Limits) -> io::Result<Result<(), Silence>> {
     let call = bot.process().map(|process| (process, greeting));
-    let Some(reply) = process::exchange(call.into_iter(), limits.send, limits.start)?.pop() else {
+    let Some(reply) = process::exchange(call.into_iter(), limits, limits.start)?.pop() else {
         return Ok(Ok(()));
     };
     Ok(reply.line.map(|line| bot.name = protocol::decode_name(&line)).map_err(Silence::from))
@@ -91,7 +89,7 @@ fn ask(
         return Ok(commands);
     }
     let call = bot.process().map(|process| (process, turn.frame.as_slice()));
-    let reply = process::exchange(call.into_iter(), limits.send, limits.turn)?.pop();
+    let reply = process::exchange(call.into_iter(), limits, limits.turn)?.pop();
     let reply = reply.ok_or_else(|| io::Error::other("the bot has gone"))?;
     bot.timing.add(reply.time);
     let mut commands = Vec::new();

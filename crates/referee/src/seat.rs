@@ -10,7 +10,7 @@ use saltern_formats::protocol;
 use saltern_game::{Command, PlayerId, State};
 
 use crate::{
-    Fault, FaultKind, SeatReport, Timing,
+    Elimination, Fault, FaultKind, SeatReport, Timing,
     journal::{Journal, Moment},
     process::{Failure, Process},
 };
@@ -30,6 +30,7 @@ pub(crate) struct Seat {
     pub journal: Journal,
     pub timing: Timing,
     pub fault: Option<Fault>,
+    pub eliminated: Option<Elimination>,
 }
 
 /// A failure to answer, before it is logged.
@@ -46,6 +47,7 @@ impl From<Failure> for Silence {
             Failure::SendTimeout(_) | Failure::ReadTimeout(_) => FaultKind::TimedOut,
             Failure::CannotSend(_) | Failure::OutputEnded => FaultKind::Crashed,
             Failure::LineTooLong => FaultKind::Garbled,
+            Failure::OverLimit(_) => FaultKind::OverLimit,
         };
         Self { kind, reason: failure.to_string(), line: Vec::new() }
     }
@@ -68,7 +70,7 @@ impl Seat {
 
     pub fn new(id: PlayerId, command: String, occupant: Occupant) -> Self {
         let (name, journal, timing) = (command.clone(), Journal::default(), Timing::default());
-        Self { id, command, name, occupant, journal, timing, fault: None }
+        Self { id, command, name, occupant, journal, timing, fault: None, eliminated: None }
     }
 
     pub fn process(&mut self) -> Option<&mut Process> {
@@ -128,6 +130,7 @@ impl Seat {
         SeatReport {
             name: self.name,
             fault: self.fault,
+            eliminated: self.eliminated,
             log: self.journal.text,
             timing: self.timing,
         }

@@ -12,7 +12,7 @@ use std::{
 
 pub(crate) use identity::Identity;
 use saltern_bots::BuiltIn;
-use saltern_referee::Entrant;
+use saltern_referee::{Entrant, ShellCommand};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -68,7 +68,7 @@ impl Contender {
             let folder = Path::new(".").join(folder);
             let folder = folder.to_str().and_then(|folder| shlex::try_quote(folder).ok());
             let folder = folder.ok_or(Error::input("the name of the bot's folder is not UTF-8"))?;
-            *command = format!("cd {folder} && {command}");
+            command.line = format!("cd {folder} && {command}");
         }
         Ok(Self {
             player: Player { name: text.to_owned(), entrant },
@@ -122,7 +122,8 @@ impl Player {
         require(whole.is_some(), format!("the command has no {{{name}}}"))?;
         let fits = if whole == Some(true) { value.fract() == 0.0 } else { value.is_finite() };
         require(fits, format!("`{name}` cannot be {value}"))?;
-        self.entrant = Entrant::Command(placeholders::fill(&command, name, value));
+        self.entrant =
+            Entrant::Command(ShellCommand::new(placeholders::fill(&command, name, value)));
         Ok(())
     }
 }
@@ -158,7 +159,7 @@ impl TryFrom<Description> for Player {
 
     fn try_from(Description { name, command, parameters }: Description) -> Result<Self> {
         let Some(parameters) = parameters else {
-            return Ok(Self { name, entrant: Entrant::Command(command) });
+            return Ok(Self { name, entrant: Entrant::Command(ShellCommand::new(command)) });
         };
         let unknown = || Error::input(format!("there is no built-in bot `{command}`"));
         let Entrant::BuiltIn(mut bot) = Entrant::parse(&command).map_err(Error::input)? else {

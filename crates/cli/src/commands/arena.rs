@@ -139,13 +139,7 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     let games = plan.games;
     let mut arena = Arena::open(plan, storage).map_err(failure)?;
     arena.notes().iter().for_each(|line| note!("{line}"));
-    let (last_outputs, run) = (outputs.clone(), arena.run());
-    let last_words = move || {
-        let Some(database) = database else { return };
-        note!("\nInterrupted. The same command resumes run {run}.");
-        last_outputs.present_stored(&database, Some(run)).err().map(Failure::report);
-    };
-    saltern_referee::stop_bots_on_signals_then(last_words).map_err(Failure::run)?;
+    let _interrupts = saltern_referee::defer_interrupts().map_err(Failure::run)?;
 
     let mut progress = Progress::new(games);
     let summary = arena.play(&mut *executor, &mut |event| match event {
@@ -154,6 +148,10 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
         _ => {}
     });
     drop(progress);
+    if let Some(database) = database.filter(|_| saltern_referee::is_interrupted()) {
+        note!("\nInterrupted. The same command resumes run {}.", arena.run());
+        return outputs.present_stored(&database, Some(arena.run()));
+    }
     outputs.present(&summary.map_err(failure)?, |format, path| arena.export(format, path))
 }
 

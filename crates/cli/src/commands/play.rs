@@ -78,7 +78,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let mut options = Options::default();
     (options.limits, options.thoughts) = (arguments.limits.limits(), arguments.thoughts);
     options.record = arguments.view || !arguments.no_replay;
-    saltern_referee::stop_bots_on_signals().map_err(Failure::run)?;
+    let interrupts = saltern_referee::defer_interrupts().map_err(Failure::run)?;
     let mut listener = Listener::default();
     let report = match &past {
         Some((recording, turn)) => {
@@ -86,6 +86,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         }
         None => saltern_referee::play(&opening, &entrants, &options, &mut listener),
     };
+    drop(interrupts);
     let report = report.map_err(Failure::run)?;
 
     let faults: Vec<_> = report.seats.iter().filter_map(|seat| seat.fault.as_ref()).collect();

@@ -128,7 +128,6 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     let mut executor = arguments.format.executor(connect)?;
     let mut tuner = Tuner::open(&tuning, &files.db, files.fresh).map_err(failure)?;
     tuner.notes().iter().for_each(|line| note!("{line}"));
-    saltern_referee::stop_bots_on_signals().map_err(Failure::run)?;
     let (output, report) = files.paths(tuner.number());
     let save = |findings: &Findings| {
         runs::write_output(&output, &findings.to_toml(&way_back(&output)))?;

@@ -8,9 +8,10 @@ use std::{ffi::OsString, fmt::Arguments, time::Duration};
 use anyhow::{Context, Result, anyhow};
 use saltern_formats::{ENGINE_VERSION, Opening, constants, snapshot::Snapshot};
 use saltern_game::{Constants, Generator, MAX_PLAYERS, PlayerId, Torus, default_size};
-use saltern_referee::{Entrant, Level, Limits, LogLine, Observer, Options};
+use saltern_referee::{Entrant, Level, Limits, LogLine, Observer, Options, ShellCommand};
 use serde_json::Value;
 
+use crate::output::printable;
 use files::Archive;
 use flags::{Flags, UsageError};
 
@@ -75,8 +76,8 @@ fn play(flags: &Flags) -> Result<u8> {
     let opening = open(flags, &map, constants, &log)?;
     log.say(Level::Info, None, format_args!("Map seed is {}", opening.seed));
 
-    saltern_referee::stop_bots_on_signals()?;
-    let entrants: Vec<_> = flags.bots.iter().cloned().map(Entrant::Command).collect();
+    let interrupts = saltern_referee::defer_interrupts()?;
+    let entrants: Vec<_> = flags.bots.iter().map(ShellCommand::new).map(Entrant::Command).collect();
     let report = saltern_referee::play(&opening, &entrants, &options(flags), &mut log)?;
 
     let mut results = report.results(&opening);
@@ -94,6 +95,7 @@ fn play(flags: &Flags) -> Result<u8> {
         );
     }
     archive.save_logs(&report, map.torus, &mut results);
+    drop(interrupts);
     if flags.has("--results-as-json") {
         say!("{}", results.to_json());
     }
@@ -220,7 +222,10 @@ impl Log {
 
     fn print(&self, line: LogLine<'_>) {
         if Some(line.level) <= self.level {
-            note!("{line}");
+            // Names and quoted output are the bots' own text.
+            let text = line.text.to_string();
+            let parts: Vec<_> = text.trim_end_matches('\r').split('\t').map(printable).collect();
+            note!("{}", LogLine { text: format_args!("{}", parts.join("\t")), ..line });
         }
     }
 }

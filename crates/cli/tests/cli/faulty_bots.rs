@@ -83,6 +83,63 @@ fn a_name_that_is_not_text_loses_no_result() {
 }
 
 #[test]
+fn a_bot_s_text_cannot_command_the_terminal() {
+    let bot = r"printf '\033]0;name\007\n\033[2J\n'; printf '\033[2J\n' >&2; exec sleep 600";
+    let run = Folder::new().run(HALITE, &["--turn-limit 1", "--no-replay", bot]);
+    run.fails(0, "Player 0, '\u{fffd}]0;name\u{fffd}', was rank");
+    assert!(!run.stderr.contains("\x1b[2J") && !run.stderr.contains('\x07'), "{}", run.stderr);
+}
+
+#[test]
+fn a_crash_is_seen_though_a_child_holds_the_pipes() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/crash_with_a_child.py");
+    let bot = format!("python3 {}", saltern_referee::quote(script));
+    play(&Folder::new(), "--size 8 --no-timeout", &bot).fails(0, "exited on turn 2");
+    let bot = "sleep 600 & echo b; echo; grep -q '^2$'; exit 0";
+    play(&Folder::new(), "--size 8 --no-timeout", bot).fails(0, "exited on turn 2");
+}
+
+#[test]
+fn a_launcher_may_end_and_leave_its_child_to_play() {
+    let bot = "exec 3<&0; (sleep 0.3; echo b; echo; sleep 0.1; echo; cat <&3 >/dev/null) &";
+    let run = play(&Folder::new(), "--size 8 --turns 2 --no-timeout", bot);
+    assert_eq!(run.json()["terminated"], json!({}), "{}", run.stderr);
+}
+
+#[test]
+fn a_low_limit_on_open_files_is_raised() {
+    let arguments = [words("-c"), vec![r#"ulimit -Sn 32; exec "$0" "$@""#.to_owned()]].concat();
+    let game = [HALITE, "--results-as-json", "--turn-limit 0"].map(str::to_owned);
+    let bots = vec!["echo b; exec sleep 600".to_owned(); 16];
+    let run = Folder::new().run("sh", &[&arguments[..], &game, &bots].concat());
+    assert_eq!(run.json()["terminated"], json!({}));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn only_halite_charges_a_bot_for_waiting_for_a_core() {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let cores = status.split_once("Cpus_allowed_list:").unwrap().1.trim();
+    let core = cores.split(['-', ',', '\n']).next().unwrap();
+    let terminated = |program: &str, flags: &str, turn: &str, bots: usize| {
+        let flags = format!("{flags} --no-replay --turn-timeout-ms 500");
+        let bots = vec![format!("echo b; grep -q '^1$'; {turn}; echo; exec sleep 600"); bots];
+        let arguments = [words(&format!("-c {core}")), vec![program.into()], words(&flags), bots];
+        let results = Folder::new().run("taskset", &arguments.concat()).json();
+        results["terminated"].as_object().unwrap().len()
+    };
+    // A child of the bot computes for 0.2 s.
+    let think =
+        "(until read -r s </proc/self/stat; set -- $s; [ $((${14} + ${15})) -ge 20 ]; do :; done)";
+    let play = "play --json --size 8 --turns 1";
+    assert_eq!(terminated(SALTERN, play, think, 4), 0);
+    assert_eq!(terminated(HALITE, "--results-as-json --turn-limit 1", think, 4), 4);
+    for endless in ["sleep 30", "while :; do :; done", "while :; do sleep 0.01; done"] {
+        assert_eq!(terminated(SALTERN, play, endless, 1), 1, "{endless}");
+    }
+}
+
+#[test]
 fn bots_think_at_the_same_time() {
     // Each answers only once the other has been sent the turn.
     let bot = |me: u8| {
@@ -99,8 +156,8 @@ fn bots_think_at_the_same_time() {
 }
 
 /// A bot with a child in its process group, and on Linux one outside it too.
-fn breeder(escapes: bool) -> String {
-    let escaper = if escapes && cfg!(target_os = "linux") { "setsid" } else { "" };
+fn bot_with_children() -> String {
+    let escaper = if cfg!(target_os = "linux") { "setsid" } else { "" };
     format!(
         "sleep 600 & a=$!; ({escaper} sleep 600 & echo $$ $a $! >pids.new); mv pids.new pids; echo b; wait"
     )
@@ -128,8 +185,16 @@ fn assert_all_die(folder: &Folder) {
 #[test]
 fn no_process_outlives_the_game() {
     let folder = Folder::new();
-    assert_eq!(folder.run(HALITE, &["--turn-limit 0", &breeder(true)]).status, 0);
+    assert_eq!(folder.run(HALITE, &["--turn-limit 0", &bot_with_children()]).status, 0);
     assert_all_die(&folder);
+}
+
+#[test]
+fn a_signal_that_was_to_be_ignored_is_ignored() {
+    let folder = Folder::new();
+    let bot = "kill -INT $PPID; kill -HUP $PPID; sleep 0.2; echo b; exec sleep 600";
+    let script = ["-c", r#"trap '' INT HUP; exec "$0" --turn-limit 0 "$1""#, HALITE, bot];
+    folder.run("sh", &script).fails(0, "'b', was rank 1");
 }
 
 #[test]
@@ -137,7 +202,7 @@ fn no_process_or_file_outlives_a_signal() {
     for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
         let folder = Folder::new();
         // The second bot's pid file shows that the first has been started completely.
-        let bots = [&breeder(signal != Signal::KILL), "touch second; exec sleep 600"];
+        let bots = [&bot_with_children(), "touch second; exec sleep 600"];
         let mut engine = folder
             .command(HALITE, &["--no-timeout", bots[0], bots[1]])
             .stderr(Stdio::null())

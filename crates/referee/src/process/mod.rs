@@ -1,46 +1,44 @@
 //! Bots as child processes. Everything that depends on the operating system is in this module.
 //!
-//! One thread serves all the bots of a game through non-blocking pipes, so no bot can stall it.
+//! `unix` and `windows` have the same items: a `Launcher` that starts a game's bots, a `Child` with
+//! non-blocking pipes that dies with all its descendants, `wait`, and the handling of Ctrl-C. A
+//! sandbox is a [`Wrapper`] around a command. The rest is the same on every system.
 
-mod family;
-mod pipes;
+mod clock;
+mod command;
+mod exchange;
+mod interrupt;
+mod run;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::{fmt, io, time::Duration};
 
-pub(crate) use family::Family;
-pub use family::{stop_bots_on_signals, stop_bots_on_signals_then};
-pub(crate) use pipes::{Process, exchange};
+pub use clock::{Clock, Limits};
+pub use command::{Monitor, ShellCommand, Wrapper, quote, split_words};
+pub(crate) use exchange::{Process, exchange};
+pub use interrupt::{InterruptGuard, defer_interrupts, is_interrupted};
+pub use run::{Exit, run_command};
+pub(crate) use system::Launcher;
+#[cfg(unix)]
+use unix as system;
+#[cfg(windows)]
+use windows as system;
 
-/// How long a child process may take, by the wall clock. `None` is no limit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Limits {
-    /// For its name.
-    pub start: Option<Duration>,
-    /// For a turn's commands, from when the turn has been sent.
-    pub turn: Option<Duration>,
-    /// For taking in a message.
-    pub send: Option<Duration>,
+/// The most that is read from a pipe at once.
+const CHUNK: usize = 1 << 16;
+
+/// Which of a bot's pipes to wait for, or which are ready.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Pipes {
+    stdin: bool,
+    stdout: bool,
+    stderr: bool,
 }
 
-impl Limits {
-    /// No limits.
-    pub const NONE: Self = Self { start: None, turn: None, send: None };
-
-    /// The official limits with another for a turn. The rest grow with it, and never shrink.
-    pub fn with_turn(turn: Duration) -> Self {
-        let at_least = |seconds| Some(turn.max(Duration::from_secs(seconds)));
-        Self { start: at_least(30), turn: Some(turn), send: at_least(2) }
-    }
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self::with_turn(Duration::from_secs(2))
-    }
-}
-
-/// Why a bot gave no line. It displays in the official engine's words.
+/// Why a bot gave no line. It displays in the official engine's words, where it has any.
 #[derive(Debug)]
 pub(crate) enum Failure {
     SendTimeout(Duration),
@@ -48,6 +46,7 @@ pub(crate) enum Failure {
     CannotSend(io::Error),
     OutputEnded,
     LineTooLong,
+    OverLimit(String),
 }
 
 impl fmt::Display for Failure {
@@ -66,6 +65,7 @@ impl fmt::Display for Failure {
             }
             Self::OutputEnded => write!(f, "{BROKEN}: read failed, errno was: 0 (Success)"),
             Self::LineTooLong => write!(f, "{BROKEN}: a line is longer than the limit of 1 MiB"),
+            Self::OverLimit(reason) => f.write_str(reason),
         }
     }
 }

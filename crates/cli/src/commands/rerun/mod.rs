@@ -125,7 +125,6 @@ fn compare(arguments: &Arguments, recording: &Recording, entrant: &Entrant) -> O
     options.thoughts = arguments.view || arguments.flog.is_some();
     let (mut turns, mut differences) = (0, Vec::new());
     let mut flog = Flog::new(format!("{entrant} as player {seat}"));
-    saltern_referee::stop_bots_on_signals().map_err(Failure::run)?;
     let report = saltern_referee::rerun(recording, seat, entrant, &options, |answer| {
         turns = answer.state.turn();
         let found = differences::between(&answer, seat);

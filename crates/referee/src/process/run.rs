@@ -1,0 +1,94 @@
+//! Running a command that is no bot, such as a bot's build, under the same control.
+
+use std::{
+    io::{self, ErrorKind},
+    time::{Duration, Instant},
+};
+
+use super::{CHUNK, Launcher, Pipes, ShellCommand, clock::TICK, is_interrupted, system};
+
+/// How much of the end of the output is kept.
+const KEPT_OUTPUT: usize = 1 << 20;
+
+/// How a command of [`run_command`] ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// With status 0.
+    Succeeded,
+    /// With another status, or by a signal.
+    Failed,
+    /// It was killed at its time limit.
+    TimedOut,
+    /// It broke this limit of its wrapper's.
+    OverLimit(String),
+}
+
+/// Runs `command` without input for at most `limit` by the wall clock, and then kills whatever it
+/// started. It returns the last 1 MiB of stdout and stderr together. An interrupt gives an error of
+/// that kind.
+pub fn run_command(command: &ShellCommand, limit: Duration) -> io::Result<(Exit, String)> {
+    let mut launcher = Launcher::default();
+    let (mut child, mut monitor) = launcher.start(command)?;
+    child.close_stdin();
+    let (started, mut monitored, mut output) = (Instant::now(), Instant::now(), Vec::new());
+    let mut open = Pipes { stdin: false, stdout: true, stderr: true };
+    let mut read = |child: &mut system::Child, timeout| {
+        let ready = system::wait(vec![(open, child)], timeout)?[0];
+        open.stdout &= !ready.stdout || child.read_stdout(&mut output).ok() != Some(0);
+        open.stderr &= !ready.stderr || child.read_stderr(&mut output).ok() != Some(0);
+        if output.len() > 2 * KEPT_OUTPUT {
+            output.drain(..output.len() - KEPT_OUTPUT);
+        }
+        io::Result::Ok(ready != Pipes::default())
+    };
+    let exit = loop {
+        read(&mut child, TICK)?;
+        let success = child.exit_success();
+        if success.is_some() || monitored.elapsed() >= 2 * TICK {
+            monitored = Instant::now();
+            if let Some(reason) = monitor.as_mut().and_then(|it| it.broken_limit(child.id())) {
+                break Some(Exit::OverLimit(reason));
+            }
+        }
+        match success {
+            _ if is_interrupted() => break None,
+            Some(success) => break Some(if success { Exit::Succeeded } else { Exit::Failed }),
+            None if started.elapsed() > limit => break Some(Exit::TimedOut),
+            None => {}
+        }
+    };
+    child.kill();
+    for _ in 0..KEPT_OUTPUT / CHUNK {
+        if !read(&mut child, Duration::ZERO)? {
+            break;
+        }
+    }
+    let kept = String::from_utf8_lossy(&output[output.len().saturating_sub(KEPT_OUTPUT)..]);
+    Ok((exit.ok_or(ErrorKind::Interrupted)?, kept.into_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_runs_in_its_folder_until_it_ends_or_its_time_does() {
+        let (show, hang) = if cfg!(windows) {
+            ("type", "for /L %i in (0,0,1) do @rem")
+        } else {
+            ("cat", "sleep 600")
+        };
+        let run = |line: &str, limit| {
+            let folder = Some(std::path::Path::new("src").canonicalize().unwrap());
+            run_command(&ShellCommand { folder, ..ShellCommand::new(line) }, limit).unwrap()
+        };
+        let (exit, output) = run(&format!("{show} lib.rs"), Duration::MAX);
+        assert_eq!(
+            (exit, output.lines().next()),
+            (Exit::Succeeded, include_str!("../lib.rs").lines().next())
+        );
+        let (exit, output) = run("echo no>&2&& exit 3", Duration::MAX);
+        assert_eq!((exit, output.trim()), (Exit::Failed, "no"));
+        assert_eq!(run(hang, Duration::from_millis(50)).0, Exit::TimedOut);
+    }
+}
