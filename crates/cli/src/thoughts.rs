@@ -1,9 +1,6 @@
 //! Built-in bots' thoughts as f-logs.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::collections::BTreeMap;
 
 use saltern_bots::{Thought, Topic};
 use saltern_game::PlayerId;
@@ -17,21 +14,9 @@ pub(crate) struct Listener(pub BTreeMap<PlayerId, Flog>);
 impl Observer for Listener {
     fn thoughts(&mut self, seat: PlayerId, turn: u32, thoughts: &[Thought]) {
         for remark in remarks(turn, thoughts) {
-            self.0.entry(seat).or_insert_with(|| Flog::new(name(seat))).add(remark);
+            self.0.entry(seat).or_insert_with(|| Flog::new(format!("Player {seat}"))).add(remark);
         }
     }
-}
-
-/// What the page calls a seat's log.
-pub(crate) fn name(seat: PlayerId) -> String {
-    format!("Player {seat}")
-}
-
-/// Where a seat's f-log lies beside a replay, and where `saltern view` looks for it.
-pub(crate) fn beside(replay: &Path, seat: PlayerId) -> PathBuf {
-    let mut path = replay.as_os_str().to_owned();
-    path.push(format!(".{seat}.flog"));
-    path.into()
 }
 
 pub(crate) fn remarks(turn: u32, thoughts: &[Thought]) -> impl Iterator<Item = Remark<'_>> {

@@ -10,7 +10,7 @@ use saltern_formats::{
 };
 use saltern_game::{Halite, PlayerId};
 use saltern_models::planes::Action;
-use saltern_viewer::Exhibit;
+use saltern_viewer::GamePage;
 
 use crate::{
     convert::{self, Array, file_error, invalid},
@@ -127,9 +127,7 @@ impl Game {
     }
 
     fn to_html(&self, py: Python<'_>) -> String {
-        py.detach(|| {
-            Exhibit::new(&self.0.ended_here().to_replay(Duration::ZERO), "game.hlt", &[]).to_html()
-        })
+        py.detach(|| GamePage::new(&self.0.ended_here().to_replay(Duration::ZERO)).to_html())
     }
 }
 

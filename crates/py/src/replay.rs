@@ -9,7 +9,7 @@ use saltern_formats::{
 };
 use saltern_game::{Cell, Command, Halite, PlayerId};
 use saltern_models::planes::Action;
-use saltern_viewer::Exhibit;
+use saltern_viewer::GamePage;
 
 use crate::convert::{Array, Table, array, file_error, table};
 
@@ -42,7 +42,7 @@ impl Replay {
     }
 
     fn to_html(&self, py: Python<'_>) -> String {
-        py.detach(|| Exhibit::new(&self.replay, &self.path.to_string_lossy(), &[]).to_html())
+        py.detach(|| GamePage::of_file(&self.replay, Some(&self.path)).to_html())
     }
 
     /// The width, the height, the turns and the seed.

@@ -1,7 +1,25 @@
-//! The page of a game, and the list of games.
+//! Self-contained HTML pages of Halite III games, and a local server for lists of them.
+//!
+//! ```no_run
+//! use saltern_formats::replay::Replay;
+//! use saltern_viewer::GamePage;
+//!
+//! let replay = Replay::read("game.hlt".as_ref())?;
+//! std::fs::write("game.html", GamePage::new(&replay).to_html())?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod flog;
-mod page;
+mod folder;
+mod game;
+mod html;
+mod list;
+mod server;
+mod source;
 
 pub use flog::{Flog, FlogError, FlogWriter, Remark};
-pub use page::{Exhibit, Library, Listing};
+pub use folder::ReplayFolder;
+pub use game::GamePage;
+pub use list::{GameList, ListedGame, ListedPlayer};
+pub use server::Server;
+pub use source::{GameSource, LoadedGame};

@@ -1,8 +1,8 @@
-// Between the torus and the screen. The board never shows more than one lap of the map.
+// Between the torus and the screen. The board never shows a cell twice.
 
-import { clamp, wrap } from "./numbers.js";
+import { clamp, wrap } from "#numbers";
 
-/** @import { View } from "./view.js" */
+/** @import { View } from "#view" */
 
 /** In CSS pixels. */
 const LARGEST_CELL = 96;
@@ -11,17 +11,18 @@ const LARGEST_CELL = 96;
 export class Camera {
   /** @param {View} view */
   constructor(view) {
-    const { game, now } = view;
+    const { game, state } = view;
     this.view = view;
     /** The side of a cell on the screen. */
-    this.scale = now.zoom * Math.min(now.frame[0] / game.width, now.frame[1] / game.height);
-    this.width = Math.min(now.frame[0], game.width * this.scale);
-    this.height = Math.min(now.frame[1], game.height * this.scale);
-    this.left = (now.frame[0] - this.width) / 2;
-    this.top = (now.frame[1] - this.height) / 2;
+    this.scale =
+      state.zoom * Math.min(state.boardSize[0] / game.width, state.boardSize[1] / game.height);
+    this.width = Math.min(state.boardSize[0], game.width * this.scale);
+    this.height = Math.min(state.boardSize[1], game.height * this.scale);
+    this.left = (state.boardSize[0] - this.width) / 2;
+    this.top = (state.boardSize[1] - this.height) / 2;
     /** The point of the map at the top left. */
-    this.x = wrap(now.centre[0] - this.width / 2 / this.scale, game.width);
-    this.y = wrap(now.centre[1] - this.height / 2 / this.scale, game.height);
+    this.x = wrap(state.centre[0] - this.width / 2 / this.scale, game.width);
+    this.y = wrap(state.centre[1] - this.height / 2 / this.scale, game.height);
   }
 
   /**
@@ -49,16 +50,18 @@ export class Camera {
 
   /** Drags the map. @param {Point} offset on the screen */
   drag([dx, dy]) {
-    const [x, y] = this.view.now.centre;
+    const [x, y] = this.view.state.centre;
     this.view.set({ centre: [x - dx / this.scale, y - dy / this.scale], follow: false });
   }
 
   /** Zooms, keeping still what is under `screen`. @param {number} factor @param {Point} [screen] */
   zoom(factor, screen) {
-    const { zoom, centre, frame, follow } = this.view.now;
+    const { zoom, centre, boardSize, follow } = this.view.state;
     const next = clamp(zoom * factor, 1, Math.max(1, (zoom * LARGEST_CELL) / this.scale));
     const shift = (/** @type {number} */ axis) =>
-      screen && !follow ? ((screen[axis] - frame[axis] / 2) / this.scale) * (1 - zoom / next) : 0;
+      screen && !follow
+        ? ((screen[axis] - boardSize[axis] / 2) / this.scale) * (1 - zoom / next)
+        : 0;
     this.view.set({ zoom: next, centre: [centre[0] + shift(0), centre[1] + shift(1)] });
   }
 

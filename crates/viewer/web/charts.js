@@ -1,10 +1,10 @@
 // Line charts over the turns. The lines are drawn once; only a cursor and the readings move.
 
-import { area, el, setText, svg } from "./dom.js";
-import { brief, clamp, peak, whole } from "./numbers.js";
-import { colourOf, markOf } from "./players.js";
+import { byId, el, setText, svg } from "#dom";
+import { abbreviated, clamp, maximum, whole } from "#numbers";
+import { colourOf, markOf } from "#players";
 
-/** @import { View } from "./view.js" */
+/** @import { View } from "#view" */
 
 /** More than a chart has pixels. */
 const MOST_POINTS = 1000;
@@ -19,7 +19,7 @@ const MOST_POINTS = 1000;
  */
 export function plot(view, lines, first = 0) {
   const span = Math.max(1, lines[0].values.length - 1);
-  const top = peak(lines.map((line) => peak(line.values)));
+  const top = maximum(lines.map((line) => maximum(line.values)));
   const paths = lines.flatMap(({ seat, values }) => {
     const count = Math.min(values.length, MOST_POINTS);
     const points = Array.from({ length: count }, (_, index) => {
@@ -33,7 +33,7 @@ export function plot(view, lines, first = 0) {
   const cursor = el("div", "cursor");
   const drawing = svg("svg", { viewBox: `0 0 ${span} 100`, preserveAspectRatio: "none" }, ...paths);
   const startsHigh = lines.some((line) => line.values[0] > 0.7 * top);
-  const scale = el("span", startsHigh ? "top right" : "top", brief(top));
+  const scale = el("span", startsHigh ? "top right" : "top", abbreviated(top));
   const chart = el("div", "plot", drawing, scale, cursor);
 
   const seek = (/** @type {PointerEvent} */ event) => {
@@ -51,7 +51,7 @@ export function plot(view, lines, first = 0) {
     if (chart.hasPointerCapture(event.pointerId)) seek(event);
   };
   const move = () => {
-    cursor.style.transform = `translateX(${(100 * (view.now.moment - first)) / span}%)`;
+    cursor.style.transform = `translateX(${(100 * (view.state.moment - first)) / span}%)`;
   };
   return [chart, move];
 }
@@ -64,10 +64,10 @@ export function mountCharts(view) {
   const share = (/** @type {number} */ value) =>
     `${whole(value)} · ${Math.round((100 * value) / Math.max(1, left[0]))}%`;
   const charts = [
-    { title: "Bank", lines: bySeat(bank), format: brief },
-    { title: "Ships", lines: bySeat(ships), format: brief },
-    { title: "Cargo afloat", lines: bySeat(cargo), format: brief },
-    { title: "Inspiration bonus", lines: bySeat(bonus), format: brief },
+    { title: "Bank", lines: bySeat(bank), format: abbreviated },
+    { title: "Ships", lines: bySeat(ships), format: abbreviated },
+    { title: "Cargo afloat", lines: bySeat(cargo), format: abbreviated },
+    { title: "Inspiration bonus", lines: bySeat(bonus), format: abbreviated },
     { title: "Halite left", lines: [{ seat: null, values: left }], format: share },
   ];
   for (const { title, lines, format } of charts) {
@@ -79,11 +79,11 @@ export function mountCharts(view) {
     const caption = el("figcaption", {}, el("h2", {}, title), el("span", "readings", ...legend));
     const figure = el("figure", {}, caption, chart);
     figure.style.setProperty("--reading-rows", `${Math.ceil(lines.length / 4)}`);
-    area("charts").append(figure);
+    byId("charts").append(figure);
     view.watch(["moment"], () => {
       moveCursor();
       for (const [index, { values }] of lines.entries()) {
-        setText(readings[index], format(values[view.now.moment]));
+        setText(readings[index], format(values[view.state.moment]));
       }
     });
   }

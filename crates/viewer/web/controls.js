@@ -1,31 +1,31 @@
 // The controls above the board, and the tabs beside it.
 
-import { Camera } from "./camera.js";
-import { area, el, onClick, part } from "./dom.js";
-import { SHADINGS } from "./ground.js";
+import { Camera } from "#camera";
+import { SHADINGS } from "#cells";
+import { byId, el, onClick, typedById } from "#dom";
 
-/** @import { View } from "./view.js" */
+/** @import { View } from "#view" */
 
 export const ZOOM_STEP = 1.5;
 
 /** Chooses the next option of a list. @type {(id: string) => void} */
 export function cycle(id) {
-  const select = part(id, HTMLSelectElement);
+  const select = typedById(id, HTMLSelectElement);
   select.selectedIndex = (select.selectedIndex + 1) % select.length;
   select.dispatchEvent(new Event("change"));
 }
 
 /** @type {(view: View) => void} */
 export function mountControls(view) {
-  const [ground, heatOf, moves] = ["ground", "heat-of", "moves"].map((id) =>
-    part(id, HTMLSelectElement),
+  const [shading, heatOf, moves] = ["ground", "heat-of", "moves"].map((id) =>
+    typedById(id, HTMLSelectElement),
   );
   heatOf.append(...view.game.names.map((name, seat) => el("option", { value: `${seat}` }, name)));
   const read = () => {
-    view.set({ ground: ground.value, heatOf: Number(heatOf.value), moves: moves.value });
-    heatOf.hidden = ground.value in SHADINGS;
+    view.set({ shading: shading.value, heatOf: Number(heatOf.value), moves: moves.value });
+    heatOf.hidden = shading.value in SHADINGS;
   };
-  ground.onchange = heatOf.onchange = moves.onchange = read;
+  shading.onchange = heatOf.onchange = moves.onchange = read;
   read();
 
   bindSwitch(view, "show-thoughts", "showThoughts");
@@ -37,17 +37,17 @@ export function mountControls(view) {
   for (const tab of ["why", "inspect", "events", "thoughts"]) {
     onClick(`tab-${tab}`, () => view.set({ tab }));
     view.watch(["tab"], () => {
-      area(`tab-${tab}`).ariaSelected = `${view.now.tab === tab}`;
-      area(`panel-${tab}`).hidden = view.now.tab !== tab;
+      byId(`tab-${tab}`).ariaSelected = `${view.state.tab === tab}`;
+      byId(`panel-${tab}`).hidden = view.state.tab !== tab;
     });
   }
 }
 
 /** @type {(view: View, id: string, key: "showThoughts" | "follow") => void} */
 function bindSwitch(view, id, key) {
-  const box = part(id, HTMLInputElement);
+  const box = typedById(id, HTMLInputElement);
   box.onchange = () => view.set({ [key]: box.checked });
   view.watch([key], () => {
-    box.checked = view.now[key];
+    box.checked = view.state[key];
   });
 }

@@ -34,17 +34,17 @@ export function svg(tag, attributes, ...children) {
  * @param {new () => Kind} kind
  * @returns {Kind}
  */
-export function part(id, kind) {
+export function typedById(id, kind) {
   const element = document.getElementById(id);
   if (element instanceof kind) return element;
-  throw new Error(`the page lacks its part "${id}"`);
+  throw new Error(`the page has no element "${id}"`);
 }
 
 /** @type {(id: string) => HTMLElement} */
-export const area = (id) => part(id, HTMLElement);
+export const byId = (id) => typedById(id, HTMLElement);
 
 /** @type {(id: string, action: () => void) => void} */
-export const onClick = (id, action) => area(id).addEventListener("click", action);
+export const onClick = (id, action) => byId(id).addEventListener("click", action);
 
 /** @type {(element: Node, text: string) => void} */
 export function setText(element, text) {
@@ -62,9 +62,9 @@ export function checkbox(text, checked, change) {
   return el("label", "chip", input, el("span", {}, text));
 }
 
-/** @type {(canvas: HTMLCanvasElement) => Pen} */
-export function penOf(canvas) {
-  const pen = canvas.getContext("2d");
-  if (!pen) throw new Error("this browser cannot draw on a canvas");
-  return pen;
+/** @type {(canvas: HTMLCanvasElement) => Context} */
+export function contextOf(canvas) {
+  const context = canvas.getContext("2d");
+  if (!context) throw new Error("this browser cannot draw on a canvas");
+  return context;
 }

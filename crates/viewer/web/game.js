@@ -1,10 +1,10 @@
 // A recorded game, and what can be worked out from it.
 
-import { shortest, sum } from "./numbers.js";
-import { distinct } from "./players.js";
+import { shortest, sum } from "#numbers";
+import { distinct } from "#players";
 
 export class Game {
-  /** @param {Chronicle} data */
+  /** @param {PageData} data */
   constructor(data) {
     this.data = data;
     this.width = data.width;
@@ -13,19 +13,20 @@ export class Game {
     this.last = data.changes.length;
     this.names = distinct(data.players.map((player) => player.name));
     this.series = seriesOf(data);
-    this.field = { moment: 0, halite: Float64Array.from(data.halite) };
+    this.cached = { moment: 0, halite: Float64Array.from(data.halite) };
   }
 
   /** Each cell's halite, in an array that the next call overwrites. @param {number} moment */
   haliteAt(moment) {
-    const { field } = this;
-    while (field.moment !== moment) {
-      const sign = Math.sign(moment - field.moment);
-      const changes = this.data.changes[sign > 0 ? field.moment : field.moment - 1];
-      for (let i = 0; i < changes.length; i += 2) field.halite[changes[i]] += sign * changes[i + 1];
-      field.moment += sign;
+    const { cached } = this;
+    while (cached.moment !== moment) {
+      const sign = Math.sign(moment - cached.moment);
+      const changes = this.data.changes[sign > 0 ? cached.moment : cached.moment - 1];
+      for (let i = 0; i < changes.length; i += 2)
+        cached.halite[changes[i]] += sign * changes[i + 1];
+      cached.moment += sign;
     }
-    return field.halite;
+    return cached.halite;
   }
 
   /** @param {number} moment */
@@ -48,9 +49,9 @@ export class Game {
     return this.data.structures.filter((structure) => structure.since <= moment);
   }
 
-  /** @param {Voyage} ship */
+  /** @param {ShipHistory} ship */
   fateOf(ship) {
-    return ship.fate === null ? null : this.data.incidents[ship.fate];
+    return ship.fate === null ? null : this.data.events[ship.fate];
   }
 
   /** @param {number} cell @returns {Point} */
@@ -63,7 +64,7 @@ export class Game {
     return `(${this.point(cell).join(", ")})`;
   }
 
-  /** The step that a ship takes after `moment`. @param {Voyage} ship @param {number} moment @returns {Point} */
+  /** The step that a ship takes after `moment`. @param {ShipHistory} ship @param {number} moment @returns {Point} */
   stepOf(ship, moment) {
     const from = ship.cells[moment - ship.first];
     const to = ship.cells[moment - ship.first + 1] ?? this.fateOf(ship)?.cell ?? from;
@@ -71,34 +72,34 @@ export class Game {
     return [shortest(toX - x, this.width), shortest(toY - y, this.height)];
   }
 
-  /** Where a ship is, part of the way through its step. @param {Voyage} ship @param {number} moment @param {number} phase @returns {Point} */
+  /** Where a ship is, part of the way through its step. @param {ShipHistory} ship @param {number} moment @param {number} phase @returns {Point} */
   positionOf(ship, moment, phase) {
     const [x, y] = this.point(ship.cells[moment - ship.first]);
     const [dx, dy] = phase ? this.stepOf(ship, moment) : [0, 0];
     return [x + dx * phase, y + dy * phase];
   }
 
-  /** A pile-up is the deliberate one at home as the game ends. @param {Incident} incident @returns {Category} */
-  categoryOf({ kind, ships, host, moment }) {
+  /** A pile-up is the deliberate one at home as the game ends. @param {GameEvent} event @returns {Category} */
+  categoryOf({ kind, ships, beneficiary, moment }) {
     if (kind !== "wreck") return kind;
     if (ships.some((ship) => ship.owner !== ships[0].owner)) return "collision";
     const isLate = this.last - moment <= Math.min((this.width + this.height) / 2, this.last / 5);
-    return isLate && host === ships[0]?.owner ? "pile-up" : "self";
+    return isLate && beneficiary === ships[0]?.owner ? "pile-up" : "self";
   }
 
   /** @param {Category[]} categories */
-  incidentsOf(...categories) {
-    return this.data.incidents.filter((incident) => categories.includes(this.categoryOf(incident)));
+  eventsOf(...categories) {
+    return this.data.events.filter((event) => categories.includes(this.categoryOf(event)));
   }
 }
 
-/** @type {(ship: Voyage, moment: number) => boolean} */
+/** @type {(ship: ShipHistory, moment: number) => boolean} */
 export const isAfloat = (ship, moment) => moment >= ship.first && moment <= lastMomentOf(ship);
 
-/** @type {(ship: Voyage) => number} */
+/** @type {(ship: ShipHistory) => number} */
 export const lastMomentOf = (ship) => ship.first + ship.cells.length - 1;
 
-/** @type {(ship: Voyage) => Trip[]} */
+/** @type {(ship: ShipHistory) => Trip[]} */
 export function tripsOf(ship) {
   /** @type {Trip[]} */
   const trips = [];
@@ -112,7 +113,7 @@ export function tripsOf(ship) {
   return trips;
 }
 
-/** Totals by seat and then by moment; `mined` and `bonus` are running sums. @param {Chronicle} data */
+/** Totals by seat and then by moment; `mined` and `bonus` are running sums. @param {PageData} data */
 function seriesOf(data) {
   const moments = data.changes.length + 1;
   const blank = () => data.players.map(() => new Float64Array(moments));

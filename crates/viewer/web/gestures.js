@@ -1,18 +1,18 @@
 // The mouse and fingers on the board: drag, pinch, wheel and tap.
 
-import { Camera } from "./camera.js";
-import { area } from "./dom.js";
+import { Camera } from "#camera";
+import { byId } from "#dom";
 
-/** @import { View } from "./view.js" */
+/** @import { View } from "#view" */
 
 /** A press that travels fewer pixels is a tap. */
-const TAP_SLACK = 6;
+const TAP_PIXELS = 6;
 /** A finger is less exact than a small cell, so it takes a ship from this many pixels away. */
-const FINGER_REACH = 14;
+const FINGER_PIXELS = 14;
 
 /** @type {(view: View) => void} */
 export function mountGestures(view) {
-  const board = area("board");
+  const board = byId("board");
   /** @type {Map<number, Point>} */
   const pressed = new Map();
   let travelled = 0;
@@ -23,24 +23,24 @@ export function mountGestures(view) {
     if (event.button !== 0) return;
     board.setPointerCapture(event.pointerId);
     pressed.set(event.pointerId, pointOf(event));
-    travelled = pressed.size > 1 ? TAP_SLACK : 0;
+    travelled = pressed.size > 1 ? TAP_PIXELS : 0;
   });
   board.addEventListener("pointermove", (event) => {
     const [from, to] = [pressed.get(event.pointerId), pointOf(event)];
     view.set({ pointer: from || event.pointerType === "touch" ? null : to });
     if (!from) return;
     pressed.set(event.pointerId, to);
-    travelled += apart(from, to);
-    if (travelled < TAP_SLACK) return;
+    travelled += distance(from, to);
+    if (travelled < TAP_PIXELS) return;
     new Camera(view).drag([(to[0] - from[0]) / pressed.size, (to[1] - from[1]) / pressed.size]);
     const other = [...pressed.values()].find((point) => point !== to);
-    if (!other || apart(from, other) === 0) return;
+    if (!other || distance(from, other) === 0) return;
     const middle = /** @type {Point} */ (to.map((value, axis) => (value + other[axis]) / 2));
-    new Camera(view).zoom(apart(to, other) / apart(from, other), middle);
+    new Camera(view).zoom(distance(to, other) / distance(from, other), middle);
   });
   board.addEventListener("pointerup", (event) => {
-    if (!pressed.delete(event.pointerId) || travelled >= TAP_SLACK) return;
-    tap(view, pointOf(event), event.pointerType === "touch" ? FINGER_REACH : 0);
+    if (!pressed.delete(event.pointerId) || travelled >= TAP_PIXELS) return;
+    tap(view, pointOf(event), event.pointerType === "touch" ? FINGER_PIXELS : 0);
   });
   board.addEventListener("pointercancel", (event) => pressed.delete(event.pointerId));
   board.addEventListener("pointerleave", () => view.set({ pointer: null }));
@@ -57,19 +57,19 @@ export function mountGestures(view) {
 }
 
 /** @type {(a: Point, b: Point) => number} */
-const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 /** @type {(view: View, point: Point, reach: number) => void} */
 function tap(view, point, reach) {
-  const [camera, { game, now }] = [new Camera(view), view];
+  const [camera, { game, state }] = [new Camera(view), view];
   const cell = camera.cellAt(point);
-  let ship = cell === null ? null : game.shipOn(now.moment, cell);
+  let ship = cell === null ? null : game.shipOn(state.moment, cell);
   let nearest = ship ? 0 : reach;
-  for (const candidate of game.shipsAt(now.moment)) {
-    camera.at(game.positionOf(candidate, now.moment, now.phase), (x, y) => {
-      if (apart([x, y], point) < nearest) [ship, nearest] = [candidate, apart([x, y], point)];
+  for (const candidate of game.shipsAt(state.moment)) {
+    camera.at(game.positionOf(candidate, state.moment, state.phase), (x, y) => {
+      if (distance([x, y], point) < nearest) [ship, nearest] = [candidate, distance([x, y], point)];
     });
   }
-  view.set({ ship, cell: ship ? null : cell, incident: null });
+  view.set({ ship, cell: ship ? null : cell, event: null });
   if (cell !== null) view.set({ tab: "inspect" });
 }

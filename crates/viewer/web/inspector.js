@@ -1,16 +1,16 @@
 // All about one ship or one cell: in the panel when selected, and in a tooltip under the mouse.
 
-import { Camera } from "./camera.js";
-import { plot } from "./charts.js";
-import { area, el, fill, link, part } from "./dom.js";
-import { headline } from "./events.js";
-import { isAfloat, tripsOf } from "./game.js";
-import { counted, sum, whole } from "./numbers.js";
-import { badge } from "./players.js";
-import { namesShip, remarkLine } from "./thoughts.js";
+import { Camera } from "#camera";
+import { plot } from "#charts";
+import { byId, el, fill, link, typedById } from "#dom";
+import { headline } from "#events";
+import { isAfloat, tripsOf } from "#game";
+import { plural, sum, whole } from "#numbers";
+import { badge } from "#players";
+import { namesShip, remarkLine } from "#thoughts";
 
-/** @import { Game } from "./game.js" */
-/** @import { View } from "./view.js" */
+/** @import { Game } from "#game" */
+/** @import { View } from "#view" */
 
 const TOOLTIP_REMARKS = 10;
 
@@ -29,19 +29,19 @@ export function mountInspector(view) {
   const { game } = view;
   let followMoment = () => {};
   view.watch(["ship"], () => {
-    const { ship } = view.now;
-    area("ship").hidden = !ship;
+    const { ship } = view.state;
+    byId("ship").hidden = !ship;
     followMoment = ship ? showShip(view, ship) : () => {};
   });
   view.watch(["ship", "cell", "moment", "remarks", "tab"], () => {
-    const { ship, cell, tab } = view.now;
+    const { ship, cell, tab } = view.state;
     if (tab !== "inspect") return;
     followMoment();
-    area("inspect-hint").hidden = ship !== null || cell !== null;
-    fill(area("cell"), cell === null ? [] : cellFacts(view, cell, Number.POSITIVE_INFINITY));
+    byId("inspect-hint").hidden = ship !== null || cell !== null;
+    fill(byId("cell"), cell === null ? [] : cellFacts(view, cell, Number.POSITIVE_INFINITY));
   });
 
-  const finder = part("find-ship", HTMLInputElement);
+  const finder = typedById("find-ship", HTMLInputElement);
   finder.oninput = () => finder.setCustomValidity("");
   finder.onkeydown = (event) => {
     if (event.key !== "Enter" || finder.value.trim() === "") return;
@@ -57,38 +57,38 @@ export function mountInspector(view) {
 
 /** @type {(view: View) => void} */
 function showTooltip(view) {
-  const [tooltip, { pointer, frame }] = [area("tooltip"), view.now];
+  const [tooltip, { pointer, boardSize }] = [byId("tooltip"), view.state];
   const cell = pointer && new Camera(view).cellAt(pointer);
   tooltip.hidden = cell === null;
   if (!pointer || cell === null) return;
   fill(tooltip, cellFacts(view, cell, TOOLTIP_REMARKS));
   const [x, y] = pointer.map((at, axis) =>
-    at < frame[axis] / 2 ? `${at + 16}px` : `calc(${at - 16}px - 100%)`,
+    at < boardSize[axis] / 2 ? `${at + 16}px` : `calc(${at - 16}px - 100%)`,
   );
   tooltip.style.transform = `translate(${x}, ${y})`;
 }
 
 /** @type {(view: View, cell: number, mostRemarks: number) => Child[]} */
 function cellFacts(view, cell, mostRemarks) {
-  const { game, now } = view;
-  const structure = game.structuresAt(now.moment).find((it) => it.cell === cell);
-  const ship = game.shipOn(now.moment, cell);
-  const remarks = now.remarks.filter((remark) => remark.cell === cell && remark.message);
-  const incidents = game.data.incidents.filter(
-    (it) => it.cell === cell && (it.moment === now.moment || it.moment === now.moment - 1),
+  const { game, state } = view;
+  const structure = game.structuresAt(state.moment).find((it) => it.cell === cell);
+  const ship = game.shipOn(state.moment, cell);
+  const remarks = state.remarks.filter((remark) => remark.cell === cell && remark.message);
+  const events = game.data.events.filter(
+    (it) => it.cell === cell && (it.moment === state.moment || it.moment === state.moment - 1),
   );
   const owner = (/** @type {number} */ seat) => badge(seat, game.names[seat]);
-  const halite = `${whole(game.haliteAt(now.moment)[cell])} halite`;
+  const halite = `${whole(game.haliteAt(state.moment)[cell])} halite`;
   return [
     el("h3", {}, game.place(cell), el("span", "quiet", halite)),
     structure
       ? el("p", {}, structure.shipyard ? "Shipyard of " : "Dropoff of ", owner(structure.owner))
       : null,
     ship && el("p", {}, shipLink(view, ship.id), " of ", owner(ship.owner)),
-    ship && el("p", "quiet", doings(game, ship, now.moment)),
-    ...incidents.flatMap((incident) => [
-      el("h3", {}, headline(game, incident), el("span", "quiet", `turn ${incident.moment + 1}`)),
-      ...incident.ships.map(({ id, owner: seat, cargo }) =>
+    ship && el("p", "quiet", describeShip(game, ship, state.moment)),
+    ...events.flatMap((event) => [
+      el("h3", {}, headline(game, event), el("span", "quiet", `turn ${event.moment + 1}`)),
+      ...event.ships.map(({ id, owner: seat, cargo }) =>
         el("p", {}, shipLink(view, id), " of ", owner(seat), `, with ${whole(cargo)}`),
       ),
     ]),
@@ -97,14 +97,14 @@ function cellFacts(view, cell, mostRemarks) {
   ];
 }
 
-/** A ship that was lost as it spawned has no voyage to link to. @type {(view: View, id: number) => Child} */
+/** A ship that was lost as it spawned has no history to link to. @type {(view: View, id: number) => Child} */
 function shipLink(view, id) {
   const ship = view.game.shipNumbered(id);
   return ship ? link(`Ship ${id}`, () => view.visitShip(ship)) : `Ship ${id}`;
 }
 
-/** @type {(game: Game, ship: Voyage, moment: number) => string} */
-function doings(game, ship, moment) {
+/** @type {(game: Game, ship: ShipHistory, moment: number) => string} */
+function describeShip(game, ship, moment) {
   const age = moment - ship.first;
   const gain = ship.mined[age] + ship.bonus[age];
   const stays = gain > 0 ? `mining ${whole(gain)}` : "staying";
@@ -118,8 +118,8 @@ function doings(game, ship, moment) {
     .join(", ");
 }
 
-/** @type {(view: View, ship: Voyage) => Child[]} */
-function fateInWords(view, ship) {
+/** @type {(view: View, ship: ShipHistory) => Child[]} */
+function describeFate(view, ship) {
   const { game } = view;
   const fate = game.fateOf(ship);
   const { terminated } = game.data.players[ship.owner];
@@ -129,7 +129,7 @@ function fateInWords(view, ship) {
       ? [`Afloat at the end, with ${cargo}.`]
       : [`Lost with ${cargo} when its player was terminated on turn ${terminated + 1}.`];
   }
-  const when = link(`turn ${fate.moment + 1}`, () => view.visitIncident(fate));
+  const when = link(`turn ${fate.moment + 1}`, () => view.visitEvent(fate));
   const where = ` at ${game.place(fate.cell)} on `;
   if (fate.kind === "dropoff") return [`Became a dropoff${where}`, when, "."];
   if (fate.kind === "capture") return [`Captured with ${cargo}${where}`, when, "."];
@@ -145,7 +145,7 @@ function fateInWords(view, ship) {
   return [`Sank with ${cargo}${where}`, when, ", against ", ...others, "."];
 }
 
-/** Shows a ship's whole life, and returns a function that marks the present in it. @type {(view: View, ship: Voyage) => () => void} */
+/** Shows a ship's whole life, and returns a function that marks the present in it. @type {(view: View, ship: ShipHistory) => () => void} */
 function showShip(view, ship) {
   const { game } = view;
   const trips = tripsOf(ship);
@@ -161,27 +161,27 @@ function showShip(view, ship) {
     const turns = link(`${from + 1}–${to}`, () => view.seek(from));
     return el("tr", {}, ...[turns, `${to - from}`, ...amounts].map((it) => el("td", {}, it)));
   });
-  fill(area("ship-name"), [`Ship ${ship.id}`, badge(ship.owner, game.names[ship.owner])]);
+  fill(byId("ship-name"), [`Ship ${ship.id}`, badge(ship.owner, game.names[ship.owner])]);
   fill(
-    area("ship-totals"),
+    byId("ship-totals"),
     Object.entries(totals).map(([name, total]) =>
       el("div", {}, el("dt", {}, name), el("dd", {}, whole(total))),
     ),
   );
-  fill(area("ship-fate"), fateInWords(view, ship));
-  fill(area("ship-cargo"), [chart]);
-  fill(area("trips"), rows);
-  area("trip-count").textContent = counted(trips.length, "trip");
+  fill(byId("ship-fate"), describeFate(view, ship));
+  fill(byId("ship-cargo"), [chart]);
+  fill(byId("trips"), rows);
+  byId("trip-count").textContent = plural(trips.length, "trip");
 
   return () => {
-    const { moment, remarks } = view.now;
+    const { moment, remarks } = view.state;
     const cell = ship.cells[moment - ship.first];
     const absence = moment < ship.first ? "Not built yet." : "No longer afloat.";
-    const now = () => `${doings(game, ship, moment)}, at ${game.place(cell)}.`;
-    area("ship-now").textContent = cell === undefined ? absence : now();
+    const now = () => `${describeShip(game, ship, moment)}, at ${game.place(cell)}.`;
+    byId("ship-now").textContent = cell === undefined ? absence : now();
     const isAbout = (/** @type {Remark} */ it) =>
       it.message && it.topic !== "path" && (it.cell === cell || namesShip(it, ship));
-    fill(area("ship-remarks"), remarks.filter(isAbout).map(remarkLine));
+    fill(byId("ship-remarks"), remarks.filter(isAbout).map(remarkLine));
     moveCursor();
     trips.forEach(({ from, to }, index) => {
       rows[index].classList.toggle("current", from <= moment && moment < to);

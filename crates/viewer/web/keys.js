@@ -1,14 +1,14 @@
 // The keyboard. One table makes both the shortcuts and their help.
 
-import { Camera } from "./camera.js";
-import { cycle, ZOOM_STEP } from "./controls.js";
-import { area, el, fill, onClick, part } from "./dom.js";
-import { jump } from "./events.js";
-import { lastMomentOf } from "./game.js";
-import { openShare } from "./share.js";
-import { shiftSpeed, togglePlay } from "./transport.js";
+import { Camera } from "#camera";
+import { cycle, ZOOM_STEP } from "#controls";
+import { byId, el, fill, onClick, typedById } from "#dom";
+import { jump } from "#events";
+import { lastMomentOf } from "#game";
+import { openShare } from "#share";
+import { shiftSpeed, togglePlay } from "#timeline";
 
-/** @import { View } from "./view.js" */
+/** @import { View } from "#view" */
 
 /** @type {Record<string, string | undefined>} */
 const KEY_NAMES = {
@@ -23,7 +23,7 @@ const KEY_NAMES = {
 
 /** What each group of keys does, with the action of each key. @type {(view: View) => Record<string, Record<string, () => void>>} */
 function shortcuts(view) {
-  const step = (/** @type {number} */ turns) => () => view.seek(view.now.moment + turns);
+  const step = (/** @type {number} */ turns) => () => view.seek(view.state.moment + turns);
   const pan = (/** @type {number} */ x, /** @type {number} */ y) => () => {
     const camera = new Camera(view);
     const pixels = camera.scale * Math.ceil(camera.width / camera.scale / 16);
@@ -33,15 +33,15 @@ function shortcuts(view) {
   const findShip = () => {
     view.set({ tab: "inspect" });
     view.flush();
-    area("find-ship").focus();
+    byId("find-ship").focus();
   };
-  const toFate = () => view.now.ship && view.seek(lastMomentOf(view.now.ship));
+  const toFate = () => view.state.ship && view.seek(lastMomentOf(view.state.ship));
   return {
     "Play or pause": { Space: () => togglePlay(view) },
     "One turn": { "←": step(-1), "→": step(1) },
     "Ten turns": { "Shift ←": step(-10), "Shift →": step(10) },
     "Start, end": { Home: () => view.seek(0), End: () => view.seek(view.game.last) },
-    "Go to a turn": { G: () => area("turn").focus() },
+    "Go to a turn": { G: () => byId("turn").focus() },
     "Slower, faster": { "[": () => shiftSpeed(view, -1), "]": () => shiftSpeed(view, 1) },
     "Next, previous collision": {
       C: () => jump(view, 1, "collision", "self"),
@@ -56,9 +56,9 @@ function shortcuts(view) {
     "Whole map": { 0: () => new Camera(view).reset() },
     "Halite or heat maps": { H: () => cycle("ground") },
     "Next, last or no moves": { M: () => cycle("moves") },
-    "Show or hide thoughts": { T: () => view.set({ showThoughts: !view.now.showThoughts }) },
+    "Show or hide thoughts": { T: () => view.set({ showThoughts: !view.state.showThoughts }) },
     "Find a ship by its id": { "/": findShip },
-    "Follow the ship": { F: () => view.set({ follow: !view.now.follow }) },
+    "Follow the ship": { F: () => view.set({ follow: !view.state.follow }) },
     "Go to the ship's fate": { X: toFate },
     "Select nothing": { Esc: () => view.set({ ship: null, cell: null, follow: false }) },
     "Link, snapshot, play on": { S: () => openShare(view) },
@@ -66,7 +66,7 @@ function shortcuts(view) {
   };
 }
 
-const openHelp = () => part("help", HTMLDialogElement).showModal();
+const openHelp = () => typedById("help", HTMLDialogElement).showModal();
 
 /** @type {(event: KeyboardEvent) => string} */
 function nameOfKey({ key, shiftKey }) {
@@ -108,5 +108,5 @@ export function mountKeys(view) {
     const caps = Object.keys(keys).map((key) => el("kbd", {}, key));
     return el("div", {}, el("dt", {}, purpose), el("dd", {}, ...caps));
   });
-  fill(area("shortcuts"), rows);
+  fill(byId("shortcuts"), rows);
 }

@@ -17,7 +17,7 @@ export function sum(values) {
 }
 
 /** The largest of `values`, and at least 1. @type {(values: number[] | Float64Array) => number} */
-export function peak(values) {
+export function maximum(values) {
   let most = 1;
   for (const value of values) if (value > most) most = value;
   return most;
@@ -30,11 +30,11 @@ export const whole = (value) => `${Math.round(value)}`.replace(/\B(?=(\d{3})+$)/
 export const signed = (value) => (value < 0 ? "−" : value > 0 ? "+" : "") + whole(Math.abs(value));
 
 /** As in 950, 12.3k and 1.25M. @type {(value: number) => string} */
-export function brief(value) {
+export function abbreviated(value) {
   if (value < 1000) return whole(value);
   const [unit, letter] = value < 999_500 ? [1e3, "k"] : [1e6, "M"];
   return Number((value / unit).toPrecision(3)) + letter;
 }
 
 /** @type {(count: number, noun: string) => string} */
-export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const plural = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,12 +1,12 @@
 // Telling players apart. Each has a shape as well as a colour, so colour is never the only sign.
 
-import { el, svg } from "./dom.js";
+import { el, svg } from "#dom";
 
 // The first four are two dark and two light, and in each pair one is bluish and one yellowish, so
 // they stay apart for people who confuse red and green.
 const COLOURS = ["#3d9eff", "#ff6d24", "#f7ea48", "#ffa3d7", "#2fd6a3", "#f4f4f4", "#8f8cff"];
 
-// A circle, a diamond, a square and a hexagon, of about the same area and radius 1.
+// A circle, a diamond, a square and a hexagon, of about the same byId and radius 1.
 const OUTLINES = [
   "M-1 0A1 1 0 0 1 1 0A1 1 0 0 1-1 0Z",
   "M0-1.2 1.2 0 0 1.2-1.2 0Z",

@@ -1,10 +1,10 @@
 // The players' standing at this moment, and at the end.
 
-import { area, el, setText } from "./dom.js";
-import { whole } from "./numbers.js";
-import { badge } from "./players.js";
+import { byId, el, setText } from "#dom";
+import { whole } from "#numbers";
+import { badge } from "#players";
 
-/** @import { View } from "./view.js" */
+/** @import { View } from "#view" */
 
 /** @type {(view: View) => void} */
 export function mountScoreboard(view) {
@@ -20,11 +20,11 @@ export function mountScoreboard(view) {
       `${rank}`,
     );
     const name = el("th", { scope: "row" }, badge(seat, game.names[seat]), fault);
-    area("scores").append(el("tr", {}, name, ...cells, el("td", {}, whole(score), place)));
+    byId("scores").append(el("tr", {}, name, ...cells, el("td", {}, whole(score), place)));
 
     const dropoffs = game.data.structures.filter((it) => it.owner === seat && !it.shipyard);
     view.watch(["moment"], () => {
-      const { moment } = view.now;
+      const { moment } = view.state;
       const built = dropoffs.filter((dropoff) => dropoff.since <= moment).length;
       const [inBank, fleet, afloat, taken] = [bank, ships, cargo, mined].map(
         (it) => it[seat][moment],

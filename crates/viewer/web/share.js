@@ -1,15 +1,16 @@
 // Taking a turn elsewhere: as a link, a command, a snapshot or JSON.
 
-import { area, el, fill, onClick, part } from "./dom.js";
+import { byId, el, fill, onClick, typedById } from "#dom";
 
-/** @import { Game } from "./game.js" */
-/** @import { View } from "./view.js" */
+/** @import { Game } from "#game" */
+/** @import { View } from "#view" */
 
 /** In milliseconds. Browsers refuse a page that changes its address on every frame. */
 const ADDRESS_DELAY = 250;
 
 /** @type {(view: View) => string} */
-const fragment = ({ now }) => `#turn=${now.moment + 1}${now.ship ? `&ship=${now.ship.id}` : ""}`;
+const fragment = ({ state }) =>
+  `#turn=${state.moment + 1}${state.ship ? `&ship=${state.ship.id}` : ""}`;
 
 /** Keeps the address and the view in step. @type {(view: View) => void} */
 export function mountAddress(view) {
@@ -28,7 +29,7 @@ export function mountAddress(view) {
   if (location.protocol === "about:") return;
   view.watch(["moment", "ship", "playing"], () => {
     clearTimeout(timer);
-    if (view.now.playing || (!location.hash && fragment(view) === "#turn=1")) return;
+    if (view.state.playing || (!location.hash && fragment(view) === "#turn=1")) return;
     timer = setTimeout(() => history.replaceState(null, "", fragment(view)), ADDRESS_DELAY);
   });
 }
@@ -40,13 +41,13 @@ function snapshot(game, moment) {
   const [structures, ships] = [game.structuresAt(moment), game.shipsAt(moment)];
   const dropoffs = structures.filter((structure) => !structure.shipyard);
   const players = game.data.players.map(({ bank }, seat) => {
-    const yards = structures
+    const bases = structures
       .filter((it) => it.owner === seat)
       .map((it) => (it.shipyard ? "" : `${dropoffs.indexOf(it)}-`) + at(it.cell));
     const fleet = ships
       .filter((it) => it.owner === seat)
       .map((it) => `${it.id}-${at(it.cells[moment - it.first])}-${it.cargo[moment - it.first]}`);
-    return `${seat};${bank[moment]};${list(yards)};${list(fleet)};`;
+    return `${seat};${bank[moment]};${list(bases)};${list(fleet)};`;
   });
   return `${game.data.snapshotHeader};${list([...game.haliteAt(moment)])};${players.join("")}`;
 }
@@ -96,17 +97,17 @@ function copyField(id, name, text) {
 /** @type {(view: View) => void} */
 export function openShare(view) {
   const { game } = view;
-  const { moment } = view.now;
+  const { moment } = view.state;
   const isOver = moment === game.last;
   view.seek(moment);
-  area("share-title").textContent = isOver ? "The end of the game" : `Turn ${moment + 1}`;
-  fill(area("share-fields"), [
+  byId("share-title").textContent = isOver ? "The end of the game" : `Turn ${moment + 1}`;
+  fill(byId("share-fields"), [
     copyField("link", "Link to this turn and ship", location.href.split("#")[0] + fragment(view)),
     !isOver && copyField("command", "Play on from here", commandToPlayOn(game, moment)),
     copyField("snapshot", "Snapshot, for halite --from-snapshot", snapshot(game, moment)),
     copyField("json", "Ships and their orders, as JSON", shipsAsJson(game, moment)),
   ]);
-  part("share", HTMLDialogElement).showModal();
+  typedById("share", HTMLDialogElement).showModal();
 }
 
 /** @type {(view: View) => void} */

@@ -1,11 +1,11 @@
 // What bots were thinking: the remarks of f-logs, on the board and in a list.
 
-import { area, checkbox, el, fill, link, part } from "./dom.js";
-import { counted } from "./numbers.js";
-import { inCell } from "./pieces.js";
+import { byId, checkbox, el, fill, link, typedById } from "#dom";
+import { inCell } from "#drawing";
+import { plural } from "#numbers";
 
-/** @import { Camera } from "./camera.js" */
-/** @import { View } from "./view.js" */
+/** @import { Camera } from "#camera" */
+/** @import { View } from "#view" */
 
 const LISTED_REMARKS = 150;
 /** These topics cover many cells and say little, so they are listed last. */
@@ -14,43 +14,43 @@ const CORNER = new Path2D("M-.5-.5H-.12L-.5-.12Z");
 
 /** The filters, which set the view's remarks. Returns a function to hand the logs to. @type {(view: View) => (flogs: Flog[]) => void} */
 export function mountThoughts(view) {
-  const search = part("thought-search", HTMLInputElement);
-  const fromZero = part("from-zero", HTMLInputElement);
+  const search = typedById("thought-search", HTMLInputElement);
+  const fromZero = typedById("from-zero", HTMLInputElement);
   /** @type {Flog[]} */
   let logs = [];
   /** The logs and topics that are switched off. @type {Set<Flog | string>} */
   const hidden = new Set();
 
-  const sift = () => {
+  const applyFilters = () => {
     if (logs.length === 0) return;
-    const turn = view.now.moment + (fromZero.checked ? 0 : 1);
+    const turn = view.state.moment + (fromZero.checked ? 0 : 1);
     const wanted = search.value.toLowerCase();
     const remarks = logs
-      .filter((log) => view.now.showThoughts && !hidden.has(log))
+      .filter((log) => view.state.showThoughts && !hidden.has(log))
       .flatMap((log) => remarksOf(log, turn))
       .filter((it) => !hidden.has(it.topic) && it.message.toLowerCase().includes(wanted));
     view.set({ remarks });
   };
-  view.watch(["moment", "showThoughts"], sift);
-  view.watch(["remarks", "tab"], () => view.now.tab === "thoughts" && listRemarks(view));
-  search.oninput = fromZero.onchange = sift;
+  view.watch(["moment", "showThoughts"], applyFilters);
+  view.watch(["remarks", "tab"], () => view.state.tab === "thoughts" && listRemarks(view));
+  search.oninput = fromZero.onchange = applyFilters;
 
   /** @type {(text: string, item: Flog | string) => HTMLElement} */
   const filter = (text, item) =>
     checkbox(text, true, (shown) => {
       if (shown) hidden.delete(item);
       else hidden.add(item);
-      sift();
+      applyFilters();
     });
   return (flogs) => {
     logs = flogs;
     const topics = topicsOf(flogs);
-    fill(area("thought-filters"), [
+    fill(byId("thought-filters"), [
       ...flogs.map((log) => filter(titleOf(log, view.game.names), log)),
       ...(topics.length > 1 ? topics : []).map((topic) => filter(topic || "other", topic)),
     ]);
-    area("tab-thoughts").hidden = area("thoughts-switch").hidden = false;
-    sift();
+    byId("tab-thoughts").hidden = byId("thoughts-switch").hidden = false;
+    applyFilters();
   };
 }
 
@@ -84,7 +84,7 @@ function topicsOf(flogs) {
 /** @type {(view: View) => void} */
 function listRemarks(view) {
   const place = (/** @type {Remark} */ remark) => BACKGROUND_TOPICS.indexOf(remark.topic);
-  const remarks = view.now.remarks.filter((it) => it.message).sort((a, b) => place(a) - place(b));
+  const remarks = view.state.remarks.filter((it) => it.message).sort((a, b) => place(a) - place(b));
   const visit = (/** @type {number} */ cell) => {
     view.set({ cell });
     view.reveal(cell);
@@ -94,9 +94,9 @@ function listRemarks(view) {
     return el("li", {}, where, remarkLine(remark));
   });
   const more = remarks.length - rows.length;
-  fill(area("remarks"), [
+  fill(byId("remarks"), [
     ...rows,
-    more > 0 && el("li", "quiet", `${counted(more, "more remark")}: search, or hide a topic.`),
+    more > 0 && el("li", "quiet", `${plural(more, "more remark")}: search, or hide a topic.`),
     rows.length === 0 && el("li", "quiet", "No remarks on this turn."),
   ]);
 }
@@ -108,33 +108,33 @@ export function remarkLine({ message, colour }) {
   return line;
 }
 
-/** @type {(remark: Remark, ship: Voyage) => boolean} */
+/** @type {(remark: Remark, ship: ShipHistory) => boolean} */
 export function namesShip({ message }, ship) {
   return [...message.matchAll(/\bship[ #:=]*(\d+)/gi)].some(([, id]) => Number(id) === ship.id);
 }
 
-/** A remark that names the selected ship makes the others fade. @type {(pen: Pen, camera: Camera) => void} */
-export function drawRemarks(pen, camera) {
-  const { game, now } = camera.view;
-  const { ship, remarks } = now;
-  const stressed = new Set(ship ? remarks.filter((remark) => namesShip(remark, ship)) : []);
+/** A remark that names the selected ship makes the others fade. @type {(context: Context, camera: Camera) => void} */
+export function drawRemarks(context, camera) {
+  const { game, state } = camera.view;
+  const { ship, remarks } = state;
+  const highlighted = new Set(ship ? remarks.filter((remark) => namesShip(remark, ship)) : []);
   // Many ships' paths cross one cell, and it is drawn once.
   const drawn = new Set();
-  for (const remark of [...stressed, ...remarks]) {
+  for (const remark of [...highlighted, ...remarks]) {
     const { cell, colour, topic } = remark;
     if (drawn.size === drawn.add(`${cell} ${colour} ${topic}`).size) continue;
-    inCell(pen, camera, game.point(cell), () => {
+    inCell(context, camera, game.point(cell), () => {
       // The canvas ignores a colour that it does not know, which leaves the white.
-      pen.fillStyle = "#fff";
-      pen.fillStyle = colour;
-      pen.globalAlpha = stressed.size === 0 ? 0.65 : stressed.has(remark) ? 1 : 0.2;
-      if (topic === "danger") pen.globalAlpha /= 2;
-      if (!colour) pen.fill(CORNER);
-      else if (topic === "path") pen.fillRect(-0.1, -0.1, 0.2, 0.2);
-      else if (topic !== "target") pen.fillRect(-0.5, -0.5, 1, 1);
+      context.fillStyle = "#fff";
+      context.fillStyle = colour;
+      context.globalAlpha = highlighted.size === 0 ? 0.65 : highlighted.has(remark) ? 1 : 0.2;
+      if (topic === "danger") context.globalAlpha /= 2;
+      if (!colour) context.fill(CORNER);
+      else if (topic === "path") context.fillRect(-0.1, -0.1, 0.2, 0.2);
+      else if (topic !== "target") context.fillRect(-0.5, -0.5, 1, 1);
       else {
-        [pen.strokeStyle, pen.lineWidth] = [pen.fillStyle, 0.1];
-        pen.strokeRect(-0.42, -0.42, 0.84, 0.84);
+        [context.strokeStyle, context.lineWidth] = [context.fillStyle, 0.1];
+        context.strokeRect(-0.42, -0.42, 0.84, 0.84);
       }
     });
   }

@@ -1,28 +1,28 @@
-// What the Rust side packs into a page (src/page), and the page's own plain types.
+// What the Rust side packs into a page (src/game and src/list.rs), and the page's own plain types.
 // Moment m is the position before turn m + 1. A cell is y * width + x.
 
-interface Chronicle {
+interface PageData {
   source: string;
   engine: string;
   snapshotHeader: string;
   seed: number;
   width: number;
   height: number;
-  hold: number;
-  richestCell: number;
+  capacity: number;
+  maxCellHalite: number;
   halite: number[];
   /** For each turn, pairs of a cell and what it gained. */
   changes: number[][];
-  players: Seat[];
+  players: PlayerData[];
   structures: Structure[];
-  ships: Voyage[];
-  incidents: Incident[];
-  ledger: Account[];
+  ships: ShipHistory[];
+  events: GameEvent[];
+  ledger: LedgerEntry[];
   /** Why the ledger is empty. */
   rejection: string | null;
 }
 
-interface Seat {
+interface PlayerData {
   name: string;
   rank: number;
   score: number;
@@ -38,7 +38,7 @@ interface Structure {
 }
 
 /** A ship's life. Its lists are indexed by age, which is the moment less `first`. */
-interface Voyage {
+interface ShipHistory {
   id: number;
   owner: number;
   first: number;
@@ -49,20 +49,20 @@ interface Voyage {
   mined: number[];
   bonus: number[];
   deliveries: [moment: number, amount: number][];
-  /** An index into the incidents. */
+  /** An index into the events. */
   fate: number | null;
 }
 
 /** Something that happened in the turn after `moment`. */
-interface Incident {
+interface GameEvent {
   kind: "wreck" | "dropoff" | "capture";
   moment: number;
   cell: number;
-  host: number | null;
+  beneficiary: number | null;
   ships: { id: number; owner: number; cargo: number }[];
 }
 
-interface Account {
+interface LedgerEntry {
   key: string;
   label: string;
   meaning: string;
@@ -78,17 +78,18 @@ interface Flog {
   turns: Record<number, number[]>;
 }
 
-interface Library {
+interface GameList {
   title: string;
-  games: Listing[];
+  games: ListedGame[];
 }
 
-interface Listing {
+interface ListedGame {
   number: number;
   label: string;
   size: [number, number];
   seed: number;
-  players: [name: string, rank: number, score: number][];
+  players: { name: string; rank: number; score: number; fault: string | null }[];
+  href: string | null;
   problem: string | null;
 }
 
@@ -109,27 +110,27 @@ interface Trip {
 type Category = "collision" | "self" | "pile-up" | "dropoff" | "capture";
 type Point = [x: number, y: number];
 type Child = Node | string | false | null;
-type Pen = CanvasRenderingContext2D;
+type Context = CanvasRenderingContext2D;
 
 /** All that the user has chosen. */
-interface Choices {
+interface ViewState {
   moment: number;
-  /** How far ships have sailed towards the next moment, from 0 to 1. */
+  /** How far ships have moved towards the next moment, from 0 to 1. */
   phase: number;
   playing: boolean;
   /** In turns a second. */
   speed: number;
-  ship: Voyage | null;
+  ship: ShipHistory | null;
   cell: number | null;
-  incident: Incident | null;
+  event: GameEvent | null;
   follow: boolean;
   /** The point of the map in the middle of the board. */
   centre: Point;
   zoom: number;
   /** The board's size in CSS pixels. */
-  frame: Point;
+  boardSize: Point;
   pointer: Point | null;
-  ground: string;
+  shading: string;
   /** The player of the heat maps, or -1 for all. */
   heatOf: number;
   moves: string;

@@ -1,13 +1,14 @@
-// What the user has chosen, and who needs to know. Work is done only in the frame after a change,
+// What the user has chosen, and the functions that redraw after a change.
+// Work is done only in the frame after a change,
 // so a paused page uses no CPU.
 
-import { isAfloat, lastMomentOf } from "./game.js";
-import { clamp } from "./numbers.js";
+import { isAfloat, lastMomentOf } from "#game";
+import { clamp } from "#numbers";
 
-/** @import { Game } from "./game.js" */
+/** @import { Game } from "#game" */
 
 export class View {
-  /** @type {{ keys: (keyof Choices)[], update: () => void }[]} */
+  /** @type {{ keys: (keyof ViewState)[], update: () => void }[]} */
   #watchers = [];
   /** @type {Set<() => void>} */
   #due = new Set();
@@ -16,21 +17,21 @@ export class View {
   /** @param {Game} game */
   constructor(game) {
     this.game = game;
-    /** @type {Readonly<Choices>} */
-    this.now = {
+    /** @type {Readonly<ViewState>} */
+    this.state = {
       moment: 0,
       phase: 0,
       playing: false,
       speed: 10,
       ship: null,
       cell: null,
-      incident: null,
+      event: null,
       follow: false,
       centre: [game.width / 2, game.height / 2],
       zoom: 1,
-      frame: [0, 0],
+      boardSize: [0, 0],
       pointer: null,
-      ground: "halite",
+      shading: "halite",
       heatOf: -1,
       moves: "next",
       tab: "why",
@@ -39,18 +40,18 @@ export class View {
     };
   }
 
-  /** Calls `update` at first, and after changes of `keys`. @param {(keyof Choices)[]} keys @param {() => void} update */
+  /** Calls `update` at first, and after changes of `keys`. @param {(keyof ViewState)[]} keys @param {() => void} update */
   watch(keys, update) {
     this.#watchers.push({ keys, update });
     this.#schedule(update);
   }
 
-  /** @param {Partial<Choices>} changes */
+  /** @param {Partial<ViewState>} changes */
   set(changes) {
-    const before = this.now;
-    this.now = { ...before, ...changes };
+    const before = this.state;
+    this.state = { ...before, ...changes };
     for (const { keys, update } of this.#watchers) {
-      if (keys.some((key) => before[key] !== this.now[key])) this.#schedule(update);
+      if (keys.some((key) => before[key] !== this.state[key])) this.#schedule(update);
     }
   }
 
@@ -75,24 +76,24 @@ export class View {
     this.set({ moment: clamp(Math.round(moment), 0, this.game.last), phase: 0, playing: false });
   }
 
-  /** Selects a ship, at the nearest moment of its life. @param {Voyage} ship */
+  /** Selects a ship, at the nearest moment of its life. @param {ShipHistory} ship */
   visitShip(ship) {
-    const { moment } = this.now;
+    const { moment } = this.state;
     if (!isAfloat(ship, moment)) this.seek(clamp(moment, ship.first, lastMomentOf(ship)));
-    this.set({ ship, cell: null, incident: null, tab: "inspect" });
-    this.reveal(ship.cells[this.now.moment - ship.first]);
+    this.set({ ship, cell: null, event: null, tab: "inspect" });
+    this.reveal(ship.cells[this.state.moment - ship.first]);
   }
 
-  /** Goes to the position just before an incident. @param {Incident} incident */
-  visitIncident(incident) {
-    this.seek(incident.moment);
-    this.set({ incident, cell: incident.cell, follow: false });
-    this.reveal(incident.cell);
+  /** Goes to the position just before an event. @param {GameEvent} event */
+  visitEvent(event) {
+    this.seek(event.moment);
+    this.set({ event, cell: event.cell, follow: false });
+    this.reveal(event.cell);
   }
 
   /** Brings a cell to the middle, unless the whole map is in sight. @param {number} cell */
   reveal(cell) {
     const [x, y] = this.game.point(cell);
-    if (this.now.zoom > 1) this.set({ centre: [x + 0.5, y + 0.5] });
+    if (this.state.zoom > 1) this.set({ centre: [x + 0.5, y + 0.5] });
   }
 }

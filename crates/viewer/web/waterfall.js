@@ -1,11 +1,11 @@
 // Why it was won: the gap between two banks, built up from the entries of the ledger.
 
-import { area, el, fill, part } from "./dom.js";
-import { signed, whole } from "./numbers.js";
-import { badge, colourOf } from "./players.js";
+import { byId, el, fill, typedById } from "#dom";
+import { signed, whole } from "#numbers";
+import { badge, colourOf } from "#players";
 
-/** @import { Game } from "./game.js" */
-/** @import { View } from "./view.js" */
+/** @import { Game } from "#game" */
+/** @import { View } from "#view" */
 /** @typedef {{ label: string, meaning: string, sign: number, amounts: number[], from: number, gap: number }} Step */
 
 /** @type {(view: View) => void} */
@@ -13,17 +13,17 @@ export function mountWaterfall(view) {
   const { game } = view;
   const { players, rejection } = game.data;
   if (rejection !== null) {
-    fill(area("panel-why"), [el("p", "quiet", `This replay has no ledger: ${rejection}.`)]);
+    fill(byId("panel-why"), [el("p", "quiet", `This replay has no ledger: ${rejection}.`)]);
     return;
   }
   const ranked = players.map((_, seat) => seat).sort((a, b) => players[a].rank - players[b].rank);
-  const choosers = ["why-first", "why-second"].map((id) => part(id, HTMLSelectElement));
-  const when = part("why-when", HTMLSelectElement);
+  const choosers = ["why-first", "why-second"].map((id) => typedById(id, HTMLSelectElement));
+  const when = typedById("why-when", HTMLSelectElement);
   let shown = "";
   const update = () => {
-    const moment = when.value === "end" ? game.last : view.now.moment;
+    const moment = when.value === "end" ? game.last : view.state.moment;
     const seats = [...new Set(choosers.map((chooser) => Number(chooser.value)))];
-    if (view.now.tab !== "why" || shown === `${seats} ${moment}`) return;
+    if (view.state.tab !== "why" || shown === `${seats} ${moment}`) return;
     shown = `${seats} ${moment}`;
     showGap(game, seats, moment);
   };
@@ -35,7 +35,7 @@ export function mountWaterfall(view) {
     chooser.value = `${ranked[place] ?? ranked[0]}`;
     chooser.onchange = update;
   });
-  area("why-pair").hidden = players.length === 1;
+  byId("why-pair").hidden = players.length === 1;
   when.onchange = update;
   view.watch(["moment", "tab"], update);
 }
@@ -81,8 +81,8 @@ function showGap(game, seats, moment) {
       el("td", {}, signed(gap)),
     );
   });
-  fill(area("waterfall"), rows);
-  fill(area("verdict"), verdict(game, seats, steps, moment));
+  fill(byId("waterfall"), rows);
+  fill(byId("verdict"), verdict(game, seats, steps, moment));
 }
 
 /** @type {(game: Game, seats: number[], steps: Step[], moment: number) => Child[]} */

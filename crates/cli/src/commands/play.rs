@@ -10,14 +10,14 @@ use saltern_formats::{
 };
 use saltern_game::{Constants, Generator, Torus, default_size};
 use saltern_referee::{Entrant, FileStem, Options, Report};
-use saltern_viewer::Exhibit;
+use saltern_viewer::{Flog, GamePage};
 
 use crate::{
     commands::view,
     failure::{Failure, Outcome},
     options::{self, LimitArguments},
     output::{self, printable},
-    thoughts::{self, Listener},
+    thoughts::Listener,
 };
 
 #[derive(clap::Args)]
@@ -104,12 +104,13 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let path = saved?;
     if let Some(path) = &path {
         for (&seat, flog) in &listener.0 {
-            output::write_file(&thoughts::beside(path, seat), &flog.to_bytes())?;
+            output::write_file(&Flog::path_beside(path, seat), &flog.to_bytes())?;
         }
     }
     if let Some(replay) = report.replay.as_ref().filter(|_| arguments.view) {
-        let source = path.map(|path| path.display().to_string()).unwrap_or_default();
-        view::show(&Exhibit::new(replay, &source, &Vec::from_iter(listener.0.into_values())))?;
+        let mut page = GamePage::of_file(replay, path.as_deref());
+        page.flogs.extend(listener.0.into_values());
+        view::show(&page)?;
     }
     match faults.iter().find(|fault| fault.turn == 0) {
         Some(fault) => Err(Failure::run(format!(

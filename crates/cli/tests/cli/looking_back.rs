@@ -128,7 +128,7 @@ fn play_with_view_leaves_a_page() {
     let output = command.env("BROWSER", "").env("TMPDIR", folder.path("")).output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
     let page = stderr.trim().strip_prefix("Page: ").unwrap();
-    assert!(fs::read_to_string(page).unwrap().contains("parcel-game"));
+    assert!(fs::read_to_string(page).unwrap().contains("data-game"));
     assert!(folder.game_files().is_empty());
 }
 

@@ -11,9 +11,10 @@ mod tests;
 use std::{
     collections::{BTreeMap, HashMap},
     io::{self, Write},
+    path::{Path, PathBuf},
 };
 
-use saltern_game::{Cell, Torus};
+use saltern_game::{Cell, PlayerId, Torus};
 use serde::Serialize;
 
 pub use read::FlogError;
@@ -38,8 +39,8 @@ pub struct Remark<'a> {
 pub struct Flog {
     name: String,
     texts: Vec<String>,
-    places: HashMap<String, u32>,
-    /// For each turn, the cells with the places of their message, colour and topic.
+    indices: HashMap<String, u32>,
+    /// For each turn, the cells with the indices of their message, colour and topic.
     turns: BTreeMap<u32, Vec<(Cell, [u32; 3])>>,
     warnings: Vec<String>,
 }
@@ -50,17 +51,24 @@ impl Flog {
         Self { name: name.into(), ..Self::default() }
     }
 
+    /// Where the f-log of `seat` lies beside a replay.
+    pub fn path_beside(replay: &Path, seat: PlayerId) -> PathBuf {
+        let mut path = replay.as_os_str().to_owned();
+        path.push(format!(".{seat}.flog"));
+        path.into()
+    }
+
     /// Adds a remark. Turns may come in any order.
     pub fn add(&mut self, remark: Remark<'_>) {
-        let places = [remark.message, remark.colour, remark.topic].map(|text| self.place_of(text));
-        self.turns.entry(remark.turn).or_default().push((remark.cell, places));
+        let indices = [remark.message, remark.colour, remark.topic].map(|text| self.index_of(text));
+        self.turns.entry(remark.turn).or_default().push((remark.cell, indices));
     }
 
     /// The remarks, by turn and then as they were added.
     pub fn remarks(&self) -> impl Iterator<Item = Remark<'_>> {
         self.turns.iter().flat_map(move |(&turn, remarks)| {
-            remarks.iter().map(move |&(cell, places)| {
-                let [message, colour, topic] = places.map(|place| &*self.texts[place as usize]);
+            remarks.iter().map(move |&(cell, indices)| {
+                let [message, colour, topic] = indices.map(|index| &*self.texts[index as usize]);
                 Remark { turn, cell, message, colour, topic }
             })
         })
@@ -92,12 +100,12 @@ impl Flog {
         PageFlog { name: &self.name, texts: &self.texts, turns }
     }
 
-    fn place_of(&mut self, text: &str) -> u32 {
-        self.places.get(text).copied().unwrap_or_else(|| {
-            let place = self.texts.len() as u32;
+    fn index_of(&mut self, text: &str) -> u32 {
+        self.indices.get(text).copied().unwrap_or_else(|| {
+            let index = self.texts.len() as u32;
             self.texts.push(text.to_owned());
-            self.places.insert(text.to_owned(), place);
-            place
+            self.indices.insert(text.to_owned(), index);
+            index
         })
     }
 }

@@ -14,7 +14,7 @@ use saltern_formats::{
 };
 use saltern_game::PlayerId;
 use saltern_referee::{Entrant, Options, PlayError, SeatReport};
-use saltern_viewer::{Exhibit, Flog, Remark};
+use saltern_viewer::{Flog, GamePage, Remark};
 use serde_json::json;
 
 use crate::{
@@ -92,11 +92,9 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         output::write_file(file, &comparison.flog.to_bytes())?;
     }
     if arguments.view {
-        view::show(&Exhibit::new(
-            &replay,
-            &arguments.replay.display().to_string(),
-            &[comparison.flog],
-        ))?;
+        let mut page = GamePage::of_file(&replay, Some(&arguments.replay));
+        page.flogs.push(comparison.flog);
+        view::show(&page)?;
     }
     let same = comparison.differences.is_empty() && comparison.report.fault.is_none();
     if same { Ok(()) } else { Err(Failure::Reported(1)) }

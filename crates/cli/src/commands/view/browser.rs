@@ -2,15 +2,15 @@
 
 use std::{ffi::OsStr, io::Write};
 
-use saltern_viewer::Exhibit;
+use saltern_viewer::GamePage;
 
 use crate::failure::{Failure, Outcome};
 
 /// Writes the page to a temporary file, which stays so that its links keep working, and opens it.
-pub(crate) fn show(exhibit: &Exhibit) -> Outcome {
+pub(crate) fn show(page: &GamePage<'_>) -> Outcome {
     let written = tempfile::Builder::new().prefix("saltern-").suffix(".html").tempfile().and_then(
         |mut file| {
-            file.write_all(exhibit.to_html().as_bytes())?;
+            file.write_all(page.to_html().as_bytes())?;
             Ok(file.keep()?.1)
         },
     );

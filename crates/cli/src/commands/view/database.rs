@@ -1,57 +1,38 @@
-//! The games of an arena database, which a run may still be adding to.
+//! An arena database as a source of games.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::path::PathBuf;
 
 use anyhow::Context;
-use saltern_arena::{Archive, StoredGame};
-use saltern_viewer::Listing;
+use saltern_arena::{Archive, StoredGame, StoredSeat};
+use saltern_viewer::{GameSource, ListedGame, ListedPlayer, LoadedGame};
 
-use super::{Found, Shelf};
+/// It is opened for each request, since a run may still be adding to it.
+pub(super) struct Database(pub PathBuf);
 
-pub(super) struct Database {
-    path: PathBuf,
-    seen: Mutex<Seen>,
-}
-
-/// For each run and game of it, its number in the list and its saved replay.
-type Seen = BTreeMap<(u64, u64), (u64, Option<PathBuf>)>;
-
-impl Database {
-    pub fn new(path: &Path) -> Self {
-        Self { path: path.to_owned(), seen: Mutex::default() }
+impl GameSource for Database {
+    fn list(&self) -> anyhow::Result<Vec<ListedGame>> {
+        Ok((1..).zip(Archive::open(&self.0)?.games()?).map(listed).collect())
     }
 
-    fn seen(&self) -> MutexGuard<'_, Seen> {
-        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    fn load(&self, number: u64) -> anyhow::Result<LoadedGame> {
+        let archive = Archive::open(&self.0)?;
+        let game = (archive.games()?.into_iter().nth((number as usize).wrapping_sub(1)))
+            .with_context(|| format!("there is no game {number} in {}", self.0.display()))?;
+        let replay = archive.replay(game.run, game.number)?;
+        Ok(LoadedGame { replay, file: game.replay.filter(|file| file.is_file()) })
     }
 }
 
-impl Shelf for Database {
-    fn list(&self) -> anyhow::Result<Vec<Listing>> {
-        let games = Archive::open(&self.path)?.games()?;
-        let mut seen = self.seen();
-        let describe = |game: StoredGame| {
-            let StoredGame { run, number, size, seed, seats, replay, .. } = game;
-            let kept = if replay.is_some() { ", saved" } else { "" };
-            let next = seen.len() as u64 + 1;
-            let place = seen.entry((run, number)).or_insert((next, replay)).0;
-            let mut listing = Listing::new(place, format!("Run {run}, game {number}{kept}"));
-            (listing.size, listing.seed) = ((size, size), seed);
-            listing.players = seats.into_iter().map(|it| (it.bot, it.rank, it.score)).collect();
-            listing
-        };
-        Ok(games.into_iter().map(describe).collect())
-    }
-
-    fn fetch(&self, wanted: u64) -> anyhow::Result<Found> {
-        let ((run, number), file) = (self.seen().iter())
-            .find_map(|(&game, (place, file))| (*place == wanted).then(|| (game, file.clone())))
-            .with_context(|| format!("there is no game {wanted} in {}", self.path.display()))?;
-        let replay = Archive::open(&self.path)?.replay(run, number)?;
-        Ok(Found::new(replay, file.as_deref().filter(|file| file.is_file())))
+fn listed((number, game): (u64, StoredGame)) -> ListedGame {
+    let player =
+        |StoredSeat { bot, rank, score, fault, .. }| ListedPlayer { name: bot, rank, score, fault };
+    let saved = if game.replay.is_some() { ", saved" } else { "" };
+    ListedGame {
+        number,
+        label: format!("Run {}, game {}{saved}", game.run, game.number),
+        size: (game.size, game.size),
+        seed: game.seed,
+        players: game.seats.into_iter().map(player).collect(),
+        ..ListedGame::default()
     }
 }

@@ -2,31 +2,23 @@
 
 mod browser;
 mod database;
-mod folder;
-mod server;
 
 use std::{
     ffi::OsStr,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use anyhow::Context;
 use indicatif::ProgressBar;
-use rayon::prelude::*;
 use saltern_arena::Archive;
-use saltern_formats::replay::Replay;
-use saltern_game::PlayerId;
-use saltern_viewer::{Exhibit, Flog, Library, Listing};
+use saltern_viewer::{GameList, GamePage, GameSource, LoadedGame, ReplayFolder, Server};
 
 use crate::{
     failure::{Failure, Outcome},
     output::{self, printable},
-    thoughts,
 };
 pub(crate) use browser::show;
-
-/// The most games in one written page, which is about 200 MB of contest games.
-const MOST_GAMES: usize = 1000;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -46,60 +38,6 @@ pub(crate) struct Arguments {
     port: Option<u16>,
 }
 
-/// Games to choose from.
-trait Shelf: Sync {
-    /// The games that are there now. A game keeps its number.
-    fn list(&self) -> anyhow::Result<Vec<Listing>>;
-
-    /// A listed game.
-    fn fetch(&self, number: u64) -> anyhow::Result<Found>;
-}
-
-/// A replay, and where it is from.
-struct Found {
-    replay: Replay,
-    source: String,
-    flogs: Vec<PathBuf>,
-}
-
-impl Found {
-    fn read(path: &Path) -> anyhow::Result<Self> {
-        let replay = Replay::read(path).with_context(|| path.display().to_string())?;
-        Ok(Self::new(replay, Some(path)))
-    }
-
-    /// `file` is where the replay is kept, if it is.
-    fn new(replay: Replay, file: Option<&Path>) -> Self {
-        let beside = PlayerId::all(replay.players.len())
-            .filter_map(|seat| Some(thoughts::beside(file?, seat)));
-        let source = file.map(|file| file.display().to_string()).unwrap_or_default();
-        Self { flogs: beside.filter(|path| path.is_file()).collect(), replay, source }
-    }
-
-    fn exhibit(&self) -> anyhow::Result<Exhibit> {
-        let flogs = self
-            .flogs
-            .iter()
-            .map(|path| self.read_flog(path).with_context(|| path.display().to_string()));
-        Ok(Exhibit::new(&self.replay, &self.source, &flogs.collect::<Result<Vec<_>, _>>()?))
-    }
-
-    fn read_flog(&self, path: &Path) -> anyhow::Result<Flog> {
-        let flog = Flog::read(path)?;
-        let (torus, frames) = (self.replay.production_map.torus(), self.replay.full_frames.len());
-        let strays = flog
-            .remarks()
-            .filter(|it| !torus.contains(it.cell) || it.turn as usize >= frames)
-            .count();
-        let strays =
-            (strays > 0).then(|| format!("entries beyond this game's map or last turn: {strays}"));
-        for warning in flog.warnings().iter().chain(&strays) {
-            note!("warning: {}: {warning}", printable(&path.display().to_string()));
-        }
-        Ok(flog)
-    }
-}
-
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let Arguments { path, output, flog, game, port } = arguments;
     if let Some(file) = &output {
@@ -107,38 +45,58 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         check_page(file)?;
     }
     let title = path.display().to_string();
-    let mut found = match (shelf(&path), game) {
-        (None, None) => Found::read(&path)?,
+    let game = match (source(&path), game) {
+        (None, None) => LoadedGame::read(&path)?,
         (None, Some(_)) => {
             return Err(Failure::input(format!(
                 "--game needs a folder or a database, and {title} is neither"
             )));
         }
-        (Some(shelf), Some(number)) => shelf.list().and_then(|_| shelf.fetch(number))?,
+        (Some(source), Some(number)) => source.list().and_then(|_| source.load(number))?,
         (Some(_), None) if !flog.is_empty() => {
             return Err(Failure::input("--flog needs one game: name a replay, or add --game"));
         }
-        (Some(shelf), None) => {
-            let games = shelf.list()?;
-            return match &output {
-                _ if games.is_empty() => {
-                    Err(Failure::input(format!("there are no games in {title}")))
-                }
-                Some(file) => {
-                    output::write_file(file, whole_library(&title, &*shelf, games)?.as_bytes())
-                }
-                None => server::serve(&title, &*shelf, port.unwrap_or(0)),
-            };
-        }
+        (Some(source), None) => return list(title, source, output.as_deref(), port.unwrap_or(0)),
     };
-    if !flog.is_empty() {
-        found.flogs = flog;
+    let mut page = if flog.is_empty() {
+        game.page()?
+    } else {
+        GamePage::of_file(&game.replay, game.file.as_deref())
+    };
+    for path in &flog {
+        page.read_flog(path).with_context(|| path.display().to_string())?;
     }
-    let exhibit = found.exhibit()?;
-    output.map_or_else(
-        || show(&exhibit),
-        |file| output::write_file(&file, exhibit.to_html().as_bytes()),
-    )
+    page.notes.iter().for_each(|note| note!("warning: {}", printable(note)));
+    output.map_or_else(|| show(&page), |file| output::write_file(&file, page.to_html().as_bytes()))
+}
+
+fn list(title: String, source: Box<dyn GameSource>, output: Option<&Path>, port: u16) -> Outcome {
+    let spinner = ProgressBar::new_spinner().with_message("Reading the games");
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    let games = source.list()?;
+    spinner.finish_and_clear();
+    let count = games.len();
+    if count == 0 {
+        return Err(Failure::input(format!("there are no games in {title}")));
+    }
+    let Some(file) = output else { return serve(title, source, port) };
+    let (mut list, progress) = (GameList::new(&title, games), ProgressBar::new(count as u64));
+    let page = list.to_html_with_games(&*source, || progress.inc(1)).context(title)?;
+    progress.finish_and_clear();
+    if list.problems() > 0 {
+        note!("warning: {} of {count} games cannot be opened; the list says why", list.problems());
+    }
+    output::write_file(file, page.as_bytes())
+}
+
+fn serve(title: String, source: Box<dyn GameSource>, port: u16) -> Outcome {
+    let server = Server::bind(title, source, port)
+        .map_err(|cause| Failure::run(format!("cannot listen on port {port}: {cause}")))?;
+    let address = server.address()?;
+    say!("{address}");
+    note!("Reload the list to see new games. Ctrl-C stops.");
+    browser::open(address.as_ref());
+    server.run().map_err(Failure::run)
 }
 
 /// A slip such as `-o *.hlt` must not cost a replay.
@@ -152,39 +110,9 @@ fn check_page(file: &Path) -> Outcome {
     Ok(())
 }
 
-fn shelf(path: &Path) -> Option<Box<dyn Shelf>> {
+fn source(path: &Path) -> Option<Box<dyn GameSource>> {
     if path.is_dir() {
-        return Some(Box::new(folder::Folder::new(path)));
+        return Some(Box::new(ReplayFolder::new(path)));
     }
-    Archive::is_database(path).then(|| Box::new(database::Database::new(path)) as _)
-}
-
-/// One page with the list and every game in it.
-fn whole_library(title: &str, shelf: &dyn Shelf, mut games: Vec<Listing>) -> Outcome<String> {
-    let openable = games.iter().filter(|game| game.problem.is_none()).count();
-    if openable > MOST_GAMES {
-        return Err(Failure::input(format!(
-            "{title} has {openable} games, and the limit for one page is {MOST_GAMES}; leave out -o to browse them, or choose one with --game"
-        )));
-    }
-    let progress = ProgressBar::new(openable as u64);
-    let pack = |game: &mut Listing| {
-        let exhibit = shelf.fetch(game.number).and_then(|found| found.exhibit());
-        progress.inc(1);
-        Some((
-            game.number,
-            exhibit.map_err(|error| game.problem = Some(format!("{error:#}"))).ok()?,
-        ))
-    };
-    let exhibits: Vec<_> =
-        games.par_iter_mut().filter(|game| game.problem.is_none()).filter_map(pack).collect();
-    progress.finish_and_clear();
-    if exhibits.len() < games.len() {
-        note!(
-            "warning: {} of {} games cannot be opened; the list says why",
-            games.len() - exhibits.len(),
-            games.len()
-        );
-    }
-    Ok(Library::new(title, &games).to_html(&exhibits))
+    Archive::is_database(path).then(|| Box::new(database::Database(path.to_owned())) as _)
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 /// One entry of the ledger through a game.
 #[derive(Serialize)]
-pub(super) struct Account {
+pub(super) struct LedgerEntry {
     key: &'static str,
     label: &'static str,
     meaning: &'static str,
@@ -16,21 +16,21 @@ pub(super) struct Account {
     amounts: Vec<Vec<Halite>>,
 }
 
-pub(super) fn of(replay: &Replay) -> Result<Vec<Account>, Rejection> {
-    let open = |entry: &Entry| Account {
+pub(super) fn entries(replay: &Replay) -> Result<Vec<LedgerEntry>, Rejection> {
+    let empty = |entry: &Entry| LedgerEntry {
         key: entry.key(),
         label: entry.label(),
         meaning: entry.meaning(),
         sign: entry.sign(),
         amounts: vec![Vec::new(); replay.players.len()],
     };
-    let mut accounts: Vec<_> = Entry::ALL.iter().map(open).collect();
+    let mut entries: Vec<_> = Entry::ALL.iter().map(empty).collect();
     LedgerRecorder::follow(replay, |recorder| {
-        for (&entry, account) in Entry::ALL.iter().zip(&mut accounts) {
-            for (amounts, ledger) in account.amounts.iter_mut().zip(recorder.ledgers()) {
+        for (&entry, series) in Entry::ALL.iter().zip(&mut entries) {
+            for (amounts, ledger) in series.amounts.iter_mut().zip(recorder.ledgers()) {
                 amounts.push(ledger[entry]);
             }
         }
     })?;
-    Ok(accounts)
+    Ok(entries)
 }

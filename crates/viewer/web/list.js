@@ -1,18 +1,18 @@
 // The list of the games in a folder or a database.
 
-import { area, el, fill, onClick, part } from "./dom.js";
-import { counted, whole } from "./numbers.js";
-import { badge } from "./players.js";
+import { byId, el, fill, onClick, typedById } from "#dom";
+import { plural, whole } from "#numbers";
+import { badge } from "#players";
 
 const GAMES_AT_A_TIME = 200;
 
-/** The winner's lead over the runner-up. @type {(game: Listing) => number} */
+/** The winner's lead over the runner-up. @type {(game: ListedGame) => number} */
 function marginOf({ players }) {
-  const [first, second] = players.toSorted((a, b) => a[1] - b[1]);
-  return second ? first[2] - second[2] : 0;
+  const [first, second] = players.toSorted((a, b) => a.rank - b.rank);
+  return second ? first.score - second.score : 0;
 }
 
-/** @type {Record<string, (game: Listing) => number>} */
+/** @type {Record<string, (game: ListedGame) => number>} */
 const ORDERINGS = {
   first: (game) => game.number,
   last: (game) => -game.number,
@@ -20,17 +20,17 @@ const ORDERINGS = {
   widest: (game) => -marginOf(game),
 };
 
-/** The words by which a game is found, such as `lost:hpt`, `4p` and `32x32`. @type {(game: Listing) => string} */
+/** The words by which a game is found, such as `lost:hpt`, `4p` and `32x32`. @type {(game: ListedGame) => string} */
 function keywords({ label, size, seed, players }) {
-  const results = players.map(([name, rank]) => `${rank === 1 ? "won" : "lost"}:${name}`);
+  const results = players.map(({ name, rank }) => `${rank === 1 ? "won" : "lost"}:${name}`);
   return [label, size.join("x"), seed, `${players.length}p`, ...results].join(" ").toLowerCase();
 }
 
-/** @type {(game: Listing) => HTMLElement} */
-function listingRow(game) {
+/** @type {(game: ListedGame) => HTMLElement} */
+function gameRow(game) {
   const { number, label, size, seed, players, problem } = game;
   const results = players
-    .map(([name, rank, score], seat) => ({ name, rank, score, seat }))
+    .map((player, seat) => ({ ...player, seat }))
     .sort((a, b) => a.rank - b.rank)
     .map(({ name, rank, score, seat }) =>
       el("span", rank === 1 ? "result won" : "result", badge(seat, name), whole(score)),
@@ -46,9 +46,12 @@ function listingRow(game) {
     : el("div", "listing", ...parts);
 }
 
-/** @type {(library: Library) => void} */
-export function showLibrary({ title, games }) {
-  const [search, order] = [part("search", HTMLInputElement), part("order", HTMLSelectElement)];
+/** @type {(library: GameList) => void} */
+export function showList({ title, games }) {
+  const [search, order] = [
+    typedById("search", HTMLInputElement),
+    typedById("order", HTMLSelectElement),
+  ];
   const entries = games.map((game) => ({ game, words: keywords(game) }));
   let limit = GAMES_AT_A_TIME;
   const list = () => {
@@ -58,12 +61,12 @@ export function showLibrary({ title, games }) {
       .map(({ game }) => ({ game, place: key(game) }))
       .sort((a, b) => a.place - b.place);
     fill(
-      area("listings"),
-      found.slice(0, limit).map(({ game }) => listingRow(game)),
+      byId("listings"),
+      found.slice(0, limit).map(({ game }) => gameRow(game)),
     );
-    area("more").hidden = found.length <= limit;
+    byId("more").hidden = found.length <= limit;
     const share = found.length < games.length ? `${whole(found.length)} of ` : "";
-    area("facts").textContent = share + counted(games.length, "game");
+    byId("facts").textContent = share + plural(games.length, "game");
   };
   search.oninput = order.onchange = list;
   // Going back restores the search after the page has been built.
@@ -73,7 +76,7 @@ export function showLibrary({ title, games }) {
     list();
   });
   document.title = `${title} · Saltern`;
-  area("source").textContent = title;
-  area("library").hidden = false;
+  byId("source").textContent = title;
+  byId("library").hidden = false;
   list();
 }

@@ -5,41 +5,42 @@
 
 use saltern_formats::{
     ENGINE_VERSION,
-    replay::{EventRecord, Frame, Replay},
+    replay::{Frame, Replay},
 };
 use saltern_game::{Grid, Halite, PlayerId};
 use serde::Serialize;
 
 use super::{
-    accounts::{self, Account},
-    voyages::{Incident, Voyage, Voyages},
+    ledger::{self, LedgerEntry},
+    ships::{GameEvent, ShipHistory, ShipTracker},
+    structures::{Structure, structures},
 };
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Chronicle<'a> {
+pub(super) struct PageData<'a> {
     source: &'a str,
     engine: &'a str,
     snapshot_header: String,
     seed: u32,
     width: usize,
     height: usize,
-    hold: Halite,
-    richest_cell: Halite,
+    capacity: Halite,
+    max_cell_halite: Halite,
     halite: Vec<Halite>,
     /// For each turn, pairs of a cell and what it gained.
     changes: Vec<Vec<i64>>,
-    players: Vec<Seat<'a>>,
+    players: Vec<PlayerData<'a>>,
     structures: Vec<Structure>,
-    ships: Vec<Voyage>,
-    incidents: Vec<Incident>,
-    ledger: Vec<Account>,
+    ships: Vec<ShipHistory>,
+    events: Vec<GameEvent>,
+    ledger: Vec<LedgerEntry>,
     /// Why the ledger is empty.
     rejection: Option<String>,
 }
 
 #[derive(Serialize)]
-struct Seat<'a> {
+struct PlayerData<'a> {
     name: &'a str,
     rank: u32,
     score: Halite,
@@ -48,34 +49,25 @@ struct Seat<'a> {
     terminated: Option<usize>,
 }
 
-#[derive(Serialize)]
-pub(super) struct Structure {
-    pub owner: u8,
-    pub cell: usize,
-    /// The first moment at which it stands.
-    pub since: usize,
-    shipyard: bool,
-}
-
-impl<'a> Chronicle<'a> {
+impl<'a> PageData<'a> {
     pub fn new(replay: &'a Replay, source: &'a str) -> Self {
         let (torus, seed) = (replay.production_map.torus(), replay.map_generator_seed);
         let (width, height) = (torus.width(), torus.height());
         let constants = replay.constants().ok().filter(|it| it.check().is_ok()).unwrap_or_default();
         let players: Vec<_> =
-            PlayerId::all(replay.players.len()).map(|id| seat(replay, id)).collect();
+            PlayerId::all(replay.players.len()).map(|id| player_data(replay, id)).collect();
         let structures = structures(replay);
 
         let mut halite = first_halite(replay);
         let first = halite.values().to_vec();
-        let mut voyages = Voyages::new(constants, torus, &structures, &replay.full_frames[1]);
+        let mut tracker = ShipTracker::new(constants, torus, &structures, &replay.full_frames[1]);
         let mut changes = Vec::new();
         for (moment, [frame, next]) in turns(replay).enumerate() {
-            voyages.follow(moment, frame, next, &halite);
+            tracker.follow(moment, frame, next, &halite);
             changes.push(apply(frame, &mut halite));
         }
-        let (ships, incidents) = voyages.finish();
-        let (ledger, rejection) = match accounts::of(replay) {
+        let (ships, events) = tracker.finish();
+        let (ledger, rejection) = match ledger::entries(replay) {
             Ok(ledger) => (ledger, None),
             Err(rejection) => (Vec::new(), Some(rejection.to_string())),
         };
@@ -90,14 +82,14 @@ impl<'a> Chronicle<'a> {
             seed,
             width,
             height,
-            hold: constants.max_energy,
-            richest_cell: constants.max_cell_production,
+            capacity: constants.max_energy,
+            max_cell_halite: constants.max_cell_production,
             halite: first,
             changes,
             players,
             structures,
             ships,
-            incidents,
+            events,
             ledger,
             rejection,
         }
@@ -128,7 +120,7 @@ fn apply(frame: &Frame, halite: &mut Grid<Halite>) -> Vec<i64> {
     changes
 }
 
-fn seat(replay: &Replay, id: PlayerId) -> Seat<'_> {
+fn player_data(replay: &Replay, id: PlayerId) -> PlayerData<'_> {
     let (player, result) =
         (&replay.players[id.index()], &replay.game_statistics.player_statistics[id.index()]);
     let before_moments = &replay.full_frames[..replay.full_frames.len() - 1];
@@ -141,31 +133,11 @@ fn seat(replay: &Replay, id: PlayerId) -> Seat<'_> {
         frame.moves.get(id.0).is_none()
             && result.last_turn_alive < replay.game_statistics.number_turns
     };
-    Seat {
+    PlayerData {
         name: &player.name,
         rank: result.rank,
         score: result.final_production,
         bank,
         terminated: turns(replay).position(is_out),
     }
-}
-
-/// The shipyards, and then the dropoffs by age.
-fn structures(replay: &Replay) -> Vec<Structure> {
-    let torus = replay.production_map.torus();
-    let structure = |owner: PlayerId, cell, since, shipyard| Structure {
-        owner: owner.0,
-        cell: torus.index(cell),
-        since,
-        shipyard,
-    };
-    let shipyards =
-        replay.players.iter().map(|it| structure(it.player_id, it.factory_location, 0, true));
-    let dropoffs = replay.full_frames.iter().enumerate().flat_map(|(turn, frame)| {
-        frame.events.iter().filter_map(move |event| match *event {
-            EventRecord::Construct { cell, owner, .. } => Some(structure(owner, cell, turn, false)),
-            _ => None,
-        })
-    });
-    shipyards.chain(dropoffs).collect()
 }

@@ -22,8 +22,8 @@ fn replay(drawing: &str, turns: &[[&[Command]; 2]]) -> Replay {
     recording.to_replay(Duration::ZERO)
 }
 
-fn chronicle(replay: &Replay) -> Value {
-    serde_json::to_value(Chronicle::new(replay, "game.hlt")).unwrap()
+fn page_data(replay: &Replay) -> Value {
+    serde_json::to_value(PageData::new(replay, "game.hlt")).unwrap()
 }
 
 fn trip() -> Replay {
@@ -31,8 +31,8 @@ fn trip() -> Replay {
 }
 
 #[test]
-fn a_voyage_has_its_mining_and_its_delivery() {
-    let data = chronicle(&trip());
+fn a_ship_has_its_mining_and_its_delivery() {
+    let data = page_data(&trip());
     let expected = json!({
         "id": 0, "owner": 0, "first": 0, "cells": [1, 1, 0], "cargo": [0, 75, 0],
         "inspired": "111", "orders": "owo", "mined": [25, 0, 0], "bonus": [50, 0, 0],
@@ -45,16 +45,16 @@ fn a_voyage_has_its_mining_and_its_delivery() {
 }
 
 #[test]
-fn incidents_name_their_ships_with_the_cargo_after_fuel() {
+fn events_name_their_ships_with_the_cargo_after_fuel() {
     let orders: [&[Command]; 2] = [&[Move(ShipId(0), East)], &[Construct(ShipId(2))]];
-    let data = chronicle(&replay("A a:300/100 b:40 b:7 B", &[orders]));
+    let data = page_data(&replay("A a:300/100 b:40 b:7 B", &[orders]));
     let expected = json!([
-        { "kind": "dropoff", "moment": 0, "cell": 3, "host": 1, "ships": [{ "id": 2, "owner": 1, "cargo": 7 }] },
-        { "kind": "wreck", "moment": 0, "cell": 2, "host": null, "ships": [
+        { "kind": "dropoff", "moment": 0, "cell": 3, "beneficiary": 1, "ships": [{ "id": 2, "owner": 1, "cargo": 7 }] },
+        { "kind": "wreck", "moment": 0, "cell": 2, "beneficiary": null, "ships": [
             { "id": 0, "owner": 0, "cargo": 290 }, { "id": 1, "owner": 1, "cargo": 40 },
         ] },
     ]);
-    assert_eq!(data["incidents"], expected);
+    assert_eq!(data["events"], expected);
     assert_eq!(data["ships"][0]["fate"], 1);
     assert_eq!(
         data["structures"][2],
@@ -64,7 +64,7 @@ fn incidents_name_their_ships_with_the_cargo_after_fuel() {
 
 #[test]
 fn a_terminated_player_is_marked() {
-    let data = chronicle(&replay("A a/9 B", &[[&[], &[]], [&[Construct(ShipId(9))], &[]]]));
+    let data = page_data(&replay("A a/9 B", &[[&[], &[]], [&[Construct(ShipId(9))], &[]]]));
     assert_eq!(
         [&data["players"][0]["terminated"], &data["players"][1]["terminated"]],
         [&json!(1), &Value::Null]
@@ -75,8 +75,8 @@ fn a_terminated_player_is_marked() {
 fn a_replay_of_other_rules_has_its_ships_and_a_reason_for_no_ledger() {
     let mut replay = trip();
     replay.engine_version = "0.5.beta".to_owned();
-    let data = chronicle(&replay);
-    assert_eq!(data["ships"], chronicle(&trip())["ships"]);
+    let data = page_data(&replay);
+    assert_eq!(data["ships"], page_data(&trip())["ships"]);
     assert_eq!(data["ledger"], json!([]));
     assert!(data["rejection"].as_str().unwrap().contains("other rules"));
 }
@@ -100,7 +100,7 @@ fn no_changed_number_in_a_readable_replay_causes_a_panic() {
         }
         for number in [0, 1, i64::MAX, i64::MIN] {
             if let Ok(replay) = Replay::from_bytes(format!("{head}{number}{rest}").as_bytes()) {
-                Chronicle::new(&replay, "");
+                PageData::new(&replay, "");
                 shown += 1;
             }
         }
@@ -109,24 +109,29 @@ fn no_changed_number_in_a_readable_replay_causes_a_panic() {
 }
 
 #[test]
-fn a_page_has_no_users_text_in_its_markup_and_no_imports() {
-    let page = Exhibit::new(&trip(), "<i>source", &[Flog::new("<u>log")]).to_html();
-    for absent in ["</script><b>", "<i>source", "<u>log", "\nimport ", "\nexport ", "<!--"] {
+fn a_page_has_no_users_text_in_its_markup() {
+    let page = GamePage {
+        name: "<i>source".into(),
+        flogs: vec![Flog::new("<u>log")],
+        ..GamePage::new(&trip())
+    }
+    .to_html();
+    for absent in ["</script><b>", "<i>source", "<u>log", "<!--"] {
         assert!(!page.contains(absent), "{absent}");
     }
-    assert_eq!(page.matches("</script>").count(), 3);
+    assert_eq!(page.matches("</script>").count(), 4);
 }
 
-/// Voyages come from the frames and the ledger from the rules, so each checks the other.
+/// Ships' histories come from the frames and the ledger from the rules, so each checks the other.
 #[test]
-fn the_voyages_of_official_games_add_up_to_their_ledgers() {
+fn the_ships_of_official_games_add_up_to_their_ledgers() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/conformance/games");
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let mut checked = 0;
     for path in paths.filter(|path| path.extension().is_some_and(|it| it == "hlt")) {
         let replay = Replay::read(&path).unwrap();
         let Ok(books) = saltern_analysis::LedgerRecorder::of_replay(&replay) else { continue };
-        let data = chronicle(&replay);
+        let data = page_data(&replay);
         for (seat, ledger) in books.ledgers().iter().enumerate() {
             let total = |key: &str| -> i64 {
                 let fleet =

@@ -1,14 +1,14 @@
 // The colour of each cell: its halite, or a heat map of the game so far.
 
-import { el, penOf } from "./dom.js";
-import { clamp } from "./numbers.js";
-import { colourOf } from "./players.js";
+import { contextOf, el } from "#dom";
+import { clamp } from "#numbers";
+import { colourOf } from "#players";
 
-/** @import { Game } from "./game.js" */
-/** @import { Camera } from "./camera.js" */
+/** @import { Game } from "#game" */
+/** @import { Camera } from "#camera" */
 
-/** From deep water to salt. They are greys and blues, which leaves the bright hues to players. */
-export const SEA = ["#080e1a", "#15263f", "#335175", "#7793b0", "#e3ecf4"];
+/** From no halite to the most. They are greys and blues, which leaves the bright hues to players. */
+export const HALITE_COLOURS = ["#080e1a", "#15263f", "#335175", "#7793b0", "#e3ecf4"];
 
 /** @type {(hex: string) => number[]} */
 const channels = (hex) => [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16));
@@ -17,22 +17,22 @@ const channels = (hex) => [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at
 const blend = (from, to, share) => from.map((value, i) => value + (to[i] - value) * share);
 
 const SHADES = Array.from({ length: 256 }, (_, shade) => {
-  const place = (shade / 256) * (SEA.length - 1);
+  const place = (shade / 256) * (HALITE_COLOURS.length - 1);
   const below = Math.floor(place);
-  return blend(channels(SEA[below]), channels(SEA[below + 1]), place - below);
+  return blend(channels(HALITE_COLOURS[below]), channels(HALITE_COLOURS[below + 1]), place - below);
 });
 
 /** For each shading, the power to which a cell's share of the richest is raised. @type {Record<string, number | undefined>} */
 export const SHADINGS = { halite: 0.62, faint: 0.35 };
 
 /** The map as a picture with a pixel for each cell. */
-export class Ground {
+export class CellLayer {
   /** @param {Game} game */
   constructor(game) {
     this.game = game;
     this.canvas = el("canvas", { width: game.width, height: game.height });
-    this.pen = penOf(this.canvas);
-    this.image = this.pen.createImageData(game.width, game.height);
+    this.context = contextOf(this.canvas);
+    this.image = this.context.createImageData(game.width, game.height);
     this.image.data.fill(255);
     /** The amounts that are shown, by cell. @type {Float64Array} */
     this.amounts = game.haliteAt(0);
@@ -42,23 +42,23 @@ export class Ground {
     this.isLight = new Uint8Array(game.width * game.height);
   }
 
-  /** @param {Readonly<Choices>} now */
-  update({ ground, moment, heatOf }) {
-    const power = SHADINGS[ground];
-    const colour = power ? this.#halite(moment, power) : this.#heat(ground, moment, heatOf);
+  /** @param {Readonly<ViewState>} state */
+  update({ shading, moment, heatOf }) {
+    const power = SHADINGS[shading];
+    const colour = power ? this.#halite(moment, power) : this.#heat(shading, moment, heatOf);
     for (let cell = 0; cell < this.amounts.length; cell++) {
       const rgb = colour(cell);
       for (let channel = 0; channel < 3; channel++)
         this.image.data[4 * cell + channel] = rgb[channel];
       this.isLight[cell] = Number(0.3 * rgb[0] + 0.6 * rgb[1] + 0.1 * rgb[2] > 135);
     }
-    this.pen.putImageData(this.image, 0, 0);
+    this.context.putImageData(this.image, 0, 0);
   }
 
   /** @param {number} moment @param {number} power @returns {(cell: number) => number[]} */
   #halite(moment, power) {
     this.amounts = this.game.haliteAt(moment);
-    this.most = Math.max(1, this.game.data.richestCell);
+    this.most = Math.max(1, this.game.data.maxCellHalite);
     return (cell) => SHADES[Math.floor(255 * clamp(this.amounts[cell] / this.most, 0, 1) ** power)];
   }
 
@@ -85,16 +85,22 @@ export class Ground {
     return (cell) => blend(SHADES[12], colours[leaders[cell]], strength(totals[cell]));
   }
 
-  /** @param {Pen} pen @param {Camera} camera */
-  draw(pen, camera) {
+  /** @param {Context} context @param {Camera} camera */
+  draw(context, camera) {
     const { scale, left, top } = camera;
-    const [lapX, lapY] = [this.game.width * scale, this.game.height * scale];
-    pen.imageSmoothingEnabled = false;
-    for (let y = top - camera.y * scale; y < top + camera.height; y += lapY) {
-      for (let x = left - camera.x * scale; x < left + camera.width; x += lapX) {
-        // Whole pixels leave no hairline between two laps.
+    const [mapWidth, mapHeight] = [this.game.width * scale, this.game.height * scale];
+    context.imageSmoothingEnabled = false;
+    for (let y = top - camera.y * scale; y < top + camera.height; y += mapHeight) {
+      for (let x = left - camera.x * scale; x < left + camera.width; x += mapWidth) {
+        // Whole pixels leave no hairline where the map repeats.
         const [u, v] = [Math.round(x), Math.round(y)];
-        pen.drawImage(this.canvas, u, v, Math.round(x + lapX) - u, Math.round(y + lapY) - v);
+        context.drawImage(
+          this.canvas,
+          u,
+          v,
+          Math.round(x + mapWidth) - u,
+          Math.round(y + mapHeight) - v,
+        );
       }
     }
   }
@@ -104,7 +110,7 @@ export class Ground {
 function heatOfSeat(game, kind, moment, seat) {
   const heat = new Float64Array(game.width * game.height);
   if (kind === "wrecks") {
-    for (const { cell, ships, moment: when } of game.incidentsOf("collision", "self")) {
+    for (const { cell, ships, moment: when } of game.eventsOf("collision", "self")) {
       if (when < moment) heat[cell] += ships.filter((ship) => ship.owner === seat).length;
     }
     return heat;

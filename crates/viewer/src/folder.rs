@@ -8,14 +8,13 @@ use std::{
 };
 
 use anyhow::Context;
-use indicatif::ProgressBar;
 use rayon::prelude::*;
 use saltern_formats::replay::{self, Candidate};
-use saltern_viewer::Listing;
 
-use super::{Found, Shelf};
+use crate::{GameSource, ListedGame, LoadedGame};
 
-pub(super) struct Folder {
+/// The replays below a folder, as a source of games.
+pub struct ReplayFolder {
     root: PathBuf,
     seen: Mutex<Seen>,
 }
@@ -24,7 +23,7 @@ pub(super) struct Folder {
 struct Seen {
     /// Game n is the nth replay that was found.
     paths: Vec<PathBuf>,
-    files: HashMap<PathBuf, (Stamp, Option<Listing>)>,
+    files: HashMap<PathBuf, (Stamp, Option<ListedGame>)>,
 }
 
 /// Tells whether a file has changed.
@@ -35,7 +34,8 @@ fn stamp(path: &Path) -> Stamp {
     Some((metadata.modified().ok()?, metadata.len()))
 }
 
-impl Folder {
+impl ReplayFolder {
+    /// The folder `root`, which is read when it is listed.
     pub fn new(root: &Path) -> Self {
         Self { root: root.to_owned(), seen: Mutex::default() }
     }
@@ -44,7 +44,7 @@ impl Folder {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn describe(&self, candidate: &Candidate) -> Option<Listing> {
+    fn describe(&self, candidate: &Candidate) -> Option<ListedGame> {
         let label = candidate
             .path
             .strip_prefix(&self.root)
@@ -52,28 +52,24 @@ impl Folder {
             .display()
             .to_string();
         Some(match candidate.read()? {
-            Ok(replay) => Listing::of(0, label, &replay),
+            Ok(replay) => ListedGame::of(0, label, &replay),
             Err(error) => {
-                let mut listing = Listing::new(0, label);
-                listing.problem = Some(error.to_string());
-                listing
+                ListedGame { label, problem: Some(error.to_string()), ..ListedGame::default() }
             }
         })
     }
 }
 
-impl Shelf for Folder {
-    fn list(&self) -> anyhow::Result<Vec<Listing>> {
+impl GameSource for ReplayFolder {
+    fn list(&self) -> anyhow::Result<Vec<ListedGame>> {
         let candidates = replay::find(std::slice::from_ref(&self.root))?;
         let seen = &mut *self.seen();
         let is_new = |it: &&Candidate| {
             seen.files.get(&it.path).is_none_or(|known| known.0 != stamp(&it.path))
         };
         let new: Vec<_> = candidates.iter().filter(is_new).collect();
-        let progress = ProgressBar::new(new.len() as u64);
         let described = new.par_iter().map(|it| (&it.path, stamp(&it.path), self.describe(it)));
-        for (path, stamp, mut listing) in described.inspect(|_| progress.inc(1)).collect::<Vec<_>>()
-        {
+        for (path, stamp, mut listing) in described.collect::<Vec<_>>() {
             if let Some(listing) = &mut listing {
                 let known = seen.files.get(path).and_then(|known| Some(known.1.as_ref()?.number));
                 listing.number = known.unwrap_or_else(|| {
@@ -83,13 +79,12 @@ impl Shelf for Folder {
             }
             seen.files.insert(path.clone(), (stamp, listing));
         }
-        progress.finish_and_clear();
         Ok(candidates.iter().filter_map(|it| seen.files.get(&it.path)?.1.clone()).collect())
     }
 
-    fn fetch(&self, number: u64) -> anyhow::Result<Found> {
+    fn load(&self, number: u64) -> anyhow::Result<LoadedGame> {
         let path = self.seen().paths.get((number as usize).wrapping_sub(1)).cloned();
-        Found::read(
+        LoadedGame::read(
             &path
                 .with_context(|| format!("there is no game {number} in {}", self.root.display()))?,
         )

@@ -1,0 +1,81 @@
+//! The page of one game.
+
+mod data;
+mod ledger;
+mod ships;
+mod structures;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use maud::{Markup, html};
+use saltern_formats::replay::Replay;
+
+use crate::{
+    Flog, FlogError,
+    html::{application, data_block},
+};
+use data::PageData;
+
+/// The page of any readable replay. One that does not re-simulate has no ledger.
+#[derive(Clone, Debug)]
+pub struct GamePage<'a> {
+    replay: &'a Replay,
+    /// What the page calls the game.
+    pub name: String,
+    /// The replay's file, for the commands that the page offers.
+    pub file: Option<PathBuf>,
+    /// The address of the link "All games".
+    pub back: Option<String>,
+    /// The logs to lay over the game.
+    pub flogs: Vec<Flog>,
+    /// Sentences to show with the game, such as why a log is missing.
+    pub notes: Vec<String>,
+}
+
+impl<'a> GamePage<'a> {
+    /// The game alone.
+    pub fn new(replay: &'a Replay) -> Self {
+        let (name, file, back, flogs, notes) = Default::default();
+        Self { replay, name, file, back, flogs, notes }
+    }
+
+    /// The game that was read from `file`, if it has one.
+    pub fn of_file(replay: &'a Replay, file: Option<&Path>) -> Self {
+        let name = file.and_then(Path::file_name).unwrap_or_default().display().to_string();
+        Self { name, file: file.map(Path::to_owned), ..Self::new(replay) }
+    }
+
+    /// Lays the f-log at `path` over the game, with a note on any entries that it cannot show.
+    pub fn read_flog(&mut self, path: &Path) -> Result<(), FlogError> {
+        let flog = Flog::read(path)?;
+        let (torus, frames) = (self.replay.production_map.torus(), self.replay.full_frames.len());
+        let outside = flog
+            .remarks()
+            .filter(|it| !torus.contains(it.cell) || it.turn as usize >= frames)
+            .count();
+        let outside = (outside > 0)
+            .then(|| format!("entries beyond this game's map or last turn: {outside}"));
+        let warnings = flog.warnings().iter().chain(&outside);
+        self.notes.extend(warnings.map(|warning| format!("{}: {warning}", path.display())));
+        self.flogs.push(flog);
+        Ok(())
+    }
+
+    /// The page, as one file that needs no network.
+    pub fn to_html(&self) -> String {
+        application(&self.data_blocks(""))
+    }
+
+    /// Thoughts are a block of their own, so that the first picture need not wait for them.
+    pub(crate) fn data_blocks(&self, suffix: &str) -> Markup {
+        let torus = self.replay.production_map.torus();
+        let flogs: Vec<_> = self.flogs.iter().map(|flog| flog.for_page(torus)).collect();
+        let source = self.file.as_ref().map_or(self.name.clone(), |it| it.display().to_string());
+        html! {
+            (data_block(&format!("game{suffix}"), &PageData::new(self.replay, &source)))
+            @if !flogs.is_empty() { (data_block(&format!("thoughts{suffix}"), &flogs)) }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The page that lists games.
+
+use maud::{Markup, html};
+use saltern_formats::replay::Replay;
+use saltern_game::Halite;
+use serde::Serialize;
+
+use crate::html::{application, data_block};
+
+/// A list of games that can be searched and sorted.
+#[derive(Clone, Debug, Serialize)]
+pub struct GameList {
+    title: String,
+    pub(crate) games: Vec<ListedGame>,
+}
+
+impl GameList {
+    /// The list of `games` under `title`.
+    pub fn new(title: impl Into<String>, games: Vec<ListedGame>) -> Self {
+        Self { title: title.into(), games }
+    }
+
+    /// The page, without the games themselves.
+    pub fn to_html(&self) -> String {
+        self.to_html_with(&[])
+    }
+
+    pub(crate) fn to_html_with(&self, content: &[Markup]) -> String {
+        application(&html! { (data_block("list", self)) @for part in content { (part) } })
+    }
+}
+
+/// One row of a [`GameList`].
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct ListedGame {
+    /// Its number in the list.
+    pub number: u64,
+    /// What to call it, such as the name of its file.
+    pub label: String,
+    /// The width and height of its map.
+    pub size: (usize, usize),
+    /// The seed of its map.
+    pub seed: u32,
+    /// The players, by seat.
+    pub players: Vec<ListedPlayer>,
+    /// Where the row leads, if not to `?game=NUMBER`.
+    pub href: Option<String>,
+    /// Why it cannot be opened, if it cannot.
+    pub problem: Option<String>,
+}
+
+/// A seat of a [`ListedGame`].
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct ListedPlayer {
+    /// The bot's name.
+    pub name: String,
+    /// Its rank, from 1.
+    pub rank: u32,
+    /// Its final halite.
+    pub score: Halite,
+    /// When or why it was terminated, if it was.
+    pub fault: Option<String>,
+}
+
+impl ListedGame {
+    /// The game in `replay`.
+    pub fn of(number: u64, label: String, replay: &Replay) -> Self {
+        let torus = replay.production_map.torus();
+        let results = replay.players.iter().zip(&replay.game_statistics.player_statistics);
+        let players = results.map(|(player, result)| ListedPlayer {
+            name: player.name.clone(),
+            rank: result.rank,
+            score: result.final_production,
+            fault: None,
+        });
+        let (size, seed) = ((torus.width(), torus.height()), replay.map_generator_seed);
+        Self { number, label, size, seed, players: players.collect(), ..Self::default() }
+    }
+}

@@ -1,0 +1,77 @@
+//! Serving a list to the browser on this machine, so that a game is packed only when it is opened.
+
+use std::{
+    hash::{BuildHasher, RandomState},
+    io,
+    net::{Ipv4Addr, TcpListener},
+    sync::Arc,
+};
+
+use axum::{
+    Router,
+    extract::{Query, State},
+    http::{StatusCode, header},
+    response::{Html, IntoResponse, Response},
+    routing::get,
+};
+use serde::Deserialize;
+
+use crate::{GameList, GameSource};
+
+/// A server on 127.0.0.1 for the games of a [`GameSource`].
+pub struct Server {
+    listener: TcpListener,
+    /// Hard to guess, which keeps out other users of the machine and other sites in the browser.
+    root: String,
+    title: String,
+    source: Box<dyn GameSource>,
+}
+
+#[derive(Deserialize)]
+struct Request {
+    game: Option<u64>,
+}
+
+impl Server {
+    /// Listens on `port`, or on a free port if it is 0.
+    pub fn bind(title: String, source: Box<dyn GameSource>, port: u16) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        listener.set_nonblocking(true)?;
+        // The standard library keys this hash with random bytes from the system.
+        let root = format!("/{:016x}/", RandomState::new().hash_one(()));
+        Ok(Self { listener, root, title, source })
+    }
+
+    /// The address of the list.
+    pub fn address(&self) -> io::Result<String> {
+        Ok(format!("http://{}{}", self.listener.local_addr()?, self.root))
+    }
+
+    /// Serves until the process ends.
+    pub fn run(self) -> io::Result<()> {
+        let listener = self.listener.try_clone()?;
+        let router = Router::new()
+            .route(&self.root, get(answer))
+            .fallback((StatusCode::NOT_FOUND, "Use the address that saltern printed."))
+            .with_state(Arc::new(self));
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        runtime.block_on(async {
+            axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await
+        })
+    }
+
+    fn page(&self, request: &Request) -> anyhow::Result<String> {
+        Ok(match request.game {
+            None => GameList::new(&self.title, self.source.list()?).to_html(),
+            Some(number) => self.source.load(number)?.page()?.to_html(),
+        })
+    }
+}
+
+async fn answer(State(server): State<Arc<Server>>, Query(request): Query<Request>) -> Response {
+    let page = tokio::task::spawn_blocking(move || server.page(&request)).await;
+    match page.unwrap_or_else(|panic| Err(panic.into())) {
+        Ok(page) => ([(header::CACHE_CONTROL, "no-cache")], Html(page)).into_response(),
+        Err(error) => (StatusCode::NOT_FOUND, format!("{error:#}")).into_response(),
+    }
+}

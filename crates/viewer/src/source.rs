@@ -1,0 +1,81 @@
+//! Where the games of a list come from.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+use saltern_formats::replay::Replay;
+use saltern_game::PlayerId;
+
+use crate::{Flog, GameList, GamePage, ListedGame};
+
+/// The most games in one written page, which is about 200 MB of contest games.
+const MAX_GAMES_IN_A_PAGE: usize = 1000;
+
+/// Numbered games, such as the replays in a folder. More may arrive while they are shown.
+pub trait GameSource: Send + Sync {
+    /// The games that are there now.
+    fn list(&self) -> Result<Vec<ListedGame>>;
+
+    /// A game of the latest list.
+    fn load(&self, number: u64) -> Result<LoadedGame>;
+}
+
+/// A replay, and the file that holds it, if any does.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the type explains its fields")]
+pub struct LoadedGame {
+    pub replay: Replay,
+    pub file: Option<PathBuf>,
+}
+
+impl LoadedGame {
+    /// Reads the replay at `path`.
+    pub fn read(path: &Path) -> Result<Self> {
+        let replay = Replay::read(path).with_context(|| path.display().to_string())?;
+        Ok(Self { replay, file: Some(path.to_owned()) })
+    }
+
+    /// Its page, with the f-logs that lie beside its file.
+    pub fn page(&self) -> Result<GamePage<'_>> {
+        let mut page = GamePage::of_file(&self.replay, self.file.as_deref());
+        let seats = PlayerId::all(self.replay.players.len());
+        let paths = seats.filter_map(|seat| Some(Flog::path_beside(self.file.as_ref()?, seat)));
+        for path in paths.filter(|path| path.is_file()) {
+            page.read_flog(&path).with_context(|| path.display().to_string())?;
+        }
+        Ok(page)
+    }
+}
+
+impl GameList {
+    /// One page with the list and all its games. It calls `progress` after each game, and marks in
+    /// the list those that cannot be opened.
+    pub fn to_html_with_games(
+        &mut self,
+        source: &dyn GameSource,
+        progress: impl Fn() + Sync,
+    ) -> Result<String> {
+        let count = self.games.len() - self.problems();
+        ensure!(
+            count <= MAX_GAMES_IN_A_PAGE,
+            "there are {count} games, and the limit for one page is {MAX_GAMES_IN_A_PAGE}; \
+             leave out -o to browse them, or choose one with --game"
+        );
+        let pack = |game: &mut ListedGame| {
+            let suffix = format!("-{}", game.number);
+            let packed =
+                source.load(game.number).and_then(|it| Ok(it.page()?.data_blocks(&suffix)));
+            progress();
+            packed.map_err(|error| game.problem = Some(format!("{error:#}"))).ok()
+        };
+        let openable = self.games.par_iter_mut().filter(|game| game.problem.is_none());
+        let games: Vec<_> = openable.filter_map(pack).collect();
+        Ok(self.to_html_with(&games))
+    }
+
+    /// How many of its games cannot be opened.
+    pub fn problems(&self) -> usize {
+        self.games.iter().filter(|game| game.problem.is_some()).count()
+    }
+}
