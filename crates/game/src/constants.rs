@@ -114,6 +114,13 @@ impl Constants {
         Self { min_turns: turns, max_turns: turns, ..self }
     }
 
+    /// These constants with MIN_TURNS no higher than MAX_TURNS. The official engine gives small
+    /// maps MIN_TURNS turns even when that is more.
+    #[must_use]
+    pub fn capped_by_max_turns(self) -> Self {
+        Self { min_turns: self.min_turns.min(self.max_turns), ..self }
+    }
+
     /// The constants as bots see them: the seed picks the default size, and the map the length.
     #[must_use]
     pub fn for_game(self, torus: Torus, seed: u32) -> Self {

@@ -7,7 +7,7 @@ use rand_mt::Mt;
 
 use crate::{
     Command, Event, Halite, MAX_PLAYERS, PlayerId, PlayerStatistics, State, Turn,
-    statistics::{ContactZones, Tally},
+    statistics::{ContactZones, StatisticsRecorder},
 };
 
 /// Whether a player is still in the game.
@@ -36,7 +36,7 @@ pub struct Game {
     state: State,
     turn: Turn,
     standings: Vec<Standing>,
-    tallies: Vec<Tally>,
+    recorders: Vec<StatisticsRecorder>,
     zones: ContactZones,
     /// The last turn played, except that a strict abort jumps to the turn limit.
     clock: u32,
@@ -50,16 +50,16 @@ impl Game {
         let mut game = Self {
             turn: Turn::new(&state),
             standings: vec![Standing::Playing; state.players().len()],
-            tallies: state
+            recorders: state
                 .player_ids()
-                .map(|id| Tally::new(&state, id, random.next_u32()))
+                .map(|id| StatisticsRecorder::new(&state, id, random.next_u32()))
                 .collect(),
             zones: ContactZones::new(&state),
             clock: state.turn() - 1,
             ended_early: false,
             state,
         };
-        game.state.inspire(&mut game.turn.scratch.radar);
+        game.state.inspire(&mut game.turn.scratch.counts);
         game.sample(game.clock);
         game
     }
@@ -83,7 +83,7 @@ impl Game {
 
     /// Everything credited to a player's structures so far.
     pub fn deposited(&self, id: PlayerId) -> Halite {
-        self.tallies[id.index()].deposited
+        self.recorders[id.index()].deposited
     }
 
     /// Whether the last turn has been played.
@@ -94,14 +94,14 @@ impl Game {
     /// Puts out a player that failed to start. Call it before the first turn.
     pub fn withdraw(&mut self, id: PlayerId) {
         self.terminate(id);
-        self.state.inspire(&mut self.turn.scratch.radar);
+        self.state.inspire(&mut self.turn.scratch.counts);
     }
 
     /// Puts out a player that failed to answer for the coming turn. Its ships vanish, but still
     /// inspire in that turn.
     pub fn terminate(&mut self, id: PlayerId) {
         self.standings[id.index()] = Standing::Terminated;
-        self.state.dispossess(id);
+        self.state.remove_assets(id);
     }
 
     /// Plays one turn, as [`State::step`] does, and ignores the orders of terminated players.
@@ -124,7 +124,7 @@ impl Game {
                 self.zones.add(ship.cell, ship.owner);
             }
         }
-        Tally::count(&mut self.tallies, self.clock, &self.turn, &self.state);
+        StatisticsRecorder::count(&mut self.recorders, self.clock, &self.turn, &self.state);
         if self.turn.aborted {
             self.clock = self.state.constants().max_turns;
         } else {
@@ -140,12 +140,12 @@ impl Game {
 
         end.sample(self.clock + 1);
         let mut players: Vec<_> =
-            end.tallies.iter().map(|tally| tally.statistics.clone()).collect();
-        for (player, tally) in players.iter_mut().zip(&end.tallies) {
-            player.final_production = tally.history.last().copied().unwrap_or(0);
+            end.recorders.iter().map(|recorder| recorder.statistics.clone()).collect();
+        for (player, recorder) in players.iter_mut().zip(&end.recorders) {
+            player.final_production = recorder.history.last().copied().unwrap_or(0);
         }
         let mut seats: Vec<usize> = (0..players.len()).collect();
-        seats.sort_by(|&a, &b| compare(&end.tallies[b], &end.tallies[a]));
+        seats.sort_by(|&a, &b| compare(&end.recorders[b], &end.recorders[a]));
         for (rank, seat) in (1..).zip(seats) {
             players[seat].rank = rank;
         }
@@ -153,13 +153,13 @@ impl Game {
     }
 
     fn sample(&mut self, number: u32) {
-        for ((id, tally), &standing) in
-            self.state.player_ids().zip(&mut self.tallies).zip(&self.standings)
+        for ((id, recorder), &standing) in
+            self.state.player_ids().zip(&mut self.recorders).zip(&self.standings)
         {
             if standing == Standing::Playing {
-                tally.sample(number, id, &self.state, &self.turn.scratch.radar, &self.zones);
+                recorder.sample(number, id, &self.state, &self.turn.scratch.counts, &self.zones);
             } else {
-                tally.history.push(0);
+                recorder.history.push(0);
             }
         }
     }
@@ -175,7 +175,7 @@ impl Game {
                 (_, true) => able += 1,
                 (Standing::Playing, false) => {
                     *standing = Standing::Eliminated;
-                    self.tallies[id.index()].statistics.last_turn_alive = self.clock;
+                    self.recorders[id.index()].statistics.last_turn_alive = self.clock;
                 }
             }
         }
@@ -184,7 +184,7 @@ impl Game {
 }
 
 /// The greater player lasted longer, or else was the richer when their banks last differed.
-fn compare(a: &Tally, b: &Tally) -> Ordering {
+fn compare(a: &StatisticsRecorder, b: &StatisticsRecorder) -> Ordering {
     // After a strict abort the last turn alive lies beyond the history, which then counts whole.
     let samples = a.statistics.last_turn_alive as usize + 1;
     (a.statistics.last_turn_alive.cmp(&b.statistics.last_turn_alive))

@@ -18,13 +18,12 @@
 
 mod command;
 mod constants;
-#[cfg(feature = "drawing")]
 mod drawing;
 mod game;
 mod grid;
+mod inspiration;
 mod map;
 mod player;
-mod radar;
 mod setup;
 mod state;
 mod statistics;

@@ -3,7 +3,7 @@
 use crate::{
     Cell, Constants, Grid, Halite, MAX_PLAYERS, MAX_TURNS, Player, PlayerId, Setup, SetupError,
     Ship, ShipId, Torus,
-    radar::{self, Radar},
+    inspiration::{self, InspirationCounts},
 };
 
 /// Room for more than any contest bot built, so that a turn need not allocate.
@@ -15,7 +15,7 @@ const LARGEST_SHIP_ID: i64 = 1 << 53;
 
 /// Where to find a ship: its owner, and its place in that owner's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Berth {
+pub(crate) struct ShipIndex {
     pub owner: PlayerId,
     pub index: u16,
 }
@@ -32,7 +32,7 @@ pub struct State {
     pub(crate) halite: Grid<Halite>,
     pub(crate) halite_left: Halite,
     pub(crate) players: Vec<Player>,
-    pub(crate) berths: Grid<Option<Berth>>,
+    pub(crate) ship_indexes: Grid<Option<ShipIndex>>,
     pub(crate) structures: Grid<Option<PlayerId>>,
     pub(crate) next_ship: ShipId,
     pub(crate) next_dropoff: u32,
@@ -54,7 +54,7 @@ impl State {
             constants,
             turn,
             halite_left: halite.values().iter().sum(),
-            berths: Grid::filled(halite.torus(), None),
+            ship_indexes: Grid::filled(halite.torus(), None),
             structures: Grid::filled(halite.torus(), None),
             halite,
             players: Vec::with_capacity(players.len()),
@@ -67,7 +67,7 @@ impl State {
         if let Some(pair) = ids.windows(2).find(|pair| pair[0] == pair[1]) {
             return Err(SetupError::Ship(pair[0]));
         }
-        state.inspire(&mut Radar::new(&state));
+        state.inspire(&mut InspirationCounts::new(&state));
         Ok(state)
     }
 
@@ -104,8 +104,8 @@ impl State {
             if ship.owner != owner || !(0..LARGEST_SHIP_ID).contains(&ship.id.0) {
                 return Err(SetupError::Ship(ship.id));
             }
-            if self.berths[on_the_map(ship.cell)?]
-                .replace(Berth { owner, index: index as u16 })
+            if self.ship_indexes[on_the_map(ship.cell)?]
+                .replace(ShipIndex { owner, index: index as u16 })
                 .is_some()
             {
                 return Err(SetupError::SharedCell(ship.cell));
@@ -193,7 +193,7 @@ impl State {
     /// The ship on `cell`.
     #[inline]
     pub fn ship_at(&self, cell: Cell) -> Option<&Ship> {
-        self.berths[cell].map(|berth| self.ship_in(berth))
+        self.ship_indexes[cell].map(|ship_index| self.ship_in(ship_index))
     }
 
     /// The owner of the shipyard or dropoff on `cell`.
@@ -228,40 +228,43 @@ impl State {
     }
 
     #[inline]
-    pub(crate) fn ship_in(&self, berth: Berth) -> &Ship {
-        &self.players[berth.owner.index()].ships[usize::from(berth.index)]
+    pub(crate) fn ship_in(&self, ship_index: ShipIndex) -> &Ship {
+        &self.players[ship_index.owner.index()].ships[usize::from(ship_index.index)]
     }
 
     /// Removes a player's ships and empties its bank. Inspiration stays as the turn found it.
-    pub(crate) fn dispossess(&mut self, id: PlayerId) {
+    pub(crate) fn remove_assets(&mut self, id: PlayerId) {
         let player = &mut self.players[id.index()];
         player.bank = 0;
         for ship in player.ships.drain(..) {
-            self.berths[ship.cell] = None;
+            self.ship_indexes[ship.cell] = None;
         }
     }
 
-    /// Settles every ship's inspiration for the coming turn, and leaves the ships on `radar`.
-    pub(crate) fn inspire(&mut self, radar: &mut Radar) {
-        radar.show(&self.players);
+    /// Settles every ship's inspiration for the coming turn, and leaves the ships on `counts`.
+    pub(crate) fn inspire(&mut self, counts: &mut InspirationCounts) {
+        counts.show(&self.players);
         let Constants { inspiration_enabled, inspiration_ship_count: needed, .. } = self.constants;
-        if inspiration_enabled && !radar.covers_inspiration() {
-            return self.inspire_from_afar();
+        if inspiration_enabled && !counts.covers_inspiration() {
+            return self.inspire_at_large_radius();
         }
         for player in &mut self.players {
             for ship in &mut player.ships {
                 ship.inspired =
-                    inspiration_enabled & (radar.inspirers(ship.cell, ship.owner) >= needed);
+                    inspiration_enabled & (counts.enemies_near(ship.cell, ship.owner) >= needed);
             }
         }
     }
 
     #[cold]
-    fn inspire_from_afar(&mut self) {
+    fn inspire_at_large_radius(&mut self) {
         for owner in self.player_ids() {
             for index in 0..self.player(owner).ships.len() {
-                let count =
-                    radar::distant_inspirers(self, self.player(owner).ships[index].cell, owner);
+                let count = inspiration::enemies_in_radius(
+                    self,
+                    self.player(owner).ships[index].cell,
+                    owner,
+                );
                 self.players[owner.index()].ships[index].inspired =
                     count >= self.constants.inspiration_ship_count;
             }
@@ -279,7 +282,7 @@ impl Clone for State {
         Self {
             halite: self.halite.clone(),
             players: self.players.clone(),
-            berths: self.berths.clone(),
+            ship_indexes: self.ship_indexes.clone(),
             structures: self.structures.clone(),
             ..*self
         }
@@ -291,7 +294,7 @@ impl Clone for State {
         self.halite.clone_from(&source.halite);
         self.halite_left = source.halite_left;
         self.players.clone_from(&source.players);
-        self.berths.clone_from(&source.berths);
+        self.ship_indexes.clone_from(&source.ship_indexes);
         self.structures.clone_from(&source.structures);
         self.next_ship = source.next_ship;
         self.next_dropoff = source.next_dropoff;

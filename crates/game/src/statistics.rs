@@ -2,7 +2,7 @@
 
 use crate::{
     Cell, Event, Grid, Halite, PlayerId, State, Turn,
-    radar::{CONTACT_RADIUS, Radar},
+    inspiration::{CONTACT_RADIUS, InspirationCounts},
 };
 
 /// One player's statistics, under the official names. A "sampled" figure is taken before the first
@@ -92,7 +92,7 @@ impl ContactZones {
 
 /// A player's statistics while they are being kept.
 #[derive(Clone, Debug)]
-pub(crate) struct Tally {
+pub(crate) struct StatisticsRecorder {
     pub statistics: PlayerStatistics,
     pub deposited: Halite,
     /// The bank at each sample, indexed by turn.
@@ -103,7 +103,7 @@ pub(crate) struct Tally {
     distance_count: u64,
 }
 
-impl Tally {
+impl StatisticsRecorder {
     pub fn new(state: &State, id: PlayerId, random_id: u32) -> Self {
         let mut history = Vec::with_capacity(state.constants().max_turns as usize + 2);
         history.resize(state.turn() as usize - 1, 0);
@@ -118,24 +118,24 @@ impl Tally {
     }
 
     /// Adds turn `number`, which led to `state`, to the running totals of all players.
-    pub fn count(tallies: &mut [Self], number: u32, turn: &Turn, state: &State) {
-        for (tally, flows) in tallies.iter_mut().zip(&turn.flows) {
-            tally.statistics.total_mined += flows.mined;
-            tally.statistics.total_bonus += flows.bonus;
+    pub fn count(recorders: &mut [Self], number: u32, turn: &Turn, state: &State) {
+        for (recorder, flows) in recorders.iter_mut().zip(&turn.flows) {
+            recorder.statistics.total_mined += flows.mined;
+            recorder.statistics.total_bonus += flows.bonus;
         }
         for event in &turn.events {
             match event {
                 Event::Spawn(ship) => {
-                    let statistics = &mut tallies[ship.owner.index()].statistics;
+                    let statistics = &mut recorders[ship.owner.index()].statistics;
                     statistics.ships_spawned += 1;
                     statistics.last_turn_ship_spawn = number;
                 }
                 Event::Construct { ship, .. } => {
-                    tallies[ship.owner.index()].per_structure.push((ship.cell, 0))
+                    recorders[ship.owner.index()].per_structure.push((ship.cell, 0))
                 }
                 Event::Shipwreck(wreck) => {
                     for ship in &wreck.ships {
-                        let statistics = &mut tallies[ship.owner.index()].statistics;
+                        let statistics = &mut recorders[ship.owner.index()].statistics;
                         let own_ships =
                             wreck.ships.iter().filter(|other| other.owner == ship.owner).count();
                         statistics.all_collisions += 1;
@@ -151,10 +151,10 @@ impl Tally {
             }
         }
         for credit in &turn.credits {
-            let tally = &mut tallies[credit.owner.index()];
-            tally.deposited += credit.amount;
+            let recorder = &mut recorders[credit.owner.index()];
+            recorder.deposited += credit.amount;
             if let Some((_, total)) =
-                tally.per_structure.iter_mut().find(|(cell, _)| *cell == credit.cell)
+                recorder.per_structure.iter_mut().find(|(cell, _)| *cell == credit.cell)
             {
                 *total += credit.amount;
             }
@@ -167,7 +167,7 @@ impl Tally {
         number: u32,
         id: PlayerId,
         state: &State,
-        ships: &Radar,
+        ships: &InspirationCounts,
         zones: &ContactZones,
     ) {
         let (player, statistics) = (state.player(id), &mut self.statistics);

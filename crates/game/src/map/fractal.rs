@@ -17,7 +17,7 @@ pub(super) fn generate(layout: Layout, random: &mut Mt, constants: &Constants) -
 }
 
 fn tile(shape: Torus, random: &mut Mt, constants: &Constants) -> Grid<Halite> {
-    let noise = Grid::from_fn(shape, |_| uniform(random).powf(constants.factor_exp_1));
+    let noise = Grid::from_fn(shape, |_| libm::pow(uniform(random), constants.factor_exp_1));
     let octaves = shape.width().min(shape.height()).ilog2();
     let relief = Grid::from_fn(shape, |cell| {
         let (mut sum, mut amplitude) = (0.0, 1.0);
@@ -25,7 +25,7 @@ fn tile(shape: Torus, random: &mut Mt, constants: &Constants) -> Grid<Halite> {
             sum += amplitude * smoothed(&noise, cell, 1 << octave);
             amplitude *= constants.persistence;
         }
-        (sum + amplitude * noise[cell]).powf(constants.factor_exp_2)
+        libm::pow(sum + amplitude * noise[cell], constants.factor_exp_2)
     });
     let highest = relief.values().iter().copied().fold(0.0, f64::max);
     let (low, high) = (constants.min_cell_production, constants.max_cell_production);

@@ -15,10 +15,10 @@ impl State {
             return;
         }
         for (old, _) in captives.iter() {
-            self.berths[old.cell] = None;
+            self.ship_indexes[old.cell] = None;
         }
         for owner in self.player_ids() {
-            self.players[owner.index()].ships.retain(|ship| self.berths[ship.cell].is_some());
+            self.players[owner.index()].ships.retain(|ship| self.ship_indexes[ship.cell].is_some());
             self.renumber_berths(owner);
         }
         for &(old, captor) in captives.iter() {
@@ -37,8 +37,8 @@ impl State {
         let mut counts = [0u32; MAX_PLAYERS];
         for dy in span(torus.height(), radius) {
             for dx in span(torus.width(), radius - dy.abs()) {
-                if let Some(berth) = self.berths[torus.shift(ship.cell, dx, dy)] {
-                    counts[berth.owner.index()] += 1;
+                if let Some(ship_index) = self.ship_indexes[torus.shift(ship.cell, dx, dy)] {
+                    counts[ship_index.owner.index()] += 1;
                 }
             }
         }

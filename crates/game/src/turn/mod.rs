@@ -9,8 +9,8 @@ use arrayvec::ArrayVec;
 
 use crate::{
     Cell, Command, Direction, Dropoff, Halite, PlayerId, Ship, ShipId, State, Warning,
-    radar::Radar,
-    state::{Berth, USUAL_FLEET},
+    inspiration::InspirationCounts,
+    state::{ShipIndex, USUAL_FLEET},
 };
 pub use report::{Credit, Event, Flows, Harvest, Movement, Turn, Wreck};
 
@@ -62,9 +62,9 @@ impl Plan {
 /// The working memory of a turn, kept out of [`State`] so that clones stay small.
 #[derive(Clone, Debug)]
 pub(crate) struct Scratch {
-    pub radar: Radar,
+    pub counts: InspirationCounts,
     plans: Vec<Plan>,
-    movers: Vec<Berth>,
+    movers: Vec<ShipIndex>,
     /// Movers that found their cell taken, with their place among the movers.
     crashes: Vec<(Cell, usize)>,
     captives: Vec<(Ship, PlayerId)>,
@@ -74,7 +74,7 @@ impl Scratch {
     fn new(state: &State) -> Self {
         let ships = USUAL_FLEET * state.players.len();
         Self {
-            radar: Radar::new(state),
+            counts: InspirationCounts::new(state),
             plans: state.player_ids().map(|_| Plan::new()).collect(),
             movers: Vec::with_capacity(ships),
             crashes: Vec::with_capacity(ships),
@@ -83,7 +83,7 @@ impl Scratch {
     }
 
     fn suits(&self, state: &State) -> bool {
-        self.radar.suits(state) && self.plans.len() == state.players.len()
+        self.counts.suits(state) && self.plans.len() == state.players.len()
     }
 }
 
@@ -115,14 +115,14 @@ impl State {
             self.capture(turn);
         }
         self.turn += 1;
-        self.inspire(&mut turn.scratch.radar);
+        self.inspire(&mut turn.scratch.counts);
     }
 
     fn construct(&mut self, turn: &mut Turn) {
         for owner in order::of(&turn.scratch.plans, |plan| !plan.constructs.is_empty()) {
             for command in 0..turn.scratch.plans[owner.index()].constructs.len() {
                 let index = turn.scratch.plans[owner.index()].constructs[command];
-                let ship = self.remove(Berth { owner, index }, &mut turn.scratch);
+                let ship = self.remove(ShipIndex { owner, index }, &mut turn.scratch);
                 let site = std::mem::take(&mut self.halite[ship.cell]);
                 self.halite_left -= site;
                 self.structures[ship.cell] = Some(owner);
@@ -157,10 +157,10 @@ impl State {
                 }
                 ship.cargo -= cost;
                 fuel += cost;
-                self.berths[ship.cell] = None;
+                self.ship_indexes[ship.cell] = None;
                 ship.cell = torus.step(ship.cell, direction);
                 activities[usize::from(index)] = Activity::Moved;
-                turn.scratch.movers.push(Berth { owner, index });
+                turn.scratch.movers.push(ShipIndex { owner, index });
                 turn.movements.push(Movement { ship: ship.id, owner, to: ship.cell });
             }
             turn.flows[owner.index()].fuel = fuel;
@@ -171,7 +171,7 @@ impl State {
         for (place, (movement, &mover)) in
             turn.movements.iter().zip(&turn.scratch.movers).enumerate()
         {
-            match &mut self.berths[movement.to] {
+            match &mut self.ship_indexes[movement.to] {
                 free @ None => *free = Some(mover),
                 Some(_) => turn.scratch.crashes.push((movement.to, place)),
             }
@@ -180,16 +180,21 @@ impl State {
         crashes.sort_unstable();
         for crash in crashes.chunk_by(|a, b| a.0 == b.0) {
             let cell = crash[0].0;
-            let mut berths: ArrayVec<Berth, 5> =
+            let mut ship_indexes: ArrayVec<ShipIndex, 5> =
                 crash.iter().map(|&(_, place)| turn.scratch.movers[place]).collect();
-            if let Some(first) = self.berths[cell] {
+            if let Some(first) = self.ship_indexes[cell] {
                 // The official engine lists the movers in order, and then the ship that stayed.
                 let activity =
                     turn.scratch.plans[first.owner.index()].activities[usize::from(first.index)];
-                berths.insert(if activity == Activity::Moved { 0 } else { berths.len() }, first);
+                ship_indexes.insert(
+                    if activity == Activity::Moved { 0 } else { ship_indexes.len() },
+                    first,
+                );
             }
-            let ships =
-                berths.into_iter().map(|berth| self.remove(berth, &mut turn.scratch)).collect();
+            let ships = ship_indexes
+                .into_iter()
+                .map(|ship_index| self.remove(ship_index, &mut turn.scratch))
+                .collect();
             let wreck = Wreck { cell, ships, by_spawn: false };
             turn.warn_of_self_collisions(&wreck);
             self.sink(wreck, turn);
@@ -206,12 +211,14 @@ impl State {
                 } else {
                     player.dropoffs[structure - 1].cell
                 };
-                let Some(berth) = self.berths[cell].filter(|berth| berth.owner == owner) else {
+                let Some(ship_index) =
+                    self.ship_indexes[cell].filter(|ship_index| ship_index.owner == owner)
+                else {
                     continue;
                 };
-                let ship = &mut player.ships[usize::from(berth.index)];
+                let ship = &mut player.ships[usize::from(ship_index.index)];
                 let cargo = std::mem::take(&mut ship.cargo);
-                turn.scratch.plans[owner.index()].activities[usize::from(berth.index)] =
+                turn.scratch.plans[owner.index()].activities[usize::from(ship_index.index)] =
                     Activity::Busy;
                 turn.deposits.push(Harvest { ship: ship.id, cell, amount: cargo });
                 self.credit(owner, cell, cargo, turn);
@@ -225,8 +232,8 @@ impl State {
             let cell = self.player(owner).shipyard;
             let ship = Ship::new(self.new_ship_id(), owner, cell, 0);
             turn.events.push(Event::Spawn(ship));
-            if let Some(berth) = self.berths[cell] {
-                let old = self.remove(berth, &mut turn.scratch);
+            if let Some(ship_index) = self.ship_indexes[cell] {
+                let old = self.remove(ship_index, &mut turn.scratch);
                 if old.owner == owner {
                     turn.warnings.push((owner, Warning::SpawnedOntoShip { cell, ship: old.id }));
                 }
@@ -265,11 +272,11 @@ impl State {
     }
 
     /// Takes a ship off the map. It keeps its place in the list until the end of the turn.
-    fn remove(&mut self, berth: Berth, scratch: &mut Scratch) -> Ship {
-        let ship = *self.ship_in(berth);
-        self.berths[ship.cell] = None;
-        let plan = &mut scratch.plans[berth.owner.index()];
-        plan.activities[usize::from(berth.index)] = Activity::Gone;
+    fn remove(&mut self, ship_index: ShipIndex, scratch: &mut Scratch) -> Ship {
+        let ship = *self.ship_in(ship_index);
+        self.ship_indexes[ship.cell] = None;
+        let plan = &mut scratch.plans[ship_index.owner.index()];
+        plan.activities[usize::from(ship_index.index)] = Activity::Gone;
         plan.lost_ships = true;
         ship
     }
@@ -288,7 +295,7 @@ impl State {
 
     fn renumber_berths(&mut self, owner: PlayerId) {
         for (index, ship) in self.players[owner.index()].ships.iter().enumerate() {
-            self.berths[ship.cell] = Some(Berth { owner, index: index as u16 });
+            self.ship_indexes[ship.cell] = Some(ShipIndex { owner, index: index as u16 });
         }
     }
 
@@ -315,7 +322,8 @@ impl State {
     /// The newest ship has the highest id, so its owner's list stays sorted.
     fn launch(&mut self, ship: Ship) {
         let ships = &mut self.players[ship.owner.index()].ships;
-        self.berths[ship.cell] = Some(Berth { owner: ship.owner, index: ships.len() as u16 });
+        self.ship_indexes[ship.cell] =
+            Some(ShipIndex { owner: ship.owner, index: ships.len() as u16 });
         ships.push(ship);
     }
 }

@@ -73,7 +73,7 @@ impl State {
         if self.plan(sender, commands, plan).is_none() {
             turn.violations
                 .extend(self.violations(sender, commands).into_iter().map(|found| (sender, found)));
-            self.dispossess(sender);
+            self.remove_assets(sender);
             plan.reset(0);
         }
     }

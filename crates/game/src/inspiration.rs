@@ -1,6 +1,6 @@
 //! Counting the enemies around a cell, which is the costliest part of a turn.
 //!
-//! The radar is a byte per cell, with a margin that repeats the opposite edges. A neighbourhood is
+//! The counts is a byte per cell, with a margin that repeats the opposite edges. A neighbourhood is
 //! then a few unwrapped rows, and the compiler handles each row in a few vector instructions.
 
 use crate::{Cell, Player, PlayerId, State, Torus};
@@ -16,7 +16,7 @@ pub(crate) const CONTACT_RADIUS: usize = 2;
 type Stencil<const ROWS: usize> = [[u8; LANES]; ROWS];
 
 #[derive(Clone, Debug)]
-pub(crate) struct Radar {
+pub(crate) struct InspirationCounts {
     torus: Torus,
     inspiration_radius: usize,
     stride: usize,
@@ -26,8 +26,8 @@ pub(crate) struct Radar {
     contact: Stencil<{ 2 * CONTACT_RADIUS + 1 }>,
 }
 
-impl Radar {
-    /// An empty radar for the map and constants of `state`.
+impl InspirationCounts {
+    /// An empty counts for the map and constants of `state`.
     pub fn new(state: &State) -> Self {
         let (torus, inspiration_radius) =
             (state.torus(), state.constants.inspiration_radius as usize);
@@ -75,14 +75,14 @@ impl Radar {
         (height + MARGIN..height + 2 * MARGIN).for_each(|y| copy_row(y - height, y));
     }
 
-    /// Whether [`Self::inspirers`] sees the whole radius.
+    /// Whether [`Self::enemies_near`] sees the whole radius.
     pub fn covers_inspiration(&self) -> bool {
         self.inspiration_radius <= MARGIN
     }
 
     /// How many of `player`'s enemies count for inspiration at `cell`.
     #[inline]
-    pub fn inspirers(&self, cell: Cell, player: PlayerId) -> u32 {
+    pub fn enemies_near(&self, cell: Cell, player: PlayerId) -> u32 {
         // At most 9 x 9 cells count, so the sum fits a byte.
         self.enemies(&self.inspiration, cell, player).into_iter().fold(0, u8::wrapping_add).into()
     }
@@ -126,8 +126,8 @@ fn stencil<const ROWS: usize>(torus: Torus, radius: usize) -> Stencil<ROWS> {
     })
 }
 
-/// [`Radar::inspirers`] for any radius: each enemy counts once for each offset that lands on it.
-pub(crate) fn distant_inspirers(state: &State, cell: Cell, player: PlayerId) -> u32 {
+/// [`InspirationCounts::enemies_near`] for any radius: each enemy counts once for each offset that lands on it.
+pub(crate) fn enemies_in_radius(state: &State, cell: Cell, player: PlayerId) -> u32 {
     let (torus, radius) = (state.torus(), state.constants.inspiration_radius as i32);
     let landings = |gap: i32, side: usize| {
         (radius - gap).div_euclid(side as i32) + (radius + gap).div_euclid(side as i32) + 1
