@@ -7,6 +7,7 @@ use std::{
 };
 
 use saltern_formats::files;
+pub(crate) use saltern_formats::files::printable;
 
 use crate::failure::{Failure, Outcome};
 
@@ -33,11 +34,6 @@ pub(crate) fn to_stdout(line: Arguments<'_>) {
 /// One write, so that the lines of engines that share a log stay whole.
 pub(crate) fn to_stderr(line: Arguments<'_>) {
     let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
-}
-
-/// Someone else's text, with nothing in it that a terminal would obey.
-pub(crate) fn printable(text: &str) -> String {
-    text.chars().map(|letter| if letter.is_control() { '\u{fffd}' } else { letter }).collect()
 }
 
 /// Refuses, before any work, a file of results that has no folder or is one of the `inputs`.

@@ -1,11 +1,7 @@
 //! Constants as JSON: in constants files, in the greeting to a bot and in replays.
 
-use std::path::Path;
-
 use saltern_game::{Constants, SetupError};
 use serde_json::{Map, Value};
-
-use crate::files;
 
 /// Constants under their official keys. It lists them in byte order, as the official engine does.
 pub type Table = Map<String, Value>;
@@ -35,9 +31,16 @@ fn list(keys: &[String]) -> String {
     }
 }
 
-/// Reads a constants file. It needs every key, and others are ignored.
-pub fn read(path: &Path) -> Result<Constants, ConstantsError> {
-    let table: Table = serde_json::from_str(&files::read_settings(path)?)?;
+/// Reads a constants file, in which MAX_TURNS bounds the length of a game on every map.
+#[cfg(feature = "files")]
+pub fn read(path: &std::path::Path) -> Result<Constants, ConstantsError> {
+    read_as_written(path).map(Constants::capped_by_max_turns)
+}
+
+/// Reads a constants file as the official engine does. It needs every key, and others are ignored.
+#[cfg(feature = "files")]
+pub fn read_as_written(path: &std::path::Path) -> Result<Constants, ConstantsError> {
+    let table: Table = serde_json::from_str(&crate::files::read_settings(path)?)?;
     let constants = from_table(&table)?;
     let missing = missing_from(&table);
     if !missing.is_empty() {
@@ -48,6 +51,7 @@ pub fn read(path: &Path) -> Result<Constants, ConstantsError> {
 }
 
 /// The official keys that `table` lacks.
+#[cfg(feature = "files")]
 pub(crate) fn missing_from(table: &Table) -> Vec<String> {
     to_table(&Constants::default())
         .into_iter()
@@ -143,6 +147,12 @@ mod tests {
             table.extend([("MAX_ENERGY".into(), json!(2000.0)), ("x".into(), json!([]))])
         });
         assert_eq!(read, Ok(Constants { max_energy: 2000, ..Constants::default() }));
+    }
+
+    #[test]
+    fn max_turns_bounds_a_game_on_the_smallest_map_too() {
+        let constants = read_with(|table| table["MAX_TURNS"] = json!(50)).unwrap();
+        assert_eq!(constants, Constants::default().with_turn_limit(50));
     }
 
     #[test]

@@ -19,24 +19,22 @@ pub fn read_settings(path: &Path) -> io::Result<String> {
     if bytes.len() as u64 > MAX_SETTINGS_BYTES {
         return Err(io::Error::other("the file is larger than the limit of 1 MiB"));
     }
-    Ok(decode_text(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(decode_text(&bytes)?.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// Decodes UTF-8 or UTF-16, with or without a byte order mark. Anything else is read as Latin-1.
-pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    match bytes {
-        [0xEF, 0xBB, 0xBF, text @ ..] => String::from_utf8_lossy(text),
-        [0xFF, 0xFE, text @ ..] => utf16(text, u16::from_le_bytes),
-        [0xFE, 0xFF, text @ ..] => utf16(text, u16::from_be_bytes),
-        [1..=0x7F, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=0x7F, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => str::from_utf8(bytes)
-            .map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::Borrowed),
+/// Decodes UTF-8, or what a byte order mark names.
+pub fn decode_text(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if malformed {
+        let reason = format!("the text is not valid {}; save it as UTF-8", encoding.name());
+        return Err(io::Error::new(io::ErrorKind::InvalidData, reason));
     }
+    Ok(text)
+}
+
+/// Someone else's text, with nothing in it that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|letter| if letter.is_control() { '\u{fffd}' } else { letter }).collect()
 }
 
 /// A CSV cell that stays text: spreadsheets run what starts like a formula, and convert what starts
@@ -52,14 +50,36 @@ pub fn spreadsheet_text(text: &str) -> String {
 }
 
 /// Writes `bytes` to `path`, replacing what is there. A reader sees the old file or the new one.
+///
+/// This is for files that Saltern names, in its own folders. Others go through [`crate::output`].
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A rename would swap out a link or a device such as /dev/stdout, instead of writing to it.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    if target.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+    if is_stream(path) {
         return std::fs::write(path, bytes);
     }
+    let target = link_target(path);
     staged(&target, bytes)?.persist(&target)?;
     Ok(())
+}
+
+/// Whether `path` is a device or a pipe, such as /dev/stdout, which keeps nothing to be lost.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+}
+
+/// A rename onto a link would replace the link, and not the file that it leads to.
+fn link_target(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// Fails now if a file could not be made at `path` later.
+pub fn check_creatable(path: &Path) -> io::Result<()> {
+    let is_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+    let folder = if is_folder { path } else { folder_of(path) };
+    if !folder.is_dir() {
+        let reason = format!("there is no folder {}", folder.display());
+        return Err(io::Error::new(io::ErrorKind::NotFound, reason));
+    }
+    staged(&link_target(path), b"").map(drop).map_err(|cause| cause.kind().into())
 }
 
 /// Writes `bytes` under the first of `paths` that is not taken, and returns it. The paths must
@@ -105,10 +125,10 @@ mod tests {
         let little: Vec<u8> = "é=1".encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big: Vec<u8> = "é=1".encode_utf16().flat_map(u16::to_be_bytes).collect();
         let marked = [[&[0xFF, 0xFE], &little[..]].concat(), [&[0xFE, 0xFF], &big[..]].concat()];
-        for bytes in ["é=1".as_bytes(), "\u{feff}é=1".as_bytes(), b"\xE9=1", &marked[0], &marked[1]]
-        {
-            assert_eq!(decode_text(bytes), "é=1");
+        for bytes in ["é=1".as_bytes(), "\u{feff}é=1".as_bytes(), &marked[0], &marked[1]] {
+            assert_eq!(decode_text(bytes).unwrap(), "é=1");
         }
+        assert!(decode_text(b"\xE9=1").unwrap_err().to_string().contains("save it as UTF-8"));
     }
 
     #[test]

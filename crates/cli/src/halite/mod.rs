@@ -54,9 +54,8 @@ fn refuse(UsageError { argument, reason }: UsageError) -> u8 {
 fn play(flags: &Flags) -> Result<u8> {
     let mut log = Log::new(flags);
     let constants = match &flags.constants_file {
-        Some(path) => {
-            constants::read(path).map_err(|cause| anyhow!("{}: {cause}", path.display()))?
-        }
+        Some(path) => constants::read_as_written(path)
+            .map_err(|cause| anyhow!("{}: {cause}", path.display()))?,
         None => Constants::default(),
     };
     if flags.has("--print-constants") {

@@ -52,6 +52,10 @@ pub(super) fn ships(
 
 pub(super) fn banks(recorded: &Frame, simulated: &Frame) -> Comparison {
     trees("energy", &json!(recorded.energy), &json!(simulated.energy))?;
+    // Not every engine records this total.
+    if recorded.deposited.iter().len() == 0 {
+        return Ok(());
+    }
     trees("deposited", &json!(recorded.deposited), &json!(simulated.deposited))
 }
 

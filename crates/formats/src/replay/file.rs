@@ -6,7 +6,7 @@ use saltern_game::{Cell, MAX_PLAYERS, MAX_TURNS, PlayerId};
 use serde_json::error::Category;
 
 use super::{EventRecord, Frame, Replay};
-use crate::files;
+use crate::{files, output::Kind};
 
 pub(super) const FILE_VERSION: u32 = 3;
 const MAX_BYTES: u64 = 1 << 30;
@@ -48,6 +48,9 @@ pub enum ReplayError {
 }
 
 impl Replay {
+    /// Replays, for the guard of outputs.
+    pub const OUTPUT: Kind = Kind { name: "replay", recognises: begins_a_replay };
+
     /// Reads the replay in a file of any name.
     pub fn read(path: &Path) -> Result<Self, ReplayError> {
         let file = File::open(path)?;
@@ -78,10 +81,15 @@ impl Replay {
     }
 
     fn from_json(bytes: &[u8]) -> Result<Self, ReplayError> {
-        let text = files::decode_text(bytes);
+        let foreign = ReplayError::Foreign("it is neither zstd nor a JSON object");
+        let text = match files::decode_text(bytes) {
+            Ok(text) => text,
+            Err(cause) if bytes.starts_with(b"{\"ENGINE_VERSION") => return Err(cause.into()),
+            Err(_) => return Err(foreign),
+        };
         match text.trim_start().chars().next() {
             Some('{') => {}
-            Some(_) => return Err(ReplayError::Foreign("it is neither zstd nor a JSON object")),
+            Some(_) => return Err(foreign),
             None => return Err(ReplayError::Empty),
         }
         let mut replay: Self =
@@ -102,6 +110,7 @@ impl Replay {
         {
             replay.count_seats_from_zero();
         }
+        replay.complete();
         replay.check().map_err(ReplayError::Damaged)?;
         Ok(replay)
     }
@@ -135,15 +144,6 @@ impl Replay {
         let numbered = self.players.iter().map(|player| player.player_id).eq(PlayerId::all(count));
         if !(1..=MAX_PLAYERS).contains(&count) || !numbered {
             return Err(format!("it must have 1 to {MAX_PLAYERS} players, numbered from 0"));
-        }
-        if !self
-            .game_statistics
-            .player_statistics
-            .iter()
-            .map(|player| player.player_id)
-            .eq(PlayerId::all(count))
-        {
-            return Err("its statistics are not those of its players".to_owned());
         }
         if !(2..=MAX_TURNS as usize + 2).contains(&self.full_frames.len()) {
             return Err(format!(
@@ -186,6 +186,13 @@ impl Replay {
         let outside = cells.find(|&cell| !self.production_map.torus().contains(cell));
         outside.map_or(Ok(()), |cell| Err(format!("{cell} is not on the map")))
     }
+}
+
+fn begins_a_replay(head: &[u8]) -> bool {
+    const FIRST_KEY: &[u8; 18] = b"{\"ENGINE_VERSION\":";
+    let mut start = [0; FIRST_KEY.len()];
+    let unpacked = zstd::Decoder::with_buffer(head).and_then(|mut it| it.read_exact(&mut start));
+    head.starts_with(FIRST_KEY) || (unpacked.is_ok() && start == *FIRST_KEY)
 }
 
 fn decompress(bytes: &[u8]) -> Result<Vec<u8>, ReplayError> {

@@ -6,6 +6,7 @@ mod compare;
 mod file;
 mod find;
 mod keyed;
+mod lenient;
 mod record;
 mod verify;
 mod wire;
@@ -26,20 +27,22 @@ pub use verify::Rejection;
 #[non_exhaustive]
 pub struct Replay {
     /// The engine that played it.
-    #[serde(rename = "ENGINE_VERSION", default)]
+    #[serde(rename = "ENGINE_VERSION", default, deserialize_with = "lenient::any")]
     pub engine_version: String,
     #[serde(rename = "GAME_CONSTANTS")]
     constants: constants::Table,
-    #[serde(rename = "REPLAY_FILE_VERSION")]
+    #[serde(rename = "REPLAY_FILE_VERSION", default, deserialize_with = "lenient::any")]
     file_version: u32,
     /// The start, a frame for each turn, and the end.
     pub full_frames: Vec<Frame>,
     /// Ranks, scores and statistics.
+    #[serde(default, deserialize_with = "lenient::statistics")]
     pub game_statistics: GameStatistics,
     /// The map's seed.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "lenient::any")]
     pub map_generator_seed: u32,
     /// The number of players that the map was made for.
+    #[serde(default, deserialize_with = "lenient::any")]
     pub number_of_players: usize,
     /// The players, by seat.
     pub players: Vec<PlayerRecord>,
@@ -60,16 +63,18 @@ impl Replay {
 #[non_exhaustive]
 pub struct PlayerRecord {
     /// Its bank, which is 0 if it failed to start.
+    #[serde(default, deserialize_with = "lenient::any")]
     pub energy: Halite,
-    #[serde(default, deserialize_with = "wire::or_default")]
+    #[serde(default, deserialize_with = "lenient::any")]
     entities: Vec<(i64, wire::Location)>,
     /// Its shipyard.
     #[serde(with = "wire::Xy")]
     pub factory_location: Cell,
     /// Its name.
+    #[serde(default, deserialize_with = "lenient::any")]
     pub name: String,
     /// Its seat.
-    #[serde(with = "wire::Seat")]
+    #[serde(with = "wire::SeatNumber")]
     pub player_id: PlayerId,
 }
 
@@ -79,19 +84,22 @@ pub struct PlayerRecord {
 #[non_exhaustive]
 pub struct Frame {
     /// The marked cells, after the turn.
-    #[serde(deserialize_with = "wire::or_default")]
+    #[serde(default, deserialize_with = "lenient::or_default")]
     pub cells: Vec<CellRecord>,
     /// Everything credited to each seat so far, after the turn.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "lenient::or_default")]
     pub deposited: Keyed<Halite>,
     /// Each seat's bank, after the turn.
+    #[serde(default, deserialize_with = "lenient::or_default")]
     pub energy: Keyed<Halite>,
     /// Each seat's ships by id, before the turn.
+    #[serde(default, deserialize_with = "lenient::or_default")]
     pub entities: Keyed<Keyed<ShipRecord>>,
     /// What happened, in order.
-    #[serde(deserialize_with = "wire::or_default")]
+    #[serde(default, deserialize_with = "lenient::or_default")]
     pub events: Vec<EventRecord>,
     /// Each seat's commands. A seat is absent from the turn of its termination on.
+    #[serde(default, deserialize_with = "lenient::or_default")]
     pub moves: Keyed<Vec<MoveRecord>>,
 }
 
@@ -189,6 +197,9 @@ pub struct GameStatistics {
     pub number_turns: u32,
     /// Each seat's figures.
     pub player_statistics: Vec<StatisticsRecord>,
+    /// Whether any figure was not in the official form, as with other people's engines.
+    #[serde(skip)]
+    is_foreign: bool,
 }
 
 /// The stored form of [`saltern_game::PlayerStatistics`].
@@ -208,10 +219,10 @@ pub struct StatisticsRecord {
     pub last_turn_alive: u32,
     pub last_turn_ship_spawn: u32,
     pub max_entity_distance: u32,
-    #[serde(deserialize_with = "wire::or_default")]
+    #[serde(deserialize_with = "lenient::or_default")]
     pub mining_efficiency: f64,
     pub number_dropoffs: u32,
-    #[serde(with = "wire::Seat")]
+    #[serde(with = "wire::SeatNumber")]
     pub player_id: PlayerId,
     pub random_id: u32,
     pub rank: u32,

@@ -15,6 +15,9 @@ pub enum Rejection {
     /// It was played under other rules, or lacks commands.
     #[error("{0}")]
     Unsupported(String),
+    /// Its constants or its first position are impossible.
+    #[error("its opening cannot be played: {0}")]
+    Unplayable(String),
     /// It records something that the rules do not give.
     #[error("turn {turn}, {field}: the replay has {recorded}, and the rules give {simulated}")]
     Mismatch {
@@ -47,7 +50,7 @@ impl Replay {
     pub fn verify(&self) -> Result<(), Rejection> {
         let recording = Verifier::new(self)?.finish()?;
         // Earlier engines, and other people's, keep other statistics.
-        if supported_version(self)? < Some([1, 2, 0]) {
+        if supported_version(self)? < Some([1, 2, 0]) || self.game_statistics.is_foreign {
             return Ok(());
         }
         let simulated = GameStatistics {
@@ -278,9 +281,7 @@ fn supported_version(replay: &Replay) -> Result<Version, Rejection> {
 }
 
 fn first_state(replay: &Replay) -> Result<State, Rejection> {
-    let impossible = |cause: &dyn std::fmt::Display| {
-        Rejection::Unsupported(format!("it cannot be played: {cause}"))
-    };
+    let impossible = |cause: &dyn std::fmt::Display| Rejection::Unplayable(cause.to_string());
     let constants = replay.constants().map_err(|cause| impossible(&cause))?;
     let frame = &replay.full_frames[0];
     let mut halite = replay.production_map.clone();

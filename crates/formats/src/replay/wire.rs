@@ -3,14 +3,7 @@
 use saltern_game::{Cell, Command, Direction, Grid, Halite, PlayerId, ShipId, Torus};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-use super::{EventRecord, MoveRecord};
-
-/// Reads `null`, which some engines write for an empty list or an undefined ratio.
-pub(super) fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
-    input: D,
-) -> Result<T, D::Error> {
-    Ok(Option::deserialize(input)?.unwrap_or_default())
-}
+use super::{EventRecord, MoveRecord, lenient::or_default};
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Cell")]
@@ -21,7 +14,7 @@ pub(super) struct Xy {
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "PlayerId")]
-pub(super) struct Seat(u8);
+pub(super) struct SeatNumber(u8);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Location(#[serde(with = "Xy")] pub Cell);

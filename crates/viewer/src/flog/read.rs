@@ -37,7 +37,7 @@ impl Flog {
             return Err(FlogError::TooLarge);
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        Self::parse(&name, &files::decode_text(&bytes))
+        Self::parse(&name, &files::decode_text(&bytes)?)
     }
 
     /// Brackets and commas are optional, and the last entry may be cut short.
