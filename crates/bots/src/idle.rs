@@ -9,6 +9,7 @@ parameters! {
     pub(crate) struct Parameters {}
 }
 
+#[derive(Clone)]
 pub(crate) struct Idle;
 
 impl Design for Idle {

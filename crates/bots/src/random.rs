@@ -17,6 +17,7 @@ parameters! {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Random {
     parameters: Parameters,
     me: PlayerId,

@@ -6,6 +6,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
+use saltern_formats::Recording;
 use saltern_game::{PlayerId, State};
 use saltern_models::{Weights, WeightsError};
 
@@ -210,6 +211,17 @@ impl BuiltIn {
     /// The bot for seat `me` of one game, which begins in `state`.
     pub fn start(&self, state: &State, me: PlayerId) -> Box<dyn Bot> {
         (self.start)(&self.parameters, state, me)
+    }
+
+    /// The bot for seat `me` of a recorded game, shown the turns before `turn` as if it played them.
+    pub fn take_over(&self, recording: &Recording, turn: u32, me: PlayerId) -> Box<dyn Bot> {
+        let mut cursor = recording.seek(1);
+        let mut bot = self.start(cursor.state(), me);
+        while cursor.state().turn() < turn.min(recording.turns() + 1) {
+            bot.play(cursor.state());
+            cursor.advance();
+        }
+        bot
     }
 }
 

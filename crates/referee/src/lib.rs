@@ -20,7 +20,6 @@ mod referee;
 mod report;
 mod rerun;
 mod seat;
-mod serve;
 
 pub use entrant::Entrant;
 pub use messages::bot_input;
@@ -32,4 +31,3 @@ pub use process::{
 pub use referee::{Options, PlayError, play, play_on};
 pub use report::{Elimination, Fault, FaultKind, FileStem, Report, SeatReport, Timing};
 pub use rerun::{Answer, rerun};
-pub use serve::{ServeError, serve, serve_aloud};

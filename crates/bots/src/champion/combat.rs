@@ -29,6 +29,7 @@ impl Stake {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Combat {
     /// The free holds and the structures around each cell: ours, and the enemies'.
     pub friends: Grid<f32>,

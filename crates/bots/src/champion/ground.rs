@@ -13,6 +13,7 @@ const PULL_RADIUS: u32 = 8;
 const MOST_CONCEDED: f32 = 0.8;
 
 /// A grid for each fact, so that the passes over the map use vector instructions.
+#[derive(Clone)]
 pub(super) struct Ground {
     /// What will be left when a ship arrives.
     pub halite: Grid<f32>,

@@ -5,6 +5,7 @@ use saltern_tactics::census;
 
 use super::{Scene, outlook::Outlook};
 
+#[derive(Clone)]
 pub(super) struct Inspiration {
     /// 1 where a ship would be inspired now, and else 0.
     pub now: Grid<f32>,

@@ -48,6 +48,7 @@ const SITES_EVERY: u32 = 4;
 /// How far the estimate of a turn's value moves towards the latest one.
 const TURN_VALUE_GAIN: f32 = 0.2;
 
+#[derive(Clone)]
 pub(crate) struct Champion {
     me: PlayerId,
     style: Style,
@@ -57,6 +58,7 @@ pub(crate) struct Champion {
 }
 
 /// Tables that last the game.
+#[derive(Clone)]
 struct Tools {
     rings: Rings,
     journeys: Journeys,
@@ -68,6 +70,7 @@ struct Tools {
 }
 
 /// What changes from turn to turn.
+#[derive(Clone)]
 struct Mind {
     forecaster: Forecaster,
     /// Our structures, without and with the planned one.

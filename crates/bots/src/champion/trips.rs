@@ -19,6 +19,7 @@ pub(super) struct Trip {
 }
 
 /// For each cell, the ship that means to get there first, and when.
+#[derive(Clone)]
 pub(super) struct Claims(Grid<(ShipId, f32)>);
 
 impl Claims {

@@ -9,6 +9,7 @@ use crate::{intent::Intent, seat::Seat};
 /// How far a builder looks for a better cell while it waits for funds.
 const HUNT_RADIUS: u32 = 3;
 
+#[derive(Clone)]
 pub(super) struct Zones {
     filter: Kernel,
     most_dropoffs: usize,

@@ -7,6 +7,7 @@ use saltern_game::{Grid, Halite, State};
 use super::Parameters;
 use crate::seat::Seat;
 
+#[derive(Clone)]
 pub(super) struct Economy {
     initial_halite: Halite,
     /// From 0 on a poor map to 1 on a rich one.

@@ -59,6 +59,7 @@ impl fmt::Display for Order {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Hpt {
     parameters: Parameters,
     me: PlayerId,

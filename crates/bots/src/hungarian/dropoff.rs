@@ -6,6 +6,7 @@ use saltern_tactics::{Kernel, Nearest};
 use super::{Parameters, Role};
 use crate::{intent::Intent, seat::Seat};
 
+#[derive(Clone)]
 pub(super) struct Planner {
     pub site: Option<Cell>,
     density: Kernel,

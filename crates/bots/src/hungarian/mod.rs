@@ -48,6 +48,7 @@ impl fmt::Display for Role {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Hungarian {
     parameters: Parameters,
     me: PlayerId,

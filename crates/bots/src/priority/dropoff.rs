@@ -6,6 +6,7 @@ use saltern_tactics::Kernel;
 use super::{Parameters, Status, View};
 use crate::intent::Intent;
 
+#[derive(Clone)]
 pub(super) struct Settlement {
     /// The next dropoff's site and builder.
     plan: Option<(Cell, ShipId)>,

@@ -52,6 +52,7 @@ impl fmt::Display for Status {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Priority {
     parameters: Parameters,
     me: PlayerId,

@@ -15,6 +15,7 @@ parameters! {
 
 pub(crate) type Dqn = Solo<Agent>;
 
+#[derive(Clone)]
 pub(crate) struct Agent {
     network: Arc<QNetwork>,
     /// The latest Q-values.

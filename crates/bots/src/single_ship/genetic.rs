@@ -31,6 +31,7 @@ parameters! {
 
 pub(crate) type Genetic = Solo<Genome>;
 
+#[derive(Clone)]
 pub(crate) struct Genome {
     genes: Parameters,
     rings: Rings,

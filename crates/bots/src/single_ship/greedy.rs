@@ -26,6 +26,7 @@ parameters! {
 
 pub(crate) type Greedy = Solo<Rules>;
 
+#[derive(Clone)]
 pub(crate) struct Rules {
     parameters: Parameters,
     homing: Homing,

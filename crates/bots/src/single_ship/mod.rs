@@ -18,7 +18,7 @@ pub(crate) use svm::Imitator;
 use crate::{Bot, Thought, Topic, intent::thought, seat::Seat};
 
 /// Chooses the moves of one ship.
-pub(crate) trait Pilot: Send {
+pub(crate) trait Pilot: Clone + Send + 'static {
     /// Where `ship` should go. It stays if it lacks the fuel, or if a ship is in the way.
     fn steer(&mut self, seat: Seat<'_>, ship: &Ship) -> Direction;
 
@@ -32,6 +32,7 @@ pub(crate) trait Pilot: Send {
 }
 
 /// A player that buys a ship whenever it has none, and hands its oldest ship to a pilot.
+#[derive(Clone)]
 pub(crate) struct Solo<P> {
     me: PlayerId,
     pilot: P,
@@ -73,7 +74,7 @@ fn towards(seat: Seat<'_>, ship: &Ship, target: Cell) -> Direction {
 }
 
 /// Whether a ship is on its way to the shipyard. Moving burns cargo, so this must be remembered.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Homing(bool);
 
 impl Homing {

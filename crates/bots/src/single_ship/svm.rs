@@ -18,6 +18,7 @@ parameters! {
 
 pub(crate) type Imitator = Solo<Pupil>;
 
+#[derive(Clone)]
 pub(crate) struct Pupil {
     machine: Arc<Svm>,
     full_cargo: Halite,

@@ -12,6 +12,7 @@ const CHOICES: usize = 16;
 /// What a step away from its cell costs a ship, on the scale of the network's likings.
 const RESOLVE: f32 = 2.0;
 
+#[derive(Clone)]
 pub(super) struct Greedy {
     rings: Rings,
     targets: Targets,

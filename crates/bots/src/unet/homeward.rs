@@ -8,6 +8,7 @@ use saltern_tactics::{Paths, last_call};
 use super::{Costs, Parameters};
 use crate::seat::Seat;
 
+#[derive(Clone)]
 pub(super) struct Homeward(Paths);
 
 impl Homeward {

@@ -53,6 +53,7 @@ impl fmt::Display for Role {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Learner {
     parameters: Parameters,
     network: Arc<UNet>,

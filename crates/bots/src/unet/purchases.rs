@@ -6,6 +6,7 @@ use saltern_models::unet::Heads;
 use super::Parameters;
 use crate::seat::Seat;
 
+#[derive(Clone)]
 pub(super) struct Purchases {
     /// The ship that becomes a dropoff.
     pub builder: Option<ShipId>,

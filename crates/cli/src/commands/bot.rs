@@ -1,15 +1,20 @@
 //! `saltern bot`
 
 use std::{
-    fs::File,
     io::{BufWriter, stdin, stdout},
     path::PathBuf,
 };
 
 use anyhow::Context;
+use saltern_formats::output::Guard;
+use saltern_game::State;
 use saltern_viewer::FlogWriter;
 
-use crate::{failure::Outcome, options, thoughts};
+use crate::{
+    failure::Outcome,
+    options,
+    thoughts::{self, FLOG},
+};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -21,15 +26,15 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
-    let (bot, input, output) =
-        (options::built_in(&arguments.bot)?, stdin().lock(), stdout().lock());
-    let Some(path) = arguments.flog else {
-        return Ok(saltern_referee::serve(&bot, input, output)?);
-    };
-    let name = || path.display().to_string();
-    let mut flog = FlogWriter::new(BufWriter::new(File::create(&path).with_context(name)?));
-    saltern_referee::serve_aloud(&bot, input, output, |turn, it| {
-        flog.write(thoughts::remarks(turn, it))
+    let bot = options::built_in(&arguments.bot)?;
+    let mut guard = Guard::default();
+    let output = arguments.flog.map(|path| guard.claim(&path, FLOG)).transpose()?;
+    let file = output.map(|output| output.open()).transpose()?;
+    let mut flog = file.map(|file| FlogWriter::new(BufWriter::new(file)));
+    let start = |state: &State, me| bot.start(state, me);
+    saltern_kit::serve_on(stdin().lock(), stdout().lock(), bot.name(), start, |bot, state| {
+        let Some(flog) = &mut flog else { return Ok(()) };
+        flog.write(thoughts::remarks(state.turn(), &bot.thoughts(state)))
     })?;
-    Ok(flog.finish().with_context(name)?)
+    Ok(flog.map_or(Ok(()), FlogWriter::finish).context("cannot finish the f-log")?)
 }

@@ -12,6 +12,7 @@ pub(super) const HOME: Place = 0;
 /// Halite counts for more the further it lies above the dregs, and in full from this far above.
 const RAMP: Halite = 300;
 
+#[derive(Clone)]
 pub(super) struct Chart {
     pub constants: Constants,
     pub cells: Vec<Cell>,

@@ -40,6 +40,7 @@ parameters! {
 
 pub(crate) type Planner = Solo<Navigator>;
 
+#[derive(Clone)]
 pub(crate) struct Navigator {
     parameters: Parameters,
     shipyard: Cell,

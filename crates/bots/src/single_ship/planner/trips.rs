@@ -65,6 +65,7 @@ struct Visit {
 }
 
 /// A way home.
+#[derive(Clone)]
 pub(super) struct Trip {
     pub turns: u32,
     pub cargo: Halite,
@@ -78,6 +79,7 @@ impl Trip {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Trips {
     /// A row for each turn of departure, from 0, with a visit for each place.
     visits: Vec<Visit>,
