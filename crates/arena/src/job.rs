@@ -165,7 +165,7 @@ impl Job {
 
     pub(crate) fn referee(&self, record: bool, abandon: &AtomicBool) -> Result<(Played, Report)> {
         let opening = self.rules.opening(self.size, self.players.len(), self.seed)?;
-        let entrants: Vec<_> = self.players.iter().map(|it| it.entrant.clone()).collect();
+        let entrants: Vec<_> = self.players.iter().map(|it| it.entrant.contestant()).collect();
         let turn_limit = self.rules.turn_timeout_ms.map(Duration::from_millis);
         let mut options = Options::default();
         options.limits = turn_limit.map_or(Limits::NONE, Limits::with_turn).excluding_load();

@@ -17,6 +17,7 @@
 
 mod arena;
 mod bots;
+mod entrant;
 mod error;
 mod executor;
 mod job;
@@ -29,6 +30,7 @@ mod store;
 
 pub use arena::{Arena, Event, Storage};
 pub use bots::{Contender, Player, placeholders, players, tell_apart};
+pub use entrant::Entrant;
 pub use error::{Error, Result, require};
 pub use executor::{Executor, Threads, Work};
 pub use job::{Fault, Finish, Job, Keep, Played, Rules};

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use saltern_arena::Entrant;
 use saltern_bots::BuiltIn;
-use saltern_referee::{Entrant, Limits};
+use saltern_referee::Limits;
 
 use crate::failure::{Failure, Outcome};
 

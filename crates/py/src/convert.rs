@@ -7,11 +7,11 @@ use pyo3::{
     exceptions::{PyOSError, PyValueError},
     prelude::*,
 };
+use saltern_arena::Entrant;
 use saltern_bots::BuiltIn;
 use saltern_formats::protocol;
 use saltern_game::{Command, PlayerId, State};
 use saltern_models::planes::BoardEncoder;
-use saltern_referee::Entrant;
 
 pub(crate) type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
 /// Rows of whole numbers, whose columns Python names.

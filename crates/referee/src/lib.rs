@@ -2,32 +2,42 @@
 //!
 //! ```
 //! use saltern_formats::Opening;
-//! use saltern_referee::{Entrant, Options, play};
+//! use saltern_game::{Command, State};
+//! use saltern_referee::{Contestant, Options, play};
 //!
-//! let bots = [Entrant::parse("random")?, Entrant::parse("idle")?];
-//! let report = play(&Opening::standard(32, 2, 7)?, &bots, &Options::default(), &mut ())?;
-//! assert_eq!(report.outcome.players[1].final_production, 5000);
+//! #[derive(Clone)]
+//! struct Spender;
+//!
+//! impl saltern_kit::Bot for Spender {
+//!     fn play(&mut self, _state: &State) -> Vec<Command> {
+//!         vec![Command::Spawn]
+//!     }
+//! }
+//!
+//! let bots = [Contestant::in_process("spender", |_state, _seat| Box::new(Spender))];
+//! let report = play(&Opening::standard(32, 1, 7)?, &bots, &Options::default(), &mut ())?;
+//! assert_eq!(report.seats[0].name, "spender");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod entrant;
-mod journal;
+mod contestant;
+mod game;
+mod log;
 mod messages;
 mod observer;
 mod order;
 mod process;
-mod referee;
 mod report;
 mod rerun;
 mod seat;
 
-pub use entrant::Entrant;
+pub use contestant::{Contestant, StartBot};
+pub use game::{Options, PlayError, play, play_on};
 pub use messages::bot_input;
 pub use observer::{Level, LogLine, Observer};
 pub use process::{
     Clock, Exit, InterruptGuard, Limits, Monitor, ShellCommand, Wrapper, defer_interrupts,
     is_interrupted, quote, run_command, split_words,
 };
-pub use referee::{Options, PlayError, play, play_on};
 pub use report::{Elimination, Fault, FaultKind, FileStem, Report, SeatReport, Timing};
 pub use rerun::{Answer, rerun};

@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use saltern_bots::Thought;
 use saltern_game::{Game, PlayerId};
+use saltern_kit::Thought;
 
 /// Is told what happens in a game. `()` ignores everything.
 pub trait Observer {
     /// A line of the official engine's log.
     fn log(&mut self, _line: LogLine<'_>) {}
 
-    /// Why a built-in bot gave its commands for `turn`, if the options ask for thoughts.
+    /// Why an in-process bot gave its commands for `turn`, if the options ask for thoughts.
     fn thoughts(&mut self, _seat: PlayerId, _turn: u32, _thoughts: &[Thought]) {}
 
     /// The game after each turn.

@@ -122,7 +122,7 @@ impl Timing {
 pub struct Fault {
     /// Whose it was.
     pub seat: PlayerId,
-    /// The bot's command, or its built-in name.
+    /// The bot's command, or the name of an in-process one.
     pub command: String,
     /// The turn, or 0 if it failed to start.
     pub turn: u32,

@@ -1,138 +1,187 @@
-//! One bot's place in a running game.
+//! The running bots of a game: starting them, asking them for commands, and stopping them.
 
 use std::{
+    io,
     panic::{AssertUnwindSafe, catch_unwind},
     time::Instant,
 };
 
-use saltern_bots::{Bot, BuiltIn, Thought};
 use saltern_formats::protocol;
 use saltern_game::{Command, PlayerId, State};
+use saltern_kit::{Bot, Thought};
 
 use crate::{
-    Elimination, Fault, FaultKind, SeatReport, Timing,
-    journal::{Journal, Moment},
-    process::{Failure, Process},
+    Contestant, Elimination, Fault, FaultKind, Limits, SeatReport, StartBot, Timing,
+    process::{self, Failure, Launcher, Process},
 };
 
-pub(crate) enum Occupant {
+enum RunningBot {
     /// The bot is made on its first turn, from the same state as over the protocol.
-    BuiltIn(BuiltIn, Option<Box<dyn Bot>>),
-    Child(Process),
-    Gone,
+    InProcess(StartBot, Option<Box<dyn Bot>>),
+    Child(Box<Process>),
+    Stopped,
 }
 
 pub(crate) struct Seat {
     pub id: PlayerId,
-    pub command: String,
     pub name: String,
-    pub occupant: Occupant,
-    pub journal: Journal,
+    /// Its latest answer.
+    pub commands: Vec<Command>,
     pub timing: Timing,
     pub fault: Option<Fault>,
     pub eliminated: Option<Elimination>,
+    /// The command or the name that it was entered with.
+    entered_as: String,
+    bot: RunningBot,
 }
 
-/// A failure to answer, before it is logged.
-pub(crate) struct Silence {
+/// Why a bot gave no usable answer.
+pub(crate) struct ReplyFailure {
     pub kind: FaultKind,
     pub reason: String,
-    /// The line that could not be used.
-    pub line: Vec<u8>,
+    /// The line that could not be used, and whatever followed it, in the official log's form.
+    pub received: Vec<u8>,
 }
 
-impl From<Failure> for Silence {
-    fn from(failure: Failure) -> Self {
+impl ReplyFailure {
+    fn new(failure: &Failure, received: Vec<u8>) -> Self {
         let kind = match failure {
             Failure::SendTimeout(_) | Failure::ReadTimeout(_) => FaultKind::TimedOut,
             Failure::CannotSend(_) | Failure::OutputEnded => FaultKind::Crashed,
             Failure::LineTooLong => FaultKind::Garbled,
             Failure::OverLimit(_) => FaultKind::OverLimit,
         };
-        Self { kind, reason: failure.to_string(), line: Vec::new() }
+        Self { kind, reason: failure.to_string(), received }
     }
 }
 
-impl Silence {
-    /// Adds the commands in a child's reply to `commands`.
-    pub fn decode(line: Result<Vec<u8>, Failure>, commands: &mut Vec<Command>) -> Result<(), Self> {
-        let line = line?;
-        let decoded = protocol::decode_commands(&line, commands);
-        decoded.map_err(|error| Self { kind: FaultKind::Garbled, reason: error.to_string(), line })
-    }
+/// How it went for each of the bots that were asked, by its place among the seats.
+pub(crate) type Replies = Vec<(usize, Result<(), ReplyFailure>)>;
+
+/// Sends each child process its greeting, and takes its name.
+pub(crate) fn greet(
+    seats: &mut [Seat],
+    greetings: &[Vec<u8>],
+    limits: Limits,
+) -> io::Result<Replies> {
+    let requests = seats.iter_mut().zip(greetings);
+    let requests = requests.filter_map(|(seat, bytes)| Some((seat.process()?, bytes.as_slice())));
+    let replies = process::exchange(requests, limits, limits.start)?;
+    let children = seats.iter_mut().enumerate().filter(|(_, seat)| seat.is_child());
+    let results = children.zip(replies).map(|((place, seat), reply)| {
+        let name = reply.line.map_err(|it| ReplyFailure::new(&it, seat.unused_output().to_vec()));
+        (place, name.map(|line| seat.name = protocol::decode_name(&line)))
+    });
+    Ok(results.collect())
+}
+
+/// Sends each child process a turn's `frame`, and takes its commands.
+pub(crate) fn ask_children(
+    seats: &mut [Seat],
+    frame: &[u8],
+    limits: Limits,
+) -> io::Result<Replies> {
+    let requests = seats.iter_mut().filter_map(|seat| Some((seat.process()?, frame)));
+    let replies = process::exchange(requests, limits, limits.turn)?;
+    let children = seats.iter_mut().enumerate().filter(|(_, seat)| seat.is_child());
+    let results = children.zip(replies).map(|((place, seat), reply)| {
+        seat.timing.add(reply.time);
+        (place, seat.read_commands(reply.line))
+    });
+    Ok(results.collect())
 }
 
 impl Seat {
+    pub fn start(
+        id: PlayerId,
+        contestant: &Contestant,
+        launcher: &mut Launcher,
+    ) -> io::Result<Self> {
+        let bot = match contestant {
+            Contestant::InProcess(_, start) => RunningBot::InProcess(start.clone(), None),
+            Contestant::Command(command) => {
+                RunningBot::Child(Box::new(Process::start(launcher, command)?))
+            }
+        };
+        Ok(Self { bot, ..Self::empty(id, &contestant.to_string()) })
+    }
+
     /// The seat of a player who was out before the bots started.
     pub fn empty(id: PlayerId, name: &str) -> Self {
-        Self::new(id, name.to_owned(), Occupant::Gone)
+        Self {
+            id,
+            name: name.to_owned(),
+            commands: Vec::new(),
+            timing: Timing::default(),
+            fault: None,
+            eliminated: None,
+            entered_as: name.to_owned(),
+            bot: RunningBot::Stopped,
+        }
     }
 
-    pub fn new(id: PlayerId, command: String, occupant: Occupant) -> Self {
-        let (name, journal, timing) = (command.clone(), Journal::default(), Timing::default());
-        Self { id, command, name, occupant, journal, timing, fault: None, eliminated: None }
+    pub fn is_child(&self) -> bool {
+        matches!(self.bot, RunningBot::Child(_))
     }
 
-    pub fn process(&mut self) -> Option<&mut Process> {
-        if let Occupant::Child(process) = &mut self.occupant { Some(process) } else { None }
+    fn process(&mut self) -> Option<&mut Process> {
+        if let RunningBot::Child(process) = &mut self.bot { Some(process) } else { None }
     }
 
-    /// The commands of a built-in bot, or `None` if none sits here.
-    pub fn think(&mut self, state: &State) -> Option<Result<Vec<Command>, Silence>> {
-        let Occupant::BuiltIn(design, bot) = &mut self.occupant else { return None };
+    fn unused_output(&self) -> &[u8] {
+        if let RunningBot::Child(process) = &self.bot { process.unused_output() } else { &[] }
+    }
+
+    fn read_commands(&mut self, line: Result<Vec<u8>, Failure>) -> Result<(), ReplyFailure> {
+        let received = |seat: &Self, line: &[u8]| [line, b"\n", seat.unused_output()].concat();
+        let line = line.map_err(|failure| ReplyFailure::new(&failure, received(self, b"")))?;
+        protocol::decode_commands(&line, &mut self.commands).map_err(|error| ReplyFailure {
+            kind: FaultKind::Garbled,
+            reason: error.to_string(),
+            received: received(self, &line),
+        })
+    }
+
+    /// Forgets the last turn's commands, and takes new ones if the bot plays in this process.
+    pub fn begin_turn(&mut self, state: &State) -> Result<(), ReplyFailure> {
+        self.commands.clear();
+        let RunningBot::InProcess(start, bot) = &mut self.bot else { return Ok(()) };
         let began = Instant::now();
-        // A bot that panicked is dropped, so its broken state is never seen.
-        let play = AssertUnwindSafe(|| {
-            bot.get_or_insert_with(|| design.start(state, self.id)).play(state)
-        });
-        let commands = catch_unwind(play).map_err(|panic| {
-            let text = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref().copied());
-            let reason = format!("the bot panicked: {}", text.unwrap_or("no message"));
-            Silence { kind: FaultKind::Crashed, reason, line: Vec::new() }
-        });
+        // A bot that panics is terminated, so its broken state is never seen.
+        let play =
+            AssertUnwindSafe(|| bot.get_or_insert_with(|| start(state, self.id)).play(state));
+        let commands = catch_unwind(play);
         self.timing.add(began.elapsed());
-        Some(commands)
+        commands.map(|commands| self.commands = commands).map_err(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref().copied()).unwrap_or("no message");
+            let reason = format!("the bot panicked: {text}");
+            ReplyFailure { kind: FaultKind::Crashed, reason, received: Vec::new() }
+        })
     }
 
-    /// What lay behind a built-in bot's latest commands. A panic here loses only the thoughts.
+    /// The reasons for an in-process bot's latest commands. A panic here loses only these.
     pub fn thoughts(&self, state: &State) -> Option<Vec<Thought>> {
-        let Occupant::BuiltIn(_, Some(bot)) = &self.occupant else { return None };
+        let RunningBot::InProcess(_, Some(bot)) = &self.bot else { return None };
         catch_unwind(AssertUnwindSafe(|| bot.thoughts(state))).ok()
     }
 
-    /// Stops the bot, and returns what it wrote to stderr, which also goes into its journal.
-    pub fn vacate(&mut self, moment: Moment) -> String {
-        let Occupant::Child(process) = std::mem::replace(&mut self.occupant, Occupant::Gone) else {
-            return String::new();
-        };
-        let stderr = process.stop();
-        if !stderr.is_empty() {
-            self.journal.line(moment, format_args!("Bot error output was:\n{stderr}"));
+    /// Stops the bot, and returns the end of its stderr.
+    pub fn stop(&mut self) -> String {
+        match std::mem::replace(&mut self.bot, RunningBot::Stopped) {
+            RunningBot::Child(process) => process.stop(),
+            _ => String::new(),
         }
-        stderr
     }
 
-    /// Stops the bot for a fault, and returns its stderr.
-    pub fn expel(&mut self, moment: Moment, kind: FaultKind, reason: String) -> String {
-        let stderr = self.vacate(moment);
-        let turn = if let Moment::Turn(turn) = moment { turn } else { 0 };
-        let command = self.command.clone();
-        self.fault =
-            Some(Fault { seat: self.id, command, turn, kind, reason, stderr: stderr.clone() });
-        stderr
+    /// Stops the bot for a fault on `turn`, where 0 is its start.
+    pub fn terminate(&mut self, turn: u32, kind: FaultKind, reason: String) -> &Fault {
+        let (command, stderr) = (self.entered_as.clone(), self.stop());
+        self.fault.insert(Fault { seat: self.id, command, turn, kind, reason, stderr })
     }
 
-    pub fn into_report(mut self) -> SeatReport {
-        self.vacate(Moment::End);
-        SeatReport {
-            name: self.name,
-            fault: self.fault,
-            eliminated: self.eliminated,
-            log: self.journal.text,
-            timing: self.timing,
-        }
+    pub fn into_report(self, log: String) -> SeatReport {
+        let Self { name, fault, eliminated, timing, .. } = self;
+        SeatReport { name, fault, eliminated, log, timing }
     }
 }

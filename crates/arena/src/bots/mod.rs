@@ -12,11 +12,11 @@ use std::{
 
 pub(crate) use identity::Identity;
 use saltern_bots::BuiltIn;
-use saltern_referee::{Entrant, ShellCommand};
+use saltern_referee::ShellCommand;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error,
+    Entrant, Error,
     error::{Result, require},
 };
 

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use saltern_arena::Entrant;
 use saltern_bots::BuiltIn;
 use saltern_formats::{
     Opening, Recording, constants, files,
     replay::{Encoding, Replay},
 };
 use saltern_game::{Constants, Generator, Torus, default_size};
-use saltern_referee::{Entrant, FileStem, Options, Report};
+use saltern_referee::{FileStem, Options, Report};
 use saltern_viewer::{Flog, GamePage};
 
 use crate::{
@@ -79,12 +80,13 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     (options.limits, options.thoughts) = (arguments.limits.limits(), arguments.thoughts);
     options.record = arguments.view || !arguments.no_replay;
     let interrupts = saltern_referee::defer_interrupts().map_err(Failure::run)?;
+    let bots: Vec<_> = entrants.iter().map(Entrant::contestant).collect();
     let mut listener = Listener::default();
     let report = match &past {
         Some((recording, turn)) => {
-            saltern_referee::play_on(recording, *turn, &entrants, &options, &mut listener)
+            saltern_referee::play_on(recording, *turn, &bots, &options, &mut listener)
         }
-        None => saltern_referee::play(&opening, &entrants, &options, &mut listener),
+        None => saltern_referee::play(&opening, &bots, &options, &mut listener),
     };
     drop(interrupts);
     let report = report.map_err(Failure::run)?;

@@ -8,7 +8,7 @@ use std::{ffi::OsString, fmt::Arguments, time::Duration};
 use anyhow::{Context, Result, anyhow};
 use saltern_formats::{ENGINE_VERSION, Opening, constants, snapshot::Snapshot};
 use saltern_game::{Constants, Generator, MAX_PLAYERS, PlayerId, Torus, default_size};
-use saltern_referee::{Entrant, Level, Limits, LogLine, Observer, Options, ShellCommand};
+use saltern_referee::{Contestant, Level, Limits, LogLine, Observer, Options, ShellCommand};
 use serde_json::Value;
 
 use crate::output::printable;
@@ -76,8 +76,8 @@ fn play(flags: &Flags) -> Result<u8> {
     log.say(Level::Info, None, format_args!("Map seed is {}", opening.seed));
 
     let interrupts = saltern_referee::defer_interrupts()?;
-    let entrants: Vec<_> = flags.bots.iter().map(ShellCommand::new).map(Entrant::Command).collect();
-    let report = saltern_referee::play(&opening, &entrants, &options(flags), &mut log)?;
+    let bots: Vec<_> = flags.bots.iter().map(ShellCommand::new).map(Contestant::Command).collect();
+    let report = saltern_referee::play(&opening, &bots, &options(flags), &mut log)?;
 
     let mut results = report.results(&opening);
     // These follow the flags even when a snapshot decides the map.

@@ -1,6 +1,7 @@
 //! Snapshots and replays of random games come back as they went.
 
 use proptest::{prelude::*, test_runner::RngSeed};
+use saltern_arena::Entrant;
 use saltern_bots::BuiltIn;
 use saltern_formats::{
     Opening,
@@ -8,11 +9,13 @@ use saltern_formats::{
     snapshot::Snapshot,
 };
 use saltern_game::{Constants, Generator, Torus};
-use saltern_referee::{Entrant, Options, Report, play};
+use saltern_referee::{Options, Report, play};
 
 fn random_game(opening: &Opening) -> Report {
-    let bots =
-        vec![Entrant::BuiltIn(BuiltIn::named("random").unwrap()); opening.state.players().len()];
+    let bots = vec![
+        Entrant::BuiltIn(BuiltIn::named("random").unwrap()).contestant();
+        opening.state.players().len()
+    ];
     let mut options = Options::default();
     options.record = true;
     play(opening, &bots, &options, &mut ()).unwrap()

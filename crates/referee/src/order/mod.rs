@@ -4,30 +4,30 @@
 //! them plays another game if it differs. So this module follows a game from outside, repeating the
 //! official engine's table operations, and only when child processes play.
 
-mod table;
+mod hash_order;
 
 use std::collections::HashMap;
 
+use hash_order::HashOrder;
 use saltern_game::{
     Cell, Event, Game, Harvest, PlayerId, Ship, ShipId, Standing, State, Turn, Wreck,
 };
-use table::Table;
 
 pub(crate) struct OfficialOrder {
-    fleets: Vec<Table<ShipId>>,
-    all_ships: Table<ShipId>,
-    marked: Table<Cell>,
-    destinations: Table<Cell>,
+    fleets: Vec<HashOrder<ShipId>>,
+    all_ships: HashOrder<ShipId>,
+    marked: HashOrder<Cell>,
+    destinations: HashOrder<Cell>,
 }
 
 impl OfficialOrder {
     pub fn new(state: &State) -> Self {
-        let fleets = state.player_ids().map(|_| Table::new()).collect();
+        let fleets = state.player_ids().map(|_| HashOrder::new()).collect();
         let mut order = Self {
             fleets,
-            all_ships: Table::new(),
-            marked: Table::new(),
-            destinations: Table::new(),
+            all_ships: HashOrder::new(),
+            marked: HashOrder::new(),
+            destinations: HashOrder::new(),
         };
         state.ships().for_each(|ship| order.add(ship));
         order
@@ -86,7 +86,7 @@ impl OfficialOrder {
     }
 
     fn follow_moves(&mut self, turn: &Turn) {
-        self.destinations = Table::new();
+        self.destinations = HashOrder::new();
         for movement in &turn.movements {
             self.fleets[movement.owner.index()].remove(movement.ship);
             self.destinations.insert(movement.to);

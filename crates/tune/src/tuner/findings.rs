@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use saltern_referee::Entrant;
+use saltern_arena::Entrant;
 use serde_json::{Map, Value, json};
 
 use super::{Method, Tuner, settings::Settings, space::Space};

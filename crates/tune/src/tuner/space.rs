@@ -2,8 +2,8 @@
 
 use std::{str::FromStr, sync::Arc};
 
+use saltern_arena::Entrant;
 use saltern_bots::{BuiltIn, Kind, Parameter};
-use saltern_referee::Entrant;
 use serde::Serialize;
 
 use super::Tuning;

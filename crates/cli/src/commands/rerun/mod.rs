@@ -8,12 +8,13 @@ use std::{
 };
 
 use anyhow::Context;
+use saltern_arena::Entrant;
 use saltern_formats::{
     Recording,
     replay::{Rejection, Replay},
 };
 use saltern_game::PlayerId;
-use saltern_referee::{Entrant, Options, PlayError, SeatReport};
+use saltern_referee::{Fault, Options, PlayError};
 use saltern_viewer::{Flog, GamePage, Remark};
 use serde_json::json;
 
@@ -65,7 +66,7 @@ struct Comparison {
     turns: u32,
     differences: Vec<Difference>,
     flog: Flog,
-    report: SeatReport,
+    fault: Option<Fault>,
 }
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
@@ -80,7 +81,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     }
     let Some(entrant) = entrant else { return Ok(()) };
     let comparison = compare(&arguments, &recording, &entrant)?;
-    if let Some(fault) = &comparison.report.fault {
+    if let Some(fault) = &comparison.fault {
         note!("{fault}");
     }
     if arguments.json {
@@ -96,7 +97,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         page.flogs.push(comparison.flog);
         view::show(&page)?;
     }
-    let same = comparison.differences.is_empty() && comparison.report.fault.is_none();
+    let same = comparison.differences.is_empty() && comparison.fault.is_none();
     if same { Ok(()) } else { Err(Failure::Reported(1)) }
 }
 
@@ -123,26 +124,33 @@ fn compare(arguments: &Arguments, recording: &Recording, entrant: &Entrant) -> O
     options.thoughts = arguments.view || arguments.flog.is_some();
     let (mut turns, mut differences) = (0, Vec::new());
     let mut flog = Flog::new(format!("{entrant} as player {seat}"));
-    let report = saltern_referee::rerun(recording, seat, entrant, &options, |answer| {
-        turns = answer.state.turn();
-        let found = differences::between(&answer, seat);
-        thoughts::remarks(turns, answer.thoughts).for_each(|remark| flog.add(remark));
-        for difference in found.iter().filter(|_| options.thoughts) {
-            let (cell, message) = (difference.cell(), &difference.to_string());
-            flog.add(Remark { turn: turns, cell, message, colour: "#ff4d4d", topic: "difference" });
-        }
-        differences.extend(found);
-        if arguments.first && !differences.is_empty() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    });
-    Ok(Comparison { turns, differences, flog, report: report.map_err(Failure::run)? })
+    let fault =
+        saltern_referee::rerun(recording, seat, &entrant.contestant(), &options, |answer| {
+            turns = answer.state.turn();
+            let found = differences::between(&answer, seat);
+            thoughts::remarks(turns, answer.thoughts).for_each(|remark| flog.add(remark));
+            for difference in found.iter().filter(|_| options.thoughts) {
+                let (cell, message) = (difference.cell(), &difference.to_string());
+                flog.add(Remark {
+                    turn: turns,
+                    cell,
+                    message,
+                    colour: "#ff4d4d",
+                    topic: "difference",
+                });
+            }
+            differences.extend(found);
+            if arguments.first && !differences.is_empty() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+    Ok(Comparison { turns, differences, flog, fault: fault.map_err(Failure::run)? })
 }
 
-fn print_json(Comparison { turns, differences, report, .. }: &Comparison) {
-    let fault = report.fault.as_ref().map(|fault| {
+fn print_json(Comparison { turns, differences, fault, .. }: &Comparison) {
+    let fault = fault.as_ref().map(|fault| {
         json!({ "turn": fault.turn, "kind": fault.kind.to_string(), "reason": fault.reason, "stderr": fault.stderr })
     });
     let first_turn = differences.first().map(|difference| difference.turn);

@@ -1,10 +1,9 @@
-//! What can take a seat.
+//! A bot as users name it: built in, or a command.
 
 use std::{fmt, path::Path};
 
 use saltern_bots::{BuiltIn, ParameterError};
-
-use crate::ShellCommand;
+use saltern_referee::{Contestant, ShellCommand};
 
 /// A bot that can be entered into any number of games.
 #[derive(Clone, Debug)]
@@ -28,6 +27,16 @@ impl Entrant {
             bot.load(Path::new(file))?;
         }
         Ok(Self::BuiltIn(bot))
+    }
+
+    /// The bot as the referee takes it.
+    pub fn contestant(&self) -> Contestant {
+        match self.clone() {
+            Self::BuiltIn(bot) => {
+                Contestant::in_process(bot.name(), move |state, me| bot.start(state, me))
+            }
+            Self::Command(command) => Contestant::Command(command),
+        }
     }
 }
 

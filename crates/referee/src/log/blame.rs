@@ -1,81 +1,28 @@
-//! The text of a player's log file, in the official layout.
+//! Which of a player's commands caused an error or a warning.
 
-use std::{collections::HashMap, fmt::Display};
+use std::collections::HashMap;
 
-use saltern_game::{Command, Direction, Halite, ShipId, Violation, Warning};
+use saltern_game::{Command, Direction, Halite, ShipId, State, Violation, Warning};
 
-/// Commands shown on each side of one that is pointed at.
-const CONTEXT: usize = 2;
-/// The most related commands that are shown.
-const MOST_RELATED: usize = 5;
-
-/// When something happened. Each moment with anything to say gets a section.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Moment {
-    Start,
-    Turn(u32),
-    End,
+/// For each player, the place in its line and the price of each purchase. Prices depend on the
+/// position before the turn, so they are noted then.
+pub(crate) fn purchases(state: &State, orders: &[&[Command]]) -> Vec<Vec<(usize, Halite)>> {
+    let players = state.player_ids().zip(orders).map(|(id, commands)| {
+        let purchases = commands.iter().enumerate().filter(|(_, command)| match **command {
+            Command::Spawn => true,
+            Command::Construct(ship) => state.player(id).ship(ship).is_some(),
+            Command::Move(..) => false,
+        });
+        purchases.map(|(place, &command)| (place, state.expense(id, command))).collect()
+    });
+    players.collect()
 }
 
-#[derive(Default)]
-pub(crate) struct Journal {
-    pub text: String,
-    section: Option<Moment>,
-}
-
-impl Journal {
-    pub fn line(&mut self, moment: Moment, line: impl Display) {
-        if self.section.replace(moment) != Some(moment) {
-            let title = match moment {
-                Moment::Start => "Initialization Phase".to_owned(),
-                Moment::Turn(turn) => format!("Turn {turn}"),
-                Moment::End => "Game End".to_owned(),
-            };
-            self.text += &format!("\n{title}\n{}\n", "=".repeat(64));
-        }
-        self.text += &format!("{line}\n");
-    }
-
-    /// Writes `message`, and shows the commands that it is about.
-    pub fn complain(
-        &mut self,
-        moment: Moment,
-        message: impl Display,
-        commands: &[Command],
-        blame: Option<Blame>,
-    ) {
-        self.line(moment, message);
-        let Some(Blame { culprit, related, heading }) = blame else { return };
-        self.text += &format!("At command {} of {}:\n", culprit + 1, commands.len());
-        self.point_at(culprit, commands);
-        if !related.is_empty() {
-            self.line(moment, heading);
-        }
-        related.iter().take(MOST_RELATED).for_each(|&index| self.point_at(index, commands));
-        if related.len() > MOST_RELATED {
-            self.text +=
-                &format!("(suppressing {} other commands)\n\n", related.len() - MOST_RELATED);
-        }
-    }
-
-    fn point_at(&mut self, target: usize, commands: &[Command]) {
-        let first = target.saturating_sub(CONTEXT);
-        for (index, command) in (first..=target + CONTEXT).zip(&commands[first..]) {
-            self.text += &format!(
-                "{} {}   {command}\n",
-                if index == target { ">>>" } else { "   " },
-                index + 1
-            );
-        }
-        self.text.push('\n');
-    }
-}
-
-/// The commands behind a complaint, by their places in the line.
-pub(crate) struct Blame {
-    culprit: usize,
-    related: Vec<usize>,
-    heading: &'static str,
+/// The commands behind an error or a warning, by their places in the line.
+pub(super) struct Blame {
+    pub culprit: usize,
+    pub related: Vec<usize>,
+    pub heading: &'static str,
 }
 
 impl Blame {
@@ -86,16 +33,16 @@ impl Blame {
     }
 }
 
-/// Finds the commands behind one player's complaints in one turn, which must come in order.
-pub(crate) struct Accuser<'a> {
+/// Finds the commands behind one player's errors and warnings in one turn, which must come in order.
+pub(super) struct BlameFinder<'a> {
     commands: &'a [Command],
     /// Spawns are under `None`.
     by_ship: HashMap<Option<ShipId>, Vec<usize>>,
-    /// For each kind of complaint that can repeat, where to go on searching.
+    /// For each kind of error that can repeat, where to go on searching.
     cursors: [usize; 3],
 }
 
-impl<'a> Accuser<'a> {
+impl<'a> BlameFinder<'a> {
     pub fn new(commands: &'a [Command]) -> Self {
         let mut by_ship = HashMap::<_, Vec<_>>::new();
         for (index, command) in commands.iter().enumerate() {

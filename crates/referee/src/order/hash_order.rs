@@ -37,14 +37,14 @@ struct Node<K> {
     next: usize,
 }
 
-pub(super) struct Table<K> {
+pub(super) struct HashOrder<K> {
     nodes: Vec<Node<K>>,
     vacant: Vec<usize>,
     /// The first node of each bucket.
     buckets: Vec<usize>,
 }
 
-impl<K: Key> Table<K> {
+impl<K: Key> HashOrder<K> {
     pub fn new() -> Self {
         Self {
             nodes: vec![Node::default()],
