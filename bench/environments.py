@@ -78,7 +78,9 @@ def wander(planes: np.ndarray, random: np.random.Generator) -> dict[str, np.ndar
 
 def vector(games: int, threads: int) -> tuple[Clock, float, list[int]]:
     """Also the mean number of ships in a game, and the scores."""
-    env = saltern.VectorEnv(games, threads=threads, constants={"INITIAL_ENERGY": 200_000})
+    env = saltern.VectorEnv(
+        games, threads=threads, copy=False, constants={"INITIAL_ENERGY": 200_000}
+    )
     clock, random, ships = Clock(), np.random.default_rng(0), []
     info: dict[str, Any]
     with clock.counting(0):

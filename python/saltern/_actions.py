@@ -62,22 +62,29 @@ def unpack(
     )
 
 
-class ActionSpace(spaces.Dict):
-    """The space of a `BoardAction` or of a batch of them, which can sample under an `ActionMask`.
+def action_space(size: int, rows: tuple[int, ...] = ()) -> spaces.Dict:
+    """The space of a `BoardAction`, or of `rows` of them. It and its parts take an `ActionMask`."""
+    moves = _MaskedMultiDiscrete(np.full((*rows, size, size), len(Action)), action_axis=-3)
+    spawn = _MaskedMultiDiscrete(np.full(rows, 2), action_axis=-1) if rows else _MaskedDiscrete(2)
+    return spaces.Dict({"moves": moves, "spawn": spawn})
 
-    Gymnasium's own masks are a nested tuple with an array for each cell, which is far too slow.
-    """
 
-    @classmethod
-    def of(cls, size: int) -> "ActionSpace":
-        moves = spaces.MultiDiscrete(np.full((size, size), len(Action)))
-        return cls({"moves": moves, "spawn": spaces.Discrete(2)})
+class _MaskedDiscrete(spaces.Discrete):  # type: ignore[type-arg]
+    """Gymnasium's own takes a mask only as `int8`."""
 
-    def sample(self, mask: Any = None, probability: Any = None) -> dict[str, Any]:
-        if mask is None or probability is not None or not isinstance(mask["moves"], np.ndarray):
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        return super().sample(None if mask is None else np.asarray(mask, np.int8), probability)
+
+
+class _MaskedMultiDiscrete(spaces.MultiDiscrete):  # type: ignore[type-arg]
+    """Gymnasium's own takes a mask only as a nested tuple with an array for each cell."""
+
+    def __init__(self, counts: NDArray[np.int64], action_axis: int = -1, **options: Any) -> None:
+        super().__init__(counts, **options)
+        self._action_axis = action_axis
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        if not isinstance(mask, np.ndarray) or probability is not None:
             return super().sample(mask, probability)
-        return {"moves": self._draw(mask["moves"], -3), "spawn": self._draw(mask["spawn"], -1)}
-
-    def _draw(self, legal: NDArray[np.bool_], axis: int) -> Any:
-        luck = self.np_random.random(legal.shape, dtype=np.float32)
-        return np.where(legal, luck, -1).argmax(axis)
+        noise = self.np_random.random(mask.shape, dtype=np.float32)
+        return np.where(mask, noise, -1).argmax(self._action_axis)

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import SupportsIndex, TextIO, TypeAlias
+from typing import Any, SupportsIndex, TextIO, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,37 +12,35 @@ from numpy.typing import NDArray
 from _saltern import native
 from saltern._actions import SPAWN, Action, ActionMask, BoardAction, command
 from saltern._checks import command_list, whole
-from saltern._state import POOLED, State, plane_names
+from saltern._follower import Follower
+from saltern._state import POOLED, Line, State, plane_names
 
 Bot: TypeAlias = Callable[[State, int], Iterable[str]]
 """Takes a position and its own seat, and gives its commands for the turn."""
 
 
-class _BuiltIn:
+class BuiltIn:
     def __init__(self, name: str) -> None:
         self.__name__ = name.partition("@")[0]
-        self._design = native.BuiltInBot(name)
-        self._seats: dict[int, tuple[State, native.BuiltInBot]] = {}
+        self.native = native.BuiltInBot(name)
+        self._name, self._follower = name, Follower(self.native)
 
     def __call__(self, state: State, me: int) -> list[str]:
-        me = whole("me", me, 0, state.players - 1)
-        before, bot = self._seats.get(me, (state, self._design))
-        if _course(before, before.turn + 1) != _course(state, state.turn):
-            bot = self._design.fresh()
-        self._seats[me] = state, bot
-        return bot.play(state._state, me)
+        return list(self._follower.answer(state, me))
 
+    def __deepcopy__(self, memo: object) -> "BuiltIn":
+        return self
 
-def _course(state: State, turn: int) -> tuple[int, ...]:
-    return turn, state.width, state.height, state.players, state.turn + state.turns_left
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BuiltIn, (self._name,)
 
 
 def built_in(name: str) -> Bot:
-    """The bot `NAME` or `NAME@PARAMETERS.toml`, to be asked what it would do.
+    """The bot `NAME` or `NAME@FILE`, to be asked what it would do.
 
-    It remembers each seat's game, and starts anew when a position is not the turn after its last.
+    It answers as if it had played that seat from the first turn of the position's game.
     """
-    return _BuiltIn(name)
+    return BuiltIn(name)
 
 
 def board_bot(
@@ -82,10 +80,11 @@ def serve(bot: Bot, name: str | None = None) -> None:
     Meanwhile whatever the program prints goes to stderr, where it cannot be taken for a command.
     """
     with _stdout_for_the_engine() as engine:
-        feed = native.Feed()
+        feed, line = native.Feed(), Line()
         print(*(name or name_of(bot)).split(), file=engine, flush=True)
         while (state := feed.next_state()) is not None:
-            commands = command_list(feed.me(), bot(State(state), feed.me()))
+            line.positions.append(state)
+            commands = command_list(feed.me(), bot(State(state, line), feed.me()))
             print(*" ".join(commands).split(), file=engine, flush=True)
 
 

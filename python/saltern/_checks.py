@@ -17,6 +17,14 @@ MAX_SIDE = 256
 MAX_PLAYERS = 16
 MAX_TURNS = 100_000
 MAX_THREADS = 1024
+PICKLE_VERSION = 1
+
+
+def unpickled(pickled: tuple[int, Any]) -> Any:
+    """What was stored beside `PICKLE_VERSION`."""
+    if pickled[0] != PICKLE_VERSION:
+        raise ValueError(f"the pickle has version {pickled[0]}, and is of a later Saltern")
+    return pickled[1]
 
 
 def whole(name: str, value: Any, low: int, high: int) -> int:
@@ -51,7 +59,7 @@ def choices(name: str, value: ArrayLike, shape: tuple[int, ...], count: int) -> 
     """`value` as a contiguous array, whose elements must be 0 to `count - 1`."""
     array = integers(name, value, shape)
     # Seen as unsigned, negative numbers are too large as well, so that one pass finds both kinds.
-    if array.view(np.uint64).max() >= count:
+    if array.view(np.uint64).max(initial=0) >= count:
         refuse_choice(name, np.asarray(value), count)
     return array
 
@@ -75,8 +83,10 @@ def constants_json(constants: Constants | None) -> str:
     return json.dumps(table)
 
 
-def rules(size: int, players: int, turns: int | None, constants: Constants | None) -> native.Rules:
-    return native.Rules(
+def game_settings(
+    size: int, players: int, turns: int | None, constants: Constants | None
+) -> native.GameSettings:
+    return native.GameSettings(
         whole("size", size, 1, MAX_SIDE),
         whole("players", players, 1, MAX_PLAYERS),
         whole_or_none("turns", turns, 1, MAX_TURNS),

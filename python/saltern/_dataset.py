@@ -57,7 +57,7 @@ class Batch:
 @dataclass(frozen=True)
 class _Game:
     path: Path
-    recording: native.Recording
+    recording: native.Demonstration
     shape: tuple[int, int, int]
     values: tuple[float, ...]
     turns: dict[int, range]
@@ -172,7 +172,7 @@ class Dataset:
             seats = self._teachers(replay)
             if not seats:
                 return None
-            recording = native.Recording(replay._replay, seats, self._adviser)
+            recording = native.Demonstration(replay._replay, seats, self._adviser)
         except (OSError, native.ReplayError) as error:
             return str(error)
         wanted, played, count = self._turns, recording.turns(), len(replay.names)

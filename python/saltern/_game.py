@@ -9,7 +9,7 @@ from saltern._bots import Bot, built_in, name_of
 from saltern._checks import MAX_SEED, MAX_TURNS, Constants, whole, whole_or_none
 from saltern._notebook import framed
 from saltern._replay import FilePath, Replay, load_replay
-from saltern._state import State
+from saltern._state import Line, State
 
 
 class Game:
@@ -33,12 +33,14 @@ class Game:
         constants: Constants | None = None,
     ) -> None:
         seed = secrets.randbits(32) if seed is None else whole("seed", seed, 0, MAX_SEED)
-        self._game = native.Game(_checks.rules(size, players, turns, constants), seed)
+        self._game = native.Game(_checks.game_settings(size, players, turns, constants), seed)
+        self._line, self._shares_line = Line(), False
 
     @classmethod
-    def _of(cls, game: native.Game) -> "Game":
+    def _of(cls, game: native.Game, line: Line | None = None) -> "Game":
+        """A copy of a game shares its `line` of play, until the copy goes on."""
         self = cls.__new__(cls)
-        self._game = game
+        self._game, self._line, self._shares_line = game, line or Line(), line is not None
         return self
 
     @classmethod
@@ -67,7 +69,7 @@ class Game:
     @property
     def state(self) -> State:
         """The position now. It stays as it is when the game goes on."""
-        return State(self._game.state())
+        return State(self._game.state(), self._line, self._game)
 
     @property
     def seed(self) -> int:
@@ -98,6 +100,8 @@ class Game:
         game stays as it was.
         """
         self._game.step(_checks.command_lists(commands))
+        if self._shares_line:
+            self._line, self._shares_line = Line(), False
 
     def play(self, bots: Sequence[Bot | str]) -> "Game":
         """Plays to the end with a function or a built-in bot's name in each seat. Returns self."""
@@ -115,16 +119,17 @@ class Game:
 
     def clone(self) -> "Game":
         """A game that goes on independently of this one."""
-        return self._of(self._game.copy())
+        return self._of(self._game.copy(), self._line)
 
     def snapshot(self) -> str:
         """The position as text, for `from_snapshot` and `halite --from-snapshot`."""
         return self._game.snapshot()
 
     def save_replay(self, path: FilePath) -> None:
-        """Writes an official replay, plain if `path` ends in `.json`, over any file of that name.
+        """Writes an official replay, plain if `path` ends in `.json`.
 
-        A game that is not over is saved as a whole game of the turns played so far.
+        It replaces an earlier replay, and raises `FileExistsError` for any other file. A game
+        that is not over is saved as a whole game of the turns played so far.
         """
         self._game.save_replay(path)
 
@@ -146,6 +151,7 @@ class Game:
 
     def __setstate__(self, replay: bytes) -> None:
         self._game = native.Game.from_bytes(replay)
+        self._line, self._shares_line = Line(), False
 
 
 def play(

@@ -7,21 +7,21 @@ import numpy as np
 import pettingzoo
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
-from gymnasium.utils import EzPickle
 from numpy.typing import NDArray
 
-from saltern._actions import ActionSpace, BoardAction, unpack
+from saltern._actions import BoardAction, action_space, unpack
 from saltern._checks import Constants
+from saltern._episodes import Opponents, game_seeds
 from saltern._game import Game
 from saltern._picture import check_mode, picture
-from saltern._state import POOLED
-from saltern._whole_game import Games, Reward, Rows, ShipReward, reset_seed
+from saltern._state import POOLED, SEATS, plane_names
+from saltern._whole_game import Boards, Reward, Rows, ShipReward
 
 _Observations: TypeAlias = dict[str, NDArray[np.float32]]
 _Infos: TypeAlias = dict[str, dict[str, Any]]
 
 
-class ParallelEnv(pettingzoo.ParallelEnv[str, NDArray[np.float32], BoardAction], EzPickle):
+class ParallelEnv(pettingzoo.ParallelEnv[str, NDArray[np.float32], BoardAction]):
     """The whole game, with an agent `player_K` in each seat that `bots` leaves free.
 
     An agent sees the map from its own side, and its actions are read from that side too. An illegal
@@ -35,7 +35,7 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, NDArray[np.float32], BoardAction],
         size: int = 32,
         players: int = 2,
         *,
-        bots: Mapping[int, str] | None = None,
+        bots: Opponents | None = None,
         turns: int | None = None,
         constants: Constants | None = None,
         encoder: str = POOLED,
@@ -43,25 +43,27 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, NDArray[np.float32], BoardAction],
         ship_reward: ShipReward = "gain",
         render_mode: str | None = None,
     ) -> None:
-        settings: dict[str, Any] = {
-            "size": size,
-            "players": players,
-            "bots": bots,
-            "turns": turns,
-            "constants": constants,
-            "encoder": encoder,
-            "reward": reward,
-            "ship_reward": ship_reward,
-        }
-        EzPickle.__init__(self, render_mode=render_mode, **settings)
         self.render_mode = check_mode(render_mode)
-        self._games = Games(1, threads=1, reuse_buffers=False, **settings)
+        self._games = Boards(
+            1,
+            size=size,
+            players=players,
+            bots=bots,
+            turns=turns,
+            constants=constants,
+            encoder=encoder,
+            reward=reward,
+            ship_reward=ship_reward,
+            threads=1,
+            copy=True,
+        )
         self.possible_agents = [f"player_{seat}" for seat in self._games.learners]
         self.agents = []
         self.observation_spaces = {
             it: self._games.observation_space() for it in self.possible_agents
         }
-        self.action_spaces = {agent: ActionSpace.of(size) for agent in self.possible_agents}
+        self.action_spaces = {agent: action_space(size) for agent in self.possible_agents}
+        self.state_space = self._games.observation_space(len(plane_names(SEATS, players)))
 
     def observation_space(self, agent: str) -> spaces.Space[NDArray[np.float32]]:
         return self.observation_spaces[agent]
@@ -74,6 +76,14 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, NDArray[np.float32], BoardAction],
         """A copy of the episode's game, to save, view or look into."""
         return self._games.game(0)
 
+    def state(self) -> NDArray[np.float32]:
+        """The whole position, as the encoder `seats-v1` shows it to seat 0."""
+        return self.game.state.planes(0, SEATS)
+
+    def set_bots(self, bots: Opponents) -> None:
+        """Changes the opponents of the games that begin from now on."""
+        self._games.set_bots(bots)
+
     def render(self) -> Any:
         return picture(self.game.state) if self.render_mode else None
 
@@ -81,7 +91,7 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, NDArray[np.float32], BoardAction],
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[_Observations, _Infos]:
         """Starts on the map of `seed`, which also determines the maps of the later episodes."""
-        rows = self._games.reset([reset_seed(seed)])
+        rows = self._games.reset(dict(enumerate(game_seeds(seed, 1, 1))))
         self.agents = list(self.possible_agents)
         return self._by_agent(rows.planes), self._infos(rows)
 
@@ -107,6 +117,13 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, NDArray[np.float32], BoardAction],
             dict.fromkeys(self.possible_agents, False),
             self._infos(rows),
         )
+
+    def __setstate__(self, pickled: dict[str, Any]) -> None:
+        # Version 0.1.0 stored only the arguments.
+        if "_ezpickle_kwargs" in pickled:
+            ParallelEnv.__init__(self, **pickled["_ezpickle_kwargs"])
+        else:
+            vars(self).update(pickled)
 
     def _by_agent(self, rows: Any) -> dict[str, Any]:
         return dict(zip(self.possible_agents, rows, strict=True))

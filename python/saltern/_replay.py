@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from _saltern import native
+from saltern._checks import PICKLE_VERSION, unpickled
 from saltern._notebook import framed
 from saltern._state import Table, frozen, table
 
@@ -32,9 +33,12 @@ class Replay:
     ranks: tuple[int, ...]
     scores: tuple[int, ...]
 
+    # Pickles name the class, so they must not name a private module.
+    __module__ = "saltern"
+
     def __init__(self, replay: native.Replay) -> None:
         self._replay = replay
-        self.width, self.height, self.turns, self.seed = replay.figures()
+        self.width, self.height, self.turns, self.seed = replay.dimensions()
         self.names, self.ranks, self.scores = zip(*replay.players(), strict=True)
 
     def __repr__(self) -> str:
@@ -62,12 +66,14 @@ class Replay:
     @cached_property
     def banks(self) -> NDArray[np.int64]:
         """Each player's halite, of shape (turns + 1, players)."""
-        return frozen(self._replay.purses()[:, 0].reshape(-1, len(self.names)))
+        return frozen(self._replay.banks_and_spawns()[:, 0].reshape(-1, len(self.names)))
 
     @cached_property
     def spawns(self) -> NDArray[np.bool_]:
         """Who bought a ship in each turn, of shape (turns + 1, players). Row 0 is the start."""
-        return frozen(self._replay.purses()[:, 1].astype(bool).reshape(-1, len(self.names)))
+        return frozen(
+            self._replay.banks_and_spawns()[:, 1].astype(bool).reshape(-1, len(self.names))
+        )
 
     @cached_property
     def ships(self) -> Table:
@@ -95,6 +101,13 @@ class Replay:
 
     def _repr_html_(self) -> str:
         return framed(self.to_html())
+
+    def __getstate__(self) -> tuple[int, Any]:
+        replay, path = self._replay.to_parts()
+        return PICKLE_VERSION, (replay, str(path))
+
+    def __setstate__(self, pickled: tuple[int, Any]) -> None:
+        Replay.__init__(self, native.Replay.from_parts(*unpickled(pickled)))
 
 
 def load_replay(path: FilePath) -> Replay:

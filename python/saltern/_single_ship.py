@@ -74,7 +74,7 @@ class SingleShipEnv(gymnasium.Env[_Window, np.int64]):
         if self._game is None or self._game.is_over:
             raise ResetNeeded("there is no episode under way: call reset()")
         number = whole("action", action, 0, Action.WEST)
-        window, cargo, deposited, turns_left, over = self._game._game.sail(number)
+        window, cargo, deposited, turns_left, over = self._game._game.step_single_ship(number)
         reward = 0
         if over or (self._turns - turns_left) % self._interval == 0:
             reward, self._paid = deposited - self._paid, deposited

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, SupportsIndex, TypeAlias, TypeVar
@@ -11,12 +12,13 @@ from numpy.typing import NDArray
 
 from _saltern import native
 from saltern._actions import ActionMask, BoardAction, unpack
-from saltern._checks import MAX_PLAYERS, command_lists, whole
+from saltern._checks import MAX_PLAYERS, PICKLE_VERSION, command_lists, unpickled, whole
 
 Table: TypeAlias = np.recarray[Any, np.dtype[np.record]]
 _Array = TypeVar("_Array", bound=np.ndarray[Any, Any])
 
 POOLED = "pooled-v1"
+SEATS = "seats-v1"
 
 
 def frozen(array: _Array) -> _Array:
@@ -35,6 +37,16 @@ def plane_names(encoder: str = POOLED, players: int = 2) -> tuple[str, ...]:
     return tuple(native.plane_names(encoder, whole("players", players, 1, MAX_PLAYERS)))
 
 
+@dataclass(eq=False)
+class Line:
+    """One line of play. Its positions follow each other, so a bot's memory belongs to it."""
+
+    positions: list[native.State] = field(default_factory=list)
+    """Those so far, unless a game records them."""
+    root: "State | None" = None
+    """For a line that looks ahead, the position that it left."""
+
+
 class State:
     """A position, which is all that the protocol tells a bot. It never changes.
 
@@ -50,9 +62,16 @@ class State:
     turns_left: int
     """The coming turn included: 1 on the last."""
 
-    def __init__(self, state: native.State) -> None:
-        self._state = state
-        self.width, self.height, self.players, self.turn, self.turns_left = state.figures()
+    # Pickles name the class, so they must not name a private module.
+    __module__ = "saltern"
+
+    def __init__(
+        self, state: native.State, line: Line | None = None, game: native.Game | None = None
+    ) -> None:
+        """`state` is the latest position of `line`, and of the `game` that records it, if any."""
+        self._state, self._line, self._game = state, line or Line([state]), game
+        self._index = len(self._line.positions) - 1
+        self.width, self.height, self.players, self.turn, self.turns_left = state.dimensions()
 
     def __repr__(self) -> str:
         return f"<State {self.width}x{self.height}, turn {self.turn}, banks {self.banks.tolist()}>"
@@ -84,7 +103,13 @@ class State:
 
     def after(self, commands: Iterable[Iterable[str]]) -> "State":
         """The position after a turn with these commands, as `Game.step` takes them."""
-        return State(self._state.after(command_lists(commands)))
+        after, line = self._state.after(command_lists(commands)), self._line
+        if line.root is None:
+            line = Line([], self)
+        elif line.positions[-1] is not self._state:
+            line = Line(line.positions[: self._index + 1], line.root)
+        line.positions.append(after)
+        return State(after, line)
 
     def planes(self, me: int, encoder: str = POOLED) -> NDArray[np.float32]:
         """What player `me` observes in `parallel_env` and `VectorEnv`."""
@@ -103,6 +128,27 @@ class State:
     def window(self, ship: SupportsIndex) -> NDArray[np.float32]:
         """What the ship with this id would observe in `SingleShip-v0`."""
         return self._state.window(whole("ship", ship, 0, 2**53))
+
+    def __copy__(self) -> "State":
+        return self
+
+    def __deepcopy__(self, memo: object) -> "State":
+        return self
+
+    def __getstate__(self) -> tuple[int, Any]:
+        return PICKLE_VERSION, self._state.to_parts()
+
+    def __setstate__(self, pickled: tuple[int, Any]) -> None:
+        State.__init__(self, native.State.from_parts(unpickled(pickled)))
+
+    def _since(self, turn: int) -> list[native.State]:
+        """The positions of its line after that of `turn`, up to this one."""
+        if self._game is None:
+            return self._line.positions[
+                max(self._index + 1 + turn - self.turn, 0) : self._index + 1
+            ]
+        earlier = self._game.states(turn + 1, self.turn) if turn + 1 < self.turn else []
+        return [*earlier, self._state] if turn < self.turn else []
 
     def _seat(self, me: int) -> int:
         return whole("me", me, 0, self.players - 1)

@@ -1,10 +1,15 @@
 """Running the installed commands as a user would."""
 
 import json
+import pickle
 import subprocess
 import sys
 import time
 from pathlib import Path
+
+import pytest
+
+unix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a Unix shell or signals")
 
 ROOT = Path(__file__).resolve().parents[2]
 CONFORMANCE = ROOT / "testdata" / "conformance"
@@ -32,6 +37,10 @@ def train_through_a_kill(flags):
     resumed = run(*command, "--json")
     assert "resuming after" in resumed.stderr
     return json.loads(resumed.stdout)
+
+
+def pickled(value):
+    return pickle.loads(pickle.dumps(value))
 
 
 def assert_verified(game):

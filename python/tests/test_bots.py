@@ -70,6 +70,43 @@ def test_a_built_in_bot_serves_several_seats_and_games():
         )
 
 
+def test_a_game_that_is_taken_over_is_the_same_game():
+    whole = saltern.play(["champion", "hungarian"], seed=11)
+    whole.save_replay("whole.hlt")
+    taken_over = saltern.Game.from_replay("whole.hlt", 100).play(["champion", "hungarian"])
+    assert (taken_over.snapshot(), taken_over.scores) == (whole.snapshot(), whole.scores)
+
+
+def test_a_built_in_bot_knows_its_game_in_whatever_order_it_is_asked():
+    lines = []
+    for seed in (1, 2):
+        game, bot, line = saltern.Game(seed=seed, turns=30), saltern.built_in("random"), []
+        while not game.is_over:
+            line.append((game.clone().state, bot(game.state, 0)))
+            game.step([line[-1][1], []])
+        lines.append(line)
+    bot = saltern.built_in("random")
+    for turn in [*range(30), 12, 12, 3, 25]:
+        state, commands = lines[turn % 2][turn]
+        assert bot(state, 0) == commands
+
+
+def test_looking_ahead_leaves_a_built_in_bot_as_it_was():
+    expected = saltern.play(["random", "idle"], seed=1, turns=30)
+    game, bot = saltern.Game(seed=1, turns=30), saltern.built_in("random")
+    while not game.is_over:
+        ahead, twin = game.state, game.clone()
+        twin.step([[], []])
+        bot(twin.state, 0)
+        while ahead.turns_left:
+            before, ahead = ahead, ahead.after([bot(ahead, 0), []])
+            if ahead.turn % 7 == 0:
+                bot(before.after([[], []]), 0)
+        assert ahead.ships.tolist() == expected.state.ships.tolist()
+        game.step([bot(game.state, 0), []])
+    assert game.snapshot() == expected.snapshot()
+
+
 def test_a_parameter_file_changes_a_built_in_bot():
     Path("late.toml").write_text("spawn_until = 0.0\n")
     assert saltern.play(["random@late.toml", "random"], seed=1, turns=40).scores[0] == 5000

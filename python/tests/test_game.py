@@ -1,12 +1,13 @@
 import copy
 import html
+import json
 import pickle
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import CONFORMANCE, assert_verified, run_json
+from support import CONFORMANCE, assert_verified, pickled, run_json
 
 import saltern
 from saltern import SPAWN, Action, Game, command
@@ -42,9 +43,7 @@ def test_a_game_is_the_one_that_the_command_plays():
     assert_verified(resumed.play(["random", "idle"]))
 
 
-@pytest.mark.parametrize(
-    "duplicate", [Game.clone, copy.copy, copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))]
-)
+@pytest.mark.parametrize("duplicate", [Game.clone, copy.copy, copy.deepcopy, pickled])
 def test_a_copy_goes_on_alike_and_alone(battle, duplicate):
     battle.save_replay("battle.hlt")
     game = Game.from_replay("battle.hlt", 120)
@@ -68,8 +67,42 @@ def test_constants_change_the_game():
         Game(constants={"MAX_TURNS": 0})
 
 
+def test_max_turns_means_what_it_does_on_the_command_line():
+    for size, limit in [(32, 50), (64, 50), (32, 450), (64, 450)]:
+        constants = dict(Game().state.constants) | {"MIN_TURNS": 400, "MAX_TURNS": limit}
+        Path("constants.json").write_text(json.dumps(constants))
+        flags = [f"--size={size}", "--constants=constants.json", "--replay=game.hlt"]
+        run_json("saltern", "play", "idle", "idle", *flags)
+        turns = saltern.load_replay("game.hlt").turns
+        Path("game.hlt").unlink()
+        assert Game(size=size, constants={"MAX_TURNS": limit}).state.turns_left == turns <= limit
+
+
 def test_a_pickle_names_only_the_public_class():
-    assert b"saltern._" not in pickle.dumps(Game())
+    Game().save_replay("game.hlt")
+    for value in (Game(), Game().state, saltern.load_replay("game.hlt")):
+        assert b"saltern._" not in pickle.dumps(value)
+
+
+def test_a_pickled_state_is_a_copy_down_to_the_next_id():
+    game = Game(size=40, seed=1, constants={"INITIAL_ENERGY": 9000})
+    # The last two ships sink on the shipyard, so no ship shows which ids are taken.
+    for commands in ([SPAWN], ["m 0 n"], ["c 0"], [SPAWN], [SPAWN]):
+        game.step([commands, []])
+    state, copy = game.state, pickled(game.state)
+    assert (copy.constants, copy.turn, copy.turns_left) == (state.constants, 6, state.turns_left)
+    assert np.array_equal(copy.planes(1), state.planes(1))
+    assert copy.after([[SPAWN], []]).ships.tolist() == [(3, 0, 11, 20, 0, 0)]
+
+
+def test_only_a_replay_is_saved_over():
+    Path("bot.py").write_text("mine")
+    with pytest.raises(FileExistsError, match=r"bot\.py: it exists, and is no earlier replay"):
+        Game().save_replay("bot.py")
+    assert Path("bot.py").read_text() == "mine"
+    for seed in (1, 2):
+        Game(seed=seed).save_replay("game.hlt")
+    assert saltern.load_replay("game.hlt").seed == 2
 
 
 @pytest.mark.parametrize("turn", [1, 2, 77])

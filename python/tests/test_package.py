@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import run
+from support import run, unix_only
 
 import saltern
 
@@ -47,6 +47,7 @@ def test_the_installed_package_is_marked_as_typed():
     assert {"saltern/py.typed", "_saltern/py.typed", "_saltern/native.pyi"} <= installed
 
 
+@unix_only
 def test_ctrl_c_ends_a_command_at_once():
     def as_in_a_terminal():
         signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -1,10 +1,11 @@
-import pickle
+import copy
 
 import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import data_equivalence
 from pettingzoo.test import parallel_api_test, parallel_seed_test
-from support import assert_verified
+from support import assert_verified, pickled
 
 import saltern
 from saltern import Action
@@ -86,6 +87,8 @@ def test_a_sample_under_the_mask_is_legal():
         action = space.sample(info["action_mask"])
         drawn.update(action["moves"].flat)
         assert action in space
+        for part, mask in info["action_mask"].items():
+            assert np.take_along_axis(mask, np.array([space[part].sample(mask)]), 0).all()
         info = env.step({"player_0": action})[4]["player_0"]
         assert info["illegal"] == 0
     assert drawn == set(Action)
@@ -129,11 +132,35 @@ def test_the_rank_is_paid_at_the_end():
 
 
 def test_observations_can_be_kept_and_the_environment_pickled():
-    env = pickle.loads(pickle.dumps(saltern.parallel_env(40, bots={0: "idle"})))
+    env = pickled(saltern.parallel_env(40, bots={0: "idle"}))
     first = env.reset(seed=1)[0]["player_1"]
     kept = first.copy()
     env.step({"player_1": everywhere(0, spawn=1, size=40)})
     assert np.array_equal(first, kept)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, pickled])
+def test_a_copy_in_mid_game_goes_on_alike_and_alone(duplicate):
+    env = saltern.parallel_env(16, bots={1: ["random", "priority"]}, turns=30)
+    env.reset(seed=1)
+    space = env.action_space("player_0")
+    for _ in range(12):
+        env.step({"player_0": space.sample() | {"spawn": 0}})
+    twin = duplicate(env)
+    for _ in range(2):
+        while env.agents:
+            actions = {"player_0": space.sample()}
+            assert data_equivalence(twin.step(actions), env.step(actions), exact=True)
+        assert twin.game.snapshot() == env.game.snapshot()
+        assert data_equivalence(twin.reset(), env.reset(), exact=True)
+
+
+def test_the_state_is_the_whole_position():
+    env = saltern.parallel_env(players=4, bots={0: "random"})
+    env.reset(seed=1)
+    env.step({agent: everywhere(0, spawn=1) for agent in env.agents})
+    assert env.state() in env.state_space
+    assert np.array_equal(env.state(), env.game.state.planes(0, "seats-v1"))
 
 
 @pytest.mark.parametrize(

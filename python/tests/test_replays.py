@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import CONFORMANCE
+from support import CONFORMANCE, pickled
 
 import saltern
 from saltern import Action, Dataset, Game
@@ -62,6 +62,19 @@ def test_the_recorded_actions_play_the_game_again():
         assert replay.spawns[:, seat].sum() == sunk + built + np.sum(game.state.ships.owner == seat)
 
 
+def test_a_pickled_replay_is_a_copy():
+    replay = saltern.load_replay(CONFORMANCE / "games/chaos_4p_32.hlt")
+    copy = pickled(replay)
+    copy.verify()
+    assert (copy.names, copy.scores, copy.constants) == (
+        replay.names,
+        replay.scores,
+        replay.constants,
+    )
+    assert np.array_equal(copy.halite, replay.halite)
+    assert np.array_equal(copy.ships, replay.ships)
+
+
 def test_a_bad_file_is_named(battle):
     battle.save_replay("whole.hlt")
     for name, content, message in [
@@ -72,7 +85,7 @@ def test_a_bad_file_is_named(battle):
         Path(name).write_bytes(content)
         with pytest.raises(saltern.ReplayError, match=f"{name}: {message}"):
             saltern.load_replay(name)
-    with pytest.raises(IsADirectoryError):
+    with pytest.raises((IsADirectoryError, PermissionError)):
         saltern.load_replay(".")
 
 

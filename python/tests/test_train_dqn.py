@@ -9,7 +9,7 @@ import pytest
 import torch
 from support import run, run_json, train_through_a_kill
 
-from _saltern.native import Ships
+from _saltern.native import SingleShips
 from saltern.train import _dqn, _files
 from saltern.train._memory import Memory
 
@@ -38,7 +38,7 @@ def test_it_survives_a_kill_and_learns_to_mine_and_come_home():
 @pytest.mark.parametrize("encoder", ["survey-v1", "window-v1"])
 def test_rust_and_pytorch_give_the_same_q_values(encoder):
     torch.manual_seed(1)
-    ships, dice = Ships([1, 2, 3], 32, 300, encoder), np.random.default_rng(1)
+    ships, dice = SingleShips([1, 2, 3], 32, 300, encoder), np.random.default_rng(1)
     for _ in range(30):
         ships.step(dice.integers(5, size=3))
     network = _dqn.QNetwork(ships.observe().shape[1:], layers=2, width=20)

@@ -1,3 +1,4 @@
+import contextlib
 import multiprocessing
 import threading
 
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
-from support import assert_verified
+from support import assert_verified, pickled, unix_only
 
 import saltern
 
@@ -67,9 +68,44 @@ def test_a_built_in_bot_plays_its_usual_game():
     assert env.game(1).names == ("player_0", "hungarian")
 
 
+def test_each_game_draws_its_opponent_from_a_pool_that_can_be_changed():
+    inner = saltern.built_in("priority")
+
+    def mine(state, me):
+        return inner(state, me)
+
+    env = saltern.VectorEnv(8, size=16, bots={1: ["random", mine]}, turns=20)
+    env.reset(seed=1)
+    env.set_bots({1: "idle"})
+    for _ in range(20):
+        env.step(idle(env))
+    games = [env.game(index) for index in range(8)]
+    assert {game.names[1] for game in games} == {"random", "mine"}
+    for game in games:
+        bots = ["idle", game.names[1].replace("mine", "priority")]
+        assert game.snapshot() == saltern.play(bots, size=16, seed=game.seed, turns=20).snapshot()
+    env.step(idle(env))
+    assert {env.game(index).names[1] for index in range(8)} == {"idle"}
+
+
 @pytest.mark.parametrize("copy", [False, True])
-def test_buffers_are_reused_unless_copies_are_asked_for(copy):
+def test_a_mask_resets_some_games_and_each_row_may_have_a_seed(copy):
     env = saltern.VectorEnv(2, copy=copy)
+    assert env.reset(seed=[5, 6, 7, 8])[1]["seed"].tolist() == [5, 5, 7, 7]
+    before = env.step(idle(env) | {"spawn": [1] * 4})[0].copy()
+    env = pickled(env)
+    mask = np.array([False, False, True, True])
+    planes, info = env.reset(seed=[None, None, 9, 9], options={"reset_mask": mask})
+    assert (info["turn"].tolist(), info["seed"].tolist()) == ([2, 2, 1, 1], [5, 5, 9, 9])
+    assert np.array_equal(planes[:2], before[:2])
+    assert env.action_space.sample(info["action_mask"]) in env.action_space
+    with pytest.raises(ValueError, match="all the rows of a game"):
+        env.reset(options={"reset_mask": np.array([True, False, False, False])})
+
+
+@pytest.mark.parametrize("copy", [False, True])
+def test_observations_are_copies_unless_that_is_switched_off(copy):
+    env = saltern.VectorEnv(2) if copy else saltern.VectorEnv(2, copy=False)
     first, old = env.reset()
     second, *_, new = env.step(idle(env))
     assert np.shares_memory(first, second) != copy
@@ -131,30 +167,34 @@ def test_gymnasiums_wrappers_follow_its_episodes():
     assert [(it["episode"]["r"], it["episode"]["l"]) for it in infos] == [(-50, 5)] + [(0, 5)] * 3
 
 
-def test_other_threads_run_during_a_step():
+def test_other_threads_run_during_a_step_and_are_told_not_to_share_it():
     env = saltern.VectorEnv(16, size=64, threads=1)
     env.reset()
-    actions, met = idle(env), threading.Event()
+    actions, met, refusals = idle(env), threading.Event(), []
 
     def knock():
         # This can only be refused while a step is under way, and only run if the GIL is free.
         while not met.is_set():
             try:
                 env.game(0)
-            except RuntimeError:
+            except RuntimeError as error:
+                refusals.append(str(error))
                 met.set()
 
     thread = threading.Thread(target=knock)
     thread.start()
-    for _ in range(300):
+    for _ in range(100_000):
         if not met.is_set():
-            env.step(actions)
+            with contextlib.suppress(RuntimeError):
+                env.step(actions)
     happened = met.is_set()
     met.set()
     thread.join()
     assert happened
+    assert "give each thread its own" in refusals[0]
 
 
+@unix_only
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_forked_process_can_go_on_stepping():
     env = saltern.VectorEnv(4, threads=2)

@@ -22,7 +22,7 @@ pub(crate) struct ShipIndex {
 
 /// The ids that the next ship and the next dropoff will get, which a [`Setup`] does not tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NextIds(ShipId, u32);
+pub struct NextIds(pub ShipId, pub u32);
 
 /// A position between two turns. It shows exactly what the protocol tells a bot.
 #[derive(Debug, PartialEq)]

@@ -1,60 +1,54 @@
 //! Built-in bots for Python, and an engine's messages for Python's bots.
 
-use std::{
-    io::{BufReader, Stdin, stdin},
-    sync::{Mutex, PoisonError},
-};
+use std::io::{BufReader, Stdin, stdin};
 
 use pyo3::prelude::*;
-use saltern_bots::{Bot, BuiltIn};
+use saltern_bots::BuiltIn;
+use saltern_env::Opponent;
 use saltern_formats::protocol::EngineFeed;
-use saltern_game::{Command, PlayerId};
+use saltern_kit::Bot;
 
 use crate::{
-    convert::{self, invalid},
+    convert::{self, Unshared, invalid},
     state::State,
 };
 
-/// A built-in bot in one seat of one game, which it joins when first asked to play.
-pub(crate) struct Seated {
-    design: BuiltIn,
-    /// Python's classes must be `Sync`, and bots are not. The lock is never taken.
-    bot: Mutex<Option<Box<dyn Bot>>>,
-}
-
-impl Seated {
-    pub fn new(design: BuiltIn) -> Self {
-        Self { design, bot: Mutex::new(None) }
-    }
-
-    pub fn name(&self) -> &'static str {
-        self.design.name()
-    }
-
-    pub fn play(&mut self, state: &saltern_game::State, me: PlayerId) -> Vec<Command> {
-        let bot = self.bot.get_mut().unwrap_or_else(PoisonError::into_inner);
-        bot.get_or_insert_with(|| self.design.start(state, me)).play(state)
-    }
-}
-
+/// A built-in bot, which joins a game when it is first asked to play.
 #[pyclass(module = "_saltern.native")]
-pub(crate) struct BuiltInBot(Seated);
+pub(crate) struct BuiltInBot {
+    definition: BuiltIn,
+    running: Unshared<Option<Box<dyn Bot>>>,
+}
 
 #[pymethods]
 impl BuiltInBot {
     #[new]
     fn new(name: &str) -> PyResult<Self> {
-        convert::built_in(name).map(Seated::new).map(Self)
+        Ok(Self { definition: convert::built_in(name)?, running: Unshared::new(None) })
     }
 
-    /// The same bot with the same parameters, before any game.
-    fn fresh(&self) -> Self {
-        Self(Seated::new(self.0.design.clone()))
+    fn check_players(&self, players: usize) -> PyResult<()> {
+        self.definition.check_players(players).map_err(invalid)
+    }
+
+    fn fork(&mut self) -> Self {
+        let running = Unshared::new(self.running.get().clone());
+        Self { definition: self.definition.clone(), running }
     }
 
     fn play(&mut self, py: Python<'_>, state: &State, me: usize) -> PyResult<Vec<String>> {
-        let me = convert::seat(state.0.players().len(), me)?;
-        Ok(convert::texts(&py.detach(|| self.0.play(&state.0, me))))
+        let (state, players) = (&state.0, state.0.players().len());
+        let me = convert::seat(players, me)?;
+        self.check_players(players)?;
+        let Self { definition, running } = self;
+        let play = || running.get().get_or_insert_with(|| definition.start(state, me)).play(state);
+        Ok(convert::texts(&py.detach(play)))
+    }
+}
+
+impl BuiltInBot {
+    pub fn opponent(&self) -> Opponent {
+        self.definition.clone().into()
     }
 }
 

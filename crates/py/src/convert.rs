@@ -1,6 +1,11 @@
 //! Values and errors on their way to and from Python.
 
-use std::{fmt::Display, io, path::Path};
+use std::{
+    fmt::Display,
+    io,
+    path::Path,
+    sync::{Mutex, PoisonError},
+};
 
 use numpy::{Element, PyArray1, PyArray2, PyArrayDyn, PyArrayMethods, ndarray::Array2};
 use pyo3::{
@@ -9,13 +14,26 @@ use pyo3::{
 };
 use saltern_arena::Entrant;
 use saltern_bots::BuiltIn;
-use saltern_formats::protocol;
+use saltern_formats::{output::OutputError, protocol};
 use saltern_game::{Command, PlayerId, State};
 use saltern_models::planes::BoardEncoder;
 
 pub(crate) type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
 /// Rows of whole numbers, whose columns Python names.
 pub(crate) type Table<'py> = Bound<'py, PyArray2<i64>>;
+
+/// Makes a value `Sync`, as Python's classes must be, by lending it only to an exclusive borrower.
+pub(crate) struct Unshared<T>(Mutex<T>);
+
+impl<T> Unshared<T> {
+    pub fn new(value: T) -> Self {
+        Self(Mutex::new(value))
+    }
+
+    pub fn get(&mut self) -> &mut T {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 pub(crate) fn invalid(cause: impl Display) -> PyErr {
     PyValueError::new_err(cause.to_string())
@@ -24,10 +42,15 @@ pub(crate) fn invalid(cause: impl Display) -> PyErr {
 /// The error that Python's own `open` would raise, such as `FileNotFoundError`.
 pub(crate) fn file_error(path: &Path, cause: &io::Error) -> PyErr {
     let Some(number) = cause.raw_os_error() else {
-        return PyOSError::new_err(format!("{}: {cause}", path.display()));
+        return io::Error::new(cause.kind(), format!("{}: {cause}", path.display())).into();
     };
     let text = cause.to_string().replace(&format!(" (os error {number})"), "");
-    PyOSError::new_err((number, text, path.as_os_str().to_owned()))
+    // On Windows Python takes the kind from the last, the system's own number.
+    PyOSError::new_err((number, text, path.as_os_str().to_owned(), number))
+}
+
+pub(crate) fn output_error(error: OutputError) -> PyErr {
+    io::Error::new(error.cause.kind(), error.to_string()).into()
 }
 
 pub(crate) fn array<'py, T: Element>(
@@ -74,22 +97,24 @@ pub(crate) fn orders(state: &State, texts: &[Vec<String>]) -> PyResult<Vec<Vec<C
         let given = texts.len();
         return Err(invalid(format!("there must be {players} lists of commands, not {given}")));
     }
-    let read = |(id, texts): (PlayerId, &Vec<String>)| {
-        let blame = |cause| invalid(format!("turn {}, player {id}: {cause}", state.turn()));
-        let mut commands = Vec::with_capacity(texts.len());
-        for text in texts {
-            let before = commands.len();
-            let decoded = protocol::decode_commands(text.as_bytes(), &mut commands);
-            if decoded.is_err() || commands.len() != before + 1 {
-                return Err(blame(format!("{text:?} is not a command like 'm 3 n', 'c 3' or 'g'")));
-            }
+    state.player_ids().zip(texts).map(|(id, texts)| commands(state, id, texts)).collect()
+}
+
+/// The same for one seat.
+pub(crate) fn commands(state: &State, id: PlayerId, texts: &[String]) -> PyResult<Vec<Command>> {
+    let blame = |cause| invalid(format!("turn {}, player {id}: {cause}", state.turn()));
+    let mut commands = Vec::with_capacity(texts.len());
+    for text in texts {
+        let before = commands.len();
+        let decoded = protocol::decode_commands(text.as_bytes(), &mut commands);
+        if decoded.is_err() || commands.len() != before + 1 {
+            return Err(blame(format!("{text:?} is not a command like 'm 3 n', 'c 3' or 'g'")));
         }
-        match state.violations(id, &commands).first() {
-            Some(violation) => Err(blame(violation.to_string())),
-            None => Ok(commands),
-        }
-    };
-    state.player_ids().zip(texts).map(read).collect()
+    }
+    match state.violations(id, &commands).first() {
+        Some(violation) => Err(blame(violation.to_string())),
+        None => Ok(commands),
+    }
 }
 
 pub(crate) fn texts(commands: &[Command]) -> Vec<String> {

@@ -4,7 +4,8 @@ use std::{path::PathBuf, time::Duration};
 
 use pyo3::{exceptions::PyRuntimeError, prelude::*, types::PyBytes};
 use saltern_formats::{
-    Recording, files,
+    Recording,
+    output::Guard,
     replay::{self, Encoding},
     snapshot::Snapshot,
 };
@@ -13,9 +14,9 @@ use saltern_models::planes::Action;
 use saltern_viewer::GamePage;
 
 use crate::{
-    convert::{self, Array, file_error, invalid},
+    convert::{self, Array, invalid, output_error},
     replay::{Replay, ReplayError},
-    rules::{Rules, read_constants},
+    settings::{GameSettings, read_constants},
     state::{self, State},
 };
 
@@ -25,8 +26,8 @@ pub(crate) struct Game(pub Recording);
 #[pymethods]
 impl Game {
     #[new]
-    fn new(rules: &Rules, seed: u32) -> PyResult<Self> {
-        Ok(Self(Recording::new(rules.opening(seed).map_err(invalid)?)))
+    fn new(settings: &GameSettings, seed: u32) -> PyResult<Self> {
+        Ok(Self(Recording::new(settings.opening(seed).map_err(invalid)?)))
     }
 
     #[staticmethod]
@@ -61,6 +62,13 @@ impl Game {
 
     fn state(&self) -> State {
         State(self.0.state().clone())
+    }
+
+    /// The positions before the turns from `first` up to `stop`, all of which have been played.
+    fn states(&self, first: u32, stop: u32) -> Vec<State> {
+        let mut cursor = self.0.seek(first);
+        let state = |_| (State(cursor.state().clone()), cursor.advance()).0;
+        (first..stop).map(state).collect()
     }
 
     fn seed(&self) -> u32 {
@@ -99,7 +107,7 @@ impl Game {
 
     /// A turn of the single-ship game. Returns the ship's window, its cargo, all that it has
     /// deposited, the turns left, and whether the game is over.
-    fn sail<'py>(
+    fn step_single_ship<'py>(
         &mut self,
         py: Python<'py>,
         action: usize,
@@ -120,18 +128,21 @@ impl Game {
     fn save_replay(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         let plain = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
         let encoding = if plain { Encoding::Json } else { Encoding::Zstd };
-        py.detach(|| {
-            files::replace(&path, &self.0.ended_here().to_replay(Duration::ZERO).to_bytes(encoding))
-        })
-        .map_err(|cause| file_error(&path, &cause))
+        let output = Guard::default().claim(&path, replay::Replay::OUTPUT).map_err(output_error)?;
+        py.detach(|| output.write(&self.replay().to_bytes(encoding))).map_err(output_error)
     }
 
     fn to_html(&self, py: Python<'_>) -> String {
-        py.detach(|| GamePage::new(&self.0.ended_here().to_replay(Duration::ZERO)).to_html())
+        py.detach(|| GamePage::new(&self.replay()).to_html())
     }
 }
 
 impl Game {
+    /// The turns so far, as a finished game.
+    pub fn replay(&self) -> replay::Replay {
+        self.0.ended_here().to_replay(Duration::ZERO)
+    }
+
     fn check_not_over(&self) -> PyResult<()> {
         if self.is_over() { Err(PyRuntimeError::new_err("the game is over")) } else { Ok(()) }
     }

@@ -7,13 +7,13 @@ mod bots;
 mod cluster;
 mod commands;
 mod convert;
-mod crew;
-mod env;
+mod episodes;
 mod game;
+mod outputs;
 mod replay;
-mod rules;
 mod samples;
-mod ships;
+mod settings;
+mod single_ship;
 mod state;
 mod unet;
 
@@ -24,12 +24,13 @@ mod native {
         bots::{BuiltInBot, Feed},
         cluster::play_job,
         commands::{run_halite, run_saltern},
-        env::Games,
+        episodes::{BoardSettings, Episodes, are_actions},
         game::Game,
+        outputs::Output,
         replay::{Replay, ReplayError},
-        rules::Rules,
-        samples::{Recording, encode_samples},
-        ships::Ships,
+        samples::{Demonstration, encode_samples},
+        settings::GameSettings,
+        single_ship::SingleShips,
         state::{State, plane_names},
         unet::UNet,
     };

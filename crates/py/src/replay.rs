@@ -37,6 +37,18 @@ impl Replay {
         }
     }
 
+    /// What a pickle holds.
+    fn to_parts(&self) -> (Vec<u8>, PathBuf) {
+        (self.replay.to_bytes(replay::Encoding::Zstd), self.path.clone())
+    }
+
+    #[staticmethod]
+    fn from_parts(bytes: &[u8], path: PathBuf) -> PyResult<Self> {
+        let replay = replay::Replay::from_bytes(bytes);
+        let damaged = |cause| ReplayError::new_err(format!("the pickled replay: {cause}"));
+        Ok(Self { replay: replay.map_err(damaged)?, path })
+    }
+
     fn verify(&self, py: Python<'_>) -> PyResult<()> {
         py.detach(|| self.replay.verify()).map_err(|cause| self.error(cause))
     }
@@ -46,7 +58,7 @@ impl Replay {
     }
 
     /// The width, the height, the turns and the seed.
-    fn figures(&self) -> (usize, usize, usize, u32) {
+    fn dimensions(&self) -> (usize, usize, usize, u32) {
         let (replay, torus) = (&self.replay, self.replay.production_map.torus());
         (torus.width(), torus.height(), replay.full_frames.len() - 2, replay.map_generator_seed)
     }
@@ -79,7 +91,7 @@ impl Replay {
     }
 
     /// For the start and each turn, and in it each seat: the bank after it, and 1 for a spawn.
-    fn purses<'py>(&self, py: Python<'py>) -> Table<'py> {
+    fn banks_and_spawns<'py>(&self, py: Python<'py>) -> Table<'py> {
         let (frames, players) = (&self.replay.full_frames, self.replay.players.len());
         let rows = frames[..frames.len() - 1].iter().flat_map(|frame| {
             PlayerId::all(players).map(|id| {

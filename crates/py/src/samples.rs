@@ -1,25 +1,22 @@
-//! Training samples, encoded from compact recordings when a batch needs them.
+//! Training samples from replays.
 
 use numpy::PyReadwriteArrayDyn;
 use pyo3::prelude::*;
+use saltern_env::{ThreadPool, samples};
+use saltern_formats::Recording;
 use saltern_game::PlayerId;
-use saltern_models::{
-    Demonstration,
-    planes::{Side, Variation},
-};
+use saltern_models::planes::Augmentation;
 
 use crate::{
-    bots::Seated,
     convert::{self, invalid},
-    crew::Crew,
     replay::Replay,
 };
 
 #[pyclass(frozen, module = "_saltern.native")]
-pub(crate) struct Recording(Demonstration);
+pub(crate) struct Demonstration(saltern_models::Demonstration);
 
 #[pymethods]
-impl Recording {
+impl Demonstration {
     /// With an `adviser`, the labels of `seats` are what that built-in bot would have done.
     #[new]
     fn new(
@@ -29,12 +26,20 @@ impl Recording {
         adviser: Option<&str>,
     ) -> PyResult<Self> {
         let adviser = adviser.map(convert::built_in).transpose()?;
-        let seated = |&seat| Some((PlayerId(seat), Seated::new(adviser.clone()?)));
-        let mut bots: Vec<_> = seats.iter().filter_map(seated).collect();
+        adviser
+            .iter()
+            .try_for_each(|it| it.check_players(replay.replay.players.len()))
+            .map_err(invalid)?;
         py.detach(|| {
-            let recording = saltern_formats::Recording::from_replay(&replay.replay);
-            Ok(Self(Demonstration::new(recording.map_err(|it| replay.error(it))?, |state, me| {
-                bots.iter_mut().find(|(seat, _)| *seat == me).map(|(_, bot)| bot.play(state, me))
+            let recording =
+                Recording::from_replay(&replay.replay).map_err(|it| replay.error(it))?;
+            let first = &recording.opening().state;
+            let start = |id: PlayerId| {
+                Some(adviser.as_ref().filter(|_| seats.contains(&id.0))?.start(first, id))
+            };
+            let mut bots: Vec<_> = first.player_ids().map(start).collect();
+            Ok(Self(saltern_models::Demonstration::new(recording, |state, me| {
+                Some(bots[me.index()].as_mut()?.play(state))
             })))
         })
     }
@@ -45,10 +50,9 @@ impl Recording {
     }
 }
 
-/// A game, a seat and a turn, and then the fields of a [`Variation`].
-type Sample<'py> = (Bound<'py, Recording>, u8, u32, [u8; 4]);
+/// A game, a seat and a turn, and then the fields of an [`Augmentation`].
+type Sample<'py> = (Bound<'py, Demonstration>, u8, u32, [u8; 4]);
 
-/// The arrays of a batch that have a value for each cell.
 #[derive(FromPyObject)]
 pub(crate) struct Boards<'py>(
     PyReadwriteArrayDyn<'py, f32>,
@@ -57,53 +61,26 @@ pub(crate) struct Boards<'py>(
     PyReadwriteArrayDyn<'py, i32>,
 );
 
-/// Fills a row of each array for each sample: the planes, the legal actions, those that were taken,
-/// and the turns until the player builds a dropoff. The last two are -1 where there is no such
-/// thing. Returns whether the player could spawn, and whether it did.
 #[pyfunction]
 pub(crate) fn encode_samples<'py>(
     py: Python<'py>,
     samples: Vec<Sample<'py>>,
     encoder: &str,
-    boards: Boards<'py>,
+    mut boards: Boards<'py>,
     threads: Option<usize>,
 ) -> PyResult<Vec<(bool, bool)>> {
-    fn rows<T>(values: &mut [T], count: usize) -> impl Iterator<Item = &mut [T]> {
-        values.chunks_mut((values.len() / count.max(1)).max(1))
-    }
-    let (encoder, count) = (convert::encoder(encoder)?, samples.len());
-    let Boards(mut planes, mut masks, mut moves, mut builds) = boards;
-    let rows = rows(planes.as_slice_mut()?, count)
-        .zip(rows(masks.as_slice_mut()?, count))
-        .zip(rows(moves.as_slice_mut()?, count).zip(rows(builds.as_slice_mut()?, count)));
-    let samples =
-        samples.iter().map(|(game, seat, turn, [mirror_x, mirror_y, shift_x, shift_y])| {
-            let (mirror_x, mirror_y) = (*mirror_x != 0, *mirror_y != 0);
-            let variation = Variation { mirror_x, mirror_y, shift_x: *shift_x, shift_y: *shift_y };
-            (&game.get().0, PlayerId(*seat), *turn, variation)
-        });
-    let tasks = samples.zip(rows).collect();
-    let encoded = py.detach(|| {
-        Crew::new(threads, count).map(
-            tasks,
-            |((game, me, turn, variation), ((planes, mask), (moves, builds)))| {
-                let state = game.state(turn).ok_or_else(|| invalid(format!("no turn {turn}")))?;
-                let side = Side::of(&state, me).varied(variation);
-                encoder.encode(side, planes);
-                side.mask(mask);
-                let (actions, spawned) = game.label(turn, me);
-                moves.fill(-1);
-                for (ship, &action) in side.ships().iter().zip(actions) {
-                    let action = side.orientation().action(action);
-                    moves[side.orientation().index(ship.cell)] = action as i64;
-                }
-                builds.fill(-1);
-                for (built, cell) in game.dropoffs(me).filter(|&(built, _)| built >= turn) {
-                    builds[side.orientation().index(cell)] = (built - turn) as i32;
-                }
-                Ok((side.can_spawn(), spawned))
-            },
-        )
+    let (encoder, mut threads) =
+        (convert::encoder(encoder)?, ThreadPool::new(threads, samples.len()));
+    let buffers = samples::Buffers {
+        planes: boards.0.as_slice_mut()?,
+        mask: boards.1.as_slice_mut()?,
+        moves: boards.2.as_slice_mut()?,
+        builds_in: boards.3.as_slice_mut()?,
+    };
+    let samples = samples.iter().map(|&(ref game, seat, turn, [x, y, shift_x, shift_y])| {
+        let augmentation = Augmentation { mirror_x: x != 0, mirror_y: y != 0, shift_x, shift_y };
+        (&game.get().0, PlayerId(seat), turn, augmentation)
     });
-    encoded?.into_iter().collect()
+    let samples: Vec<_> = samples.collect();
+    Ok(py.detach(|| samples::encode(&samples, encoder, buffers, &mut threads))?)
 }

@@ -3,18 +3,66 @@
 use numpy::PyReadonlyArray2;
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
 use saltern_formats::constants;
-use saltern_game::{Halite, Ship, ShipId, Turn};
-use saltern_models::planes::{Action, Side, window};
+use saltern_game::{
+    Cell, Dropoff, Grid, Halite, NextIds, Player, PlayerId, Setup, Ship, ShipId, Torus, Turn,
+};
+use saltern_models::planes::{Action, SeatView, window};
 
 use crate::convert::{self, Array, Table, array, invalid, table};
 
 #[pyclass(frozen, module = "_saltern.native")]
 pub(crate) struct State(pub saltern_game::State);
 
+/// What a pickle holds: the constants, the turn, the rows of halite, the players, and the next ids.
+type Parts = (String, u32, Vec<Vec<Halite>>, Vec<PlayerParts>, (i64, u32));
+/// The bank, the shipyard, each dropoff's id and cell, and each ship's id, cell and cargo.
+type PlayerParts = (Halite, (u8, u8), Vec<(u32, u8, u8)>, Vec<(i64, u8, u8, Halite)>);
+
 #[pymethods]
 impl State {
+    fn to_parts(&self) -> Parts {
+        let players = self.0.players().iter().map(|player| {
+            let dropoffs = player.dropoffs.iter().map(|it| (it.id, it.cell.x, it.cell.y));
+            let ships = player.ships.iter().map(|it| (it.id.0, it.cell.x, it.cell.y, it.cargo));
+            (
+                player.bank,
+                (player.shipyard.x, player.shipyard.y),
+                dropoffs.collect(),
+                ships.collect(),
+            )
+        });
+        let (rows, NextIds(ship, dropoff)) = (self.0.halite().rows(), self.0.next_ids());
+        let halite = rows.map(Vec::from).collect();
+        (self.constants(), self.0.turn(), halite, players.collect(), (ship.0, dropoff))
+    }
+
+    #[staticmethod]
+    fn from_parts(parts: Parts) -> PyResult<Self> {
+        let (constants, turn, rows, players, (ship, dropoff)) = parts;
+        let player = |((bank, (x, y), dropoffs, ships), owner): (PlayerParts, PlayerId)| {
+            let dropoff = |(id, x, y)| Dropoff { id, cell: Cell::new(x, y) };
+            let ship = |(id, x, y, cargo)| Ship::new(ShipId(id), owner, Cell::new(x, y), cargo);
+            Player {
+                dropoffs: dropoffs.into_iter().map(dropoff).collect(),
+                ships: ships.into_iter().map(ship).collect(),
+                ..Player::new(Cell::new(x, y), bank)
+            }
+        };
+        let torus = Torus::new(rows.first().map_or(0, Vec::len), rows.len()).map_err(invalid)?;
+        let constants = serde_json::from_str(&constants).map_err(invalid)?;
+        let setup = Setup {
+            constants: constants::from_table(&constants).map_err(invalid)?,
+            halite: Grid::from_values(torus, rows.concat())
+                .ok_or_else(|| invalid("ragged rows"))?,
+            players: players.into_iter().zip(PlayerId::all(256)).map(player).collect(),
+            turn,
+        };
+        let checked = saltern_game::State::new(setup).map_err(invalid)?.to_setup();
+        Ok(Self(saltern_game::State::restore(checked, NextIds(ShipId(ship), dropoff))))
+    }
+
     /// The width, the height, the players, the turn and the turns left.
-    fn figures(&self) -> (usize, usize, usize, u32, u32) {
+    fn dimensions(&self) -> (usize, usize, usize, u32, u32) {
         let (state, torus) = (&self.0, self.0.torus());
         (torus.width(), torus.height(), state.players().len(), state.turn(), state.turns_left())
     }
@@ -60,17 +108,17 @@ impl State {
         let (encoder, torus) = (convert::encoder(encoder)?, self.0.torus());
         let count = encoder.planes(self.0.players().len()).len();
         let mut planes = vec![0.0; count * torus.area()];
-        encoder.encode(self.side(me)?, &mut planes);
+        encoder.encode(self.view(me)?, &mut planes);
         array(py, planes, &[count, torus.height(), torus.width()])
     }
 
     /// Where each action is legal, and whether a spawn is.
     fn mask<'py>(&self, py: Python<'py>, me: usize) -> PyResult<(Array<'py, bool>, bool)> {
-        let (side, torus) = (self.side(me)?, self.0.torus());
+        let (view, torus) = (self.view(me)?, self.0.torus());
         let mut mask = vec![false; Action::ALL.len() * torus.area()];
-        side.mask(&mut mask);
+        view.mask(&mut mask);
         let mask = array(py, mask, &[Action::ALL.len(), torus.height(), torus.width()])?;
-        Ok((mask, side.can_spawn()))
+        Ok((mask, view.can_spawn()))
     }
 
     fn commands(
@@ -80,8 +128,8 @@ impl State {
         spawn: bool,
     ) -> PyResult<Vec<String>> {
         let (moves, mut commands) = (moves.as_slice()?, Vec::new());
-        let action_on = |cell| action(moves[self.0.torus().index(cell)]);
-        self.side(me)?.command(action_on, spawn, &mut commands);
+        let action_on = |cell| Action::numbered(moves[self.0.torus().index(cell)]);
+        self.view(me)?.command(action_on, spawn, &mut commands);
         Ok(convert::texts(&commands))
     }
 
@@ -92,14 +140,9 @@ impl State {
 }
 
 impl State {
-    fn side(&self, me: usize) -> PyResult<Side<'_>> {
-        Ok(Side::of(&self.0, convert::seat(self.0.players().len(), me)?))
+    fn view(&self, me: usize) -> PyResult<SeatView<'_>> {
+        Ok(SeatView::of(&self.0, convert::seat(self.0.players().len(), me)?))
     }
-}
-
-/// The action with a number that Python has checked.
-pub(crate) fn action(number: i64) -> Action {
-    Action::ALL.get(number as usize).copied().unwrap_or_default()
 }
 
 pub(crate) fn window_of<'py>(

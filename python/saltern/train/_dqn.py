@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from _saltern.native import Ships
+from _saltern.native import SingleShips
 from saltern._checks import MAX_SEED, MAX_SIDE, MAX_TURNS
 from saltern._seeds import FIRST_DRAWN
 from saltern.train._memory import Batch, Memory, Reals, Wholes
@@ -120,7 +120,7 @@ class Episodes(NamedTuple):
 
 def train(settings: Settings, run: Run) -> None:
     s, length = settings, settings.turns - 1
-    shape = Ships([], s.size, s.turns, s.encoder).observe().shape[1:]
+    shape = SingleShips([], s.size, s.turns, s.encoder).observe().shape[1:]
     online = QNetwork(shape, s.layers, s.width).to(run.device)
     target = copy.deepcopy(online)
     optimiser = torch.optim.Adam(online.parameters(), s.rate, fused=True)
@@ -166,7 +166,7 @@ def play(
     s: Settings, network: QNetwork, seeds: Sequence[int], epsilon: float, dice: np.random.Generator
 ) -> Episodes:
     """A game on each map, with the share `epsilon` of the actions at random."""
-    ships, device = Ships(list(seeds), s.size, s.turns, s.encoder), network.head.weight.device
+    ships, device = SingleShips(list(seeds), s.size, s.turns, s.encoder), network.head.weight.device
     shape = (s.turns - 1, len(seeds))
     explores, random_actions = dice.random(shape) < epsilon, dice.integers(ACTIONS, size=shape)
     steps = []

@@ -34,7 +34,7 @@ pub(crate) enum Command {
     Verify(verify::Arguments),
     /// Train a model
     #[command(subcommand)]
-    Train(train::Learner),
+    Train(train::Model),
     /// Compare single-ship bots on the same maps
     Study(study::Arguments),
     /// Watch a replay in the browser, or choose one from a folder or an arena database

@@ -9,5 +9,5 @@ mod model;
 mod training;
 
 pub use forecast::Forecaster;
-pub use model::{MoveModel, SHIPPED};
+pub use model::{MoveModel, OUTPUT, SHIPPED};
 pub use training::{Score, Settings, Training};

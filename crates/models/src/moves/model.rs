@@ -2,11 +2,16 @@
 
 use std::sync::{Arc, LazyLock};
 
+use saltern_formats::output::Kind;
+
 use super::features::{ENCODER, FEATURES, MoveFeatures};
-use crate::{Weights, WeightsError, network::Mlp};
+use crate::{Weights, WeightsError, network::Mlp, weights::model_of};
 
 /// The weights file that the champion ships with.
 pub const SHIPPED: &[u8] = include_bytes!("../../data/moves.safetensors");
+/// Its weights, as an output.
+pub const OUTPUT: Kind =
+    Kind { name: "move model", recognises: |head| model_of(head).is_some_and(|it| it == MODEL) };
 pub(super) const MODEL: &str = "moves";
 
 /// A network that gives each of a ship's five moves a logit.

@@ -25,6 +25,12 @@ impl Action {
     pub const ALL: [Self; 6] =
         [Self::Stay, Self::North, Self::South, Self::East, Self::West, Self::Construct];
 
+    /// The action with this discriminant. Any other number means staying.
+    #[inline]
+    pub fn numbered(number: i64) -> Self {
+        Self::ALL.get(number as usize).copied().unwrap_or_default()
+    }
+
     /// The ship that `command` orders, and what it is to do. A spawn orders none.
     pub fn of(command: Command) -> Option<(ShipId, Self)> {
         let action = match command {

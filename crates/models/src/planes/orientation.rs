@@ -14,7 +14,7 @@ pub struct Orientation {
 
 /// A further mirroring and then a shift, which make one training sample into many.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Variation {
+pub struct Augmentation {
     /// Whether east and west change places.
     pub mirror_x: bool,
     /// Whether north and south change places.
@@ -35,11 +35,11 @@ impl Orientation {
         Self { torus, x, y: Axis::taking(from.y, to.y, torus.height()) }
     }
 
-    /// This one, followed by `variation`.
+    /// This one, followed by `augmentation`.
     #[must_use]
-    pub fn varied(self, variation: Variation) -> Self {
-        let x = self.x.then(variation.mirror_x, variation.shift_x);
-        Self { x, y: self.y.then(variation.mirror_y, variation.shift_y), ..self }
+    pub fn augmented(self, augmentation: Augmentation) -> Self {
+        let x = self.x.then(augmentation.mirror_x, augmentation.shift_x);
+        Self { x, y: self.y.then(augmentation.mirror_y, augmentation.shift_y), ..self }
     }
 
     /// Where a cell of the map lies on the planes.

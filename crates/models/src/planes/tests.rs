@@ -12,19 +12,19 @@ fn position() -> State {
     Setup::drawn_on(8, 12, 0, POSITION).into_state()
 }
 
-fn encoded(encoder: BoardEncoder, side: Side<'_>) -> Vec<f32> {
-    let count = encoder.planes(side.state.players().len()).len();
-    let mut planes = vec![f32::NAN; count * side.state.torus().area()];
-    encoder.encode(side, &mut planes);
+fn encoded(encoder: BoardEncoder, view: SeatView<'_>) -> Vec<f32> {
+    let count = encoder.planes(view.state.players().len()).len();
+    let mut planes = vec![f32::NAN; count * view.state.torus().area()];
+    encoder.encode(view, &mut planes);
     planes
 }
 
 /// A plane's cells that are not 0, as `(x, y, value)`.
-fn marks(encoder: BoardEncoder, side: Side<'_>, name: &str) -> Vec<(u8, u8, f32)> {
-    let torus = side.state.torus();
-    let names = encoder.planes(side.state.players().len());
+fn marks(encoder: BoardEncoder, view: SeatView<'_>, name: &str) -> Vec<(u8, u8, f32)> {
+    let torus = view.state.torus();
+    let names = encoder.planes(view.state.players().len());
     let first = names.iter().position(|it| it == name).unwrap() * torus.area();
-    let cells = torus.cells().zip(encoded(encoder, side).split_off(first));
+    let cells = torus.cells().zip(encoded(encoder, view).split_off(first));
     cells.filter(|&(_, value)| value != 0.0).map(|(cell, value)| (cell.x, cell.y, value)).collect()
 }
 
@@ -32,7 +32,7 @@ fn marks(encoder: BoardEncoder, side: Side<'_>, name: &str) -> Vec<(u8, u8, f32)
 #[test]
 fn version_1_of_the_board_planes() {
     let state = position();
-    let side = Side::of(&state, PlayerId(1));
+    let view = SeatView::of(&state, PlayerId(1));
     for (pooled, seats, expected) in [
         ("halite", "halite", &[(0, 0, 0.2), (5, 0, 0.05), (7, 0, 0.1), (6, 1, 0.9)][..]),
         ("own_cargo", "own_cargo", &[(2, 1, 0.02), (4, 1, 0.7)]),
@@ -44,14 +44,14 @@ fn version_1_of_the_board_planes() {
         ("enemy_shipyards", "enemy1_shipyard", &[(6, 0, 1.0)]),
         ("enemy_dropoffs", "enemy1_dropoffs", &[(6, 2, 1.0)]),
     ] {
-        assert_eq!(marks(BoardEncoder::Pooled, side, pooled), expected, "{pooled}");
-        assert_eq!(marks(BoardEncoder::Seats, side, seats), expected, "{seats}");
+        assert_eq!(marks(BoardEncoder::Pooled, view, pooled), expected, "{pooled}");
+        assert_eq!(marks(BoardEncoder::Seats, view, seats), expected, "{seats}");
     }
 
     let mut setup = state.to_setup();
     setup.players[0].bank = 53_598;
     let state = setup.into_state();
-    let side = Side::of(&state, PlayerId(1));
+    let view = SeatView::of(&state, PlayerId(1));
     for (encoder, name, expected) in [
         (BoardEncoder::Pooled, "turns_left", 0.8),
         (BoardEncoder::Pooled, "own_bank", 0.44794),
@@ -61,7 +61,7 @@ fn version_1_of_the_board_planes() {
         (BoardEncoder::Seats, "own_bank", 0.44794),
         (BoardEncoder::Seats, "enemy1_bank", 1.0),
     ] {
-        let plane = marks(encoder, side, name);
+        let plane = marks(encoder, view, name);
         assert_eq!(plane.len(), state.torus().area());
         assert!(plane.iter().all(|mark| (mark.2 - expected).abs() < 1e-5), "{name}");
     }
@@ -73,9 +73,9 @@ fn the_derived_planes_agree_with_the_rules() {
     let state = position();
     let torus = state.torus();
     for ship in state.ships() {
-        let side = Side::of(&state, ship.owner);
-        let planes = encoded(BoardEncoder::Pooled, side);
-        let at = |plane: usize, cell| planes[plane * torus.area() + side.orientation.index(cell)];
+        let view = SeatView::of(&state, ship.owner);
+        let planes = encoded(BoardEncoder::Pooled, view);
+        let at = |plane: usize, cell| planes[plane * torus.area() + view.orientation.index(cell)];
         assert_eq!(at(9, ship.cell), f32::from(ship.inspired));
         for cell in torus.cells() {
             let homes = state.player(ship.owner).structures();
@@ -95,12 +95,12 @@ fn every_seat_sees_the_same_game_while_all_act_alike() {
             let actions: Vec<_> = (0..32 * 32).map(|_| Action::ALL[rng.usize(..5)]).collect();
             let mut orders = vec![Vec::new(); players];
             for (id, commands) in state.player_ids().zip(&mut orders) {
-                let (side, first) = (Side::of(&state, id), Side::of(&state, PlayerId(0)));
+                let (view, first) = (SeatView::of(&state, id), SeatView::of(&state, PlayerId(0)));
                 for encoder in BoardEncoder::ALL {
-                    assert_eq!(encoded(encoder, side), encoded(encoder, first));
+                    assert_eq!(encoded(encoder, view), encoded(encoder, first));
                 }
                 let spawn = state.turn() % 9 == 1;
-                side.command(|cell| actions[state.torus().index(cell)], spawn, commands);
+                view.command(|cell| actions[state.torus().index(cell)], spawn, commands);
             }
             state.step(&orders, &mut turn);
         }
@@ -109,25 +109,25 @@ fn every_seat_sees_the_same_game_while_all_act_alike() {
 }
 
 #[test]
-fn a_variation_moves_planes_and_actions_together() {
+fn an_augmentation_moves_planes_and_actions_together() {
     let state = position();
     let (torus, mut rng) = (state.torus(), fastrand::Rng::with_seed(2));
     for round in 0..40 {
-        let mut variation = || Variation {
+        let mut augmentation = || Augmentation {
             mirror_x: rng.bool(),
             mirror_y: rng.bool(),
             shift_x: rng.u8(..),
             shift_y: rng.u8(..),
         };
-        let before = Side::of(&state, PlayerId(round % 2)).varied(variation());
-        let variation = variation();
-        let after = before.varied(variation);
+        let before = SeatView::of(&state, PlayerId(round % 2)).augmented(augmentation());
+        let augmentation = augmentation();
+        let after = before.augmented(augmentation);
         let moved = |Cell { x, y }| {
-            let x = if variation.mirror_x { 7 - x } else { x };
-            let y = if variation.mirror_y { 11 - y } else { y };
-            torus.shift(Cell::new(x, y), variation.shift_x.into(), variation.shift_y.into())
+            let x = if augmentation.mirror_x { 7 - x } else { x };
+            let y = if augmentation.mirror_y { 11 - y } else { y };
+            torus.shift(Cell::new(x, y), augmentation.shift_x.into(), augmentation.shift_y.into())
         };
-        let [old, new] = [before, after].map(|side| encoded(BoardEncoder::Pooled, side));
+        let [old, new] = [before, after].map(|view| encoded(BoardEncoder::Pooled, view));
         for (old, new) in old.chunks(torus.area()).zip(new.chunks(torus.area())) {
             assert!(torus.cells().all(|it| old[torus.index(it)] == new[torus.index(moved(it))]));
         }
@@ -143,9 +143,9 @@ fn a_variation_moves_planes_and_actions_together() {
 #[test]
 fn illegal_actions_are_masked_and_dropped() {
     let state = position();
-    let side = Side::of(&state, PlayerId(0));
+    let view = SeatView::of(&state, PlayerId(0));
     let mut mask = vec![true; 6 * 96];
-    side.mask(&mut mask);
+    view.mask(&mut mask);
     let legal =
         |x: usize, y: usize| Action::ALL.map(|it| u8::from(mask[it as usize * 96 + y * 8 + x]));
     assert_eq!(legal(2, 0), [1, 1, 1, 1, 1, 1]);
@@ -159,7 +159,7 @@ fn illegal_actions_are_masked_and_dropped() {
         (Action::Construct, vec![Command::Construct(ShipId(0)), Command::Spawn], 2),
     ] {
         let mut commands = Vec::new();
-        assert_eq!(side.command(|_| action, true, &mut commands), illegal);
+        assert_eq!(view.command(|_| action, true, &mut commands), illegal);
         assert_eq!(commands, expected);
         assert!(state.violations(PlayerId(0), &commands).is_empty());
     }
@@ -174,8 +174,8 @@ fn version_1_of_the_window() {
         assert_eq!((halite[16][16], cargo[16][16], home[16][15]), (0.05, 0.3, 1.0));
         for (x, y) in (0..33).flat_map(|x| (0..33).map(move |y| (x, y))) {
             let cell = state.torus().shift(ship.cell, x as i32 - 16, y as i32 - 16);
-            assert_eq!(halite[y][x], holds(state.halite()[cell]));
-            assert_eq!(cargo[y][x], state.ship_at(cell).map_or(0.0, |it| holds(it.cargo)));
+            assert_eq!(halite[y][x], in_holds(state.halite()[cell]));
+            assert_eq!(cargo[y][x], state.ship_at(cell).map_or(0.0, |it| in_holds(it.cargo)));
             assert_eq!(home[y][x], f32::from(state.structure_at(cell) == Some(ship.owner)));
         }
     }

@@ -5,7 +5,7 @@
 
 use saltern_game::{Cell, Ship, State};
 
-use super::holds;
+use super::in_holds;
 
 /// Its name and version, to be stored with weights.
 pub const NAME: &str = "window-v1";
@@ -29,7 +29,7 @@ pub fn encode(state: &State, ship: &Ship) -> Window {
     for (row, y) in halite.iter_mut().zip(0..) {
         let first = usize::from(torus.shift(corner, 0, y).y) * torus.width();
         let amounts = &state.halite().values()[first..];
-        *row = columns.map(|x| holds(amounts[usize::from(x)]));
+        *row = columns.map(|x| in_holds(amounts[usize::from(x)]));
     }
 
     let places = |coordinate: u8, first: u8, length: usize| {
@@ -40,7 +40,7 @@ pub fn encode(state: &State, ship: &Ship) -> Window {
             places(cell.x, corner.x, torus.width()).for_each(|x| plane[y][x] = value);
         }
     };
-    state.ships().for_each(|other| paint(cargo, other.cell, holds(other.cargo)));
+    state.ships().for_each(|other| paint(cargo, other.cell, in_holds(other.cargo)));
     state.player(ship.owner).structures().for_each(|cell| paint(home, cell, 1.0));
     planes
 }

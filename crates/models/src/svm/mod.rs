@@ -7,12 +7,18 @@ mod tests;
 mod training;
 
 use features::{FEATURES, Features};
+use saltern_formats::output::Kind;
 use saltern_game::{Direction, Ship, State};
 use serde_json::Value;
 pub use training::{Settings, Stage, Training};
 
-use crate::{Weights, WeightsError, ship::Symmetry};
+use crate::{Weights, WeightsError, ship::Symmetry, weights::model_of};
 
+/// Its weights, as an output.
+pub const OUTPUT: Kind = Kind {
+    name: "file of svm's weights",
+    recognises: |head| model_of(head).is_some_and(|it| it == MODEL),
+};
 const MODEL: &str = "svm";
 
 /// A classifier with an RBF kernel for each pair of moves, laid out as in LIBSVM.

@@ -8,7 +8,7 @@ use self::feature_map::FeatureMap;
 use crate::{
     Weights, WeightsError,
     network::{Dense, sigmoid},
-    planes::{Action, BoardEncoder, Side},
+    planes::{Action, BoardEncoder, SeatView},
 };
 
 /// The sides of the filters of the U, and of the one that looks around a ship.
@@ -104,8 +104,8 @@ impl UNet {
 
     /// Nothing, unless it [`plays`](Self::plays) this game.
     pub fn assess(&self, state: &State, me: PlayerId) -> Option<Assessment> {
-        let side = Side::of(state, me);
-        let input = self.input(state, side)?;
+        let view = SeatView::of(state, me);
+        let input = self.input(state, view)?;
         let stem = input.convolved(&self.stem);
         let mut levels: Vec<FeatureMap> = Vec::new();
         for [first, second] in &self.down {
@@ -119,9 +119,9 @@ impl UNet {
 
         // The last layers are convolutions too, but only the cells of ships need their answers.
         let (top, orientation) =
-            (FeatureMap::joined(&[&input, &stem], &decoded), side.orientation());
+            (FeatureMap::joined(&[&input, &stem], &decoded), view.orientation());
         let mut patches = Vec::new();
-        for cell in side.ships().iter().map(|ship| orientation.cell(ship.cell)) {
+        for cell in view.ships().iter().map(|ship| orientation.cell(ship.cell)) {
             top.patch(cell.x.into(), cell.y.into(), SHIP_KERNEL, &mut patches);
         }
         let features = self.ship[1].relu(&self.ship[0].relu(&patches));
@@ -134,14 +134,14 @@ impl UNet {
     }
 
     /// The encoder's planes and the root of its first, the halite, all standardised.
-    fn input(&self, state: &State, side: Side<'_>) -> Option<FeatureMap> {
+    fn input(&self, state: &State, view: SeatView<'_>) -> Option<FeatureMap> {
         let (torus, count) = (state.torus(), self.mean.len() - 1);
         if !self.plays(state.players().len()) {
             return None;
         }
         let mut planes = vec![0.0; (count + 1) * torus.area()];
         let (encoded, roots) = planes.split_at_mut(count * torus.area());
-        self.encoder.encode(side, encoded);
+        self.encoder.encode(view, encoded);
         roots.iter_mut().zip(encoded).for_each(|(root, halite)| *root = halite.sqrt());
         Some(FeatureMap::from_fn(torus.width(), torus.height(), |x, y, values| {
             let raw = planes[y * torus.width() + x..].iter().step_by(torus.area());

@@ -9,6 +9,7 @@ mod version_1;
 use std::{collections::BTreeMap, fmt::Display, fs::File, io::Read, path::Path};
 
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
+use saltern_formats::output::Kind;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -45,6 +46,10 @@ pub struct Weights {
 }
 
 impl Weights {
+    /// The weights of any model, as an output.
+    pub const OUTPUT: Kind =
+        Kind { name: "weights file", recognises: |head| model_of(head).is_some() };
+
     /// A file without arrays yet. `training` records how they were made.
     pub fn new(model: &str, encoder: &str, training: Value) -> Self {
         let (model, encoder) = (model.to_owned(), encoder.to_owned());
@@ -176,6 +181,17 @@ impl Weights {
     /// The layers `stem.0`, `stem.1` and so on, as far as there are any.
     pub(crate) fn numbered(&self, stem: &str) -> impl Iterator<Item = String> {
         (0..).map(move |index| format!("{stem}.{index}")).take_while(|name| self.has_layer(name))
+    }
+}
+
+/// The model of the file that begins with `head`.
+pub(crate) fn model_of(head: &[u8]) -> Option<String> {
+    let json = serde_json::Deserializer::from_slice(head.get(8..)?);
+    match json.into_iter::<Value>().next() {
+        Some(Ok(header)) if header.is_object() => {
+            Some(header["__metadata__"]["model"].as_str()?.to_owned())
+        }
+        _ => version_1::move_model(head).ok().map(|it| it.model),
     }
 }
 

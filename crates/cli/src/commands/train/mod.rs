@@ -9,17 +9,17 @@ use saltern_formats::replay::{Candidate, Rejection, Replay};
 use crate::{failure::Outcome, output::printable};
 
 #[derive(clap::Subcommand)]
-pub(crate) enum Learner {
+pub(crate) enum Model {
     /// Fit the champion's model of enemy moves to recorded games
     Moves(moves::Arguments),
     /// Teach the bot svm the moves of players in recorded games
     Svm(svm::Arguments),
 }
 
-pub(crate) fn run(learner: Learner) -> Outcome {
-    match learner {
-        Learner::Moves(arguments) => moves::run(arguments),
-        Learner::Svm(arguments) => svm::run(&arguments),
+pub(crate) fn run(model: Model) -> Outcome {
+    match model {
+        Model::Moves(arguments) => moves::run(arguments),
+        Model::Svm(arguments) => svm::run(&arguments),
     }
 }
 

@@ -2,21 +2,18 @@
 
 use std::path::PathBuf;
 
-use saltern_formats::replay;
-use saltern_models::moves::{Settings, Training};
+use saltern_formats::{output::Guard, replay};
+use saltern_models::moves::{OUTPUT, Settings, Training};
 use serde_json::json;
 
-use crate::{
-    failure::{Failure, Outcome},
-    output,
-};
+use crate::failure::{Failure, Outcome};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// At least two replays, or folders to search for them
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// Where to write the weights, after each pass
+    /// Where to write the weights after each pass, for champion@FILE
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Passes over the moves
@@ -36,13 +33,14 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let Arguments { paths, output, epochs, percent, seed, json } = arguments;
     let candidates = replay::find(&paths)?;
-    output::check_file(&output, candidates.iter().filter(|it| it.expected).map(|it| &it.path))?;
+    let inputs = candidates.iter().filter(|it| it.expected).map(|it| &it.path);
+    let output = Guard::new(inputs).claim(&output, OUTPUT)?;
     let mut training = Training::new(Settings { epochs, percent, seed });
     super::read_each(&candidates, |_, replay| training.add(replay).map(|()| true));
 
     for ((weights, score), epoch) in training.epochs().map_err(Failure::input)?.zip(1..) {
         note!("pass {epoch} of {epochs}: held-out loss {:.4}", score.loss);
-        output::write_file(&output, &weights.to_bytes())?;
+        output.write(&weights.to_bytes()).map_err(Failure::run)?;
         if epoch == epochs && json {
             say!("{:#}", json!(score));
         } else if epoch == epochs {

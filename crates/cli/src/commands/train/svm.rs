@@ -2,17 +2,14 @@
 
 use std::path::PathBuf;
 
-use saltern_formats::replay;
+use saltern_formats::{output::Guard, replay};
 use saltern_models::{
     Weights,
-    svm::{Settings, Stage, Training},
+    svm::{OUTPUT, Settings, Stage, Training},
 };
 use serde_json::json;
 
-use crate::{
-    failure::{Failure, Outcome},
-    output,
-};
+use crate::failure::{Failure, Outcome};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -30,7 +27,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..))]
     games: u32,
     /// The turns to use from the start of each
-    #[arg(long, value_name = "N", default_value_t = 150, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 150, value_parser = clap::value_parser!(u32).range(1..=i64::from(saltern_game::MAX_TURNS)))]
     turns: u32,
     /// The moves to draw from them; the time grows with their square
     #[arg(long, value_name = "N", default_value_t = 4000, value_parser = clap::value_parser!(u32).range(2..=100_000))]
@@ -61,7 +58,8 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
     let &Arguments { games, turns, moves, cost, gamma, stay_weight, seed, .. } = arguments;
     let (file, teachers) = (&arguments.output, arguments.teachers.clone());
     let candidates = replay::find(&arguments.paths)?;
-    output::check_file(file, candidates.iter().filter(|it| it.expected).map(|it| &it.path))?;
+    let inputs = candidates.iter().filter(|it| it.expected).map(|it| &it.path);
+    let output = Guard::new(inputs).claim(file, OUTPUT)?;
     let settings = Settings { teachers, games, turns, moves, cost, gamma, stay_weight, seed };
     let mut training = Training::new(settings);
     super::read_each(&candidates, |name, replay| {
@@ -76,7 +74,7 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
         note!("{}: resuming after {} moves", file.display(), stage.moves);
     }
     while let Some(weights) = training.next_stage() {
-        output::write_file(file, &weights.to_bytes())?;
+        output.write(&weights.to_bytes()).map_err(Failure::run)?;
     }
 
     let Training { games, teachers, curve, .. } = &training;

@@ -1,4 +1,4 @@
-//! Threads that survive Python's habit of forking.
+//! Threads for work that comes in short bursts.
 
 use std::{
     sync::{
@@ -8,23 +8,22 @@ use std::{
     time::{Duration, Instant},
 };
 
-use pyo3::{exceptions::PyOSError, prelude::*};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 
 /// How long a thread with nothing to do stays awake.
-const STAND_BY: Duration = Duration::from_millis(5);
+const AWAKE: Duration = Duration::from_millis(5);
 
-/// A forked child has none of its parent's threads, and would wait for them for ever. So this
-/// starts its threads when first used in a process, and rayon's global pool is never touched.
-pub(crate) struct Crew {
+/// A child that Python forks has none of its parent's threads, and would wait for them for ever. So
+/// this starts its threads when first used in a process, and rayon's global pool is never touched.
+pub struct ThreadPool {
     threads: usize,
     /// With the process that it belongs to.
-    pool: Option<(u32, ThreadPool)>,
+    pool: Option<(u32, rayon::ThreadPool)>,
     /// How often the threads have been given work.
     calls: Arc<AtomicU64>,
 }
 
-impl Crew {
+impl ThreadPool {
     /// At most `useful` threads, and by default one for each core.
     pub fn new(threads: Option<usize>, useful: usize) -> Self {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
@@ -41,8 +40,8 @@ impl Crew {
         &mut self,
         tasks: Vec<T>,
         work: impl Fn(T) -> R + Send + Sync,
-    ) -> PyResult<Vec<R>> {
-        if self.threads <= 1 {
+    ) -> std::io::Result<Vec<R>> {
+        if self.threads <= 1 || tasks.len() <= 1 {
             return Ok(tasks.into_iter().map(work).collect());
         }
         self.abandon_foreign_pool();
@@ -50,7 +49,8 @@ impl Crew {
             Some(pool) => pool,
             none => {
                 let pool = ThreadPoolBuilder::new().num_threads(self.threads - 1).build();
-                let pool = pool.map_err(|it| PyOSError::new_err(format!("no new thread: {it}")))?;
+                let pool =
+                    pool.map_err(|it| std::io::Error::other(format!("no new thread: {it}")))?;
                 none.insert((std::process::id(), pool))
             }
         };
@@ -61,7 +61,7 @@ impl Crew {
             let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
             if from_front { queue.next() } else { queue.next_back() }
         };
-        let toil = |from_front| {
+        let drain = |from_front| {
             while let Some((task, result)) = take(from_front) {
                 *result = Some(work(task));
             }
@@ -70,12 +70,12 @@ impl Crew {
         pool.in_place_scope(|scope| {
             for _ in 1..self.threads {
                 scope.spawn(|_| {
-                    toil(false);
+                    drain(false);
                     working.fetch_sub(1, Relaxed);
                 });
             }
             self.calls.fetch_add(1, Relaxed);
-            toil(true);
+            drain(true);
             // Leaving the scope before the others would put this thread to sleep.
             stay_awake_while(|| working.load(Relaxed) > 0);
         });
@@ -84,8 +84,10 @@ impl Crew {
     }
 
     /// Keeps the threads awake for a moment after [`Self::map`], in case more work comes.
-    pub fn stand_by(&self) {
-        let Some((_, pool)) = &self.pool else { return };
+    pub fn stay_awake(&self) {
+        let Some((_, pool)) = self.pool.as_ref().filter(|it| it.0 == std::process::id()) else {
+            return;
+        };
         let (calls, seen) = (self.calls.clone(), self.calls.load(Relaxed));
         pool.spawn_broadcast(move |_| stay_awake_while(|| calls.load(Relaxed) == seen));
     }
@@ -99,12 +101,12 @@ impl Crew {
 /// on a virtual machine it then runs a third slower.
 fn stay_awake_while(waiting: impl Fn() -> bool) {
     let since = Instant::now();
-    while waiting() && since.elapsed() < STAND_BY {
+    while waiting() && since.elapsed() < AWAKE {
         std::thread::yield_now();
     }
 }
 
-impl Drop for Crew {
+impl Drop for ThreadPool {
     fn drop(&mut self) {
         self.abandon_foreign_pool();
     }

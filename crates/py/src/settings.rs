@@ -8,26 +8,26 @@ use crate::convert::invalid;
 
 #[pyclass(frozen, module = "_saltern.native")]
 #[derive(Clone, Copy)]
-pub(crate) struct Rules {
-    pub torus: Torus,
-    pub players: usize,
+pub(crate) struct GameSettings {
+    torus: Torus,
+    players: usize,
     constants: Constants,
 }
 
 #[pymethods]
-impl Rules {
+impl GameSettings {
     #[new]
     fn new(size: usize, players: usize, turns: Option<u32>, constants: &str) -> PyResult<Self> {
         let torus = Torus::new(size, size).map_err(invalid)?;
-        let rules = Self { torus, players, constants: read_constants(turns, constants)? };
-        if rules.opening(0).map_err(invalid)?.state.turns_left() == 0 {
+        let settings = Self { torus, players, constants: read_constants(turns, constants)? };
+        if settings.opening(0).map_err(invalid)?.state.turns_left() == 0 {
             return Err(invalid("these constants give a game of no turns"));
         }
-        Ok(rules)
+        Ok(settings)
     }
 }
 
-impl Rules {
+impl GameSettings {
     pub fn opening(&self, seed: u32) -> Result<Opening, SetupError> {
         let Self { torus, players, constants } = *self;
         Opening::generate(Generator::Fractal, torus, players, players, seed, constants)
@@ -46,8 +46,6 @@ pub(crate) fn read_constants(turns: Option<u32>, json: &str) -> PyResult<Constan
     if constants.strict_errors {
         return Err(invalid("STRICT_ERRORS is for the command line: its aborts have no replay"));
     }
-    // With MIN_TURNS it is one end of the official scale of lengths. Alone, it is meant as the length.
-    let alone = changes.contains_key("MAX_TURNS") && !changes.contains_key("MIN_TURNS");
-    let turns = turns.or(alone.then_some(constants.max_turns));
+    let constants = constants.capped_by_max_turns();
     Ok(turns.map_or(constants, |turns| constants.with_turn_limit(turns)))
 }

@@ -2,17 +2,17 @@
 
 use saltern_game::{Cell, Command, PlayerId, Ship, State};
 
-use super::{Action, Orientation, Variation};
+use super::{Action, Augmentation, Orientation};
 
 /// A position, a player, and how the map lies on that player's planes.
 #[derive(Clone, Copy, Debug)]
-pub struct Side<'a> {
+pub struct SeatView<'a> {
     pub(super) state: &'a State,
     pub(super) me: PlayerId,
     pub(super) orientation: Orientation,
 }
 
-impl<'a> Side<'a> {
+impl<'a> SeatView<'a> {
     /// `state` as if `me` sat in the first seat.
     pub fn of(state: &'a State, me: PlayerId) -> Self {
         Self { state, me, orientation: Orientation::of_seat(state, me) }
@@ -20,8 +20,8 @@ impl<'a> Side<'a> {
 
     /// The same, mirrored and shifted.
     #[must_use]
-    pub fn varied(self, variation: Variation) -> Self {
-        Self { orientation: self.orientation.varied(variation), ..self }
+    pub fn augmented(self, augmentation: Augmentation) -> Self {
+        Self { orientation: self.orientation.augmented(augmentation), ..self }
     }
 
     /// How the map lies on the planes.
