@@ -8,6 +8,7 @@ mod failure;
 mod halite;
 mod options;
 mod runs;
+mod starters;
 mod thoughts;
 
 use std::ffi::OsString;

@@ -4,6 +4,7 @@ mod arena;
 mod bench;
 mod bot;
 mod bots;
+mod completions;
 mod new;
 mod play;
 mod rerun;
@@ -46,6 +47,8 @@ pub(crate) enum Command {
     /// Measure speed
     #[command(subcommand)]
     Bench(bench::Benchmark),
+    /// Print a script that completes commands and flags in a shell
+    Completions(completions::Arguments),
 }
 
 impl Command {
@@ -64,6 +67,7 @@ impl Command {
             Self::Stats(arguments) => stats::run(arguments),
             Self::Rerun(arguments) => rerun::run(arguments),
             Self::Bench(benchmark) => bench::run(benchmark),
+            Self::Completions(arguments) => completions::run(arguments),
         }
     }
 }

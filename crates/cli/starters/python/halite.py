@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 Cell = tuple[int, int]
@@ -38,12 +39,13 @@ class Player:
 class Game:
     def __init__(self) -> None:
         self.constants: dict[str, Any] = json.loads(input())
-        count, seat = _numbers()
+        count, self.seat = _numbers()
         self.players = [Player((x, y)) for _, x, y in (_numbers() for _ in range(count))]
-        self.me = self.players[seat]
+        self.me = self.players[self.seat]
         self.width, self.height = _numbers()
         self.halite = {(x, y): it for y in range(self.height) for x, it in enumerate(_numbers())}
         self.turn = 0
+        self._logged = False
 
     @property
     def turns_left(self) -> int:
@@ -63,6 +65,13 @@ class Game:
 
     def can_move(self, ship: Ship) -> bool:
         return ship.cargo >= self.halite[ship.cell] // int(self.constants["MOVE_COST_RATIO"])
+
+    def log(self, cell: Cell, text: str) -> None:
+        """Writes a remark about a cell to seat-N.flog, for `saltern view --flog`."""
+        remark = json.dumps({"t": self.turn, "x": cell[0], "y": cell[1], "msg": text})
+        with Path(f"seat-{self.seat}.flog").open("a" if self._logged else "w") as file:
+            file.write((",\n" if self._logged else "[\n") + remark)
+        self._logged = True
 
     def _read_turn(self) -> None:
         (self.turn,) = _numbers()

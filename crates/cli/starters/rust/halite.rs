@@ -2,7 +2,12 @@
 
 #![allow(dead_code, reason = "the starter does not use all of it yet")]
 
-use std::{fmt, io::stdin};
+use std::{
+    fmt,
+    fs::File,
+    io::{Write, stdin},
+    sync::{Arc, OnceLock},
+};
 
 /// `x` grows to the east, and `y` to the south.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,6 +76,7 @@ pub struct Game {
     pub hold: i32,
     move_cost_ratio: i32,
     rows: Vec<Vec<i32>>,
+    flog: Arc<OnceLock<File>>,
 }
 
 impl Game {
@@ -108,6 +114,18 @@ impl Game {
         ship.cargo >= self.halite(ship.cell) / self.move_cost_ratio
     }
 
+    /// Writes a remark about a cell to seat-N.flog, for `saltern view --flog`.
+    pub fn log(&self, Cell { x, y }: Cell, text: &str) {
+        let separator = if self.flog.get().is_some() { ',' } else { '[' };
+        let create = || File::create(format!("seat-{}.flog", self.seat)).expect("a new f-log");
+        let text = text.replace('\\', "\\\\").replace('"', "\\\"");
+        let (turn, text) = (self.turn, text.replace(char::is_control, " "));
+        let remark =
+            format!("{separator}\n{{\"t\":{turn},\"x\":{x},\"y\":{y},\"msg\":\"{text}\"}}");
+        let mut file = self.flog.get_or_init(create);
+        file.write_all(remark.as_bytes()).expect("room on the disk");
+    }
+
     fn read_start() -> Option<Self> {
         let constants = line()?;
         let constant = |name: &str| {
@@ -138,6 +156,7 @@ impl Game {
             hold: constant("MAX_ENERGY")?,
             move_cost_ratio: constant("MOVE_COST_RATIO")?,
             rows: (0..height).map(|_| row()).collect::<Option<_>>()?,
+            flog: Arc::default(),
         })
     }
 

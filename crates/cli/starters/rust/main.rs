@@ -69,11 +69,18 @@ impl Bot {
             ship.cell
         } else {
             let span = || -SIGHT..=SIGHT;
-            let worth = |cell| 100 * game.halite(cell) / (game.distance(ship.cell, cell) + 1);
+            let worth =
+                |cell| game.halite(cell) as f64 / (game.distance(ship.cell, cell) + 1) as f64;
             span()
                 .flat_map(|dy| span().map(move |dx| game.shift(ship.cell, dx, dy)))
                 .filter(|cell| !claimed.contains(cell) && *cell != home)
-                .max_by_key(|&cell| worth(cell))
+                .reduce(|best, cell| {
+                    if worth(cell) > worth(best) {
+                        cell
+                    } else {
+                        best
+                    }
+                })
                 .unwrap_or(ship.cell)
         };
         claimed.insert(target);
