@@ -29,6 +29,7 @@ mod state;
 mod statistics;
 mod torus;
 mod turn;
+mod workload;
 
 pub use command::{Command, Violation, Warning};
 pub use constants::Constants;
@@ -41,6 +42,7 @@ pub use state::{NextIds, State};
 pub use statistics::PlayerStatistics;
 pub use torus::{Cell, Direction, Torus};
 pub use turn::{Credit, Event, Flows, Harvest, Movement, Turn, Wreck};
+pub use workload::Workload;
 
 /// An amount of halite.
 pub type Halite = i64;
