@@ -40,29 +40,6 @@ def test_stable_baselines_learns_to_deposit():
     assert after > before + 500
 
 
-@pytest.mark.parametrize("language", ["python", "rust"])
-def test_a_starter_builds_as_it_says_and_beats_random(language, monkeypatch):
-    monkeypatch.delenv("CARGO_TARGET_DIR", raising=False)
-    advice = run("saltern", "new", "my bot", "--lang", language).stdout
-    commands = [line.strip() for line in advice.splitlines() if line.startswith("    ")]
-    run("sh", "-ec", "\n".join(commands) + " --size 32 --seed 1 --turns 20")
-    (replay,) = Path("my bot").glob("*.hlt")
-    assert saltern.load_replay(replay).names == ("starter", "random")
-
-    monkeypatch.chdir("my bot")
-    assert beats_random("python3 bot.py" if language == "python" else "target/release/bot")
-    if language == "rust":
-        run("cargo", "fmt", "--check")
-        run("cargo", "clippy", "--", "-D", "warnings")
-
-
-def test_a_starter_writes_over_nothing():
-    Path("halite.py").write_text("mine")
-    assert "halite.py exists already" in run("saltern", "new", ".", status=2).stderr
-    assert [(it.name, it.read_text()) for it in Path().iterdir()] == [("halite.py", "mine")]
-    assert "cannot write halite.py/bot" in run("saltern", "new", "halite.py", status=2).stderr
-
-
 def test_the_tutorial_leads_to_a_better_bot(monkeypatch):
     """Runs each `sh` block, and applies each `diff` block to bot.py."""
     output = ""

@@ -2,13 +2,13 @@
 
 use std::{collections::HashMap, fmt};
 
-use saltern_game::{Cell, Command, Direction, PlayerId, ShipId};
-use saltern_referee::Answer;
+use saltern_game::{Cell, Command, Direction, PlayerId, ShipId, State};
 use serde::Serialize;
 
 /// One ship's orders, or the shipyard's, in the replay and from the bot.
 #[derive(Debug, Serialize)]
-pub(super) struct Difference {
+pub struct Difference {
+    /// The turn.
     pub turn: u32,
     /// `None` for the shipyard, and for a breach of the rules.
     ship: Option<i64>,
@@ -22,6 +22,7 @@ pub(super) struct Difference {
 }
 
 impl Difference {
+    /// Where the ship or the shipyard is.
     pub fn cell(&self) -> Cell {
         Cell::new(self.x, self.y)
     }
@@ -38,9 +39,15 @@ impl fmt::Display for Difference {
     }
 }
 
-/// The order of commands does not count, and no command is the same as staying.
-pub(super) fn between(answer: &Answer<'_>, seat: PlayerId) -> Vec<Difference> {
-    let (turn, player) = (answer.state.turn(), answer.state.player(seat));
+/// How `given` differs from `recorded`, and breaks the rules. The order of commands does not count,
+/// and no command is the same as staying.
+pub fn differences(
+    state: &State,
+    seat: PlayerId,
+    recorded: Option<&[Command]>,
+    given: &[Command],
+) -> Vec<Difference> {
+    let (turn, player) = (state.turn(), state.player(seat));
     let difference = |ship: Option<ShipId>, Cell { x, y }, recorded, given| Difference {
         turn,
         ship: ship.map(|ship| ship.0),
@@ -50,13 +57,12 @@ pub(super) fn between(answer: &Answer<'_>, seat: PlayerId) -> Vec<Difference> {
         given,
         violation: None,
     };
-    let violations =
-        answer.state.violations(seat, answer.given).into_iter().map(|violation| Difference {
-            violation: Some(violation.to_string()),
-            ..difference(None, player.shipyard, "", "illegal")
-        });
-    let Some(recorded) = answer.recorded else { return violations.collect() };
-    let (recorded, given) = (orders(recorded), orders(answer.given));
+    let violations = state.violations(seat, given).into_iter().map(|violation| Difference {
+        violation: Some(violation.to_string()),
+        ..difference(None, player.shipyard, "", "illegal")
+    });
+    let Some(recorded) = recorded else { return violations.collect() };
+    let (recorded, given) = (orders(recorded), orders(given));
     let ships = player.ships.iter().map(|ship| (Some(ship.id), ship.cell, "stay"));
     let changes =
         ships.chain([(None, player.shipyard, "no spawn")]).filter_map(|(who, cell, idle)| {

@@ -14,7 +14,9 @@
 //! # Ok::<(), saltern_game::SetupError>(())
 //! ```
 
+mod differences;
 mod ledger;
 pub mod stats;
 
+pub use differences::{Difference, differences};
 pub use ledger::{Entry, Ledger, LedgerRecorder, MeanLedger};

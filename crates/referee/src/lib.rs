@@ -33,7 +33,7 @@ mod seat;
 
 pub use contestant::{Contestant, StartBot};
 pub use game::{Options, PlayError, play, play_on};
-pub use messages::bot_input;
+pub use messages::{BOT_INPUT, bot_input};
 pub use observer::{Level, LogLine, Observer};
 pub use process::{
     Clock, Exit, InterruptGuard, Limits, Monitor, ShellCommand, Wrapper, defer_interrupts,

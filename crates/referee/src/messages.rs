@@ -1,6 +1,6 @@
 //! What the engine sent to one seat of a recorded game.
 
-use saltern_formats::{Recording, protocol};
+use saltern_formats::{Recording, output::Kind, protocol};
 use saltern_game::{Command, PlayerId, Ship, State};
 
 use crate::order::OfficialOrder;
@@ -13,6 +13,16 @@ pub(crate) struct RecordedTurn {
     /// The answer that was played, which is unknown if it ended the player's game.
     pub commands: Option<Vec<Command>>,
 }
+
+/// What [`bot_input`] gives, for the guard of outputs: the constants, and then two numbers.
+pub const BOT_INPUT: Kind = Kind {
+    name: "input for a bot",
+    recognises: |head| {
+        let second_line = head.split(|&byte| byte == b'\n').nth(1).unwrap_or_default();
+        head.starts_with(b"{\"CAPTURE_ENABLED\":")
+            && second_line.first().is_some_and(u8::is_ascii_digit)
+    },
+};
 
 /// Every byte that the engine sent to `seat`, which must be one of the game's.
 pub fn bot_input(recording: &Recording, seat: PlayerId) -> Vec<u8> {

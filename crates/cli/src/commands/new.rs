@@ -26,7 +26,8 @@ pub(crate) struct Arguments {
 pub(crate) fn run(Arguments { folder, lang }: Arguments) -> Outcome {
     let starter = lang.starter();
     let is_taken = |path: &Path| path.symlink_metadata().is_ok();
-    let files: Vec<_> = starter.files.iter().map(|(name, text)| (folder.join(name), text)).collect();
+    let files: Vec<_> =
+        starter.files.iter().map(|(name, text)| (folder.join(name), text)).collect();
     if let Some((taken, _)) = files.iter().find(|(path, _)| is_taken(path)) {
         return Err(Failure::input(format!("{} exists already", taken.display())));
     }

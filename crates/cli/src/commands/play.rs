@@ -7,9 +7,10 @@ use saltern_arena::Entrant;
 use saltern_bots::BuiltIn;
 use saltern_formats::{
     Opening, Recording, constants, files,
+    output::Guard,
     replay::{Encoding, Replay},
 };
-use saltern_game::{Constants, Generator, Torus, default_size};
+use saltern_game::{Constants, Generator, MAX_TURNS, Torus, default_size};
 use saltern_referee::{FileStem, Options, Report};
 use saltern_viewer::{Flog, GamePage};
 
@@ -17,8 +18,8 @@ use crate::{
     commands::view,
     failure::{Failure, Outcome},
     options::{self, LimitArguments},
-    output::{self, printable},
-    thoughts::Listener,
+    output::printable,
+    thoughts::{FLOG, Listener},
 };
 
 #[derive(clap::Args)]
@@ -33,7 +34,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "S")]
     seed: Option<u32>,
     /// The length of the game [default: 400 to 500, by the size]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_TURNS)))]
     turns: Option<u32>,
     /// A JSON file of game constants, as for `halite -c`
     #[arg(long, value_name = "FILE")]
@@ -74,8 +75,16 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     if arguments.thoughts && arguments.no_replay && !arguments.view {
         return Err(Failure::input("--thoughts needs a replay or --view to show them with"));
     }
-    let destination =
-        arguments.replay.as_deref().map(check_destination).transpose()?.unwrap_or(Path::new("."));
+    let destination = arguments.replay.as_deref().unwrap_or(Path::new("."));
+    if !arguments.no_replay {
+        check_destination(destination)?;
+    }
+    let inputs = || Guard::new(arguments.from.iter().chain(&arguments.constants));
+    if arguments.thoughts && !destination.is_dir() {
+        for seat in opening.state.player_ids() {
+            inputs().claim(&Flog::path_beside(destination, seat), FLOG)?;
+        }
+    }
     let mut options = Options::default();
     (options.limits, options.thoughts) = (arguments.limits.limits(), arguments.thoughts);
     options.record = arguments.view || !arguments.no_replay;
@@ -106,7 +115,8 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let path = saved?;
     if let Some(path) = &path {
         for (&seat, flog) in &listener.0 {
-            output::write_file(&Flog::path_beside(path, seat), &flog.to_bytes())?;
+            let file = inputs().claim(&Flog::path_beside(path, seat), FLOG);
+            file.and_then(|file| file.write(&flog.to_bytes())).map_err(Failure::run)?;
         }
     }
     if let Some(replay) = report.replay.as_ref().filter(|_| arguments.view) {
@@ -171,22 +181,15 @@ fn opening(arguments: &Arguments, players: usize) -> Outcome<Opening> {
 }
 
 /// Refuses before the game what would lose its replay afterwards.
-fn check_destination(path: &Path) -> Outcome<&Path> {
-    let folder = if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
-        path
-    } else {
-        files::folder_of(path)
-    };
-    if !folder.is_dir() {
-        Err(Failure::input(format!("{}: there is no folder {}", path.display(), folder.display())))
-    } else if !path.is_dir() && path.symlink_metadata().is_ok() {
-        Err(Failure::input(format!(
-            "{} exists already, and a replay is never written over another",
-            path.display()
-        )))
-    } else {
-        Ok(path)
+fn check_destination(path: &Path) -> Outcome {
+    let name = path.display();
+    if !path.is_dir() && path.symlink_metadata().is_ok() {
+        let reason = format!("{name} exists already, and a replay is never written over another");
+        return Err(Failure::input(reason));
     }
+    let file = if path.is_dir() { &path.join("replay") } else { path };
+    Ok(files::check_creatable(file)
+        .with_context(|| format!("cannot write the replay to {name}"))?)
 }
 
 fn save(replay: &Replay, destination: &Path) -> Outcome<PathBuf> {
@@ -224,6 +227,11 @@ fn print_table(opening: &Opening, report: &Report, replay: Option<&Path>) {
             player.ships_spawned,
             player.number_dropoffs
         );
+    }
+    for (index, seat) in report.seats.iter().enumerate() {
+        if let Some(elimination) = &seat.eliminated {
+            say!("Seat {index}, {}, {elimination}", printable(&seat.name));
+        }
     }
     if let Some(path) = replay {
         say!("Replay: {}", path.display());

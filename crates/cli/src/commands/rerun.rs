@@ -1,20 +1,20 @@
 //! `saltern rerun`
 
-mod differences;
-
 use std::{
     ops::ControlFlow,
     path::{Path, PathBuf},
 };
 
 use anyhow::Context;
+use saltern_analysis::{Difference, differences};
 use saltern_arena::Entrant;
 use saltern_formats::{
     Recording,
+    output::Guard,
     replay::{Rejection, Replay},
 };
 use saltern_game::PlayerId;
-use saltern_referee::{Fault, Options, PlayError};
+use saltern_referee::{BOT_INPUT, Fault, Options, PlayError};
 use saltern_viewer::{Flog, GamePage, Remark};
 use serde_json::json;
 
@@ -22,10 +22,9 @@ use crate::{
     commands::view,
     failure::{Failure, Outcome},
     options::LimitArguments,
-    output::{self, printable},
+    output::printable,
     thoughts,
 };
-use differences::Difference;
 
 /// The differences that are printed without `--all`.
 const SHOWN: usize = 20;
@@ -73,11 +72,13 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let seat = PlayerId(arguments.player);
     let (replay, recording) = read(&arguments.replay, seat)?;
     let entrant = arguments.bot.as_deref().map(Entrant::parse).transpose()?;
-    for file in arguments.input.iter().chain(&arguments.flog) {
-        output::check_file(file, [&arguments.replay])?;
-    }
-    if let Some(file) = &arguments.input {
-        output::write_file(file, &saltern_referee::bot_input(&recording, seat))?;
+    let mut guard = Guard::new([&arguments.replay]);
+    let mut claim =
+        |file: &Option<PathBuf>, kind| file.as_ref().map(|it| guard.claim(it, kind)).transpose();
+    let (input, flog) =
+        (claim(&arguments.input, BOT_INPUT)?, claim(&arguments.flog, thoughts::FLOG)?);
+    if let Some(input) = input {
+        input.write(&saltern_referee::bot_input(&recording, seat)).map_err(Failure::run)?;
     }
     let Some(entrant) = entrant else { return Ok(()) };
     let comparison = compare(&arguments, &recording, &entrant)?;
@@ -89,8 +90,8 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     } else {
         print_text(&comparison, arguments.all)
     }
-    if let Some(file) = &arguments.flog {
-        output::write_file(file, &comparison.flog.to_bytes())?;
+    if let Some(flog) = flog {
+        flog.write(&comparison.flog.to_bytes()).map_err(Failure::run)?;
     }
     if arguments.view {
         let mut page = GamePage::of_file(&replay, Some(&arguments.replay));
@@ -122,12 +123,12 @@ fn compare(arguments: &Arguments, recording: &Recording, entrant: &Entrant) -> O
     let mut options = Options::default();
     options.limits = arguments.limits.limits();
     options.thoughts = arguments.view || arguments.flog.is_some();
-    let (mut turns, mut differences) = (0, Vec::new());
+    let (mut turns, mut all) = (0, Vec::new());
     let mut flog = Flog::new(format!("{entrant} as player {seat}"));
     let fault =
         saltern_referee::rerun(recording, seat, &entrant.contestant(), &options, |answer| {
             turns = answer.state.turn();
-            let found = differences::between(&answer, seat);
+            let found = differences(answer.state, seat, answer.recorded, answer.given);
             thoughts::remarks(turns, answer.thoughts).for_each(|remark| flog.add(remark));
             for difference in found.iter().filter(|_| options.thoughts) {
                 let (cell, message) = (difference.cell(), &difference.to_string());
@@ -139,14 +140,14 @@ fn compare(arguments: &Arguments, recording: &Recording, entrant: &Entrant) -> O
                     topic: "difference",
                 });
             }
-            differences.extend(found);
-            if arguments.first && !differences.is_empty() {
+            all.extend(found);
+            if arguments.first && !all.is_empty() {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
             }
         });
-    Ok(Comparison { turns, differences, flog, fault: fault.map_err(Failure::run)? })
+    Ok(Comparison { turns, differences: all, flog, fault: fault.map_err(Failure::run)? })
 }
 
 fn print_json(Comparison { turns, differences, fault, .. }: &Comparison) {

@@ -1,6 +1,6 @@
 //! `play`, `bot`, `bots`, `verify` and `bench`, and what `halite` adds to the official engine.
 
-use std::fs;
+use std::{fs, path::Path};
 
 use saltern_bots::BuiltIn;
 use serde_json::{Value, json};
@@ -20,6 +20,86 @@ fn play_needs_no_bots_and_writes_a_replay_that_verifies() {
             && run.stdout.contains("Replay: ./replay-")
     );
     assert_eq!(saltern(&folder, "verify .").stdout, "1 matched, 0 mismatched, 0 unsupported\n");
+}
+
+#[test]
+fn play_says_who_was_eliminated_and_why() {
+    let folder = Folder::new();
+    let mut constants = saltern_formats::constants::to_table(&Default::default());
+    constants["INITIAL_ENERGY"] = json!(366);
+    folder.write("poor.json", json!(constants).to_string());
+    let run = saltern(&folder, "play idle --size 8 --constants poor.json");
+    let reason = "was eliminated on turn 1: it had no ship, and 366 halite where one costs 1000";
+    assert!(run.stdout.contains(&format!("Seat 0, idle, {reason}")), "{}", run.stdout);
+}
+
+#[test]
+fn bots_that_play_on_from_their_own_game_play_the_same_game() {
+    let folder = Folder::new();
+    for bots in ["champion hungarian", "hpt priority random planner"] {
+        let frames = |flags: &str, file: &str| {
+            saltern(&folder, &format!("play {bots} {flags} --replay {file}")).fails(0, "");
+            replay_json(&folder.path(file))["full_frames"].take()
+        };
+        let whole = frames("--size 32 --seed 11 --turns 160", "whole.hlt");
+        assert!(whole == frames("--from whole.hlt --turn 100", "rest.hlt"), "{bots}");
+        ["whole.hlt", "rest.hlt"]
+            .iter()
+            .for_each(|file| fs::remove_file(folder.path(file)).unwrap());
+    }
+}
+
+#[test]
+fn an_output_replaces_only_an_earlier_one_of_its_kind() {
+    let folder = Folder::new();
+    saltern(&folder, "play random idle --size 8 --turns 5 --replay game.hlt").fails(0, "");
+    let constants = json!(saltern_formats::constants::to_table(&Default::default())).to_string();
+    folder.write("new.hlt.0.flog", "mine");
+    saltern(&folder, "play hpt --thoughts --replay new.hlt").fails(2, "is no earlier f-log");
+    for command in ["rerun game.hlt --player 0 --input", "rerun game.hlt --player 0 random --flog"]
+    {
+        for text in ["import halite", &constants] {
+            folder.write("mine", text);
+            saltern(&folder, &format!("{command} mine")).fails(2, "cannot write mine: it exists");
+            saltern(&folder, "bot idle --flog mine").fails(2, "is no earlier f-log");
+            assert_eq!(folder.read("mine"), text);
+        }
+        saltern(&folder, &format!("{command} game.hlt")).fails(2, "it is an input");
+        (0..2).for_each(|_| saltern(&folder, &format!("{command} out")).fails(0, ""));
+        fs::remove_file(folder.path("out")).unwrap();
+    }
+    saltern(&folder, "rerun game.hlt --player 0 random --input x --flog x")
+        .fails(2, "another output");
+    assert_eq!(folder.game_files(), ["game.hlt"]);
+}
+
+#[test]
+fn replays_of_other_engines_open() {
+    let (folder, replays) =
+        (Folder::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/replays"));
+    for (file, verdict) in
+        [("clone_statistics.hlt", "matched"), ("prototype_with_nulls.hlt", "unsupported")]
+    {
+        let run = folder.run(SALTERN, &["verify", "--json", replays.join(file).to_str().unwrap()]);
+        assert_eq!((run.status, &run.json()[verdict]), (0, &json!(1)), "{file}");
+    }
+}
+
+#[test]
+fn verify_fails_a_replay_whose_opening_cannot_be_played() {
+    let (folder, mut replay) = (Folder::new(), sample());
+    replay["players"][1]["factory_location"] = replay["players"][0]["factory_location"].clone();
+    folder.write("game.hlt", replay.to_string());
+    let run = saltern(&folder, "verify game.hlt");
+    assert!(run.status == 1 && run.stdout.contains("its opening cannot be played: two structures"));
+}
+
+#[test]
+fn completions_name_the_commands_and_their_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = saltern(&Folder::new(), &format!("completions {shell}")).stdout;
+        assert!(script.contains("arena") && script.contains("no-replay"), "{shell}");
+    }
 }
 
 #[test]
@@ -68,7 +148,7 @@ fn bad_input_is_refused_by_name_before_any_game() {
         ("play random@none.toml", "none.toml: No such file"),
         ("play idle --size 257", "each side must be 1 to 256"),
         ("play idle idle --size 1", "too small for 2 players"),
-        ("play idle --turns 100001", "must be 0 to 100000"),
+        ("play idle --turns 100001", "'--turns <N>': 100001 is not in 0..=100000"),
         ("play idle --constants p.toml", "p.toml: not a JSON object of constants"),
         ("play idle --replay old", "old exists already"),
         ("play idle --replay nowhere/new.hlt", "there is no folder nowhere"),

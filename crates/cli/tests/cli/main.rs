@@ -6,6 +6,8 @@ mod conformance;
 mod faulty_bots;
 mod looking_back;
 mod round_trips;
+#[cfg(unix)]
+mod starters;
 mod stats;
 mod study;
 mod support;
