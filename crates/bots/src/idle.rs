@@ -2,7 +2,7 @@
 
 use saltern_game::{Command, PlayerId, State};
 
-use crate::{Bot, registry::Design};
+use crate::{Bot, definition::Definition};
 
 parameters! {
     /// `idle` has nothing to set.
@@ -12,7 +12,7 @@ parameters! {
 #[derive(Clone)]
 pub(crate) struct Idle;
 
-impl Design for Idle {
+impl Definition for Idle {
     const NAME: &str = "idle";
     const REVISION: u32 = 1;
     const SUMMARY: &str = "Does nothing, and keeps its starting bank";

@@ -33,7 +33,7 @@ pub(crate) fn thought(cell: Cell, topic: Topic, text: impl Into<String>) -> Thou
 }
 
 /// A shortest way from `from` to `to`, both included, that always takes the longer axis.
-fn beeline(torus: Torus, from: Cell, to: Cell) -> impl Iterator<Item = Cell> {
+fn straight_path(torus: Torus, from: Cell, to: Cell) -> impl Iterator<Item = Cell> {
     std::iter::successors(Some(from), move |&cell| {
         let direction = match torus.offset(cell, to) {
             (0, 0) => return None,
@@ -47,15 +47,19 @@ fn beeline(torus: Torus, from: Cell, to: Cell) -> impl Iterator<Item = Cell> {
 }
 
 /// The thoughts of ships that head straight for their targets.
-pub(crate) fn along_beelines<R: std::fmt::Display>(
+pub(crate) fn along_straight_paths<R: std::fmt::Display>(
     intents: &[Intent<R>],
     torus: Torus,
 ) -> impl Iterator<Item = Thought> {
-    intents.iter().flat_map(move |it| it.thoughts(beeline(torus, it.ship.cell, it.target)))
+    intents.iter().flat_map(move |it| it.thoughts(straight_path(torus, it.ship.cell, it.target)))
 }
 
-/// The role of `ship` in `intents`, which are sorted by ship id.
-pub(crate) fn role_of<R: Copy>(intents: &[Intent<R>], ship: &Ship) -> Option<R> {
+/// The intent of `ship` in `intents`, which are sorted by ship id.
+pub(crate) fn intent_of<'a, R>(intents: &'a [Intent<R>], ship: &Ship) -> Option<&'a Intent<R>> {
     let index = intents.binary_search_by_key(&ship.id, |intent| intent.ship.id).ok()?;
-    Some(intents[index].role)
+    Some(&intents[index])
+}
+
+pub(crate) fn role_of<R: Copy>(intents: &[Intent<R>], ship: &Ship) -> Option<R> {
+    intent_of(intents, ship).map(|intent| intent.role)
 }

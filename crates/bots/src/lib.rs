@@ -15,6 +15,7 @@
 mod parameters;
 
 mod champion;
+mod definition;
 mod hpt;
 mod hungarian;
 mod idle;
@@ -22,13 +23,13 @@ mod intent;
 mod priority;
 mod random;
 mod registry;
-mod seat;
+#[cfg(test)]
+mod scenario;
 mod single_ship;
 mod steering;
-#[cfg(test)]
-mod trial;
 mod unet;
+mod view;
 
-pub use parameters::{Kind, Parameter, ParameterError};
+pub use parameters::{Kind, Parameter, ParameterError, file::flatten};
 pub use registry::BuiltIn;
 pub use saltern_kit::{Bot, Thought, Topic};

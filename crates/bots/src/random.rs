@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use saltern_game::{Command, Direction, Halite, PlayerId, State};
 
-use crate::{Bot, registry::Design};
+use crate::{Bot, definition::Definition};
 
 parameters! {
     /// The habits of `random`.
@@ -21,10 +21,10 @@ parameters! {
 pub(crate) struct Random {
     parameters: Parameters,
     me: PlayerId,
-    dice: Rng,
+    rng: Rng,
 }
 
-impl Design for Random {
+impl Definition for Random {
     const NAME: &str = "random";
     const REVISION: u32 = 1;
     const SUMMARY: &str = "Mines, and wanders at random from poor cells";
@@ -34,7 +34,7 @@ impl Design for Random {
         // Seeded by the map, so that the same game is played in-process and over the protocol.
         let seed =
             (state.halite_left() as u64) << 24 ^ u64::from(parameters.salt) << 4 ^ u64::from(me.0);
-        Self { parameters: parameters.clone(), me, dice: Rng::with_seed(seed) }
+        Self { parameters: parameters.clone(), me, rng: Rng::with_seed(seed) }
     }
 }
 
@@ -46,7 +46,7 @@ impl Bot for Random {
         for ship in &player.ships {
             let restless = state.halite()[ship.cell] < self.parameters.poor_cell
                 || ship.cargo >= constants.max_energy;
-            let direction = Direction::CARDINAL[usize::from(self.dice.u8(..4))];
+            let direction = Direction::CARDINAL[usize::from(self.rng.u8(..4))];
             let target = state.torus().step(ship.cell, direction);
             if restless
                 && state.can_move(ship)

@@ -1,4 +1,4 @@
-//! The list of built-in bots, and a bot together with its parameters.
+//! The list of built-in bots, and a bot together with its parameters and weights.
 
 use std::{
     fmt,
@@ -12,71 +12,37 @@ use saltern_models::{Weights, WeightsError};
 
 use crate::{
     Bot, Parameter, ParameterError,
-    parameters::{ParameterSet, file},
+    definition::{Definition, TrainedDefinition},
+    parameters::{self, ParameterSet, file, migration},
 };
 
 /// Every built-in bot, the strongest first, and then those for one ship.
-const BOTS: &[fn() -> BuiltIn] = &[
-    BuiltIn::of::<crate::champion::Champion>,
-    BuiltIn::trained::<crate::unet::Learner>,
-    BuiltIn::of::<crate::hungarian::Hungarian>,
-    BuiltIn::of::<crate::hpt::Hpt>,
-    BuiltIn::of::<crate::priority::Priority>,
-    BuiltIn::of::<crate::random::Random>,
-    BuiltIn::of::<crate::idle::Idle>,
-    BuiltIn::of::<crate::single_ship::Planner>,
-    BuiltIn::trained::<crate::single_ship::Dqn>,
-    BuiltIn::of::<crate::single_ship::Genetic>,
-    BuiltIn::trained::<crate::single_ship::Imitator>,
-    BuiltIn::of::<crate::single_ship::Greedy>,
-];
-
-/// What a bot tells the registry about itself.
-pub(crate) trait Design: Bot + 'static {
-    const NAME: &str;
-    /// See [`BuiltIn::revision`].
-    const REVISION: u32;
-    const SUMMARY: &str;
-    type Parameters: ParameterSet;
-
-    /// The bot for one game, which begins in `state`.
-    fn start(parameters: &Self::Parameters, state: &State, me: PlayerId) -> Self;
-}
-
-/// As [`Design`], for a bot that also has weights.
-pub(crate) trait Trained: Bot + 'static {
-    const NAME: &str;
-    const REVISION: u32;
-    const SUMMARY: &str;
-    /// The weights file that it ships with.
-    const WEIGHTS: &[u8];
-    type Parameters: ParameterSet;
-    type Model: Send + Sync;
-
-    fn model(weights: &Weights) -> Result<Self::Model, WeightsError>;
-
-    /// Whether `model` can play a game of this many players.
-    fn plays(_model: &Self::Model, _players: usize) -> bool {
-        true
-    }
-
-    fn start(
-        parameters: &Self::Parameters,
-        model: Arc<Self::Model>,
-        state: &State,
-        me: PlayerId,
-    ) -> Self;
-}
+static BOTS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
+    vec![
+        BuiltIn::trained::<crate::champion::Champion>(),
+        BuiltIn::trained::<crate::unet::UnetBot>(),
+        BuiltIn::of::<crate::hungarian::Hungarian>(),
+        BuiltIn::of::<crate::hpt::Hpt>(),
+        BuiltIn::of::<crate::priority::Priority>(),
+        BuiltIn::of::<crate::random::Random>(),
+        BuiltIn::of::<crate::idle::Idle>(),
+        BuiltIn::of::<crate::single_ship::Planner>(),
+        BuiltIn::trained::<crate::single_ship::Dqn>(),
+        BuiltIn::of::<crate::single_ship::Genetic>(),
+        BuiltIn::trained::<crate::single_ship::SvmBot>(),
+        BuiltIn::of::<crate::single_ship::Greedy>(),
+    ]
+});
 
 type Start = Arc<dyn Fn(&[Parameter], &State, PlayerId) -> Box<dyn Bot> + Send + Sync>;
 type Plays = Arc<dyn Fn(usize) -> bool + Send + Sync>;
-type Learn = fn(&Weights) -> Result<(Start, Plays), WeightsError>;
+type Load = fn(&Weights) -> Result<(Start, Plays), WeightsError>;
 
-fn learn<T: Trained>(weights: &Weights) -> Result<(Start, Plays), WeightsError> {
+fn load<T: TrainedDefinition>(weights: &Weights) -> Result<(Start, Plays), WeightsError> {
     let model = Arc::new(T::model(weights)?);
     let checked = model.clone();
-    let start: Start = Arc::new(move |parameters, state, me| {
-        Box::new(T::start(&T::Parameters::from_list(parameters), model.clone(), state, me))
+    let start: Start = Arc::new(move |list, state, me| {
+        Box::new(T::start(&T::Parameters::for_game(list, state), model.clone(), state, me))
     });
     Ok((start, Arc::new(move |players| T::plays(&checked, players))))
 }
@@ -87,51 +53,49 @@ pub struct BuiltIn {
     name: &'static str,
     revision: u32,
     summary: &'static str,
-    parameters: Vec<Parameter>,
+    parameters: Arc<[Parameter]>,
     start: Start,
-    plays: Plays,
-    /// Only a trained bot has this.
-    learn: Option<Learn>,
-    weights_file: Option<PathBuf>,
+    /// For a bot with weights, the shipped ones and the way to load others.
+    model: Option<(&'static [u8], Load)>,
+    /// The user's weights, and which numbers of players they can play.
+    weights: Option<(PathBuf, Plays)>,
 }
 
 impl BuiltIn {
-    fn of<D: Design>() -> Self {
+    fn of<D: Definition>() -> Self {
         Self {
             name: D::NAME,
             revision: D::REVISION,
             summary: D::SUMMARY,
-            parameters: D::Parameters::default().list(),
-            start: Arc::new(|parameters, state, me| {
-                Box::new(D::start(&D::Parameters::from_list(parameters), state, me))
+            parameters: D::Parameters::defaults().into(),
+            start: Arc::new(|list, state, me| {
+                Box::new(D::start(&D::Parameters::for_game(list, state), state, me))
             }),
-            plays: Arc::new(|_| true),
-            learn: None,
-            weights_file: None,
+            model: None,
+            weights: None,
         }
     }
 
-    fn trained<T: Trained>() -> Self {
+    fn trained<T: TrainedDefinition>() -> Self {
         // Listing the bots should not cost the reading of their weights.
         let shipped = LazyLock::new(|| {
-            let start = Weights::from_bytes(T::WEIGHTS).and_then(|weights| learn::<T>(&weights));
-            start.expect("the tests play the shipped weights").0
+            let loaded = Weights::from_bytes(T::WEIGHTS).and_then(|weights| load::<T>(&weights));
+            loaded.expect("the tests play the shipped weights").0
         });
         Self {
             name: T::NAME,
             revision: T::REVISION,
             summary: T::SUMMARY,
-            parameters: T::Parameters::default().list(),
-            start: Arc::new(move |parameters, state, me| shipped(parameters, state, me)),
-            plays: Arc::new(|_| true),
-            learn: Some(learn::<T>),
-            weights_file: None,
+            parameters: T::Parameters::defaults().into(),
+            start: Arc::new(move |list, state, me| shipped(list, state, me)),
+            model: Some((T::WEIGHTS, load::<T>)),
+            weights: None,
         }
     }
 
     /// Every bot with its default parameters, the strongest first.
     pub fn all() -> impl Iterator<Item = Self> {
-        BOTS.iter().map(|bot| bot())
+        BOTS.iter().cloned()
     }
 
     /// The bot called `name`, with its default parameters.
@@ -160,55 +124,88 @@ impl BuiltIn {
         &self.parameters
     }
 
-    /// Changes one parameter. A switch is 0 or 1.
-    pub fn set(&mut self, name: &str, value: f64) -> Result<(), ParameterError> {
-        Parameter::find(&mut self.parameters, name)?.set(value)
+    /// What a parameter of any release is called today. Any other text comes back unchanged.
+    pub fn current_name(&self, name: &str) -> String {
+        migration::current_key(self.name, name).unwrap_or_else(|| name.to_owned())
     }
 
-    /// Changes the parameters that a TOML text names, or none if it has a fault.
+    /// Changes a parameter, named as in any release. A switch is 0 or 1.
+    pub fn set(&mut self, name: &str, value: f64) -> Result<(), ParameterError> {
+        let Some(name) = migration::current_key(self.name, name) else { return Ok(()) };
+        let mut found = parameters::find(Arc::make_mut(&mut self.parameters), &name)?;
+        found.iter_mut().try_for_each(|parameter| parameter.set(value))
+    }
+
+    /// Changes what a TOML text names, or nothing if it has a fault.
     pub fn read_toml(&mut self, text: &str) -> Result<(), ParameterError> {
-        self.parameters = file::read(self.name, &self.parameters, text)?;
+        self.apply(file::read(self.name, &self.parameters, text)?, Path::new(""))
+    }
+
+    /// As [`Self::read_toml`], for a table of another file, whose paths start from `folder`.
+    pub fn read_table(&mut self, table: &toml::Table, folder: &Path) -> Result<(), ParameterError> {
+        let contents = file::read(self.name, &self.parameters, &table.to_string());
+        self.apply(contents.map_err(ParameterError::without_line)?, folder)
+    }
+
+    /// Reads a parameter file or, for a bot that has weights, a weights file. Any error names it.
+    pub fn load(&mut self, path: &Path) -> Result<(), ParameterError> {
+        let text = saltern_formats::files::read_settings(path);
+        let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+            || text.as_ref().is_ok_and(|text| text.parse::<toml::Table>().is_ok());
+        if self.model.is_some() && !is_toml {
+            return self.load_weights(path);
+        }
+        text.map_err(ParameterError::new)
+            .and_then(|text| file::read(self.name, &self.parameters, &text))
+            .and_then(|contents| self.apply(contents, path.parent().unwrap_or(path)))
+            .map_err(|error| error.in_file(path))
+    }
+
+    fn apply(&mut self, contents: file::Contents, folder: &Path) -> Result<(), ParameterError> {
+        if let Some(weights) = contents.weights {
+            self.load_weights(&folder.join(weights))?;
+        }
+        self.parameters = contents.parameters.into();
         Ok(())
     }
 
-    /// As [`Self::read_toml`], from a file, which any error names. A trained bot reads any file
-    /// but a `.toml` as its weights.
-    pub fn load(&mut self, path: &Path) -> Result<(), ParameterError> {
-        let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
-        if let Some(learn) = self.learn.filter(|_| !is_toml) {
-            let start = Weights::read(path).and_then(|weights| learn(&weights));
-            (self.start, self.plays) =
-                start.map_err(|it| ParameterError::new(it.to_string()).in_file(path))?;
-            self.weights_file = Some(path.to_owned());
-            return Ok(());
-        }
-        let text = saltern_formats::files::read_settings(path)
-            .map_err(|cause| ParameterError::new(cause.to_string()));
-        text.and_then(|text| self.read_toml(&text)).map_err(|error| error.in_file(path))
+    fn load_weights(&mut self, path: &Path) -> Result<(), ParameterError> {
+        let (_, load) =
+            self.model.ok_or(ParameterError::new(format!("{} has no weights", self.name)))?;
+        let loaded = Weights::read(path).and_then(|weights| load(&weights));
+        let (start, plays) = loaded.map_err(|cause| ParameterError::new(cause).in_file(path))?;
+        (self.start, self.weights) = (start, Some((path.to_owned(), plays)));
+        Ok(())
+    }
+
+    /// The weights file that it ships with, if it has one.
+    pub fn shipped_weights(&self) -> Option<&'static [u8]> {
+        self.model.map(|(shipped, _)| shipped)
     }
 
     /// The file whose weights replace those that it ships with.
     pub fn weights_file(&self) -> Option<&Path> {
-        self.weights_file.as_deref()
+        self.weights.as_ref().map(|(file, _)| file.as_path())
     }
 
-    /// Every parameter as commented TOML, which [`Self::read_toml`] reads back.
+    /// Every parameter, and the weights file, as commented TOML that [`Self::load`] reads back.
     pub fn to_toml(&self) -> String {
-        file::write(self.name, &self.parameters)
+        file::write(self.name, &self.parameters, self.model.map(|_| self.weights_file()))
     }
 
-    /// Refuses a game of this many players if its weights were not made for one.
+    /// Refuses a game of this many players if its weights were not trained for one.
     pub fn check_players(&self, players: usize) -> Result<(), ParameterError> {
-        match self.weights_file() {
-            Some(file) if !(self.plays)(players) => Err(ParameterError::new(format!(
-                "these weights were trained for another number of players, and cannot play a game of {players}"
-            ))
-            .in_file(file)),
-            _ => Ok(()),
-        }
+        let Some((file, plays)) = self.weights.as_ref().filter(|(_, plays)| !plays(players)) else {
+            return Ok(());
+        };
+        let trained: Vec<_> = (1..=saltern_game::MAX_PLAYERS).filter(|&it| plays(it)).collect();
+        let trained = trained.first().map_or("other".to_owned(), usize::to_string);
+        let cause = format!("the weights are for {trained} players, and this game has {players}");
+        Err(ParameterError::new(cause).in_file(file))
     }
 
-    /// The bot for seat `me` of one game, which begins in `state`.
+    /// The bot for seat `me` of one game, which begins in `state` and has passed
+    /// [`Self::check_players`].
     pub fn start(&self, state: &State, me: PlayerId) -> Box<dyn Bot> {
         (self.start)(&self.parameters, state, me)
     }

@@ -1,7 +1,7 @@
 //! Every built-in bot in whole games, usual and strange.
 
 use fastrand::Rng;
-use saltern_bots::{BuiltIn, Kind};
+use saltern_bots::{Bot, BuiltIn, Kind};
 use saltern_game::{
     Command, Constants, Dropoff, Game, Generator, Grid, Player, PlayerId, Setup, Ship, ShipId,
     State, Torus, Turn, Warning,
@@ -100,65 +100,88 @@ fn the_largest_game_is_played() {
 fn strange_games_with_strange_parameters_are_played_by_the_rules() {
     for (bot, seed) in BuiltIn::all().flat_map(|bot| (0..150).map(move |seed| (bot.clone(), seed)))
     {
-        let dice = &mut Rng::with_seed(seed);
-        let bot = with_strange_parameters(bot, dice);
-        play(&bot, strange_setup(dice), |state, turn| assert_no_accident(&bot, state, turn));
+        let rng = &mut Rng::with_seed(seed);
+        let bot = with_strange_parameters(bot, rng);
+        play(&bot, strange_setup(rng), |state, turn| assert_no_accident(&bot, state, turn));
     }
 }
 
-fn with_strange_parameters(mut bot: BuiltIn, dice: &mut Rng) -> BuiltIn {
-    let rarity = pick(dice, &[3, 6, 30]);
+fn with_strange_parameters(mut bot: BuiltIn, rng: &mut Rng) -> BuiltIn {
+    let rarity = pick(rng, &[3, 6, 30]);
     for parameter in bot.parameters().to_vec() {
         let (low, high) = parameter.range.into_inner();
-        let between = low + dice.f64() * (high - low);
+        let between = low + rng.f64() * (high - low);
         let between = if parameter.kind == Kind::Real { between } else { between.round() };
-        if let Some(&value) = [low, high, between].get(dice.usize(..rarity)) {
+        if let Some(&value) = [low, high, between].get(rng.usize(..rarity)) {
             bot.set(&parameter.name, value).unwrap();
         }
     }
     bot
 }
 
-fn pick<T: Copy>(dice: &mut Rng, choices: &[T]) -> T {
-    choices[dice.usize(..choices.len())]
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
 }
 
 /// A game under way on any small map, with crowded fleets and odd constants.
-fn strange_setup(dice: &mut Rng) -> Setup {
+fn strange_setup(rng: &mut Rng) -> Setup {
     let sides = [1, 2, 3, 7, 16, 29];
-    let torus = Torus::new(pick(dice, &sides), pick(dice, &sides)).unwrap();
+    let torus = Torus::new(pick(rng, &sides), pick(rng, &sides)).unwrap();
     let amounts = [0, 1, 300, 1000, 1000, 1000, 1000, 1_000_000_000];
     let constants = Constants {
-        capture_enabled: dice.u8(..5) == 0,
-        dropoff_cost: pick(dice, &amounts),
-        extract_ratio: pick(dice, &[1, 4, 4, 1_000_000_000]),
-        inspiration_enabled: dice.u8(..5) > 0,
-        inspiration_radius: pick(dice, &[0, 4, 4, 256]),
-        inspiration_ship_count: pick(dice, &[0, 2, 2, u32::MAX]),
-        inspired_bonus_multiplier: pick(dice, &[-5.0, 2.0, 2.0, 1e6]),
-        inspired_move_cost_ratio: pick(dice, &[1, 10, 10]),
-        max_energy: pick(dice, &amounts),
-        move_cost_ratio: pick(dice, &[1, 10, 10, 1_000_000_000]),
-        new_entity_energy_cost: pick(dice, &amounts),
-        strict_errors: dice.u8(..5) == 0,
-        ..Constants::default().with_turn_limit(pick(dice, &[1, 30, 120]))
+        capture_enabled: rng.u8(..5) == 0,
+        dropoff_cost: pick(rng, &amounts),
+        extract_ratio: pick(rng, &[1, 4, 4, 1_000_000_000]),
+        inspiration_enabled: rng.u8(..5) > 0,
+        inspiration_radius: pick(rng, &[0, 4, 4, 256]),
+        inspiration_ship_count: pick(rng, &[0, 2, 2, u32::MAX]),
+        inspired_bonus_multiplier: pick(rng, &[-5.0, 2.0, 2.0, 1e6]),
+        inspired_move_cost_ratio: pick(rng, &[1, 10, 10]),
+        max_energy: pick(rng, &amounts),
+        move_cost_ratio: pick(rng, &[1, 10, 10, 1_000_000_000]),
+        new_entity_energy_cost: pick(rng, &amounts),
+        strict_errors: rng.u8(..5) == 0,
+        ..Constants::default().with_turn_limit(pick(rng, &[1, 30, 120]))
     };
-    let richest = pick(dice, &[0, 10, 1000, 1000, 1000, 1 << 40]);
-    let halite = Grid::from_fn(torus, |_| dice.i64(0..=richest));
+    let richest = pick(rng, &[0, 10, 1000, 1000, 1000, 1 << 40]);
+    let halite = Grid::from_fn(torus, |_| rng.i64(0..=richest));
 
     let mut cells: Vec<_> = torus.cells().collect();
-    dice.shuffle(&mut cells);
-    let (shipyards, free) = cells.split_at(pick(dice, &[1, 2, 2, 3, 4, 16]).min(cells.len()));
+    rng.shuffle(&mut cells);
+    let (shipyards, free) = cells.split_at(pick(rng, &[1, 2, 2, 3, 4, 16]).min(cells.len()));
     let mut players: Vec<_> =
-        shipyards.iter().map(|&it| Player::new(it, 5 * pick(dice, &amounts))).collect();
-    for (id, &cell) in (0..dice.u32(..3)).zip(free) {
+        shipyards.iter().map(|&it| Player::new(it, 5 * pick(rng, &amounts))).collect();
+    for (id, &cell) in (0..rng.u32(..3)).zip(free) {
         players[0].dropoffs.push(Dropoff { id, cell });
     }
-    dice.shuffle(&mut cells);
-    for (id, cell) in (0..dice.i64(..60)).zip(cells) {
-        let owner = PlayerId(dice.usize(..players.len()) as u8);
-        let cargo = dice.i64(0..=richest.max(1000));
+    rng.shuffle(&mut cells);
+    for (id, cell) in (0..rng.i64(..60)).zip(cells) {
+        let owner = PlayerId(rng.usize(..players.len()) as u8);
+        let cargo = rng.i64(0..=richest.max(1000));
         players[owner.index()].ships.push(Ship::new(ShipId(id), owner, cell, cargo));
     }
-    Setup { constants, halite, players, turn: dice.u32(1..=constants.max_turns) }
+    Setup { constants, halite, players, turn: rng.u32(1..=constants.max_turns) }
+}
+
+#[test]
+fn a_fork_plays_on_as_the_original_does() {
+    for bot in BuiltIn::all() {
+        let mut setup = Setup::standard(32, 2, 9).unwrap();
+        setup.constants = setup.constants.with_turn_limit(180);
+        let mut game = Game::new(setup.into_state(), 0);
+        let mut bots = [0, 1].map(|seat| bot.start(game.state(), PlayerId(seat)));
+        let play = |game: &mut Game, bots: &mut [Box<dyn Bot>; 2], turns: u32| -> Vec<_> {
+            let turn = |_| {
+                let orders = bots.each_mut().map(|bot| bot.play(game.state()));
+                game.step(&orders);
+                orders
+            };
+            (0..turns).map(turn).collect()
+        };
+        play(&mut game, &mut bots, 120);
+        let (mut forked_game, mut forks) = (game.clone(), bots.clone());
+        // The originals go first, so that anything mutable that a fork shared would have changed.
+        let orders = play(&mut game, &mut bots, 60);
+        assert!(play(&mut forked_game, &mut forks, 60) == orders, "{}", bot.name());
+    }
 }

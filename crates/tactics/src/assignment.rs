@@ -71,7 +71,7 @@ impl Assignment {
         }
         let options = start..self.options.len();
         self.rows.push(Row { options, fallback: fallback.into(), held: None });
-        self.seat(self.rows.len() as u32 - 1);
+        self.insert(self.rows.len() as u32 - 1);
     }
 
     /// Each row's column in the best matching, in the order in which the rows were added.
@@ -80,7 +80,7 @@ impl Assignment {
     }
 
     /// Makes room for a new row by the cheapest chain of displacements.
-    fn seat(&mut self, newcomer: u32) {
+    fn insert(&mut self, newcomer: u32) {
         let row = &self.rows[newcomer as usize];
         let priced = self.options[row.options.clone()]
             .iter()
@@ -155,18 +155,18 @@ mod tests {
     #[test]
     fn the_total_cost_matches_scipys_dense_solver() {
         const BARRED: f64 = 1e6;
-        let (mut dice, mut assignment) = (fastrand::Rng::with_seed(3), Assignment::default());
+        let (mut rng, mut assignment) = (fastrand::Rng::with_seed(3), Assignment::default());
         for _ in 0..500 {
-            let (rows, columns, spread) = (dice.usize(1..25), dice.usize(1..25), dice.i32(1..99));
+            let (rows, columns, spread) = (rng.usize(1..25), rng.usize(1..25), rng.i32(1..99));
             // Each row's fallback is a column of its own.
             let width = columns + rows;
             let mut dense = vec![BARRED; rows * width];
             assignment.clear();
             for (row, costs) in dense.chunks_mut(width).enumerate() {
-                for _ in 0..dice.usize(..9) {
-                    costs[dice.usize(..columns)] = f64::from(dice.i32(-spread..spread)) / 4.0;
+                for _ in 0..rng.usize(..9) {
+                    costs[rng.usize(..columns)] = f64::from(rng.i32(-spread..spread)) / 4.0;
                 }
-                costs[columns + row] = dice.i32(..spread).max(0).into();
+                costs[columns + row] = rng.i32(..spread).max(0).into();
                 let options = costs[..columns].iter().map(|&cost| cost as f32).enumerate();
                 assignment.add(options, costs[columns + row] as f32);
             }

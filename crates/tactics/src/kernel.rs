@@ -92,10 +92,10 @@ mod tests {
 
     #[test]
     fn the_three_ways_to_filter_agree() {
-        let mut dice = fastrand::Rng::with_seed(2);
+        let mut rng = fastrand::Rng::with_seed(2);
         for (width, height) in [(1, 1), (3, 7), (40, 9)] {
             let torus = Torus::new(width, height).unwrap();
-            let values = Grid::from_fn(torus, |_| dice.f32());
+            let values = Grid::from_fn(torus, |_| rng.f32());
             for kernel in [Kernel::square(torus, 4), Kernel::diamond(torus, 3, |d| 4.0 - d as f32)]
             {
                 let (whole, mut stamped) = (kernel.apply(&values), Grid::filled(torus, 0.0));

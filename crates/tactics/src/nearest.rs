@@ -1,12 +1,14 @@
 //! The distance from every cell to the nearest of a few sites.
 
+use std::sync::Arc;
+
 use saltern_game::{Cell, Grid, PlayerId, State, Torus};
 
 /// For every cell, the nearest of some sites, such as a player's structures.
 #[derive(Clone, Debug)]
 pub struct Nearest {
     sites: Vec<(Cell, u32)>,
-    nearest: Grid<(Cell, u16)>,
+    nearest: Arc<Grid<(Cell, u16)>>,
 }
 
 impl Nearest {
@@ -28,7 +30,7 @@ impl Nearest {
             ways.min_by_key(|&(_, distance, extra)| distance.saturating_add(extra))
                 .map_or((cell, 0), |(site, distance, _)| (site, distance as u16))
         });
-        Self { sites, nearest }
+        Self { sites, nearest: Arc::new(nearest) }
     }
 
     /// Changes the sites and their handicaps. It costs next to nothing if they are as before.

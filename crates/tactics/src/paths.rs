@@ -3,7 +3,7 @@
 //! With such steps no cell can improve another whose cost has the same whole part. So the queue is
 //! a row of unsorted buckets (Dinitz's form of Dial's algorithm), and the result is still exact.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 
 use saltern_game::{Cell, Grid, Torus};
 
@@ -13,13 +13,13 @@ const BUCKETS: usize = 256;
 /// A reusable search for cheapest paths. A search costs only as much as the cells that it reaches.
 #[derive(Clone, Debug)]
 pub struct Paths {
-    neighbours: Grid<[Cell; 4]>,
+    neighbours: Arc<Grid<[Cell; 4]>>,
     costs: Grid<f32>,
     previous: Grid<Cell>,
     reached: Vec<Cell>,
     buckets: Vec<Vec<(Cell, f32)>>,
     /// The bits of positive numbers sort as the numbers do.
-    dear: BinaryHeap<Reverse<(u32, Cell)>>,
+    overflow: BinaryHeap<Reverse<(u32, Cell)>>,
     last_bucket: usize,
 }
 
@@ -27,12 +27,12 @@ impl Paths {
     /// A search for maps of this shape.
     pub fn new(torus: Torus) -> Self {
         Self {
-            neighbours: Grid::from_fn(torus, |cell| torus.neighbours(cell)),
+            neighbours: Arc::new(Grid::from_fn(torus, |cell| torus.neighbours(cell))),
             costs: Grid::filled(torus, f32::INFINITY),
             previous: Grid::filled(torus, Cell::default()),
             reached: Vec::new(),
             buckets: vec![Vec::new(); BUCKETS],
-            dear: BinaryHeap::new(),
+            overflow: BinaryHeap::new(),
             last_bucket: 0,
         }
     }
@@ -83,7 +83,7 @@ impl Paths {
             self.costs[cell] = f32::INFINITY;
         }
         self.buckets[..=self.last_bucket].iter_mut().for_each(Vec::clear);
-        self.dear.clear();
+        self.overflow.clear();
         self.last_bucket = 0;
     }
 
@@ -100,7 +100,7 @@ impl Paths {
             self.last_bucket = self.last_bucket.max(bucket);
             self.buckets[bucket].push((cell, cost));
         } else {
-            self.dear.push(Reverse((cost.to_bits(), cell)));
+            self.overflow.push(Reverse((cost.to_bits(), cell)));
         }
     }
 
@@ -112,7 +112,7 @@ impl Paths {
             }
             *bucket += 1;
         }
-        self.dear.pop().map(|Reverse((bits, cell))| (cell, f32::from_bits(bits)))
+        self.overflow.pop().map(|Reverse((bits, cell))| (cell, f32::from_bits(bits)))
     }
 }
 
@@ -122,26 +122,26 @@ mod tests {
 
     #[test]
     fn costs_match_plain_relaxation() {
-        let mut dice = fastrand::Rng::with_seed(1);
+        let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..60 {
-            let torus = Torus::new(dice.usize(1..12), dice.usize(1..12)).unwrap();
-            let tolls = Grid::from_fn(torus, |_| match dice.u8(..10) {
+            let torus = Torus::new(rng.usize(1..12), rng.usize(1..12)).unwrap();
+            let step_costs = Grid::from_fn(torus, |_| match rng.u8(..10) {
                 0 => f32::INFINITY,
-                1 | 2 => 1.0 + 400.0 * dice.f32(),
-                _ => 1.0 + dice.f32(),
+                1 | 2 => 1.0 + 400.0 * rng.f32(),
+                _ => 1.0 + rng.f32(),
             });
             let mut paths = Paths::new(torus);
             paths.search([Cell::default()], |_, _| 1.0, |_, cost| cost < 2.0);
-            let source = torus.cell(dice.usize(..torus.area()));
+            let source = torus.cell(rng.usize(..torus.area()));
             let mut visited = Grid::filled(torus, f32::INFINITY);
             let record = |cell, cost| std::mem::replace(&mut visited[cell], cost) == f32::INFINITY;
-            paths.search([source], |_, to| tolls[to], record);
+            paths.search([source], |_, to| step_costs[to], record);
 
             let mut plain = Grid::filled(torus, f32::INFINITY);
             plain[source] = 0.0;
             for cell in torus.cells().cycle().take(torus.area().pow(2)) {
                 for next in torus.neighbours(cell) {
-                    plain[next] = plain[next].min(plain[cell] + tolls[next]);
+                    plain[next] = plain[next].min(plain[cell] + step_costs[next]);
                 }
             }
             assert_eq!(visited, plain);

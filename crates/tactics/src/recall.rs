@@ -3,7 +3,7 @@
 use saltern_game::{PlayerId, State};
 
 /// Whether a ship `distance` moves from home must leave now to arrive with `margin` turns to spare.
-pub fn last_call(state: &State, distance: u32, margin: u32) -> bool {
+pub fn must_return(state: &State, distance: u32, margin: u32) -> bool {
     distance.saturating_add(margin) >= state.turns_left()
 }
 
@@ -21,10 +21,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_last_call_leaves_exactly_the_margin() {
+    fn the_recall_leaves_exactly_the_margin() {
         let state = Setup { turn: 396, ..Setup::drawn("A a a a a a B B+ b b b b b") }.into_state();
-        assert!(last_call(&state, 5, 0) && last_call(&state, 3, 2));
-        assert!(!last_call(&state, 4, 0));
+        assert!(must_return(&state, 5, 0) && must_return(&state, 3, 2));
+        assert!(!must_return(&state, 4, 0));
         assert_eq!([0, 1].map(|seat| queue_turns(&state, PlayerId(seat))), [2, 1]);
     }
 }

@@ -1,15 +1,18 @@
 //! The table of offsets by radius, which does the work of a breadth-first search.
 
+use std::sync::Arc;
+
 use saltern_game::{Cell, Torus};
 
 /// The offsets to all cells of a map, nearest first. No cell occurs twice, however small the map.
+/// Clones share the table.
 #[derive(Clone, Debug)]
 pub struct Rings {
     torus: Torus,
     /// Each offset as the cell that it leads to from the origin, with its length.
-    offsets: Vec<(Cell, u16)>,
+    offsets: Arc<[(Cell, u16)]>,
     /// For each radius, how many offsets are no longer.
-    ends: Vec<usize>,
+    ends: Arc<[usize]>,
 }
 
 impl Rings {
@@ -20,7 +23,7 @@ impl Rings {
         offsets.sort_by_key(|&(_, length)| length);
         let longest = torus.width() / 2 + torus.height() / 2;
         let end = |radius| offsets.partition_point(|&(_, length)| usize::from(length) <= radius);
-        Self { torus, ends: (0..=longest).map(end).collect(), offsets }
+        Self { torus, ends: (0..=longest).map(end).collect(), offsets: offsets.into() }
     }
 
     /// The shape of the map.

@@ -1,5 +1,7 @@
 //! Spreading each cell's value over its surroundings.
 
+use std::sync::Arc;
+
 use saltern_game::{Grid, Torus};
 
 /// A filter whose weight falls by a constant factor with every step. Such a weight is a product of
@@ -7,9 +9,9 @@ use saltern_game::{Grid, Torus};
 #[derive(Clone, Debug)]
 pub(super) struct Blur {
     /// The weights at 0, 1, 2, … steps.
-    weights: Vec<f32>,
-    /// The weight at every distance on the map, as if the filter had no edge.
-    falloff: Vec<f32>,
+    weights: Arc<[f32]>,
+    /// The same for every distance on the map, with 0 beyond the radius.
+    falloff: Arc<[f32]>,
 }
 
 impl Blur {
@@ -22,7 +24,7 @@ impl Blur {
         Self { weights: powers().take(radius + 1).collect(), falloff: falloff.collect() }
     }
 
-    /// At least this much of a value shows at `distance`.
+    /// The weight at `distance`, or 0 if some cells that far away are out of reach.
     #[inline]
     pub fn weight(&self, distance: u32) -> f32 {
         self.falloff[distance as usize]

@@ -1,9 +1,58 @@
-//! What a collision is worth, which depends on who recovers the cargo.
+//! Step 3: what a collision is worth, which depends on who recovers the cargo.
 
-use saltern_game::{Cell, Direction, Grid, Ship};
-use saltern_models::moves::Forecaster;
+use std::sync::Arc;
 
-use super::{Scene, outlook::Outlook};
+use saltern_game::{Cell, Direction, Grid, PlayerId, Ship, State};
+use saltern_models::moves::{Forecaster, MoveModel};
+
+use super::{blur::Blur, context::TurnContext, outlook::Outlook};
+use crate::{
+    Thought, Topic,
+    intent::thought,
+    parameters::forms::{ByPhase, ByPlayers},
+};
+
+parameters! {
+    /// A side's strength at a cell counts its ships nearby, an empty one on the cell as 1.
+    pub(super) struct Parameters {
+        /// The share of a ship's strength, in the race to a wreck, that is kept with each step.
+        control_decay: ByPlayers, 0.4..=1.0;
+        /// The share of its strength that a full ship lacks.
+        full_ship_discount: ByPlayers, 0.0..=1.0;
+        /// The strength of a structure, in empty ships.
+        structure_strength: ByPlayers, 0.0..=6.0;
+        /// The strength of each side with nothing near.
+        base_strength: ByPlayers, 0.05..=2.0;
+        /// The strength taken off ours around an enemy, for the ship that would sink with it.
+        attacker_strength: ByPlayers, 0.0..=1.5;
+        /// The weight of the enemies' strength.
+        enemy_strength_weight: ByPlayers, 0.3..=2.5;
+        /// The share of a spill that is recovered, with inspiration.
+        salvage: ByPhase, 0.0..=3.0;
+        /// The weight of an opponent's loss of cargo.
+        enemy_loss_weight: ByPlayers, 0.0..=3.0;
+        /// The weight of our ship's value in a collision.
+        ship_worth: ByPhase, 0.0..=2.5;
+        /// The halite added to the cost of trading ships, while they are worth their price.
+        trade_cost: ByPlayers, -300.0..=800.0;
+        /// The weight of a good collision in the choice of a move.
+        boldness: ByPhase, 0.0..=2.0;
+        /// The weight of a bad collision in the choice of a move.
+        caution: ByPhase, 0.0..=3.0;
+        /// What is added to the forecast chance of a bad collision.
+        extra_collision_chance: ByPlayers, 0.0..=0.6;
+        /// Whether enemy moves are forecast. If not, all five are taken to be as likely.
+        forecasts: ByPlayers<bool>;
+        /// The rate at which the forecast learns how readily each opponent risks collisions.
+        adaptation: ByPlayers, 0.0..=0.4;
+        /// The share of a good collision's value that counts as halite on the enemy's cell.
+        hunting: ByPhase, 0.0..=1.5;
+        /// The share of that which counts on the cells beside it.
+        hunting_beside: ByPlayers, 0.0..=1.0;
+        /// The share of a bad collision's cost that counts two steps from the enemy.
+        far_danger: ByPlayers, 0.0..=1.0;
+    }
+}
 
 /// With this many turns left a spill is lost, and this many turns earlier it is fully recovered.
 const SALVAGE_ENDS: f32 = 4.0;
@@ -11,14 +60,14 @@ const SALVAGE_FADES: f32 = 20.0;
 /// The share of a trade's cost that counts on our own structure, which we must keep clear.
 const HOME_TRADE: f32 = 0.25;
 
-/// What a collision with a certain enemy adds to our lead, as a function of our cargo.
+/// The halite that a collision with a certain enemy adds to our lead, as a function of our cargo.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Stake {
+pub(super) struct CollisionValue {
     empty: f32,
     per_cargo: f32,
 }
 
-impl Stake {
+impl CollisionValue {
     #[inline]
     pub fn at(self, cargo: f32) -> f32 {
         self.empty + self.per_cargo * cargo
@@ -30,132 +79,172 @@ impl Stake {
 }
 
 #[derive(Clone)]
-pub(super) struct Combat {
-    /// The free holds and the structures around each cell: ours, and the enemies'.
-    pub friends: Grid<f32>,
-    pub foes: Grid<f32>,
-    /// For each cell, the worst and the best collision with an enemy on or beside it.
-    pub danger: Grid<Stake>,
-    pub loot: Grid<Stake>,
-    /// Whether an enemy could meet a ship that starts the turn on a cell.
-    pub is_exposed: Grid<bool>,
-    /// The chance of each move of the enemy on a cell.
-    chances: Grid<[f32; 5]>,
-    /// What trading a ship for an enemy's costs us.
-    trade: f32,
-    /// What is recovered of a spill. It can pass 1, since wrecks are often mined inspired.
-    salvage: f32,
-    outlook: Outlook,
+pub(super) struct CombatModel {
+    control: Blur,
+    forecaster: Forecaster,
 }
 
-impl Combat {
-    pub fn assess(scene: Scene, outlook: Outlook, forecaster: &Forecaster) -> Self {
-        let Scene { seat, style, rules, tools } = scene;
-        let (state, torus) = (seat.state, seat.state.torus());
+pub(super) struct Combat<'a> {
+    turn: &'a TurnContext<'a>,
+    pub p: &'a Parameters,
+    control: &'a Blur,
+    outlook: Outlook,
+    /// The strength at each cell: ours, and the enemies'.
+    pub friends: Grid<f32>,
+    pub enemies: Grid<f32>,
+    /// For each cell, the worst and the best collision with an enemy near it.
+    pub danger: Grid<CollisionValue>,
+    pub loot: Grid<CollisionValue>,
+    /// Whether an enemy could meet a ship that starts the turn on a cell.
+    is_exposed: Grid<bool>,
+    /// The chance of each move of the enemy on a cell.
+    chances: Grid<[f32; 5]>,
+    /// The halite that trading a ship for an enemy's costs us.
+    trade: f32,
+    /// The share of a spill that is recovered. It can pass 1, since wrecks are mined inspired.
+    salvage: f32,
+}
+
+impl CombatModel {
+    pub fn new(p: &Parameters, model: Arc<MoveModel>, state: &State, me: PlayerId) -> Self {
+        let control = Blur::new(state.torus(), p.control_decay, 7);
+        Self { control, forecaster: Forecaster::new(model, state, me, p.adaptation) }
+    }
+
+    pub fn assess<'a>(
+        &'a mut self,
+        turn: &'a TurnContext,
+        p: &'a Parameters,
+        outlook: &Outlook,
+    ) -> Combat<'a> {
+        let (view, factors) = (turn.view, turn.factors);
+        let (state, torus) = (view.state, view.state.torus());
         let mut sides = [(); 2].map(|()| Grid::filled(torus, 0.0));
         for id in state.player_ids() {
-            let (side, player) = (&mut sides[usize::from(id != seat.me)], state.player(id));
-            player.ships.iter().for_each(|ship| side[ship.cell] += strength(scene, ship));
-            player.structures().for_each(|cell| side[cell] += style.structure_strength);
+            let (side, player) = (&mut sides[usize::from(id != view.me)], state.player(id));
+            player.ships.iter().for_each(|ship| side[ship.cell] += strength(turn, p, ship));
+            player.structures().for_each(|cell| side[cell] += p.structure_strength);
         }
-        let [friends, foes] = sides.map(|side| tools.control.sum(&side));
+        let [friends, enemies] = sides.map(|side| self.control.sum(&side));
+        self.forecaster.follow(state);
         let mut chances = Grid::filled(torus, [0.2; 5]);
-        if style.forecasts {
-            forecaster.forecasts().for_each(|(ship, forecast)| chances[ship.cell] = forecast);
+        if p.forecasts {
+            self.forecaster.forecasts().for_each(|(ship, forecast)| chances[ship.cell] = forecast);
         }
         // The smaller fleet loses more of its share with each ship.
-        let ours = seat.ships().len() as f32 + 1.0;
-        let theirs = seat.enemies().count() as f32 * rules.rivalry + 1.0;
-        let trade = outlook.ship_value * (1.0 - rules.rivalry * ours / theirs) * style.ship_worth;
-        let time = (state.turns_left() as f32 - SALVAGE_ENDS) / SALVAGE_FADES;
-        let mut combat = Self {
+        let ours = view.ships().len() as f32 + 1.0;
+        let theirs = view.enemies().count() as f32 * factors.opponent_weight + 1.0;
+        let trade = outlook.ship_value * (1.0 - factors.opponent_weight * ours / theirs);
+        let extra_cost = p.trade_cost * (outlook.ship_value / factors.ship_cost).min(1.0);
+        let time_to_salvage = (state.turns_left() as f32 - SALVAGE_ENDS) / SALVAGE_FADES;
+        let mut combat = Combat {
+            turn,
+            p,
+            control: &self.control,
+            outlook: *outlook,
             friends,
-            foes,
-            outlook,
-            danger: Grid::filled(torus, Stake::default()),
-            loot: Grid::filled(torus, Stake::default()),
+            enemies,
+            danger: Grid::filled(torus, CollisionValue::default()),
+            loot: Grid::filled(torus, CollisionValue::default()),
             is_exposed: Grid::filled(torus, false),
             chances,
-            trade: trade + style.trade_cost * (outlook.ship_value / rules.ship_cost).min(1.0),
-            salvage: style.salvage * time.clamp(0.0, 1.0),
+            trade: trade * p.ship_worth + extra_cost,
+            salvage: p.salvage * time_to_salvage.clamp(0.0, 1.0),
         };
-        seat.enemies().for_each(|enemy| combat.mark(scene, enemy));
+        view.enemies().for_each(|enemy| combat.mark_around(enemy));
         combat
     }
 
-    fn mark(&mut self, scene: Scene, enemy: &Ship) {
-        let (style, hold) = (scene.style, scene.rules.hold);
-        let friends = (self.friends[enemy.cell] - style.own_strength).max(0.0);
-        let foes = self.foes[enemy.cell] - strength(scene, enemy);
-        let stake = self.stake(scene, enemy, friends, foes);
-        for (cell, distance) in scene.tools.rings.within(enemy.cell, 2) {
+    /// The likely moves of the enemies near our ships.
+    pub fn thoughts(&self, state: &State) -> impl Iterator<Item = Thought> {
+        self.forecaster.forecasts().flat_map(|(ship, chances)| {
+            let likely = Direction::ALL.into_iter().zip(chances).filter(|it| it.1 >= 0.1);
+            likely.map(|(way, chance)| {
+                let text = format!("ship {} comes here: {:.0}%", ship.id, 100.0 * chance);
+                thought(state.torus().step(ship.cell, way), Topic::Danger, text)
+            })
+        })
+    }
+}
+
+impl Combat<'_> {
+    fn mark_around(&mut self, enemy: &Ship) {
+        let (turn, p, hold) = (self.turn, self.p, self.turn.factors.hold);
+        let friends = (self.friends[enemy.cell] - p.attacker_strength).max(0.0);
+        let value = self.value(enemy, friends, self.enemies[enemy.cell] - strength(turn, p, enemy));
+        for (cell, distance) in turn.rings.within(enemy.cell, 2) {
             self.is_exposed[cell] = true;
-            let danger = stake.times([1.0, 1.0, style.far_danger][distance as usize]);
+            let danger = value.times([1.0, 1.0, p.far_danger][distance as usize]);
             if danger.at(hold) < self.danger[cell].at(hold) {
                 self.danger[cell] = danger;
             }
-            let loot = stake.times([1.0, style.encirclement, 0.0][distance as usize]);
+            let loot = value.times([1.0, p.hunting_beside, 0.0][distance as usize]);
             if loot.empty > self.loot[cell].empty {
                 self.loot[cell] = loot;
             }
         }
     }
 
-    /// `friends` and `foes` are the strengths around the wreck, without the two that sink.
-    fn stake(&self, scene: Scene, enemy: &Ship, friends: f32, foes: f32) -> Stake {
-        let (style, rivalry) = (scene.style, self.outlook.rivalry(enemy.owner) * scene.style.spite);
-        let weigh = |strength: f32| {
-            let strength = strength.max(0.0) + style.even_strength;
-            strength * strength
-        };
-        let (friends, foes) = (weigh(friends), weigh(foes * style.foe_strength));
-        let ours = friends / (friends + foes);
-        let recovered = self.salvage * (ours - rivalry * (1.0 - ours));
-        Stake {
-            empty: (recovered + rivalry) * enemy.cargo as f32 - self.trade,
-            per_cargo: recovered - 1.0,
+    /// `friends` and `enemies` are the strengths around the wreck, without the two that sink.
+    fn value(&self, enemy: &Ship, friends: f32, enemies: f32) -> CollisionValue {
+        let loss_weight = self.outlook.opponent_weight(enemy.owner) * self.p.enemy_loss_weight;
+        let [friends, enemies] = [friends, enemies * self.p.enemy_strength_weight]
+            .map(|strength| strength.max(0.0) + self.p.base_strength)
+            .map(|strength| strength * strength);
+        let our_share = friends / (friends + enemies);
+        let gain_per_spilled = self.salvage * (our_share - loss_weight * (1.0 - our_share));
+        CollisionValue {
+            empty: (gain_per_spilled + loss_weight) * enemy.cargo as f32 - self.trade,
+            per_cargo: gain_per_spilled - 1.0,
         }
     }
 
-    /// What `ship` can expect to lose in collisions by ending the turn on `cell`.
-    pub fn risk(&self, scene: Scene, ship: &Ship, cell: Cell) -> f32 {
-        let (seat, style, control) = (scene.seat, scene.style, &scene.tools.control);
+    /// Adds to the cost of each of `ship`'s moves what it can expect to lose in collisions.
+    pub fn charge(&self, ship: &Ship, cells: &[Cell; 5], costs: &mut [f32; 5]) {
+        if self.is_exposed[ship.cell] {
+            costs.iter_mut().zip(cells).for_each(|(cost, &cell)| *cost += self.risk(ship, cell));
+        }
+    }
+
+    fn risk(&self, ship: &Ship, cell: Cell) -> f32 {
+        let (view, p) = (self.turn.view, self.p);
         let mut risk = 0.0;
         for way in Direction::ALL {
-            let from = seat.state.torus().step(cell, way.opposite());
-            let Some(enemy) = seat.enemy_at(from) else { continue };
+            let from = view.state.torus().step(cell, way.opposite());
+            let Some(enemy) = view.enemy_at(from) else { continue };
             let chance = self.chances[from][way as usize];
-            if chance == 0.0 {
-                continue;
-            }
-            let without = |side: &Grid<f32>, ship: &Ship| {
-                side[cell] - strength(scene, ship) * control.weight(u32::from(ship.cell != cell))
-            };
-            let cargoes = (ship.cargo + enemy.cargo) as f32;
-            // A wreck on a structure is banked by its owner.
-            let value = match seat.state.structure_at(cell) {
-                Some(owner) if owner == seat.me => {
-                    enemy.cargo as f32 - HOME_TRADE * self.trade.max(0.0)
-                }
-                Some(_) => -cargoes - self.trade,
-                None => {
-                    let (friends, foes) =
-                        (without(&self.friends, ship), without(&self.foes, enemy));
-                    self.stake(scene, enemy, friends, foes).at(ship.cargo as f32)
-                }
-            };
-            risk -= value
-                * if value > 0.0 {
-                    style.boldness * chance
-                } else {
-                    style.caution * (chance + style.paranoia)
+            if chance > 0.0 {
+                let value = self.value_on(cell, ship, enemy);
+                let weight = match value > 0.0 {
+                    true => p.boldness * chance,
+                    false => p.caution * (chance + p.extra_collision_chance),
                 };
+                risk -= value * weight;
+            }
         }
         risk
+    }
+
+    /// The halite that the collision of two ships on `cell` adds to our lead.
+    fn value_on(&self, cell: Cell, ship: &Ship, enemy: &Ship) -> f32 {
+        let without = |side: &Grid<f32>, ship: &Ship| {
+            let weight = self.control.weight(u32::from(ship.cell != cell));
+            side[cell] - strength(self.turn, self.p, ship) * weight
+        };
+        // A wreck on a structure is banked by its owner.
+        match self.turn.view.state.structure_at(cell) {
+            Some(owner) if owner == ship.owner => {
+                enemy.cargo as f32 - HOME_TRADE * self.trade.max(0.0)
+            }
+            Some(_) => -((ship.cargo + enemy.cargo) as f32) - self.trade,
+            None => self
+                .value(enemy, without(&self.friends, ship), without(&self.enemies, enemy))
+                .at(ship.cargo as f32),
+        }
     }
 }
 
 /// What a ship counts for in the race to a wreck.
-fn strength(scene: Scene, ship: &Ship) -> f32 {
-    1.0 - scene.style.laden_weakness * (ship.cargo as f32 / scene.rules.hold).min(1.0)
+fn strength(turn: &TurnContext, p: &Parameters, ship: &Ship) -> f32 {
+    1.0 - p.full_ship_discount * (ship.cargo as f32 / turn.factors.hold).min(1.0)
 }

@@ -1,71 +1,110 @@
-//! Where we will be inspired, and where we would inspire the enemy.
+//! Step 2: where we will be inspired, and where we would inspire the enemy.
 
-use saltern_game::{Cell, Grid, Ship};
-use saltern_tactics::census;
+use saltern_game::{Cell, Grid, Ship, Torus};
+use saltern_tactics::count_nearby;
 
-use super::{Scene, outlook::Outlook};
+use super::{blur::Blur, context::TurnContext, outlook::Outlook};
+use crate::{
+    parameters::forms::{ByPhase, ByPlayers},
+    view::PlayerView,
+};
+
+parameters! {
+    pub(super) struct Parameters {
+        /// How far enemies are expected to drift, as the weight kept with each step.
+        drift_decay: ByPlayers, 0.2..=1.0;
+        /// The expected enemies in range, as a share of those needed, at which inspiration becomes
+        /// possible.
+        inspiration_onset: ByPlayers, 0.0..=1.0;
+        /// The further expected enemies that make it certain.
+        inspiration_ramp: ByPlayers, 0.2..=3.0;
+        /// The weight, in choosing a cell, of the bonus that a ship there gives the enemy.
+        concession: ByPhase, 0.0..=1.5;
+        /// That weight is full when we have this many ships fewer in range than inspire the enemy.
+        concession_offset: ByPlayers, -1.0..=2.0;
+        /// The share of it that is lost with each ship more or fewer.
+        concession_fade: ByPlayers, 0.0..=1.0;
+        /// The weight, in choosing a move, of the bonus that it gives the enemy next turn.
+        step_concession: ByPlayers, 0.0..=1.5;
+    }
+}
 
 #[derive(Clone)]
+pub(super) struct InspirationModel {
+    drift: Blur,
+}
+
 pub(super) struct Inspiration {
     /// 1 where a ship would be inspired now, and else 0.
     pub now: Grid<f32>,
     /// The chance that a cell is inspired some turns from now.
     pub later: Grid<f32>,
-    /// The bonus per turn that a ship of ours on a cell can expect to give away.
+    /// The halite per turn that a ship of ours on a cell can expect to give away as bonuses.
     pub conceded: Grid<f32>,
-    /// How many enemies inspire.
-    needed: u32,
-    /// Each enemy that could earn a bonus, the bonus, and the ships of ours in its range.
-    miners: Vec<(Cell, f32, u32)>,
+    /// The enemies that could earn a bonus.
+    miners: Vec<EnemyMiner>,
+    step_concession: f32,
 }
 
-impl Inspiration {
-    pub fn forecast(scene: Scene, outlook: &Outlook) -> Self {
-        let Scene { seat, style, rules, tools } = scene;
-        let (state, constants) = (seat.state, seat.state.constants());
+struct EnemyMiner {
+    cell: Cell,
+    /// The halite that inspiration would add to its next turn, weighted by its owner.
+    bonus: f32,
+    /// Our ships in its range.
+    ours: u32,
+}
+
+impl InspirationModel {
+    pub fn new(p: &Parameters, torus: Torus) -> Self {
+        Self { drift: Blur::new(torus, p.drift_decay, 4) }
+    }
+
+    pub fn forecast(&self, turn: &TurnContext, p: &Parameters, outlook: &Outlook) -> Inspiration {
+        let TurnContext { view, factors, rings, .. } = *turn;
+        let constants = view.state.constants();
         let (radius, needed) = (constants.inspiration_radius, constants.inspiration_ship_count);
-        let enemies = census(&tools.rings, seat.enemies().map(|ship| ship.cell), radius);
-        // Ships drift, so the count of today, blurred, is the count to expect.
-        let mut later = tools.drift.mean(&enemies.map(|&count| count as i32 as f32));
-        let (onset, slope) = (style.onset * needed as f32, 1.0 / style.ramp);
+        let enemies = count_nearby(rings, view.enemies().map(|ship| ship.cell), radius);
+        // Ships drift, so today's count, blurred, is the count to expect.
+        let mut later = self.drift.mean(&enemies.map(|&count| count as i32 as f32));
+        let (onset, slope) = (p.inspiration_onset * needed as f32, 1.0 / p.inspiration_ramp);
         for count in later.values_mut() {
             *count = ((*count - onset) * slope).clamp(0.0, 1.0);
         }
-        let friends = census(&tools.rings, seat.ships().iter().map(|ship| ship.cell), radius);
-        let miners: Vec<_> = seat
-            .enemies()
-            .map(|ship| {
-                let mined = rules.bite * state.halite()[ship.cell] as f32;
-                let bonus = (rules.bonus * mined).min(seat.room(ship) as f32 - mined);
-                (ship.cell, bonus * outlook.rivalry(ship.owner), friends[ship.cell])
-            })
-            .filter(|&(_, bonus, ours)| bonus > 0.0 && ours <= needed.saturating_add(2))
-            .collect();
-        let mut conceded = Grid::filled(state.torus(), 0.0);
-        for &(centre, bonus, ours) in &miners {
+        let friends = count_nearby(rings, view.ships().iter().map(|ship| ship.cell), radius);
+        let miner = |ship: &Ship| {
+            let mined = factors.mining_fraction * turn.halite[ship.cell];
+            let bonus = (factors.bonus * mined).min(view.room(ship) as f32 - mined);
+            let bonus = bonus * outlook.opponent_weight(ship.owner);
+            EnemyMiner { cell: ship.cell, bonus, ours: friends[ship.cell] }
+        };
+        let matters =
+            |miner: &EnemyMiner| miner.bonus > 0.0 && miner.ours <= needed.saturating_add(2);
+        let miners: Vec<_> = view.enemies().map(miner).filter(matters).collect();
+        let mut conceded = Grid::filled(view.state.torus(), 0.0);
+        for miner in &miners {
             // Far below or above the count that inspires, one ship more or less changes nothing.
-            let spare = (ours as f32 - needed as f32 + style.pivot).abs();
-            let loss = style.concession * bonus * (1.0 - style.pivot_fade * spare);
+            let ships_off = (miner.ours as f32 - needed as f32 + p.concession_offset).abs();
+            let loss = p.concession * miner.bonus * (1.0 - p.concession_fade * ships_off);
             if loss > 0.0 {
-                tools.rings.within(centre, radius).for_each(|(cell, _)| conceded[cell] += loss);
+                rings.within(miner.cell, radius).for_each(|(cell, _)| conceded[cell] += loss);
             }
         }
         let now = enemies.map(|&count| if count >= needed { 1.0 } else { 0.0 });
-        Self { now, later, conceded, needed, miners }
+        Inspiration { now, later, conceded, miners, step_concession: p.step_concession }
     }
+}
 
+impl Inspiration {
     /// Adds to the cost of each of `ship`'s moves the bonus that it would give away next turn.
-    pub fn charge(&self, scene: Scene, ship: &Ship, cells: &[Cell; 5], costs: &mut [f32; 5]) {
-        let (seat, radius) = (scene.seat, scene.seat.state.constants().inspiration_radius);
-        for &(miner, bonus, ours) in &self.miners {
-            if ours > self.needed || ours + 1 < self.needed {
-                continue;
-            }
-            let distance = seat.distance(ship.cell, miner);
-            if ours + u32::from(distance > radius) == self.needed && distance - 1 <= radius {
+    pub fn charge(&self, view: PlayerView, ship: &Ship, cells: &[Cell; 5], costs: &mut [f32; 5]) {
+        let constants = view.state.constants();
+        let (radius, needed) = (constants.inspiration_radius, constants.inspiration_ship_count);
+        for miner in self.miners.iter().filter(|it| it.ours <= needed && it.ours + 1 >= needed) {
+            let distance = view.distance(ship.cell, miner.cell);
+            if miner.ours + u32::from(distance > radius) == needed && distance - 1 <= radius {
                 for (cost, &cell) in costs.iter_mut().zip(cells) {
-                    if seat.distance(cell, miner) <= radius {
-                        *cost += scene.style.step_concession * bonus;
+                    if view.distance(cell, miner.cell) <= radius {
+                        *cost += self.step_concession * miner.bonus;
                     }
                 }
             }

@@ -1,212 +1,123 @@
-//! The champion. `docs/champion.md` explains how it thinks.
+//! The champion. `docs/champion.md` explains the steps of its turn.
 
 mod blur;
+mod cells;
 mod combat;
+mod context;
 mod dropoffs;
 mod endgame;
-mod ground;
+mod forecasts;
 mod inspiration;
 mod orders;
 mod outlook;
 mod parameters;
-mod prospects;
+mod role;
 mod routes;
-mod rules;
+mod scoring;
 mod tasks;
 #[cfg(test)]
 mod tests;
 mod trips;
 
-use saltern_game::{Cell, Command, Direction, Grid, PlayerId, State};
-use saltern_models::moves::{Forecaster, MoveModel};
-use saltern_tactics::{Nearest, Paths, Rings, Shortlist, Targets, Traffic};
+use std::sync::Arc;
+
+use saltern_game::{Command, PlayerId, State};
+use saltern_models::{Weights, WeightsError, moves::MoveModel};
+use saltern_tactics::Rings;
 
 use self::{
-    blur::Blur,
-    combat::Combat,
-    ground::Ground,
-    inspiration::Inspiration,
-    outlook::Outlook,
-    parameters::{Parameters, Style},
-    prospects::{Journeys, Prospects},
-    rules::Rules,
-    tasks::Role,
-    trips::Claims,
+    cells::CellModel, combat::CombatModel, context::TurnContext, dropoffs::DropoffPlanner,
+    forecasts::Forecasts, inspiration::InspirationModel, orders::Navigator, outlook::Outlook,
+    parameters::Parameters, scoring::ScoringModel, tasks::TaskPlanner,
 };
 use crate::{
-    Bot, Thought, Topic,
-    intent::{Intent, along_beelines, thought},
-    registry::Design,
-    seat::Seat,
+    Bot, Thought, definition::TrainedDefinition, intent::along_straight_paths,
+    parameters::forms::Phased,
 };
 
-/// It is late once the share of the halite that is gone and that of the turns add up to this.
+/// The `late_` values hold once the shares of the halite and of the turns that are gone add up
+/// to this.
 const LATE: f32 = 1.4;
-/// The turns between two updates of what changes slowly.
-const JOURNEYS_EVERY: u32 = 16;
-const SITES_EVERY: u32 = 4;
-/// How far the estimate of a turn's value moves towards the latest one.
-const TURN_VALUE_GAIN: f32 = 0.2;
 
 #[derive(Clone)]
 pub(crate) struct Champion {
     me: PlayerId,
-    style: Style,
+    parameters: Phased<Parameters>,
     first_halite: f32,
-    tools: Tools,
-    mind: Mind,
-}
-
-/// Tables that last the game.
-#[derive(Clone)]
-struct Tools {
     rings: Rings,
-    journeys: Journeys,
-    drift: Blur,
-    control: Blur,
-    crowd: Blur,
-    area: Blur,
-    catchment: Blur,
+    inspiration: InspirationModel,
+    combat: CombatModel,
+    dropoffs: DropoffPlanner,
+    cells: CellModel,
+    scoring: ScoringModel,
+    tasks: TaskPlanner,
+    navigator: Navigator,
 }
 
-/// What changes from turn to turn.
-#[derive(Clone)]
-struct Mind {
-    forecaster: Forecaster,
-    /// Our structures, without and with the planned one.
-    homes: Nearest,
-    future_homes: Nearest,
-    planned: Option<Cell>,
-    /// The halite per turn that a ship earns, hauling included.
-    turn_value: f32,
-    /// One for each ship, by id.
-    intents: Vec<Intent<Role>>,
-    claims: Claims,
-    candidates: Shortlist,
-    targets: Targets,
-    paths: Paths,
-    traffic: Traffic,
-}
-
-/// What every part is given.
-#[derive(Clone, Copy)]
-struct Scene<'a> {
-    seat: Seat<'a>,
-    style: &'a Style,
-    rules: Rules,
-    tools: &'a Tools,
-}
-
-/// What is known of the position before any ship is given a task.
-struct Survey<'a> {
-    scene: Scene<'a>,
-    outlook: Outlook,
-    inspiration: Inspiration,
-    combat: Combat,
-    halite: Grid<f32>,
-}
-
-impl Design for Champion {
+impl TrainedDefinition for Champion {
     const NAME: &str = "champion";
     const REVISION: u32 = 1;
     const SUMMARY: &str =
         "Saltern's own: forecasts inspiration and enemy moves, and prices all in halite";
-    type Parameters = Parameters;
+    const WEIGHTS: &[u8] = saltern_models::moves::SHIPPED;
+    type Parameters = Phased<Parameters>;
+    type Model = MoveModel;
 
-    fn start(parameters: &Parameters, state: &State, me: PlayerId) -> Self {
-        let (style, torus, rules) = (parameters.style(state), state.torus(), Rules::of(state));
-        let tools = Tools {
+    fn model(weights: &Weights) -> Result<MoveModel, WeightsError> {
+        MoveModel::new(weights)
+    }
+
+    fn start(
+        parameters: &Self::Parameters,
+        model: Arc<MoveModel>,
+        state: &State,
+        me: PlayerId,
+    ) -> Self {
+        let (p, torus) = (parameters.at(state, 0.0), state.torus());
+        Self {
+            me,
+            parameters: parameters.clone(),
+            first_halite: state.halite_left().max(1) as f32,
             rings: Rings::new(torus),
-            journeys: Journeys::new(&style, rules, torus),
-            drift: Blur::new(torus, style.drift_decay, 4),
-            control: Blur::new(torus, style.control_decay, 7),
-            crowd: Blur::new(torus, style.crowd_decay, 5),
-            area: Blur::new(torus, style.area_decay, 5),
-            catchment: Blur::new(torus, style.site_decay, 7),
-        };
-        let mind = Mind {
-            forecaster: Forecaster::new(MoveModel::shipped(), state, me, style.adaptation),
-            homes: Nearest::homes(state, me),
-            future_homes: Nearest::homes(state, me),
-            planned: None,
-            turn_value: rules.usual_turn(),
-            intents: Vec::new(),
-            claims: Claims::new(torus),
-            candidates: Shortlist::new(style.choices),
-            targets: Targets::new(torus, style.choices),
-            paths: Paths::new(torus),
-            traffic: Traffic::default(),
-        };
-        Self { me, style, first_halite: state.halite_left().max(1) as f32, tools, mind }
+            inspiration: InspirationModel::new(&p.inspiration, torus),
+            combat: CombatModel::new(&p.combat, model, state, me),
+            dropoffs: DropoffPlanner::new(&p.dropoffs, state, me),
+            cells: CellModel::new(&p.cells, torus),
+            scoring: ScoringModel::new(&p.scoring, state),
+            tasks: TaskPlanner::new(&p.tasks, torus),
+            navigator: Navigator::new(torus),
+        }
     }
 }
 
 impl Bot for Champion {
     fn play(&mut self, state: &State) -> Vec<Command> {
-        let (seat, mind) = (Seat { state, me: self.me }, &mut self.mind);
+        let turn = &TurnContext::new(state, self.me, &self.rings);
         let mined = 1.0 - state.halite_left() as f32 / self.first_halite;
-        let style = self.style.at(((mined + seat.progress()) / LATE).clamp(0.0, 1.0));
-        let rules = Rules::of(state);
-        if state.turn().is_multiple_of(JOURNEYS_EVERY) {
-            self.tools.journeys = Journeys::new(&style, rules, state.torus());
-        }
-        let scene = Scene { seat, style: &style, rules, tools: &self.tools };
-        mind.forecaster.follow(state);
-        let outlook = Outlook::of(scene);
-        let survey = Survey {
-            scene,
-            outlook,
-            inspiration: Inspiration::forecast(scene, &outlook),
-            combat: Combat::assess(scene, outlook, &mind.forecaster),
-            halite: state.halite().map(|&halite| halite as f32),
-        };
-        mind.plan_dropoff(&survey);
-        let headings = mind.intents.iter().filter(|it| matches!(it.role, Role::Mining { .. }));
-        let headings = headings.map(|intent| intent.target);
-        let ground = Ground::map(&survey, &mind.future_homes, mind.planned, headings);
-        let prospects =
-            Prospects { scene, combat: &survey.combat, ground, turn_value: mind.turn_value };
-        let homes = mind.appraise_homes(scene, &prospects);
-        mind.assign_tasks(scene, &prospects, &homes);
-        mind.command(&survey, &prospects, &homes)
+        let p = self.parameters.at(state, ((mined + turn.view.progress()) / LATE).clamp(0.0, 1.0));
+
+        // 1. What would one more ship add to our lead?
+        let outlook = Outlook::project(turn, &p.outlook);
+        // 2. Where will we be inspired, and where would we inspire the enemy?
+        let inspiration = self.inspiration.forecast(turn, &p.inspiration, &outlook);
+        // 3. What is a collision worth, and how likely is it?
+        let combat = self.combat.assess(turn, &p.combat, &outlook);
+        let forecasts = &Forecasts { outlook, inspiration, combat };
+        // 4. Where would a dropoff repay its price?
+        let homes = self.dropoffs.plan(turn, &p.dropoffs, forecasts, self.scoring.turn_value());
+        // 5. What does each cell offer, and how long would a ship need to fill up there?
+        let cells = self.cells.value(turn, &p.cells, forecasts, &homes, self.tasks.targets());
+        let scorer = self.scoring.scorer(turn, &p.scoring, &cells, p.tasks.recall_margin);
+        let earnings = self.scoring.measure_earnings(&scorer, &homes);
+        // 6. Which ship takes which cell, and which return?
+        let intents = self.tasks.assign(&p.tasks, &p.trips, &scorer, &homes, &earnings);
+        // 7. What does each move cost, and which set of moves costs least?
+        let purchases = homes.purchases(turn, intents, &forecasts.outlook, earnings.turn_value);
+        self.navigator.commands(&p.routes, &scorer, &homes, &earnings, intents, &purchases)
     }
 
     fn thoughts(&self, state: &State) -> Vec<Thought> {
-        let planned =
-            self.mind.planned.map(|site| thought(site, Topic::Dropoff, "planned dropoff"));
-        let threats = self.mind.forecaster.forecasts().flat_map(|(ship, chances)| {
-            let likely =
-                Direction::ALL.into_iter().zip(chances).filter(|&(_, chance)| chance >= 0.1);
-            likely.map(|(way, chance)| {
-                let text = format!("ship {} comes here: {:.0}%", ship.id, 100.0 * chance);
-                thought(state.torus().step(ship.cell, way), Topic::Danger, text)
-            })
-        });
-        along_beelines(&self.mind.intents, state.torus()).chain(planned).chain(threats).collect()
-    }
-}
-
-impl Mind {
-    fn plan_dropoff(&mut self, survey: &Survey) {
-        let seat = survey.scene.seat;
-        let standing = seat.player().structures().map(|cell| (cell, 0));
-        self.homes.update(standing.clone());
-        self.planned = self.planned.filter(|&site| seat.state.structure_at(site).is_none());
-        if seat.state.turn().is_multiple_of(SITES_EVERY) {
-            self.planned =
-                dropoffs::choose_site(survey, &self.homes, self.planned, self.turn_value);
-        }
-        self.future_homes.update(standing.chain(self.planned.map(|site| (site, 0))));
-    }
-
-    /// Each home, the planned one too, with the turns that a trip from it takes for a unit of halite.
-    fn appraise_homes(&mut self, scene: Scene, prospects: &Prospects) -> Vec<(Cell, f32)> {
-        let homes = scene.seat.player().structures().chain(self.planned);
-        let usual = 1.0 / self.turn_value;
-        let trips: Vec<_> =
-            homes.map(|home| (home, prospects.trip_slowness(home).unwrap_or(usual))).collect();
-        let mean = trips.iter().map(|trip| 1.0 / trip.1).sum::<f32>() / trips.len() as f32;
-        self.turn_value += TURN_VALUE_GAIN * (mean.max(1.0) - self.turn_value);
-        trips
+        let ships = along_straight_paths(self.tasks.intents(), state.torus());
+        ships.chain(self.dropoffs.thought()).chain(self.combat.thoughts(state)).collect()
     }
 }

@@ -1,73 +1,100 @@
-//! What one more ship would earn in the rest of the game.
+//! Step 1: what one more ship would earn in the rest of the game.
 
-use saltern_game::PlayerId;
+use saltern_game::{MAX_PLAYERS, PlayerId};
 
-use super::Scene;
+use super::context::TurnContext;
+use crate::parameters::forms::ByPlayers;
 
-const MOST_PLAYERS: usize = 16;
-/// A projected score is in doubt by this share of what is still to be mined, and by this many holds.
-const DOUBTFUL_SHARE: f32 = 0.25;
-const DOUBTFUL_HOLDS: f32 = 3.0;
+parameters! {
+    pub(super) struct Parameters {
+        /// The halite of each cell that is never worth mining.
+        unmined_halite: ByPlayers, 0.0..=100.0;
+        /// What a ship mines in a turn, as a share of the mean cell.
+        mining_rate: ByPlayers, 0.02..=0.4;
+        /// The turns of a trip that go to hauling.
+        haul_turns: ByPlayers, 0.0..=60.0;
+        /// The turns of a new ship's life in which it earns nothing.
+        idle_turns: ByPlayers, 0.0..=150.0;
+        /// The weight of inspiration in a ship's earnings. At 1, half of its mining is inspired.
+        inspired_share: ByPlayers, 0.0..=2.5;
+        /// A ship's value is multiplied by (32 / the map's side) to this power.
+        size_exponent: ByPlayers, -1.0..=1.0;
+        /// If above 0, ships are bought for this share of the game, whatever they would earn.
+        fixed_spawning: ByPlayers, 0.0..=1.0;
+        /// How much more an opponent matters the nearer its projected score is to ours. It has no
+        /// effect in a duel.
+        rank_focus: ByPlayers, 0.0..=3.0;
+    }
+}
+
+/// A projected score is uncertain by this share of what is still to be mined, plus this many holds.
+const UNCERTAIN_SHARE: f32 = 0.25;
+const UNCERTAIN_HOLDS: f32 = 3.0;
 
 /// A projection of the harvest, in which all fleets mine in proportion to what is left.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Outlook {
     /// For each seat, what its loss is worth to us. The weights add up to 1.
-    rivalries: [f32; MOST_PLAYERS],
-    /// What one more ship adds to our lead.
+    opponent_weights: [f32; MAX_PLAYERS],
+    /// The halite that one more ship adds to our lead.
     pub ship_value: f32,
     /// The share of the halite that will be gone at the end.
     pub depletion: f32,
+    /// Whether one more ship is worth its price.
+    pub wants_ship: bool,
 }
 
 impl Outlook {
-    pub fn of(scene: Scene) -> Self {
-        let Scene { seat, style, rules, .. } = scene;
-        let state = seat.state;
+    pub fn project(turn: &TurnContext, p: &Parameters) -> Self {
+        let (view, state, factors) = (turn.view, turn.view.state, turn.factors);
         let cells = state.torus().area() as f32;
-        let mean = state.halite_left() as f32 / cells;
-        let minable = (cells * (mean - style.dregs)).max(1.0);
-        // Halite per turn: the time to fill a hold, and then the time to haul it.
-        let pace = 1.0 / (1.0 / (style.pace * mean + 0.01) + style.haul_turns / rules.hold);
-        let reach = pace * (state.turns_left() as f32 - style.idle_turns).max(0.0);
-        let (ours, all) = (seat.ships().len() as f32 + 1.0, state.ships().count() as f32 + 1.0);
-        let spared = libm::expf(-all * reach / minable);
-        let (average, marginal) = (minable * (1.0 - spared) / all, reach * spared);
-        // The rest of what the ship mines would have gone to some fleet anyway.
-        let taken = (average - marginal) * (1.0 - ours / all);
-        let inspired = 1.0 + 0.5 * rules.bonus * style.inspired_share;
-        let inspired = inspired * libm::powf(32.0 / cells.sqrt(), style.small_map_zeal);
+        let mean_halite = state.halite_left() as f32 / cells;
+        let minable_halite = (cells * (mean_halite - p.unmined_halite)).max(1.0);
+        let turns_per_halite =
+            1.0 / (p.mining_rate * mean_halite + 0.01) + p.haul_turns / factors.hold;
+        let working_turns = (state.turns_left() as f32 - p.idle_turns).max(0.0);
+        // What a ship would mine if the map stayed as rich as it is.
+        let undepleted_halite = 1.0 / turns_per_halite * working_turns;
+        let (ours, all) = (view.ships().len() as f32 + 1.0, state.ships().count() as f32 + 1.0);
+        let share_left = libm::expf(-all * undepleted_halite / minable_halite);
+        let average_halite = minable_halite * (1.0 - share_left) / all;
+        // The new ship adds only this to the total. The rest would have gone to some fleet anyway.
+        let added_halite = undepleted_halite * share_left;
+        let taken_halite = (average_halite - added_halite) * (1.0 - ours / all);
+        let scale = (1.0 + 0.5 * factors.bonus * p.inspired_share)
+            * libm::powf(32.0 / cells.sqrt(), p.size_exponent);
+        let ship_value = scale * (added_halite + taken_halite * (1.0 + factors.opponent_weight));
         Self {
-            ship_value: inspired * (marginal + taken * (1.0 + rules.rivalry)),
-            depletion: 1.0 - spared,
-            rivalries: rivalries(scene, inspired * average),
+            ship_value,
+            depletion: 1.0 - share_left,
+            opponent_weights: opponent_weights(turn, p, scale * average_halite),
+            wants_ship: match p.fixed_spawning > 0.0 {
+                true => view.progress() < p.fixed_spawning,
+                false => ship_value > factors.ship_cost,
+            },
         }
-    }
-
-    /// Whether one more ship is worth its price.
-    pub fn wants_ship(&self, Scene { seat, style, rules, .. }: Scene) -> bool {
-        if style.fixed_spawning > 0.0 {
-            return seat.progress() < style.fixed_spawning;
-        }
-        self.ship_value > rules.ship_cost
     }
 
     /// What a loss to `player` is worth to us.
-    pub fn rivalry(&self, player: PlayerId) -> f32 {
-        self.rivalries[player.index()]
+    pub fn opponent_weight(&self, player: PlayerId) -> f32 {
+        self.opponent_weights[player.index()]
     }
 }
 
 /// An opponent matters as far as it could still pass us, or we it.
-fn rivalries(scene: Scene, per_ship: f32) -> [f32; MOST_PLAYERS] {
-    let (seat, state) = (scene.seat, scene.seat.state);
-    let to_come = |id| state.player(id).ships.len() as f32 * per_ship;
+fn opponent_weights(
+    turn: &TurnContext,
+    p: &Parameters,
+    halite_per_ship: f32,
+) -> [f32; MAX_PLAYERS] {
+    let (state, me) = (turn.view.state, turn.view.me);
+    let to_come = |id| state.player(id).ships.len() as f32 * halite_per_ship;
     let score = |id| (state.player(id).bank + state.player(id).cargo()) as f32 + to_come(id);
-    let doubt = DOUBTFUL_SHARE * to_come(seat.me) + DOUBTFUL_HOLDS * scene.rules.hold;
-    let mut weights = [0.0; MOST_PLAYERS];
-    for id in state.player_ids().filter(|&id| id != seat.me) {
-        let gap = (score(id) - score(seat.me)) / doubt;
-        weights[id.index()] = 1.0 / (1.0 + scene.style.rank_focus * gap * gap);
+    let uncertainty = UNCERTAIN_SHARE * to_come(me) + UNCERTAIN_HOLDS * turn.factors.hold;
+    let mut weights = [0.0; MAX_PLAYERS];
+    for id in state.player_ids().filter(|&id| id != me) {
+        let gap = (score(id) - score(me)) / uncertainty;
+        weights[id.index()] = 1.0 / (1.0 + p.rank_focus * gap * gap);
     }
     let total = weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
     weights.map(|weight| weight / total)

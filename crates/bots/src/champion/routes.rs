@@ -1,50 +1,96 @@
-//! What each of a ship's five moves costs it, in halite.
+//! Step 7, first half: what each of a ship's five moves costs it, in halite.
 
 use saltern_game::{Cell, Direction, Grid, Ship};
 use saltern_tactics::Paths;
 
-use super::{Scene, Survey, ground::zip, prospects::Prospects};
+use super::{
+    context::zip,
+    scoring::{Earnings, Scorer},
+};
+use crate::parameters::forms::{ByPhase, ByPlayers};
+
+parameters! {
+    pub(super) struct Parameters {
+        /// The turns that waiting costs a miner on its way. It stops where mining pays for them.
+        outward_wait_turns: ByPhase, 0.0..=2.5;
+        /// The turns that a step in the wrong direction costs a miner.
+        detour_turns: ByPlayers, 0.5..=5.0;
+        /// The weight of the rich cells on a miner's way.
+        rich_path_weight: ByPhase, 0.0..=2.0;
+        /// The turns charged for a ship in a miner's way.
+        traffic_turns: ByPlayers, 0.0..=1.5;
+        /// The preference for the longer axis, in turns.
+        long_axis: ByPlayers, 0.0..=1.0;
+        /// The weight of a bad collision on the way out.
+        outward_danger_weight: ByPlayers, 0.0..=0.2;
+        /// The most turns of detour that a ship makes to unload where the mining is better.
+        home_choice: ByPlayers, 0.0..=20.0;
+        /// What a turn is worth to a returning ship, as a multiple of the usual earnings.
+        homeward_turn_weight: ByPhase, 0.3..=4.0;
+        /// The share by which that grows while the ship is held up.
+        homeward_delay_weight: ByPlayers, 0.0..=0.6;
+        /// The weight of fuel on the way home.
+        homeward_fuel: ByPlayers, 0.0..=3.0;
+        /// The turns charged for a ship on the way home.
+        homeward_traffic: ByPlayers, 0.0..=1.5;
+        /// The weight of a bad collision on the way home.
+        homeward_danger_weight: ByPhase, 0.0..=0.3;
+        /// What a turn is worth to a recalled ship with none to spare, as a share of its cargo.
+        recall_turn_weight: ByPlayers, 0.05..=2.0;
+    }
+}
 
 /// How many steps ahead a miner compares its ways.
 const DEPTH: usize = 5;
-/// The share of a hold that the ways home are charted for.
-const LADEN: f32 = 0.9;
+/// The share of a hold that the ways home are searched for.
+const RETURNING_CARGO: f32 = 0.9;
+/// With fewer turns left, a ship unloads at the nearest home, whatever the mining there.
+const LAST_TRIP_TURNS: u32 = 60;
 /// A step off the way home costs at most this many turns.
 const WORST_DETOUR: f32 = 4.0;
 /// The weight of a cell's own cost when a miner steps aside onto it.
-const ASIDE: f32 = 0.3;
+const ASIDE_WEIGHT: f32 = 0.3;
 /// The turns charged for standing on a home, in the way of others.
-const LOITERING: f32 = 3.0;
+const BLOCKING_TURNS: f32 = 3.0;
 
-/// Fills `paths` with the turns from each cell to one of `homes`, each of which has a handicap.
-/// It goes as far as the ships that are on their way.
-pub(super) fn chart_ways_home(
-    survey: &Survey,
+/// Fills `paths` with the turns from each cell to a home other than `closed`, as far out as the
+/// `returning` ships.
+pub(super) fn search_ways_home(
+    p: &Parameters,
+    scorer: &Scorer,
+    earnings: &Earnings,
+    closed: Option<Cell>,
+    returning: &[Cell],
     paths: &mut Paths,
-    homes: &[(Cell, f32)],
-    travellers: &[Cell],
-    turn_value: f32,
 ) {
-    let Scene { seat, style, rules, .. } = survey.scene;
-    let (fuel, fear) = (style.homeward_fuel * rules.toll, style.homeward_fear);
-    let per_halite = 1.0 / (turn_value + 0.005 * rules.hold);
-    let laden = LADEN * rules.hold;
-    let mut steps = zip(&survey.halite, &survey.combat.danger, |halite, danger| {
-        1.0 + per_halite * (fuel * halite - fear * danger.at(laden).min(0.0))
+    let (turn, state, factors) = (scorer.turn, scorer.turn.view.state, scorer.turn.factors);
+    let (burned_share, cargo) =
+        (p.homeward_fuel * factors.move_cost_fraction, RETURNING_CARGO * factors.hold);
+    let turns_per_halite = 1.0 / (earnings.turn_value + 0.005 * factors.hold);
+    let mut turns = zip(&turn.halite, &scorer.cells.forecasts.combat.danger, |halite, danger| {
+        let lost_halite =
+            burned_share * halite - p.homeward_danger_weight * danger.at(cargo).min(0.0);
+        1.0 + turns_per_halite * lost_halite
     });
-    seat.state.ships().for_each(|ship| steps[ship.cell] += style.homeward_traffic);
-    for &(home, handicap) in homes {
-        steps.torus().neighbours(home).into_iter().for_each(|door| steps[door] += handicap);
+    state.ships().for_each(|ship| turns[ship.cell] += p.homeward_traffic);
+    // Entering a home costs more the slower the trips from it are.
+    let open = earnings.homes.iter().filter(|home| Some(home.0) != closed);
+    let best = earnings.homes.iter().map(|home| home.1).fold(f32::INFINITY, f32::min);
+    let most_extra = if state.turns_left() > LAST_TRIP_TURNS { p.home_choice } else { 0.0 };
+    for &(home, turns_per_halite) in open.clone() {
+        for entrance in state.torus().neighbours(home) {
+            turns[entrance] += most_extra * (1.0 - best / turns_per_halite);
+        }
     }
-    let mut awaited = Grid::filled(steps.torus(), false);
-    travellers.iter().for_each(|&cell| awaited[cell] = true);
-    let (mut waiting, mut limit) = (travellers.len(), f32::INFINITY);
+    let mut is_returning = Grid::filled(state.torus(), false);
+    returning.iter().for_each(|&cell| is_returning[cell] = true);
+    let (mut unreached, mut limit) = (returning.len(), f32::INFINITY);
     paths.search(
-        homes.iter().map(|home| home.0),
-        |_, cell| steps[cell],
+        open.map(|home| home.0),
+        |_, cell| turns[cell],
         |cell, cost| {
-            waiting -= usize::from(awaited[cell]);
-            if waiting == 0 {
+            unreached -= usize::from(is_returning[cell]);
+            if unreached == 0 {
                 limit = limit.min(cost + 1.0);
             }
             cost < limit
@@ -52,39 +98,44 @@ pub(super) fn chart_ways_home(
     );
 }
 
-/// The costs for a ship that follows [`chart_ways_home`], and values a turn at `haste`.
-pub(super) fn homeward(paths: &Paths, cells: &[Cell; 5], haste: f32, bite: f32) -> [f32; 5] {
+/// The costs for a ship that follows [`search_ways_home`], values a turn at `turn_value` halite,
+/// and would mine `own_yield` by staying.
+pub(super) fn homeward(
+    paths: &Paths,
+    cells: &[Cell; 5],
+    turn_value: f32,
+    own_yield: f32,
+) -> [f32; 5] {
     let turns = cells.map(|cell| paths.cost(cell));
     let least = turns[..4].iter().copied().fold(f32::INFINITY, f32::min);
     // The present cell's danger is in its cost, but waiting loses just the one turn.
-    let mut costs = turns.map(|turns| haste * (turns - least).min(WORST_DETOUR));
-    costs[Direction::Still as usize] = haste - bite;
+    let mut costs = turns.map(|turns| turn_value * (turns - least).min(WORST_DETOUR));
+    costs[Direction::Still as usize] = turn_value - own_yield;
     costs
 }
 
-/// The costs for a ship that heads for `target`, and could earn `rate` a turn when it gets there.
+/// The costs for a ship that heads for `target`, where it could earn `rate` halite a turn.
 pub(super) fn outward(
-    survey: &Survey,
-    prospects: &Prospects,
+    p: &Parameters,
+    scorer: &Scorer,
     ship: &Ship,
     target: Cell,
     rate: f32,
 ) -> [f32; 5] {
-    let Scene { seat, style, rules, .. } = survey.scene;
-    let torus = seat.state.torus();
+    let (turn, view, torus) = (scorer.turn, scorer.turn.view, scorer.turn.view.state.torus());
+    // The halite that passing through a cell costs.
     let passing = |cell: Cell| {
-        let danger = survey.combat.danger[cell].at(ship.cargo as f32).min(0.0);
-        let surplus = (prospects.next_bite(cell) - rate).max(0.0);
-        let traffic = if seat.state.ship_at(cell).is_some() { style.traffic * rate } else { 0.0 };
-        rules.toll * seat.state.halite()[cell] as f32 - style.gleaning * surplus + traffic
-            - style.outward_fear * danger
+        let danger = scorer.cells.forecasts.combat.danger[cell].at(ship.cargo as f32).min(0.0);
+        let surplus = (scorer.next_yield(cell) - rate).max(0.0);
+        let traffic = if view.state.ship_at(cell).is_some() { p.traffic_turns * rate } else { 0.0 };
+        turn.factors.move_cost_fraction * turn.halite[cell] - p.rich_path_weight * surplus + traffic
+            - p.outward_danger_weight * danger
     };
-    let bite = prospects.bite(ship);
-    let detour = |way| rate * style.detour + ASIDE * passing(torus.step(ship.cell, way));
+    let own_yield = scorer.own_yield(ship);
+    let detour = |way| rate * p.detour_turns + ASIDE_WEIGHT * passing(torus.step(ship.cell, way));
     let mut costs = Direction::ALL.map(detour);
     if target == ship.cell {
-        costs = costs.map(|cost| cost + bite - rate);
-        costs = costs.map(|cost| cost.max(0.1));
+        costs = costs.map(|cost| (cost + own_yield - rate).max(0.1));
         costs[Direction::Still as usize] = 0.0;
         return costs;
     }
@@ -103,19 +154,19 @@ pub(super) fn outward(
         }
     }
     // The longer axis first keeps more ways open.
-    let lean = style.long_axis * rate * (across as f32 - down as f32) / (across + down) as f32;
-    let (sideways, lengthways) = (onward[1][0] - lean, onward[0][1] + lean);
-    let least = sideways.min(lengthways);
+    let bias = p.long_axis * rate * (across as f32 - down as f32) / (across + down) as f32;
+    let (horizontal, vertical) = (onward[1][0] - bias, onward[0][1] + bias);
+    let least = horizontal.min(vertical);
     let ways = [
-        (if dx > 0 { Direction::East } else { Direction::West }, sideways),
-        (if dy > 0 { Direction::South } else { Direction::North }, lengthways),
+        (if dx > 0 { Direction::East } else { Direction::West }, horizontal),
+        (if dy > 0 { Direction::South } else { Direction::North }, vertical),
     ];
     for (way, cost) in ways.into_iter().filter(|(_, cost)| cost.is_finite()) {
         costs[way as usize] = (cost - least).min(costs[way as usize]);
     }
-    costs[Direction::Still as usize] = match seat.is_home(ship.cell) {
-        true => LOITERING * rate,
-        false => style.haste * rate - bite,
+    costs[Direction::Still as usize] = match view.is_home(ship.cell) {
+        true => BLOCKING_TURNS * rate,
+        false => p.outward_wait_turns * rate - own_yield,
     };
     costs
 }

@@ -1,163 +1,185 @@
-//! What each ship is to do: mine a certain cell, return, or see the game out.
+//! Step 6: what each ship is to do: mine a certain cell, return, or end the game.
 
-use std::fmt;
-
-use saltern_game::{Cell, Ship};
+use saltern_game::{Cell, Ship, Torus};
+use saltern_tactics::{Shortlist, Targets};
 
 use super::{
-    Mind, Scene, endgame,
-    prospects::{Prospects, Seeker},
-    trips::Claims,
+    context::TurnContext,
+    dropoffs::Homes,
+    endgame,
+    role::Role,
+    scoring::{Earnings, Miner, Scorer},
+    trips::{self, Claims},
 };
-use crate::intent::Intent;
+use crate::{
+    intent::{Intent, intent_of},
+    parameters::forms::{ByPhase, ByPlayers},
+};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Role {
-    Mining {
-        rate: f32,
-    },
-    /// `delays` counts the recent turns that brought it no nearer.
-    Returning {
-        delays: u8,
-    },
-    Recalled {
-        spare: i32,
-    },
-    Raiding,
-}
-
-impl Role {
-    pub fn is_homebound(self) -> bool {
-        matches!(self, Self::Returning { .. } | Self::Recalled { .. })
-    }
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Mining { rate } => write!(f, "mining for {rate:.0} a turn"),
-            Self::Returning { .. } => f.write_str("returning"),
-            Self::Recalled { spare } => write!(f, "recalled with {spare} turns to spare"),
-            Self::Raiding => f.write_str("raiding"),
-        }
+parameters! {
+    pub(super) struct Parameters {
+        /// The cells for which each ship competes.
+        choices: ByPlayers<usize>, 1..=64;
+        /// With this share of its hold full, a ship returns.
+        full_cargo: ByPhase, 0.75..=1.0;
+        /// With less than this share, it never returns early.
+        least_cargo: ByPhase, 0.0..=1.0;
+        /// A ship returns once filling up takes this many times as long as on a fresh trip.
+        patience: ByPhase, 0.5..=3.0;
+        /// The turns to spare with which a ship is recalled.
+        recall_margin: ByPlayers<u32>, 0..=12;
+        /// Whether the recall allows for the queue at each entrance.
+        queues: ByPlayers<bool>;
+        /// With less than this share of its hold full, a ship ends the game ambushing enemies.
+        raider_cargo: ByPlayers, 0.0..=0.3;
     }
 }
 
 /// A ship does not return early with fewer turns than this left after it.
 const SHORTEST_TRIP: u32 = 20;
-/// A ship that is this many turns behind its schedule gives up on getting home.
-const HOPELESS: i32 = 4;
+/// A ship that is more than this many turns behind its schedule gives up on getting home.
+const MOST_TURNS_BEHIND: i32 = 4;
 
-impl Mind {
-    /// `homes` come from [`Self::appraise_homes`].
-    pub(super) fn assign_tasks(
+#[derive(Clone)]
+pub(super) struct TaskPlanner {
+    /// One for each ship, by id.
+    intents: Vec<Intent<Role>>,
+    claims: Claims,
+    candidates: Shortlist,
+    targets: Targets,
+}
+
+impl TaskPlanner {
+    pub fn new(p: &Parameters, torus: Torus) -> Self {
+        let (candidates, targets) = (Shortlist::new(p.choices), Targets::new(torus, p.choices));
+        Self { intents: Vec::new(), claims: Claims::new(torus), candidates, targets }
+    }
+
+    pub fn intents(&self) -> &[Intent<Role>] {
+        &self.intents
+    }
+
+    /// The cells that our miners are heading for.
+    pub fn targets(&self) -> impl Iterator<Item = Cell> {
+        self.intents.iter().filter(|intent| intent.role.is_mining()).map(|intent| intent.target)
+    }
+
+    pub fn assign(
         &mut self,
-        scene: Scene,
-        prospects: &Prospects,
-        homes: &[(Cell, f32)],
-    ) {
-        let seat = scene.seat;
+        p: &Parameters,
+        trips: &trips::Parameters,
+        scorer: &Scorer,
+        homes: &Homes,
+        earnings: &Earnings,
+    ) -> &[Intent<Role>] {
+        let (turn, view) = (scorer.turn, scorer.turn.view);
         let before = std::mem::take(&mut self.intents);
-        let mut seekers = Vec::new();
-        self.targets.clear();
-        for (ship, spare) in seat.ships().iter().zip(endgame::spare_turns(scene, &self.homes)) {
-            let last =
-                before.binary_search_by_key(&ship.id, |it| it.ship.id).ok().map(|it| before[it]);
-            let duty = self.duty(scene, ship, last, spare);
-            if duty.is_none() {
-                let mining = last.filter(|it| matches!(it.role, Role::Mining { .. }));
-                let seeker = prospects.seeker(ship, mining.map(|it| it.target));
-                self.bid(prospects, ship, seeker);
-                seekers.push((self.intents.len(), seeker));
-            }
-            // A ship for which no cell is found has only this left to do.
-            let idle = if endgame::is_empty(scene, ship) {
-                Role::Raiding
-            } else {
-                Role::Recalled { spare }
-            };
-            let target = self.future_homes.site(ship.cell);
-            self.intents.push(Intent { ship: *ship, role: duty.unwrap_or(idle), target });
+        let mut spare_turns = endgame::spare_turns(view, homes.built);
+        if p.queues {
+            endgame::queue(view, homes.built, |ship| !is_empty(turn, p, ship), &mut spare_turns);
         }
-        let mut claims = Claims::new(seat.state.torus());
-        for ((index, seeker), chosen) in seekers.into_iter().zip(self.targets.chosen()) {
+        let mut miners = Vec::new();
+        self.targets.clear();
+        for (ship, spare) in view.ships().iter().zip(spare_turns) {
+            let last = intent_of(&before, ship);
+            let forced = forced_role(turn, p, homes, ship, last, spare);
+            if forced.is_none() {
+                let last_target = last.filter(|it| it.role.is_mining()).map(|it| it.target);
+                let miner = scorer.miner(ship.cell, ship.cargo as f32, last_target);
+                self.offer_cells(trips, scorer, ship, miner);
+                miners.push((self.intents.len(), miner));
+            }
+            // This stands for a miner only if no cell is found for it.
+            let last_resort =
+                if is_empty(turn, p, ship) { Role::Raiding } else { Role::Recalled { spare } };
+            let (role, target) =
+                (forced.unwrap_or(last_resort), homes.with_planned.site(ship.cell));
+            self.intents.push(Intent { ship: *ship, role, target });
+        }
+        let mut claims = Claims::new(view.state.torus());
+        for ((index, miner), chosen) in miners.into_iter().zip(self.targets.chosen()) {
             let (intent, Some((cell, _))) = (&mut self.intents[index], chosen) else { continue };
-            mine_or_return(prospects, intent, seeker, cell, homes);
-            if scene.style.stops > 0 && !intent.role.is_homebound() {
+            mine_or_return(p, scorer, earnings, intent, miner, cell);
+            if trips.stops > 0 && intent.role.is_mining() {
                 let ship = intent.ship.id;
-                claims.add(ship, &self.claims.trip(prospects, ship, seeker, cell));
+                claims.add(ship, &self.claims.trip(trips, scorer, ship, miner, cell));
             }
         }
         self.claims = claims;
         let mut taken = Vec::new();
-        for Intent { ship, target, .. } in
-            self.intents.iter_mut().filter(|it| it.role == Role::Raiding)
-        {
-            *target = endgame::ambush(scene, ship, &mut taken).unwrap_or(ship.cell);
+        for intent in self.intents.iter_mut().filter(|intent| intent.role == Role::Raiding) {
+            intent.target =
+                endgame::ambush(view, &intent.ship, &mut taken).unwrap_or(intent.ship.cell);
         }
+        &self.intents
     }
 
-    /// Enters a ship into the matching, with its best cells by the formula, and by their trips.
-    fn bid(&mut self, prospects: &Prospects, ship: &Ship, seeker: Seeker) {
+    /// Enters a ship into the matching with its best cells by estimate, rescored by their trips.
+    fn offer_cells(&mut self, p: &trips::Parameters, scorer: &Scorer, ship: &Ship, miner: Miner) {
         self.targets.add(|shortlist| {
-            if prospects.scene.style.stops == 0 {
-                return prospects.offer(seeker, shortlist);
+            if p.stops == 0 {
+                return scorer.offer(miner, shortlist);
             }
             self.candidates.clear();
-            prospects.offer(seeker, &mut self.candidates);
+            scorer.offer(miner, &mut self.candidates);
             for &(cell, score) in self.candidates.best() {
-                let trip = self.claims.trip(prospects, ship.id, seeker, cell);
-                shortlist.offer(cell, prospects.revise(seeker, score, trip.turns));
+                let trip = self.claims.trip(p, scorer, ship.id, miner, cell);
+                shortlist.offer(cell, scorer.blend(miner, score, trip.turns, p.trip_weight));
             }
         });
     }
+}
 
-    /// The role of a ship that is not free to mine.
-    fn duty(
-        &self,
-        scene: Scene,
-        ship: &Ship,
-        last: Option<Intent<Role>>,
-        spare: i32,
-    ) -> Option<Role> {
-        let (style, homes) = (scene.style, &self.future_homes);
-        if scene.seat.is_home(ship.cell) {
-            return None;
+/// Whether a ship's cargo is worth less than what it could do in an ambush.
+fn is_empty(turn: &TurnContext, p: &Parameters, ship: &Ship) -> bool {
+    (ship.cargo as f32) < p.raider_cargo * turn.factors.hold
+}
+
+/// The role of a ship that is not free to mine.
+fn forced_role(
+    turn: &TurnContext,
+    p: &Parameters,
+    homes: &Homes,
+    ship: &Ship,
+    last: Option<&Intent<Role>>,
+    spare: i32,
+) -> Option<Role> {
+    if turn.view.is_home(ship.cell) {
+        return None;
+    }
+    if spare <= p.recall_margin as i32 {
+        let raids = is_empty(turn, p, ship) || spare < -MOST_TURNS_BEHIND;
+        return Some(if raids { Role::Raiding } else { Role::Recalled { spare } });
+    }
+    match last.map(|it| (it.role, it.ship.cell)) {
+        Some((Role::Returning { delays }, from)) => {
+            let nearer = homes.with_planned.distance(ship.cell) < homes.with_planned.distance(from);
+            let delays = if nearer { delays.saturating_sub(1) } else { delays.saturating_add(2) };
+            Some(Role::Returning { delays })
         }
-        if spare <= style.recall_margin as i32 {
-            let raids = endgame::is_empty(scene, ship) || spare < -HOPELESS;
-            return Some(if raids { Role::Raiding } else { Role::Recalled { spare } });
-        }
-        match last.map(|it| (it.role, it.ship.cell)) {
-            Some((Role::Returning { delays }, from)) => {
-                let nearer = homes.distance(ship.cell) < homes.distance(from);
-                let delays =
-                    if nearer { delays.saturating_sub(1) } else { delays.saturating_add(2) };
-                Some(Role::Returning { delays })
-            }
-            _ => (ship.cargo as f32 >= style.full_cargo * scene.rules.hold)
-                .then_some(Role::Returning { delays: 0 }),
-        }
+        _ => (ship.cargo as f32 >= p.full_cargo * turn.factors.hold)
+            .then_some(Role::Returning { delays: 0 }),
     }
 }
 
 /// Mining on at `cell` must beat leaving that room to the next trip, if there is time for one.
 fn mine_or_return(
-    prospects: &Prospects,
-    intent: &mut Intent<Role>,
-    seeker: Seeker,
+    p: &Parameters,
+    scorer: &Scorer,
+    earnings: &Earnings,
+    Intent { ship, role, target }: &mut Intent<Role>,
+    miner: Miner,
     cell: Cell,
-    homes: &[(Cell, f32)],
 ) {
-    let (Scene { seat, style, rules, .. }, Intent { ship, role, target }) =
-        (prospects.scene, intent);
-    let prospect = prospects.judge(seeker, cell, seat.distance(ship.cell, cell));
-    let usual = homes.iter().find(|home| home.0 == *target).map_or(0.0, |home| home.1);
-    let slow = prospects.delay(seeker, prospect) > style.patience * usual * seeker.room;
-    let time = seat.state.turns_left() > seat.distance(ship.cell, *target) + SHORTEST_TRIP;
-    if slow && time && ship.cargo as f32 > style.least_cargo * rules.hold {
+    let (view, hold) = (scorer.turn.view, scorer.turn.factors.hold);
+    let estimate = scorer.estimate(miner, cell, view.distance(ship.cell, cell));
+    let home = earnings.homes.iter().find(|home| home.0 == *target);
+    let fresh_turns_per_halite = home.map_or(0.0, |home| home.1);
+    let is_slow = scorer.delay(miner, estimate) > p.patience * fresh_turns_per_halite * miner.room;
+    let has_time = view.state.turns_left() > view.distance(ship.cell, *target) + SHORTEST_TRIP;
+    if is_slow && has_time && ship.cargo as f32 > p.least_cargo * hold {
         *role = Role::Returning { delays: 0 };
     } else {
-        (*role, *target) = (Role::Mining { rate: 1.0 / prospect.slowness }, cell);
+        (*role, *target) = (Role::Mining { rate: 1.0 / estimate.turns_per_halite }, cell);
     }
 }

@@ -1,29 +1,28 @@
 //! The champion on drawn boards. These hold for any sensible tuning.
 
-use super::Champion;
 use crate::{
     Topic,
-    trial::{Board, Trial, board, board_on},
+    scenario::{Scenario, SetupChanges, board, board_on},
 };
 
-fn trial(setup: saltern_game::Setup) -> Trial {
-    Trial::of::<Champion>(setup)
+fn scenario(setup: saltern_game::Setup) -> Scenario {
+    Scenario::new("champion", "", setup)
 }
 
 #[test]
 fn it_stays_on_a_rich_cell_and_leaves_a_poor_one() {
-    assert_eq!(trial(board_on(50, "A . a:100/800 .")).moves(), "o");
-    assert_eq!(trial(board_on(20, "A . a:100/10 900")).moves(), "e");
+    assert_eq!(scenario(board_on(50, "A . a:100/800 .")).moves(), "o");
+    assert_eq!(scenario(board_on(20, "A . a:100/10 900")).moves(), "e");
 }
 
 #[test]
 fn a_full_ship_goes_home() {
-    assert_eq!(trial(board_on(50, "A . . a:1000 900")).moves(), "w");
+    assert_eq!(scenario(board_on(50, "A . . a:1000 900")).moves(), "w");
 }
 
 #[test]
 fn two_ships_take_two_cells() {
-    let mut targets = trial(board(
+    let mut targets = scenario(board(
         "A . .   . .
          . a 800 . .
          . a 700 . .",
@@ -37,7 +36,7 @@ fn two_ships_take_two_cells() {
 fn an_inspired_cell_beats_a_richer_plain_one() {
     let target = |enemies: &str| {
         let drawing = format!("300 . . A . . 240 . . {enemies}\n. . . a . . . . . . .");
-        trial(board(&drawing).crowded()).targets()[0]
+        scenario(board(&drawing).with_four_players()).targets()[0]
     };
     assert_eq!((target("b b"), target(". .")), ((6, 0), (0, 0)));
 }
@@ -50,7 +49,7 @@ fn it_rams_a_laden_enemy_only_where_it_would_recover_the_cargo() {
              . . a b:900/900 {ship} . . . . . . .
              . . {ship} {ship} {ship} . . . . . . ."
         );
-        trial(board_on(20, &drawing).on_turn(200)).after(15)
+        scenario(board_on(20, &drawing).on_turn(200)).after(15)
     };
     assert_eq!(among("a").state.players()[1].ships.len(), 0);
     assert_eq!(among("b").state.players()[0].ships.len(), 1);
@@ -61,13 +60,13 @@ fn a_laden_ship_steers_round_an_empty_enemy() {
     let drawing = ". . . . .       . . . .
                    A . . b a:1000  . . . .
                    . . . b .       . . . .";
-    let trial = trial(board_on(20, drawing).on_turn(200)).after(14);
-    assert!(trial.bank() > 900 || trial.state.players()[0].ships.len() > 1);
+    let scenario = scenario(board_on(20, drawing).on_turn(200)).after(14);
+    assert!(scenario.bank() > 900 || scenario.state.players()[0].ships.len() > 1);
 }
 
 #[test]
 fn it_spawns_early_and_not_late() {
-    let spawns = |turn| trial(board_on(200, "A").with_bank(5000).on_turn(turn)).spawns();
+    let spawns = |turn| scenario(board_on(200, "A").with_bank(5000).on_turn(turn)).spawns();
     assert_eq!((spawns(10), spawns(390)), (true, false));
 }
 
@@ -75,7 +74,7 @@ fn it_spawns_early_and_not_late() {
 fn a_fleet_plans_a_dropoff_on_a_distant_patch_and_builds_it() {
     let fleet = "a a a a a a a a a a\n".repeat(3) + "A . . . . . . . . .";
     let setup = board_on(60, &fleet).with_patch((10, 10), 5, 700).with_bank(4000).on_turn(100);
-    let planning = trial(setup);
+    let planning = scenario(setup);
     let [(x, y)] = planning.cells(Topic::Dropoff)[..] else { panic!("no site is planned") };
     assert!(x.abs_diff(10) + y.abs_diff(10) <= 4, "{x} {y}");
     assert!(!planning.after(40).dropoffs().is_empty());
@@ -84,9 +83,9 @@ fn a_fleet_plans_a_dropoff_on_a_distant_patch_and_builds_it() {
 #[test]
 fn a_queue_at_one_entrance_is_home_by_the_last_turn() {
     let setup = board(&format!("A . {}", "a:500/100 ".repeat(8))).on_turn(380);
-    let trial = trial(setup);
-    let turns = trial.state.turns_left();
-    let end = trial.after(turns - 1);
+    let scenario = scenario(setup);
+    let turns = scenario.state.turns_left();
+    let end = scenario.after(turns - 1);
     let afloat = end.state.players()[0].ships.iter().filter(|ship| ship.cargo > 100);
     assert!(afloat.count() <= 1 && end.bank() >= 3500, "{}", end.bank());
 }

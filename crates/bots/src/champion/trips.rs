@@ -3,22 +3,40 @@
 use arrayvec::ArrayVec;
 use saltern_game::{Cell, Grid, ShipId, Torus};
 
-use super::prospects::{Prospects, Seeker};
+use super::scoring::{Miner, Scorer};
+use crate::parameters::forms::{ByPhase, ByPlayers};
+
+parameters! {
+    pub(super) struct Parameters {
+        /// The stops of each trip that are played out. With 0, the estimate alone decides.
+        stops: ByPlayers<usize>, 0..=8;
+        /// The weight of a trip that is played out, against the estimate.
+        trip_weight: ByPhase, 0.0..=1.0;
+        /// On it, a ship leaves a cell that yields less than this share of the surroundings' rate.
+        trip_leave_ratio: ByPlayers, 0.3..=2.5;
+        /// The turns charged for each step to its first stop.
+        trip_step_weight: ByPhase, 0.5..=4.0;
+        /// The weight of the turns that filling up takes after its last stop.
+        trip_rest: ByPlayers, 0.2..=2.0;
+        /// The share of a cell that a ship with an earlier claim is expected to leave.
+        claim_leaves: ByPlayers, 0.0..=1.0;
+    }
+}
 
 const MOST_STOPS: usize = 8;
 const LONGEST_STAY: u32 = 16;
 /// How far a ship looks for its next stop.
 const HOP: u32 = 2;
 
-/// The cells at which a ship will mine, each with the turns until it gets there.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Trip {
+    /// The cells at which the ship will mine, each with the turns until it gets there.
     stops: ArrayVec<(Cell, f32), MOST_STOPS>,
-    /// Turns until the ship is home and full.
+    /// The turns until the ship is home and full.
     pub turns: f32,
 }
 
-/// For each cell, the ship that means to get there first, and when.
+/// For each cell, the ship that means to get there first, and in how many turns.
 #[derive(Clone)]
 pub(super) struct Claims(Grid<(ShipId, f32)>);
 
@@ -36,58 +54,63 @@ impl Claims {
     }
 
     /// Plays out the trip of `ship` that begins at `first`.
-    pub fn trip(&self, prospects: &Prospects, ship: ShipId, seeker: Seeker, first: Cell) -> Trip {
-        let (scene, ground) = (prospects.scene, &prospects.ground);
-        let (style, rules, tools) = (scene.style, scene.rules, scene.tools);
+    pub fn trip(
+        &self,
+        p: &Parameters,
+        scorer: &Scorer,
+        ship: ShipId,
+        miner: Miner,
+        first: Cell,
+    ) -> Trip {
+        let (turn, cells, factors) = (scorer.turn, scorer.cells, scorer.turn.factors);
         let halite = |cell: Cell, arrival: f32| match self.0[cell] {
-            _ if cell == seeker.cell => scene.seat.state.halite()[cell] as f32,
+            _ if cell == miner.cell => turn.halite[cell],
             (other, when) if other != ship && when <= arrival => {
-                style.claim_leaves * ground.halite[cell]
+                p.claim_leaves * cells.halite[cell]
             }
-            _ => ground.halite[cell],
+            _ => cells.halite[cell],
         };
-        let distance = scene.seat.distance(seeker.cell, first);
-        let rate = style.trip_pickiness / prospects.surroundings(seeker, first);
-        let mut trip = Trip { turns: style.trip_step_weight * distance as f32, ..Trip::default() };
-        let (mut cell, mut room, mut time) = (first, seeker.room, distance as f32);
+        let distance = turn.view.distance(miner.cell, first);
+        // The halite per turn below which the ship moves on.
+        let least_rate = p.trip_leave_ratio / scorer.turns_per_halite_around(miner, first);
+        let mut trip = Trip { turns: p.trip_step_weight * distance as f32, ..Trip::default() };
+        let (mut cell, mut room, mut time) = (first, miner.room, distance as f32);
         loop {
             trip.stops.push((cell, time));
-            let trust = tools.journeys.trust(time as usize);
-            let (mut left, bite, began) =
-                (halite(cell, time), rules.bite * ground.worth(cell, trust), time);
+            let trust = scorer.trust(time as usize);
+            let gained_share = factors.mining_fraction * cells.worth(cell, trust);
+            let (mut left, arrival) = (halite(cell, time), time);
             for _ in 0..LONGEST_STAY {
-                room -= bite * left;
-                left -= rules.bite * left;
+                room -= gained_share * left;
+                left -= factors.mining_fraction * left;
                 time += 1.0;
-                if room <= 0.0 || bite * left <= rate {
+                if room <= 0.0 || gained_share * left <= least_rate {
                     break;
                 }
             }
-            trip.turns += time - began;
-            room = room.max(0.0) + rules.toll * left;
-            if room < rate || trip.stops.len() >= style.stops {
+            trip.turns += time - arrival;
+            room = room.max(0.0) + factors.move_cost_fraction * left;
+            if room < least_rate || trip.stops.len() >= p.stops {
                 break;
             }
             // The fuller the hold, the more it matters that a step leads home.
-            let homeward = style.home_weight * (1.0 - room / rules.hold);
-            let surplus = |(next, steps): (Cell, u32)| {
-                let gain = 0.5 * halite(next, time + steps as f32) * ground.worth(next, trust);
-                (gain - rate * (steps as f32 + homeward * ground.home[next]), next, steps)
-            };
-            let fresh = |&(next, _): &(Cell, u32)| trip.stops.iter().all(|stop| stop.0 != next);
+            let home_weight = scorer.p.home_weight * (1.0 - room / factors.hold);
             let mut best = (f32::MIN, cell, 0);
-            for option in tools.rings.between(cell, 1, HOP).map(surplus) {
-                if option.0 > best.0 && fresh(&(option.1, option.2)) {
-                    best = option;
+            for (next, steps) in turn.rings.between(cell, 1, HOP) {
+                let gain = 0.5 * halite(next, time + steps as f32) * cells.worth(next, trust);
+                let surplus =
+                    gain - least_rate * (steps as f32 + home_weight * cells.home_steps[next]);
+                if surplus > best.0 && trip.stops.iter().all(|stop| stop.0 != next) {
+                    best = (surplus, next, steps);
                 }
             }
             let (_, next, steps @ 1..) = best else { break };
-            room += (steps - 1) as f32 * ground.fuel[next];
+            room += (steps - 1) as f32 * cells.fuel[next];
             (cell, time) = (next, time + steps as f32);
             trip.turns += steps as f32;
         }
-        trip.turns += room * style.trip_rest * prospects.surroundings(seeker, cell)
-            + style.home_weight * ground.home[cell];
+        trip.turns += room * p.trip_rest * scorer.turns_per_halite_around(miner, cell)
+            + scorer.p.home_weight * cells.home_steps[cell];
         trip
     }
 }

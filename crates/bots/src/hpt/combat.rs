@@ -1,17 +1,17 @@
 //! Caution early, when a lost ship costs the most, and attack later.
 
 use saltern_game::{Cell, Grid, Halite, Ship};
-use saltern_tactics::{Rings, census};
+use saltern_tactics::{Rings, count_nearby};
 
 use super::{Order, Parameters};
-use crate::{intent::Intent, seat::Seat, steering::Threats};
+use crate::{intent::Intent, steering::Threats, view::PlayerView};
 
-pub(super) struct Combat<'a> {
-    pub seat: Seat<'a>,
+pub(super) struct CombatRules<'a> {
+    pub view: PlayerView<'a>,
     /// Our ships near each cell.
     pub friends: Grid<u32>,
     /// Other ships near each cell.
-    pub foes: Grid<u32>,
+    pub enemies: Grid<u32>,
     threats: Threats,
     /// The surplus of cargo that makes an enemy worth attacking, if attacks have begun.
     surplus: Option<Halite>,
@@ -21,17 +21,21 @@ pub(super) struct Combat<'a> {
     flight_margin: Halite,
 }
 
-impl<'a> Combat<'a> {
-    pub fn new(p: &Parameters, seat: Seat<'a>, rings: &Rings, share_left: f32) -> Self {
-        let fights = share_left <= p.attack_below.of(seat.state);
-        let cautious = !fights || seat.progress() < p.cautious_until;
+impl<'a> CombatRules<'a> {
+    pub fn new(p: &Parameters, view: PlayerView<'a>, rings: &Rings, share_left: f32) -> Self {
+        let fights = share_left <= p.attack_below;
+        let cautious = !fights || view.progress() < p.cautious_until;
         Self {
-            seat,
-            friends: census(rings, seat.ships().iter().map(|ship| ship.cell), p.control_radius),
-            foes: census(rings, seat.enemies().map(|ship| ship.cell), p.control_radius),
-            threats: Threats::new(seat),
-            surplus: fights.then_some(p.attack_surplus.of(seat.state)),
-            majority: p.attack_majority.of(seat.state),
+            view,
+            friends: count_nearby(
+                rings,
+                view.ships().iter().map(|ship| ship.cell),
+                p.control_radius,
+            ),
+            enemies: count_nearby(rings, view.enemies().map(|ship| ship.cell), p.control_radius),
+            threats: Threats::new(view),
+            surplus: fights.then_some(p.attack_surplus),
+            majority: p.attack_majority,
             wary_margin: if cautious { Halite::MIN } else { p.wary_margin },
             flight_margin: p.flight_margin,
         }
@@ -39,17 +43,17 @@ impl<'a> Combat<'a> {
 
     /// Sends explorers at the richest enemy beside them, one attacker to each.
     pub fn order_attacks(&self, intents: &mut [Intent<Order>]) {
-        let (seat, Some(surplus)) = (self.seat, self.surplus) else { return };
+        let (view, Some(surplus)) = (self.view, self.surplus) else { return };
         let mut victims = Vec::new();
         for intent in intents.iter_mut().filter(|intent| intent.role == Order::Explore) {
-            let is_prey = |enemy: &&Ship| {
-                seat.load(enemy) > seat.load(&intent.ship) + surplus
-                    && self.friends[enemy.cell] >= self.foes[enemy.cell] + self.majority
-                    && seat.state.structure_at(enemy.cell).is_none()
+            let is_victim = |enemy: &&Ship| {
+                view.load(enemy) > view.load(&intent.ship) + surplus
+                    && self.friends[enemy.cell] >= self.enemies[enemy.cell] + self.majority
+                    && view.state.structure_at(enemy.cell).is_none()
                     && !victims.contains(&enemy.id)
             };
-            let beside = seat.reach(&intent.ship).filter_map(|cell| seat.enemy_at(cell));
-            if let Some(victim) = beside.filter(is_prey).max_by_key(|enemy| enemy.cargo) {
+            let beside = view.reach(&intent.ship).filter_map(|cell| view.enemy_at(cell));
+            if let Some(victim) = beside.filter(is_victim).max_by_key(|enemy| enemy.cargo) {
                 victims.push(victim.id);
                 (intent.role, intent.target) = (Order::Attack, victim.cell);
             }
@@ -58,7 +62,7 @@ impl<'a> Combat<'a> {
 
     pub fn is_dangerous(&self, Intent { ship, role, target }: &Intent<Order>, cell: Cell) -> bool {
         let Some(lightest) = self.threats.lightest(cell) else { return false };
-        let surplus = self.seat.load(ship) - lightest;
+        let surplus = self.view.load(ship) - lightest;
         if *role == Order::Attack && cell == *target {
             false
         } else if cell == ship.cell {
@@ -66,8 +70,8 @@ impl<'a> Combat<'a> {
         } else {
             // Near the end, cargo that waits is lost as surely as cargo that sinks.
             let desperate = *role == Order::Recall
-                && self.seat.distance(ship.cell, *target) + 1 >= self.seat.state.turns_left();
-            !desperate && (surplus >= self.wary_margin || self.seat.enemy_at(cell).is_some())
+                && self.view.distance(ship.cell, *target) + 1 >= self.view.state.turns_left();
+            !desperate && (surplus >= self.wary_margin || self.view.enemy_at(cell).is_some())
         }
     }
 }

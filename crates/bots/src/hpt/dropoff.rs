@@ -3,8 +3,8 @@
 use saltern_game::{Cell, Ship, State};
 use saltern_tactics::{Kernel, Nearest, Rings};
 
-use super::{Order, Parameters, combat::Combat, economy::Economy};
-use crate::{intent::Intent, seat::Seat};
+use super::{Order, Parameters, combat::CombatRules, economy::Economy};
+use crate::{intent::Intent, view::PlayerView};
 
 /// How far a builder looks for a better cell while it waits for funds.
 const HUNT_RADIUS: u32 = 3;
@@ -18,7 +18,7 @@ pub(super) struct Zones {
 
 impl Zones {
     pub fn new(p: &Parameters, state: &State, economy: &Economy) -> Self {
-        let most = economy.by_richness(p.dropoffs_if_poor.of(state), p.dropoffs_if_rich.of(state));
+        let most = economy.by_richness(p.dropoffs_if_poor, p.dropoffs_if_rich);
         let filter = Kernel::square(state.torus(), p.zone_side);
         Self { filter, most_dropoffs: most as usize, last_built: None }
     }
@@ -29,16 +29,16 @@ impl Zones {
 
     /// If a dropoff is due, orders the ship in the best zone to hunt for its richest cell, and
     /// gives that ship. It builds wherever it is once the bank allows.
-    pub fn appoint(
+    pub fn appoint_builder(
         &self,
         p: &Parameters,
-        combat: &Combat<'_>,
+        combat: &CombatRules<'_>,
         homes: &Nearest,
         rings: &Rings,
         intents: &mut [Intent<Order>],
     ) -> Option<Ship> {
-        let (seat, state) = (combat.seat, combat.seat.state);
-        let spacing = self.spacing_if_due(p, seat)?;
+        let (view, state) = (combat.view, combat.view.state);
+        let spacing = self.spacing_if_due(p, view)?;
         let means = self.filter.apply(&state.halite().map(|&halite| halite as f32));
         let least = p.zone_halite.max(state.halite_left() as f32 / state.torus().area() as f32);
         let in_zone = |&cell: &Cell| {
@@ -52,27 +52,27 @@ impl Zones {
         let can_build = |cell: Cell| {
             in_zone(&cell)
                 && combat.friends[cell] > p.zone_friends
-                && combat.friends[cell] >= combat.foes[cell]
+                && combat.friends[cell] >= combat.enemies[cell]
                 && zone_near(cell).count() >= p.zone_cells
         };
         let builder = (intents.iter_mut().filter(|intent| can_build(intent.ship.cell)))
             .max_by(|a, b| by_mean(&a.ship.cell, &b.ship.cell))?;
-        let free = zone_near(builder.ship.cell).filter(|&cell| seat.enemy_at(cell).is_none());
+        let free = zone_near(builder.ship.cell).filter(|&cell| view.enemy_at(cell).is_none());
         builder.target = free.max_by_key(|&cell| state.halite()[cell])?;
         builder.role = Order::Build;
         Some(builder.ship)
     }
 
-    fn spacing_if_due(&self, p: &Parameters, seat: Seat<'_>) -> Option<u32> {
-        let (state, built) = (seat.state, seat.player().dropoffs.len());
+    fn spacing_if_due(&self, p: &Parameters, view: PlayerView<'_>) -> Option<u32> {
+        let (state, built) = (view.state, view.player().dropoffs.len());
         let (fleet, spacing) = match built {
             0 => (p.first_dropoff_ships, p.first_spacing),
             _ => (p.later_dropoff_ships, p.later_spacing),
         };
         let due = built < self.most_dropoffs
-            && seat.ships().len() >= fleet
+            && view.ships().len() >= fleet
             && state.turns_left() > p.dropoff_turns
             && self.last_built.is_none_or(|turn| state.turn() >= turn + p.dropoff_gap);
-        due.then_some(spacing.of(state))
+        due.then_some(spacing)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use saltern_game::{Grid, Halite, State};
 
 use super::Parameters;
-use crate::seat::Seat;
+use crate::view::PlayerView;
 
 #[derive(Clone)]
 pub(super) struct Economy {
@@ -46,22 +46,21 @@ impl Economy {
         (poor as f32 + self.richness * (rich as f32 - poor as f32)).round() as u32
     }
 
-    pub fn wants_ship(&self, p: &Parameters, seat: Seat<'_>) -> bool {
-        let state = seat.state;
-        let opening = self.by_richness(p.opening_if_poor.of(state), p.opening_if_rich.of(state));
-        let rival = seat.opponents().map(|player| player.ships.len()).max();
+    pub fn wants_ship(&self, p: &Parameters, view: PlayerView<'_>) -> bool {
+        let state = view.state;
+        let opening = self.by_richness(p.opening_if_poor, p.opening_if_rich);
+        let rival = view.opponents().map(|player| player.ships.len()).max();
         let price = state.constants().new_entity_energy_cost as f32;
-        let pays = self.rate_per_ship(p, state) * state.turns_left() as f32
-            > p.wanted_return.of(state) * price;
+        let pays =
+            self.rate_per_ship(p, state) * state.turns_left() as f32 > p.wanted_return * price;
         // With no ship on the map there is no rate to go by.
         let untried = state.ships().next().is_none();
         state.turns_left() > p.spawn_turns
             && (state.turn() <= opening
                 || untried
                 || (pays
-                    && rival
-                        .is_none_or(|rival| seat.ships().len() < rival + p.fleet_lead.of(state))
-                    && self.share_left(state) >= p.spawn_above.of(state)))
+                    && rival.is_none_or(|rival| view.ships().len() < rival + p.fleet_lead)
+                    && self.share_left(state) >= p.spawn_above))
     }
 
     /// The moving average, carried on by its recent change.

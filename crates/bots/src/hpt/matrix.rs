@@ -4,12 +4,12 @@ use saltern_game::{Cell, Grid, Ship};
 use saltern_tactics::{Kernel, Nearest, Rings, Shortlist, inspiration};
 
 use super::Parameters;
-use crate::seat::Seat;
+use crate::view::PlayerView;
 
 const STAYS: usize = 5;
 
 #[derive(Clone, Copy)]
-struct Column {
+struct CellTerms {
     first_turn: f32,
     neighbourhood: f32,
     head_start: f32,
@@ -17,9 +17,9 @@ struct Column {
 }
 
 pub(super) struct Matrix<'a> {
-    seat: Seat<'a>,
+    view: PlayerView<'a>,
     rings: &'a Rings,
-    columns: Grid<Column>,
+    columns: Grid<CellTerms>,
     means: Grid<f32>,
     /// The yield of each stay that is considered, as a multiple of the first turn's.
     stays: Vec<f32>,
@@ -30,43 +30,43 @@ pub(super) struct Matrix<'a> {
 impl<'a> Matrix<'a> {
     pub fn new(
         p: &Parameters,
-        seat: Seat<'a>,
+        view: PlayerView<'a>,
         rings: &'a Rings,
         homes: &Nearest,
         neighbourhood: &Kernel,
     ) -> Self {
-        let (state, constants) = (seat.state, seat.state.constants());
+        let (state, constants) = (view.state, view.state.constants());
         let halite = state.halite().map(|&halite| halite as f32);
-        let (means, inspired) = (neighbourhood.apply(&halite), inspiration(state, rings, seat.me));
-        let speed = p.uninspired_boost.of(state) / constants.extract_ratio as f32;
+        let (means, inspired) = (neighbourhood.apply(&halite), inspiration(state, rings, view.me));
+        let speed = p.uninspired_boost / constants.extract_ratio as f32;
         let inspired_speed = (1.0 + constants.inspired_bonus_multiplier.max(0.0) as f32)
             / constants.inspired_extract_ratio as f32;
-        let mut columns = Grid::from_fn(state.torus(), |cell| Column {
+        let mut columns = Grid::from_fn(state.torus(), |cell| CellTerms {
             first_turn: halite[cell] * if inspired[cell] { inspired_speed } else { speed },
             neighbourhood: p.neighbourhood_weight * means[cell],
             head_start: if inspired[cell] { p.inspired_head_start } else { 0.0 },
             home: homes.distance(cell) as f32,
         });
         let structures = state.players().iter().flat_map(|player| player.structures());
-        for cell in seat.enemies().map(|ship| ship.cell).chain(structures) {
+        for cell in view.enemies().map(|ship| ship.cell).chain(structures) {
             (columns[cell].first_turn, columns[cell].neighbourhood) = (0.0, 0.0);
         }
-        let yields = seat.yields::<STAYS>();
-        let stays = yields[..p.longest_stay.of(state)]
+        let mined_shares = view.mined_shares::<STAYS>();
+        let stays = mined_shares[..p.longest_stay]
             .iter()
-            .map(|share| share / yields[0].max(f32::EPSILON));
-        let (radius, burn) = (p.search_radius.of(state), p.travel_burn.of(state));
-        Self { seat, rings, columns, means, stays: stays.collect(), radius, burn }
+            .map(|share| share / mined_shares[0].max(f32::EPSILON));
+        let (radius, burn) = (p.search_radius, p.travel_burn);
+        Self { view, rings, columns, means, stays: stays.collect(), radius, burn }
     }
 
     /// Offers the row of `ship`. One that cannot move claims only its own cell.
     pub fn score(&self, ship: &Ship, list: &mut Shortlist) {
-        if !self.seat.state.can_move(ship) {
+        if !self.view.state.can_move(ship) {
             return list.offer(ship.cell, 1e9);
         }
-        let row = Row {
-            load: self.seat.load(ship) as f32 / 1000.0,
-            room: self.seat.room(ship) as f32,
+        let row = ShipTerms {
+            load: self.view.load(ship) as f32 / 1000.0,
+            room: self.view.room(ship) as f32,
             home: self.columns[ship.cell].home,
             burn: self.burn * self.means[ship.cell],
         };
@@ -76,7 +76,7 @@ impl<'a> Matrix<'a> {
     }
 
     #[inline]
-    fn offer(&self, row: &Row, cell: Cell, distance: f32, list: &mut Shortlist) {
+    fn offer(&self, row: &ShipTerms, cell: Cell, distance: f32, list: &mut Shortlist) {
         let column = &self.columns[cell];
         let marginal = (column.home - row.home) * row.load;
         let turns = (distance + 1.0 + marginal - column.head_start).max(1.0);
@@ -92,7 +92,7 @@ impl<'a> Matrix<'a> {
     }
 }
 
-struct Row {
+struct ShipTerms {
     load: f32,
     room: f32,
     home: f32,

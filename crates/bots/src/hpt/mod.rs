@@ -14,24 +14,24 @@ mod tests;
 use std::fmt;
 
 use saltern_game::{Command, Direction, PlayerId, Ship, State};
-use saltern_tactics::{Kernel, Nearest, Rings, Targets, Traffic, Wish, last_call};
+use saltern_tactics::{Kernel, MoveCosts, MoveSolver, Nearest, Rings, Targets, must_return};
 
 use self::{
-    combat::Combat, dropoff::Zones, economy::Economy, matrix::Matrix, parameters::Parameters,
+    combat::CombatRules, dropoff::Zones, economy::Economy, matrix::Matrix, parameters::Parameters,
 };
 use crate::{
     Bot, Thought, Topic,
+    definition::Definition,
     intent::{self, Intent, thought},
-    registry::Design,
-    seat::Seat,
     steering::{self, Threats},
+    view::PlayerView,
 };
 
-/// Dearer than any detour.
+/// More than any detour costs.
 const DANGER_COST: f32 = 20.0;
-/// Dearer than a step aside.
+/// More than a step aside costs.
 const OBSTRUCTION_COST: f32 = 1.5;
-/// A ship that is returning makes others step aside.
+/// The factor on the costs of a returning ship, so that others step aside for it.
 const RIGHT_OF_WAY: f32 = 2.0;
 
 /// A ship's macro order.
@@ -71,10 +71,10 @@ pub(crate) struct Hpt {
     neighbourhood: Kernel,
     rings: Rings,
     targets: Targets,
-    traffic: Traffic,
+    solver: MoveSolver,
 }
 
-impl Design for Hpt {
+impl Definition for Hpt {
     const NAME: &str = "hpt";
     const REVISION: u32 = 1;
     const SUMMARY: &str = "Jaraz's 16th place: a matrix of halite per turn, and assignments";
@@ -94,21 +94,21 @@ impl Design for Hpt {
             neighbourhood: Kernel::diamond(torus, parameters.neighbourhood_radius, weight).mean(),
             rings: Rings::new(torus),
             targets: Targets::new(torus, parameters.choices),
-            traffic: Traffic::default(),
+            solver: MoveSolver::default(),
         }
     }
 }
 
 impl Bot for Hpt {
     fn play(&mut self, state: &State) -> Vec<Command> {
-        let seat = Seat { state, me: self.me };
-        self.homes.update(seat.player().structures().map(|cell| (cell, 0)));
+        let view = PlayerView { state, me: self.me };
+        self.homes.update(view.player().structures().map(|cell| (cell, 0)));
         self.economy.observe(state);
         let combat =
-            Combat::new(&self.parameters, seat, &self.rings, self.economy.share_left(state));
+            CombatRules::new(&self.parameters, view, &self.rings, self.economy.share_left(state));
 
-        self.intents = seat.ships().iter().map(|ship| self.order(seat, ship)).collect();
-        let builder = self.zones.appoint(
+        self.intents = view.ships().iter().map(|ship| self.order(view, ship)).collect();
+        let builder = self.zones.appoint_builder(
             &self.parameters,
             &combat,
             &self.homes,
@@ -116,26 +116,26 @@ impl Bot for Hpt {
             &mut self.intents,
         );
         combat.order_attacks(&mut self.intents);
-        self.find_targets(seat);
+        self.find_targets(view);
 
-        let bank = seat.player().bank - builder.map_or(0, |ship| state.construct_cost(&ship));
+        let bank = view.player().bank - builder.map_or(0, |ship| state.construct_cost(&ship));
         let builds = builder.filter(|_| bank >= 0).map(|ship| ship.id);
         if builds.is_some() {
             self.zones.record_construction(state);
         }
         let spawns = bank >= state.constants().new_entity_energy_cost
-            && self.economy.wants_ship(&self.parameters, seat);
+            && self.economy.wants_ship(&self.parameters, view);
 
-        let sailors = self.intents.iter().filter(|intent| Some(intent.ship.id) != builds);
-        let wishes: Vec<_> = sailors.map(|intent| wish(&combat, intent)).collect();
-        let mut commands = self.traffic.commands(state, self.me, &wishes, spawns);
+        let movers = self.intents.iter().filter(|intent| Some(intent.ship.id) != builds);
+        let move_costs: Vec<_> = movers.map(|intent| ship_costs(&combat, intent)).collect();
+        let mut commands = self.solver.commands(state, self.me, &move_costs, spawns);
         commands.extend(builds.map(Command::Construct));
         commands
     }
 
     fn thoughts(&self, state: &State) -> Vec<Thought> {
-        let mut thoughts = Threats::new(Seat { state, me: self.me }).thoughts();
-        thoughts.extend(intent::along_beelines(&self.intents, state.torus()));
+        let mut thoughts = Threats::new(PlayerView { state, me: self.me }).thoughts();
+        thoughts.extend(intent::along_straight_paths(&self.intents, state.torus()));
         let builders = self.intents.iter().filter(|intent| intent.role == Order::Build);
         thoughts
             .extend(builders.map(|it| thought(it.target, Topic::Dropoff, "best cell of the zone")));
@@ -144,20 +144,23 @@ impl Bot for Hpt {
 }
 
 impl Hpt {
-    fn order(&self, seat: Seat<'_>, ship: &Ship) -> Intent<Order> {
+    fn order(&self, view: PlayerView<'_>, ship: &Ship) -> Intent<Order> {
         let (p, distance) = (&self.parameters, self.homes.distance(ship.cell));
         let before = intent::role_of(&self.intents, ship).filter(|_| distance > 0);
-        let emptiness =
-            if seat.is_crowded() { 1.0 - self.economy.share_left(seat.state) } else { 0.0 };
-        let full = seat.load(ship) as f32 >= p.full_cargo as f32 - p.crowded_discount * emptiness
-            || (distance <= p.doorstep && seat.load(ship) >= p.doorstep_cargo);
-        let (role, target) = if last_call(seat.state, distance, p.recall_margin.of(seat.state))
+        let emptiness = if view.has_over_two_players() {
+            1.0 - self.economy.share_left(view.state)
+        } else {
+            0.0
+        };
+        let full = view.load(ship) as f32 >= p.full_cargo as f32 - p.crowded_discount * emptiness
+            || (distance <= p.doorstep && view.load(ship) >= p.doorstep_cargo);
+        let (role, target) = if must_return(view.state, distance, p.recall_margin)
             || before == Some(Order::Recall)
         {
             (Order::Recall, self.homes.site(ship.cell))
         } else if distance > 0 && (full || before == Some(Order::Return)) {
             (Order::Return, self.homes.site(ship.cell))
-        } else if seat.state.can_move(ship) {
+        } else if view.state.can_move(ship) {
             (Order::Explore, ship.cell)
         } else {
             (Order::Refuel, ship.cell)
@@ -165,9 +168,9 @@ impl Hpt {
         Intent { ship: *ship, role, target }
     }
 
-    fn find_targets(&mut self, seat: Seat<'_>) {
+    fn find_targets(&mut self, view: PlayerView<'_>) {
         let matrix =
-            Matrix::new(&self.parameters, seat, &self.rings, &self.homes, &self.neighbourhood);
+            Matrix::new(&self.parameters, view, &self.rings, &self.homes, &self.neighbourhood);
         let mines =
             |intent: &&mut Intent<Order>| matches!(intent.role, Order::Explore | Order::Refuel);
         self.targets.clear();
@@ -180,18 +183,18 @@ impl Hpt {
     }
 }
 
-fn wish(combat: &Combat<'_>, intent: &Intent<Order>) -> Wish {
-    let (seat, Intent { ship, role, target }) = (combat.seat, intent);
+fn ship_costs(combat: &CombatRules<'_>, intent: &Intent<Order>) -> MoveCosts {
+    let (view, Intent { ship, role, target }) = (combat.view, intent);
     let homeward = matches!(role, Order::Return | Order::Recall);
-    let mut costs = steering::progress(seat, ship, *target);
-    let mut obstructed = seat.is_home(ship.cell) && *role != Order::Recall;
+    let mut costs = steering::progress(view, ship, *target);
+    let mut obstructed = view.is_home(ship.cell) && *role != Order::Recall;
     for (cost, direction) in costs.iter_mut().zip(Direction::ALL) {
-        if combat.is_dangerous(intent, seat.state.torus().step(ship.cell, direction)) {
+        if combat.is_dangerous(intent, view.state.torus().step(ship.cell, direction)) {
             obstructed |= *cost < 0.0 && *role != Order::Explore;
             *cost += DANGER_COST;
         }
     }
     costs[Direction::Still as usize] += if obstructed { OBSTRUCTION_COST } else { 0.0 };
     let costs = costs.map(|cost| if homeward { RIGHT_OF_WAY * cost } else { cost });
-    Wish { ship: *ship, costs, piles: *role == Order::Recall }
+    MoveCosts { ship: *ship, costs, may_stack: *role == Order::Recall }
 }

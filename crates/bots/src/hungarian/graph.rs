@@ -1,13 +1,13 @@
 //! The map as a graph whose edges cost turns: one for the step, more for fuel, traffic and threat.
 
 use saltern_game::{Cell, Direction, Grid, Ship};
-use saltern_tactics::{Paths, Wish};
+use saltern_tactics::{MoveCosts, Paths};
 
 use super::{Parameters, Role};
 use crate::{
     Thought, Topic,
     intent::{Intent, thought},
-    seat::Seat,
+    view::PlayerView,
 };
 
 /// A path may be this many steps longer than the distance that it covers.
@@ -22,12 +22,12 @@ struct Node {
     leaving: f32,
     traffic: f32,
     threat_floor: f32,
-    threat_per_fear: f32,
+    threat_per_factor: f32,
 }
 
 pub(super) struct Graph<'a> {
     parameters: &'a Parameters,
-    seat: Seat<'a>,
+    view: PlayerView<'a>,
     nodes: Grid<Node>,
     /// The enemies in friendly territory, if fights are allowed.
     pub prey: Vec<Ship>,
@@ -37,72 +37,79 @@ pub(super) struct Graph<'a> {
 pub(super) struct Edges<'a> {
     graph: &'a Graph<'a>,
     origin: Cell,
-    fear: f32,
+    cargo_factor: f32,
     /// 0 for a ship with nothing to lose, and else 1.
-    care: f32,
+    threat_weight: f32,
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(parameters: &'a Parameters, seat: Seat<'a>) -> Self {
-        let state = seat.state;
+    pub fn new(parameters: &'a Parameters, view: PlayerView<'a>) -> Self {
+        let state = view.state;
         let per_halite = 1.0 / state.constants().move_cost_ratio as f32;
-        let fuel_per_turn = parameters.fuel_per_turn.of(state);
+        let fuel_per_turn = parameters.fuel_per_turn;
         let leaving = |halite: f32| 1.0 + (halite * per_halite) as u32 as f32 / fuel_per_turn;
         let mut nodes =
             state.halite().map(|&it| Node { leaving: leaving(it as f32), ..Node::default() });
         state.ships().for_each(|ship| nodes[ship.cell].traffic = parameters.traffic_cost);
-        let mut graph = Self { parameters, seat, nodes, prey: Vec::new() };
+        let mut graph = Self { parameters, view, nodes, prey: Vec::new() };
         graph.add_threats();
         graph
     }
 
     fn add_threats(&mut self) {
-        let (p, seat) = (self.parameters, self.seat);
-        let peace = seat.is_crowded() && seat.progress() < p.peace_until;
-        let ahead = seat.opponents().all(|other| other.ships.len() < seat.ships().len());
-        let wariness = match (peace, ahead) {
+        let (p, view) = (self.parameters, self.view);
+        let peace = view.has_over_two_players() && view.progress() < p.peace_until;
+        let ahead = view.opponents().all(|other| other.ships.len() < view.ships().len());
+        let threat_scale = match (peace, ahead) {
             (true, _) => p.threat_in_peace,
             (false, false) => p.threat_when_behind,
             (false, true) => 1.0,
         };
-        let light = seat.ships().iter().filter(|ship| seat.load(ship) < p.light_cargo);
+        let light = view.ships().iter().filter(|ship| view.load(ship) < p.light_cargo);
         let light: Vec<Cell> = light.map(|ship| ship.cell).collect();
-        let enemies: Vec<Cell> = seat.enemies().map(|ship| ship.cell).collect();
-        for enemy in seat.enemies() {
+        let enemies: Vec<Cell> = view.enemies().map(|ship| ship.cell).collect();
+        for enemy in view.enemies() {
             // Yielding to a ship at our door would let it blockade us.
-            let neighbours = seat.state.torus().neighbours(enemy.cell);
-            if seat.is_home(enemy.cell) || neighbours.into_iter().any(|cell| seat.is_home(cell)) {
+            let neighbours = view.state.torus().neighbours(enemy.cell);
+            if view.is_home(enemy.cell) || neighbours.into_iter().any(|cell| view.is_home(cell)) {
                 continue;
             }
-            let friendly = second_nearest(seat, &light, enemy.cell)
-                < second_nearest(seat, &enemies, enemy.cell);
-            let weight = wariness * if friendly { 1.0 } else { p.threat_abroad };
-            let per_fear = weight / self.fear(enemy);
+            let friendly = second_nearest(view, &light, enemy.cell)
+                < second_nearest(view, &enemies, enemy.cell);
+            let weight = threat_scale * if friendly { 1.0 } else { p.threat_abroad };
+            let per_factor = weight / self.cargo_factor(enemy);
             self.nodes[enemy.cell].threat_floor += weight * p.threat_floor;
-            self.nodes[enemy.cell].threat_per_fear += per_fear * p.threat_on_enemy;
-            seat.reach(enemy).skip(1).for_each(|cell| self.nodes[cell].threat_per_fear += per_fear);
+            self.nodes[enemy.cell].threat_per_factor += per_factor * p.threat_on_enemy;
+            view.reach(enemy)
+                .skip(1)
+                .for_each(|cell| self.nodes[cell].threat_per_factor += per_factor);
             if friendly && !peace {
                 self.prey.push(*enemy);
             }
         }
     }
 
-    fn fear(&self, ship: &Ship) -> f32 {
-        libm::exp2f(self.seat.load(ship) as f32 / self.parameters.threat_doubling)
+    fn cargo_factor(&self, ship: &Ship) -> f32 {
+        libm::exp2f(self.view.load(ship) as f32 / self.parameters.threat_doubling)
     }
 
     pub fn edges(&self, ship: &Ship, role: Role) -> Edges<'_> {
-        let care = if role == Role::Defending { 0.0 } else { 1.0 };
-        Edges { graph: self, origin: ship.cell, fear: self.fear(ship), care }
+        let threat_weight = if role == Role::Defending { 0.0 } else { 1.0 };
+        Edges {
+            graph: self,
+            origin: ship.cell,
+            cargo_factor: self.cargo_factor(ship),
+            threat_weight,
+        }
     }
 
     /// Leaves in `paths` the cost to the ship's target from its cell and from those beside it.
     pub fn search_back(&self, intent: &Intent<Role>, paths: &mut Paths) {
-        let (seat, edges) = (self.seat, self.edges(&intent.ship, intent.role));
+        let (view, edges) = (self.view, self.edges(&intent.ship, intent.role));
         let (origin, target) = (intent.ship.cell, intent.target);
-        let longest = seat.distance(origin, target) + DETOUR;
+        let longest = view.distance(origin, target) + DETOUR;
         let step = |nearer, farther| {
-            let length = seat.distance(origin, farther) + seat.distance(farther, target);
+            let length = view.distance(origin, farther) + view.distance(farther, target);
             if length > longest { f32::INFINITY } else { edges.cost(farther, nearer) }
         };
         let mut enough = f32::INFINITY;
@@ -115,28 +122,29 @@ impl<'a> Graph<'a> {
     }
 
     /// Prices each move at its edge and the shortest path from there on.
-    pub fn wish(&self, intent: &Intent<Role>, paths: &mut Paths) -> Wish {
+    pub fn ship_costs(&self, intent: &Intent<Role>, paths: &mut Paths) -> MoveCosts {
         self.search_back(intent, paths);
         let Intent { ship, role, target } = intent;
         let edges = self.edges(ship, *role);
         let onward = |cell| paths.cost(cell) - paths.cost(ship.cell);
-        let mut wish =
-            Wish::by_cell(self.seat.state, ship, |cell| edges.cost(ship.cell, cell) + onward(cell));
-        let wasted = match (self.seat.is_home(ship.cell), *target == ship.cell) {
+        let mut ship_costs = MoveCosts::by_cell(self.view.state, ship, |cell| {
+            edges.cost(ship.cell, cell) + onward(cell)
+        });
+        let wasted = match (self.view.is_home(ship.cell), *target == ship.cell) {
             (true, _) => BLOCKING_COST,
             (false, true) => 0.0,
             (false, false) => 1.0,
         };
-        wish.costs[Direction::Still as usize] = wasted + edges.staying();
-        wish.piling(*role == Role::Recalled)
+        ship_costs.costs[Direction::Still as usize] = wasted + edges.staying();
+        ship_costs.stacking(*role == Role::Recalled)
     }
 
     pub fn dangers(&self) -> Vec<Thought> {
         let threatened =
-            self.nodes.torus().cells().filter(|&cell| self.nodes[cell].threat_per_fear > 0.0);
+            self.nodes.torus().cells().filter(|&cell| self.nodes[cell].threat_per_factor > 0.0);
         let remark = |cell| {
             let cargo =
-                -libm::log2f(self.nodes[cell].threat_per_fear) * self.parameters.threat_doubling;
+                -libm::log2f(self.nodes[cell].threat_per_factor) * self.parameters.threat_doubling;
             thought(
                 cell,
                 Topic::Danger,
@@ -150,12 +158,12 @@ impl<'a> Graph<'a> {
 impl Edges<'_> {
     #[inline]
     pub fn cost(&self, from: Cell, to: Cell) -> f32 {
-        let Graph { nodes, seat, parameters, .. } = self.graph;
+        let Graph { nodes, view, parameters, .. } = self.graph;
         let plain = nodes[from].leaving + nodes[to].traffic;
-        if nodes[to].threat_per_fear + nodes[to].threat_floor == 0.0 {
+        if nodes[to].threat_per_factor + nodes[to].threat_floor == 0.0 {
             return plain;
         }
-        let share = if seat.distance(self.origin, to) > 1 { parameters.threat_ahead } else { 1.0 };
+        let share = if view.distance(self.origin, to) > 1 { parameters.threat_ahead } else { 1.0 };
         plain + share * self.threat(to)
     }
 
@@ -167,13 +175,13 @@ impl Edges<'_> {
     #[inline]
     fn threat(&self, cell: Cell) -> f32 {
         let node = &self.graph.nodes[cell];
-        self.care * (node.threat_floor + self.fear * node.threat_per_fear)
+        self.threat_weight * (node.threat_floor + self.cargo_factor * node.threat_per_factor)
     }
 }
 
 /// The nearest ship of each side would sink in a collision, so the second decides who salvages.
-fn second_nearest(seat: Seat<'_>, ships: &[Cell], cell: Cell) -> u32 {
-    let distances = ships.iter().map(|&ship| seat.distance(ship, cell));
+fn second_nearest(view: PlayerView<'_>, ships: &[Cell], cell: Cell) -> u32 {
+    let distances = ships.iter().map(|&ship| view.distance(ship, cell));
     distances
         .fold((u32::MAX, u32::MAX), |(first, second), it| {
             (first.min(it), second.min(first.max(it)))

@@ -1,19 +1,38 @@
 //! Parameter files: TOML with a key for each parameter that differs from its default.
 
-use std::fmt::Write;
+use std::{
+    fmt::Write,
+    path::{Path, PathBuf},
+};
 
 use toml::de::{DeTable, DeValue};
 
-use super::{Kind, Parameter, ParameterError};
+use super::{Kind, Parameter, ParameterError, migration};
 
-/// The version of this format. A file without one is read as version 1.
-const VERSION: u32 = 1;
+/// The version of this format. A file of an earlier one, or without one, goes through [`migration`].
+const VERSION: u32 = 2;
 
-pub(crate) fn write(bot: &str, parameters: &[Parameter]) -> String {
+/// What a file sets.
+pub(crate) struct Contents {
+    pub parameters: Vec<Parameter>,
+    /// As written, and so starting from the file's folder.
+    pub weights: Option<PathBuf>,
+}
+
+/// `weights` is `None` for a bot that has none, and `Some(None)` for the shipped ones.
+pub(crate) fn write(bot: &str, parameters: &[Parameter], weights: Option<Option<&Path>>) -> String {
     let mut text = format!("# Use as {bot}@FILE. A key that is left out keeps its default.\n");
     let _ = writeln!(text, "version = {VERSION}\nbot = \"{bot}\"");
-    let stem = |parameter: &Parameter| parameter.name.split('.').next().map(str::to_owned);
-    for group in parameters.chunk_by(|a, b| stem(a) == stem(b)) {
+    if let Some(weights) = weights {
+        text.push_str("\n# A file of weights to use in place of the shipped ones.\n");
+        let _ = match weights.and_then(|file| std::path::absolute(file).ok()) {
+            Some(file) => {
+                writeln!(text, "weights = {}", toml::Value::from(&*file.to_string_lossy()))
+            }
+            None => writeln!(text, "# weights = \"weights.safetensors\""),
+        };
+    }
+    for group in parameters.chunk_by(|a, b| a.description == b.description) {
         text.push('\n');
         for line in group[0].description.lines() {
             let _ = writeln!(text, "#{line}");
@@ -37,132 +56,110 @@ pub(crate) fn read(
     bot: &str,
     defaults: &[Parameter],
     text: &str,
-) -> Result<Vec<Parameter>, ParameterError> {
-    let mut reader = Reader { bot, text, parameters: defaults.to_vec() };
-    let table = DeTable::parse(text).map_err(|error| {
-        let offset = error.span().map_or(0, |span| span.start);
-        let line = text.lines().nth(reader.line_at(offset) - 1).unwrap_or_default();
-        let excerpt: String =
-            line.trim().chars().filter(|letter| !letter.is_control()).take(60).collect();
-        ParameterError::new(format!("{} in `{excerpt}`", error.message()))
-            .on_line(reader.line_at(offset))
-    })?;
-    reader.read_table("", table.get_ref())?;
-    Ok(reader.parameters)
+) -> Result<Contents, ParameterError> {
+    let mut entries = entries(text)?;
+    // The header first, since it explains any other fault. Keys for one size come last, to
+    // override those for all sizes.
+    entries.sort_by_key(|Entry { key, start, .. }| {
+        let has_size = key.ends_with(|last: char| last.is_ascii_digit());
+        (!matches!(key.as_str(), "version" | "bot"), has_size, *start)
+    });
+    let mut contents = Contents { parameters: defaults.to_vec(), weights: None };
+    for entry in entries {
+        contents.read(bot, &entry).map_err(|error| error.on_line(line_at(text, entry.start)))?;
+    }
+    Ok(contents)
 }
 
-struct Reader<'a> {
-    bot: &'a str,
-    text: &'a str,
-    parameters: Vec<Parameter>,
+/// The numbers of a table by their dotted keys, with a switch as 0 or 1.
+pub fn flatten(table: &toml::Table) -> Result<Vec<(String, f64)>, ParameterError> {
+    let number = |entry: Entry<'_>| match entry.number().or(entry.value.as_bool().map(f64::from)) {
+        Some(value) => Ok((entry.key, value)),
+        None => Err(ParameterError::new(format!(
+            "`{}` is {}, but must be a number, true or false",
+            entry.key.escape_debug(),
+            entry.written
+        ))),
+    };
+    entries(&table.to_string())?.into_iter().map(number).collect()
 }
 
-impl Reader<'_> {
-    fn line_at(&self, offset: usize) -> usize {
-        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
-    }
+/// A value that is not a table.
+struct Entry<'a> {
+    /// With the keys of the tables around it, joined by dots.
+    key: String,
+    value: DeValue<'a>,
+    written: String,
+    /// The offset of the key in the text.
+    start: usize,
+}
 
-    fn read_table(&mut self, prefix: &str, table: &DeTable<'_>) -> Result<(), ParameterError> {
-        let mut entries: Vec<_> = table.iter().collect();
-        // The header first, since it explains any other fault; then as the reader sees the file.
-        entries.sort_by_key(|(key, _)| {
-            (!matches!(key.get_ref().as_ref(), "version" | "bot"), key.span().start)
-        });
-        for (key, value) in entries {
-            let name = format!("{prefix}{}", key.get_ref());
-            if let DeValue::Table(inner) = value.get_ref() {
-                self.read_table(&format!("{name}."), inner)?;
-            } else {
-                let written = self.text.get(value.span()).unwrap_or_default();
-                let outcome = self.read_value(&name, value.get_ref(), written);
-                outcome.map_err(|error| error.on_line(self.line_at(key.span().start)))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn read_value(
-        &mut self,
-        name: &str,
-        value: &DeValue<'_>,
-        written: &str,
-    ) -> Result<(), ParameterError> {
-        let number = match value {
+impl Entry<'_> {
+    fn number(&self) -> Option<f64> {
+        match &self.value {
             DeValue::Integer(integer) => {
                 i64::from_str_radix(integer.as_str(), integer.radix()).ok().map(|n| n as f64)
             }
             DeValue::Float(real) => real.as_str().parse().ok(),
             _ => None,
-        };
-        let refusal = match name {
-            "version" if number == Some(f64::from(VERSION)) => return Ok(()),
-            "version" => {
-                format!("`version` is {written}, but this Saltern reads version {VERSION}")
-            }
-            "bot" if value.as_str() == Some(self.bot) => return Ok(()),
-            "bot" => {
-                format!("these parameters are for the bot {written}, not for \"{}\"", self.bot)
-            }
-            _ => {
-                let parameter = Parameter::find(&mut self.parameters, name)?;
-                let given = if parameter.kind == Kind::Switch {
-                    value.as_bool().map(f64::from)
-                } else {
-                    number
-                };
-                return parameter.set(given.ok_or_else(|| parameter.refuse(written))?);
-            }
-        };
-        Err(ParameterError::new(refusal))
+        }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use crate::BuiltIn;
-
-    #[test]
-    fn every_bot_accepts_its_own_defaults() {
-        for bot in BuiltIn::all() {
-            let mut read = bot.clone();
-            read.read_toml(&bot.to_toml())
-                .unwrap_or_else(|error| panic!("{}: {error}", bot.name()));
-            assert_eq!(read.parameters(), bot.parameters());
+fn entries(text: &str) -> Result<Vec<Entry<'_>>, ParameterError> {
+    let table = DeTable::parse(text).map_err(|error| {
+        let line = line_at(text, error.span().map_or(0, |span| span.start));
+        let excerpt = excerpt(text.lines().nth(line - 1).unwrap_or_default());
+        ParameterError::new(format!("{} in `{excerpt}`", error.message())).on_line(line)
+    })?;
+    let (mut tables, mut entries) = (vec![(String::new(), table.into_inner())], Vec::new());
+    while let Some((prefix, table)) = tables.pop() {
+        for (key, value) in table {
+            let written = excerpt(text.get(value.span()).unwrap_or_default());
+            let (start, key) = (key.span().start, format!("{prefix}{}", key.get_ref()));
+            match value.into_inner() {
+                DeValue::Table(inner) => tables.push((key + ".", inner)),
+                value => entries.push(Entry { key, value, written, start }),
+            }
         }
     }
+    Ok(entries)
+}
 
-    #[test]
-    fn a_file_changes_only_what_it_names() {
-        let mut bot = BuiltIn::named("random").unwrap();
-        bot.read_toml("spawn_until = 1 # all game\npoor_cell = 2.5e1").unwrap();
-        let values: Vec<f64> = bot.parameters().iter().map(|parameter| parameter.value).collect();
-        assert_eq!(values, [25.0, 1.0, 0.0]);
-    }
+fn excerpt(text: &str) -> String {
+    text.trim().chars().filter(|letter| !letter.is_control()).take(60).collect()
+}
 
-    #[test]
-    fn faults_are_refused_by_name_and_line() {
-        for (text, message) in [
-            ("\npoor_cel = 1", "line 2: unknown parameter `poor_cel`; did you mean `poor_cell`?"),
-            (
-                "poor_cell = 1.5",
-                "line 1: `poor_cell` is 1.5, but must be a whole number from 0 to 1000",
-            ),
-            ("spawn_until = nan", "line 1: `spawn_until` is NaN, but must be a number from 0 to 1"),
-            (
-                "spawn_until = \"half\"",
-                "line 1: `spawn_until` is \"half\", but must be a number from 0 to 1",
-            ),
-            ("x = 1\nversion = 2", "line 2: `version` is 2, but this Saltern reads version 1"),
-            (
-                "bot = \"idle\"",
-                "line 1: these parameters are for the bot \"idle\", not for \"random\"",
-            ),
-            ("salt = 1\nsalt = 2", "line 2: duplicate key in `salt = 2`"),
-        ] {
-            assert_eq!(
-                BuiltIn::named("random").unwrap().read_toml(text).unwrap_err().to_string(),
-                message
-            );
-        }
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+impl Contents {
+    fn read(&mut self, bot: &str, entry: &Entry<'_>) -> Result<(), ParameterError> {
+        let Entry { key, value, written, .. } = entry;
+        let refusal = match (key.as_str(), value.as_str()) {
+            ("version", _) if (1..=VERSION).any(|it| entry.number() == Some(it.into())) => None,
+            ("version", _) => Some(format!(
+                "`version` is {written}, but this Saltern reads up to version {VERSION}"
+            )),
+            ("bot", name) => (name != Some(bot))
+                .then(|| format!("these parameters are for the bot {written}, not for \"{bot}\"")),
+            ("weights", file) => {
+                self.weights = file.map(PathBuf::from);
+                file.is_none()
+                    .then(|| format!("`weights` is {written}, but must be a path in quotes"))
+            }
+            _ => {
+                let Some(key) = migration::current_key(bot, key) else { return Ok(()) };
+                for parameter in super::find(&mut self.parameters, &key)? {
+                    let is_switch = parameter.kind == Kind::Switch;
+                    let given =
+                        if is_switch { value.as_bool().map(f64::from) } else { entry.number() };
+                    parameter.set(given.ok_or_else(|| parameter.refuse(written))?)?;
+                }
+                None
+            }
+        };
+        refusal.map_or(Ok(()), |cause| Err(ParameterError::new(cause)))
     }
 }

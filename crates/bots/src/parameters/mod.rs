@@ -1,44 +1,66 @@
-//! A bot's numbers: a typed struct for the bot, and a flat list for files and tuners.
+//! A bot's parameters: a flat list for files and tuners, and a typed struct for the bot.
 
 pub(crate) mod file;
+pub(crate) mod forms;
+pub(crate) mod migration;
 
-use std::{ops::RangeInclusive, path::Path};
+use std::{
+    fmt,
+    ops::RangeInclusive,
+    path::{Path, PathBuf},
+};
 
 use saltern_game::State;
 
-/// Declares a bot's parameters. Each has a comment, a type, a default and, unless it is a switch,
-/// the range of values that the bot accepts.
+use self::forms::{Reader, SIZES, nearest_size};
+
+/// Declares a bot's parameters. Each has a comment, a [form](forms::Form), a default and, unless it
+/// is a switch, the range that the bot accepts. The struct holds the values for one game.
 macro_rules! parameters {
     ($(#[$meta:meta])* $visibility:vis struct $name:ident {
-        $($(#[doc = $doc:literal])+ $field:ident: $type:ty = $default:expr $(, $range:expr)?;)*
+        $($(#[doc = $doc:literal])+ $field:ident: $form:ty $(= $default:expr)? $(, $range:expr)?;)*
     }) => {
         $(#[$meta])*
         #[derive(Clone, Debug)]
         $visibility struct $name {
-            $($(#[doc = $doc])+ pub $field: $type,)*
-        }
-
-        #[allow(clippy::derivable_impls)]
-        impl Default for $name {
-            fn default() -> Self {
-                Self { $($field: $default,)* }
-            }
+            $($(#[doc = $doc])+ pub $field: <$form as $crate::parameters::forms::Form>::Value,)*
         }
 
         impl $crate::parameters::ParameterSet for $name {
-            fn visit(&mut self, _visitor: &mut dyn FnMut(&mut $crate::Parameter)) {
-                $($crate::parameters::Field::visit(
-                    &mut self.$field,
-                    stringify!($field),
-                    concat!($($doc, "\n"),+),
-                    parameters!(@range $($range)?),
-                    _visitor,
-                );)*
+            fn defaults() -> Vec<$crate::Parameter> {
+                let fields: &[Vec<$crate::Parameter>] = &[$(
+                    $crate::parameters::forms::declare::<$form>(
+                        stringify!($field),
+                        concat!($($doc, "\n"),+),
+                        parameters!(@range $($range)?),
+                        None$(.or(Some($default)))?,
+                    ),
+                )*];
+                fields.concat()
+            }
+
+            fn read(_reader: &mut $crate::parameters::forms::Reader<'_>) -> Self {
+                Self { $($field: <$form as $crate::parameters::forms::Form>::read(_reader),)* }
             }
         }
     };
     (@range) => { 0.0..=1.0 };
     (@range $range:expr) => { f64::from(*$range.start())..=f64::from(*$range.end()) };
+}
+
+/// A struct made by [`parameters!`].
+pub(crate) trait ParameterSet: Sized {
+    /// Every key, with its default.
+    fn defaults() -> Vec<Parameter>;
+
+    /// Takes its values from a list in the order of [`Self::defaults`].
+    fn read(reader: &mut Reader<'_>) -> Self;
+
+    /// The values of `list` that count in the game that begins in `state`.
+    fn for_game(list: &[Parameter], state: &State) -> Self {
+        let values: Vec<f64> = list.iter().map(|parameter| parameter.value).collect();
+        Self::read(&mut Reader::new(&values, state))
+    }
 }
 
 /// What values a parameter takes.
@@ -78,20 +100,11 @@ impl Parameter {
             && (size.is_empty() || size.parse() == Ok(SIZES[nearest_size(side)]))
     }
 
-    pub(crate) fn find<'a>(
-        parameters: &'a mut [Self],
-        name: &str,
-    ) -> Result<&'a mut Self, ParameterError> {
-        if let Some(index) = parameters.iter().position(|parameter| parameter.name == name) {
-            return Ok(&mut parameters[index]);
-        }
-        let likeness =
-            |parameter: &Self| strsim::normalized_damerau_levenshtein(&parameter.name, name);
-        let nearest = parameters.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let hint = nearest
-            .filter(|nearest| likeness(nearest) > 0.5)
-            .map(|it| format!("; did you mean `{}`?", it.name));
-        Err(ParameterError::new(format!("unknown parameter `{name}`{}", hint.unwrap_or_default())))
+    /// Whether `key` is its name, or that without the format or the size.
+    fn is_set_by(&self, key: &str) -> bool {
+        self.name.strip_prefix(key).is_some_and(|rest| {
+            rest.is_empty() || rest.starts_with('.') || key.ends_with(".2p") || key.ends_with(".4p")
+        })
     }
 
     pub(crate) fn set(&mut self, value: f64) -> Result<(), ParameterError> {
@@ -102,151 +115,68 @@ impl Parameter {
         Ok(())
     }
 
-    fn refuse(&self, value: impl std::fmt::Display) -> ParameterError {
-        ParameterError::new(format!(
-            "`{}` is {value}, but must be {}",
-            self.name,
-            self.expectation()
-        ))
-    }
-
-    fn expectation(&self) -> String {
+    fn refuse(&self, value: impl fmt::Display) -> ParameterError {
         let (low, high) = (self.range.start(), self.range.end());
-        match self.kind {
+        let expected = match self.kind {
             Kind::Switch => "true or false".to_owned(),
             Kind::Integer => format!("a whole number from {low} to {high}"),
             Kind::Real => format!("a number from {low} to {high}"),
-        }
+        };
+        ParameterError::new(format!("`{}` is {value}, but must be {expected}", self.name))
     }
+}
+
+/// The parameters that `key` sets: one, or one for each format that it leaves open.
+pub(crate) fn find<'a>(
+    parameters: &'a mut [Parameter],
+    key: &str,
+) -> Result<Vec<&'a mut Parameter>, ParameterError> {
+    if parameters.iter().any(|parameter| parameter.is_set_by(key)) {
+        return Ok(parameters.iter_mut().filter(|parameter| parameter.is_set_by(key)).collect());
+    }
+    let names = parameters.iter().rev().map(|parameter| parameter.name.as_str());
+    let hint = names
+        .flat_map(|name| [name, name.split('.').next().unwrap_or(name)])
+        .map(|name| (strsim::normalized_damerau_levenshtein(name, key), name))
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .filter(|&(likeness, _)| likeness > 0.5)
+        .map(|(_, name)| format!("; did you mean `{name}`?"));
+    let key = key.escape_debug();
+    Err(ParameterError::new(format!("unknown parameter `{key}`{}", hint.unwrap_or_default())))
 }
 
 /// Why a parameter was refused, with the file and line where there are any.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct ParameterError(String);
+pub struct ParameterError {
+    /// A parameter file, and then the weights file that it names.
+    files: Vec<PathBuf>,
+    line: Option<usize>,
+    cause: String,
+}
 
 impl ParameterError {
-    pub(crate) fn new(message: String) -> Self {
-        Self(message)
+    pub(crate) fn new(cause: impl ToString) -> Self {
+        Self { files: Vec::new(), line: None, cause: cause.to_string() }
     }
 
-    pub(crate) fn in_file(self, path: &Path) -> Self {
-        Self(format!("{}: {}", path.display(), self.0))
+    pub(crate) fn in_file(mut self, path: &Path) -> Self {
+        self.files.insert(0, path.to_owned());
+        self
     }
 
     fn on_line(self, line: usize) -> Self {
-        Self(format!("line {line}: {}", self.0))
+        Self { line: Some(line), ..self }
+    }
+
+    pub(crate) fn without_line(self) -> Self {
+        Self { line: None, ..self }
     }
 }
 
-/// A struct made by [`parameters!`].
-pub(crate) trait ParameterSet: Default {
-    /// Shows every number to `visitor`, in a fixed order, and keeps the value that it leaves.
-    fn visit(&mut self, visitor: &mut dyn FnMut(&mut Parameter));
-
-    fn list(mut self) -> Vec<Parameter> {
-        let mut list = Vec::new();
-        self.visit(&mut |parameter| list.push(parameter.clone()));
-        list
-    }
-
-    fn from_list(list: &[Parameter]) -> Self {
-        Self::default().with(list)
-    }
-
-    /// The same set with the values of `list`, which is in the order of [`Self::list`].
-    fn with(mut self, list: &[Parameter]) -> Self {
-        let mut values = list.iter().map(|parameter| parameter.value);
-        self.visit(&mut |parameter| parameter.value = values.next().unwrap_or(parameter.value));
-        self
-    }
-}
-
-/// A type that a parameter can have.
-pub(crate) trait Field {
-    fn visit(
-        &mut self,
-        name: &str,
-        description: &'static str,
-        range: RangeInclusive<f64>,
-        visitor: &mut dyn FnMut(&mut Parameter),
-    );
-}
-
-macro_rules! scalar_field {
-    ($($type:ty: $kind:ident, $to_real:expr, $from_real:expr;)*) => {$(
-        impl Field for $type {
-            fn visit(
-                &mut self,
-                name: &str,
-                description: &'static str,
-                range: RangeInclusive<f64>,
-                visitor: &mut dyn FnMut(&mut Parameter),
-            ) {
-                let value = $to_real(*self);
-                let mut parameter = Parameter { name: name.to_owned(), description, kind: Kind::$kind, range, value };
-                visitor(&mut parameter);
-                *self = $from_real(parameter.value);
-            }
-        }
-    )*};
-}
-
-scalar_field! {
-    bool: Switch, f64::from, |value| value != 0.0;
-    u32: Integer, f64::from, |value| value as u32;
-    usize: Integer, |value| value as f64, |value| value as usize;
-    i64: Integer, |value| value as f64, |value| value as i64;
-    // Through text, so that 0.1 stays 0.1 and does not become 0.10000000149.
-    f32: Real, |value: f32| value.to_string().parse().unwrap_or(f64::from(value)), |value| value as f32;
-}
-
-const SIZES: [usize; 5] = [32, 40, 48, 56, 64];
-
-/// A place in [`SIZES`].
-fn nearest_size(side: usize) -> usize {
-    SIZES.iter().filter(|&&size| side > size + 4).count().min(SIZES.len() - 1)
-}
-
-/// A value for each contest format, with keys from `name.2p32` to `name.4p64`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct ByFormat<T> {
-    /// For up to two players, on sizes 32 to 64.
-    pub two: [T; 5],
-    /// For more players.
-    pub four: [T; 5],
-}
-
-impl<T: Copy> ByFormat<T> {
-    /// Values that do not depend on the number of players.
-    pub const fn by_size(values: [T; 5]) -> Self {
-        Self { two: values, four: values }
-    }
-
-    /// The value for the contest format that is most like this game.
-    pub fn of(&self, state: &State) -> T {
-        let size = nearest_size(state.torus().area().isqrt());
-        if state.players().len() <= 2 { self.two[size] } else { self.four[size] }
-    }
-}
-
-impl<T: Field> Field for ByFormat<T> {
-    fn visit(
-        &mut self,
-        name: &str,
-        description: &'static str,
-        range: RangeInclusive<f64>,
-        visitor: &mut dyn FnMut(&mut Parameter),
-    ) {
-        for (players, values) in [(2, &mut self.two), (4, &mut self.four)] {
-            for (size, value) in SIZES.iter().zip(values) {
-                value.visit(
-                    &format!("{name}.{players}p{size}"),
-                    description,
-                    range.clone(),
-                    visitor,
-                );
-            }
-        }
+impl fmt::Display for ParameterError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.files.iter().try_for_each(|file| write!(f, "{}: ", file.display()))?;
+        self.line.iter().try_for_each(|line| write!(f, "line {line}: "))?;
+        f.write_str(&self.cause)
     }
 }

@@ -3,15 +3,15 @@
 use saltern_game::{Cell, Halite, ShipId, State, Torus};
 use saltern_tactics::Kernel;
 
-use super::{Parameters, Status, View};
+use super::{Parameters, Status, TurnInputs};
 use crate::intent::Intent;
 
 #[derive(Clone)]
-pub(super) struct Settlement {
+pub(super) struct DropoffPlanner {
     /// The next dropoff's site and builder.
     plan: Option<(Cell, ShipId)>,
     site_sum: Kernel,
-    ground_sum: Kernel,
+    area_sum: Kernel,
 }
 
 /// What the bank must hold when a builder is on its site.
@@ -19,13 +19,13 @@ pub(super) fn price(state: &State, builder: &Intent<Status>) -> Halite {
     (state.constants().dropoff_cost - state.halite()[builder.target] - builder.ship.cargo).max(0)
 }
 
-impl Settlement {
+impl DropoffPlanner {
     pub fn new(parameters: &Parameters, torus: Torus) -> Self {
         let sum = |radius| Kernel::diamond(torus, radius, |_| 1.0);
         Self {
             plan: None,
             site_sum: sum(parameters.site_radius),
-            ground_sum: sum(parameters.settling_radius),
+            area_sum: sum(parameters.settling_radius),
         }
     }
 
@@ -36,19 +36,19 @@ impl Settlement {
     /// Keeps or makes a plan if a dropoff is due, and gives the intent of its builder.
     pub fn appoint_builder(
         &mut self,
-        view: View<'_>,
+        inputs: TurnInputs<'_>,
         intents: &mut [Intent<Status>],
     ) -> Option<Intent<Status>> {
-        let (p, seat) = (view.parameters, view.seat);
-        let structures = 1 + seat.player().dropoffs.len();
+        let (p, view) = (inputs.parameters, inputs.view);
+        let structures = 1 + view.player().dropoffs.len();
         let due = structures < p.most_structures
-            && seat.ships().len() >= p.ships_per_structure * structures
-            && seat.progress() < p.dropoffs_until;
+            && view.ships().len() >= p.ships_per_structure * structures
+            && view.progress() < p.dropoffs_until;
         let stands = |&(site, ship): &(Cell, ShipId)| {
-            seat.player().ship(ship).is_some() && is_free(view, site)
+            view.player().ship(ship).is_some() && is_free(inputs, site)
         };
         self.plan =
-            if due { self.plan.filter(stands).or_else(|| self.make_plan(view)) } else { None };
+            if due { self.plan.filter(stands).or_else(|| self.make_plan(inputs)) } else { None };
         let (site, builder) = self.plan?;
         let intent = intents.iter_mut().find(|intent| intent.ship.id == builder)?;
         intent.role = if intent.ship.cell == site {
@@ -60,42 +60,42 @@ impl Settlement {
         Some(*intent)
     }
 
-    fn make_plan(&self, view: View<'_>) -> Option<(Cell, ShipId)> {
-        let (p, seat) = (view.parameters, view.seat);
-        let sums = self.site_sum.apply(&seat.state.halite().map(|&halite| halite as f32));
+    fn make_plan(&self, inputs: TurnInputs<'_>) -> Option<(Cell, ShipId)> {
+        let (p, view) = (inputs.parameters, inputs.view);
+        let sums = self.site_sum.apply(&view.state.halite().map(|&halite| halite as f32));
         let rich = |&cell: &Cell| {
-            sums[cell] >= p.site_halite && view.homes.distance(cell) >= p.site_spacing
+            sums[cell] >= p.site_halite && inputs.homes.distance(cell) >= p.site_spacing
         };
-        let mut sites: Vec<Cell> = seat.state.torus().cells().filter(rich).collect();
+        let mut sites: Vec<Cell> = view.state.torus().cells().filter(rich).collect();
         sites.sort_by(|&a, &b| sums[b].total_cmp(&sums[a]));
         sites.into_iter().find_map(|site| {
-            let builder = seat.ships().iter().min_by_key(|ship| seat.distance(ship.cell, site))?;
-            (seat.distance(builder.cell, site) <= p.site_range && is_free(view, site))
+            let builder = view.ships().iter().min_by_key(|ship| view.distance(ship.cell, site))?;
+            (view.distance(builder.cell, site) <= p.site_range && is_free(inputs, site))
                 .then_some((site, builder.id))
         })
     }
 
     /// Sends miners from poor ground to each dropoff, built or planned, that can feed more ships.
-    pub fn draw_settlers(&self, view: View<'_>, intents: &mut [Intent<Status>]) {
-        let (p, seat) = (view.parameters, view.seat);
-        let ground = |cell| self.ground_sum.at(cell, |cell| seat.state.halite()[cell] as f32);
+    pub fn draw_miners(&self, inputs: TurnInputs<'_>, intents: &mut [Intent<Status>]) {
+        let (p, view) = (inputs.parameters, inputs.view);
+        let ground = |cell| self.area_sum.at(cell, |cell| view.state.halite()[cell] as f32);
         let mut free: Vec<_> = intents
             .iter_mut()
             .filter(|it| {
                 matches!(it.role, Status::Mine | Status::LeaveAnywhere)
-                    && seat.load(&it.ship) <= p.settler_cargo
+                    && view.load(&it.ship) <= p.settler_cargo
             })
             .map(|intent| (intent, None))
             .collect();
-        let dropoffs = seat.player().dropoffs.iter().map(|dropoff| dropoff.cell);
+        let dropoffs = view.player().dropoffs.iter().map(|dropoff| dropoff.cell);
         for site in self.site().into_iter().chain(dropoffs.rev()) {
-            let (halite, (settled, _)) = (ground(site), view.sides_near(site, p.settling_radius));
+            let (halite, (settled, _)) = (ground(site), inputs.sides_near(site, p.settling_radius));
             let mut places = ((halite / p.halite_per_settler) as usize).saturating_sub(settled);
-            free.sort_by_key(|(intent, _)| seat.distance(intent.ship.cell, site));
+            free.sort_by_key(|(intent, _)| view.distance(intent.ship.cell, site));
             free.retain_mut(|(intent, own_ground)| {
                 let cell = intent.ship.cell;
                 let drawn = places > 0
-                    && seat.distance(cell, site) > p.settling_radius
+                    && view.distance(cell, site) > p.settling_radius
                     && p.settling_ratio * *own_ground.get_or_insert_with(|| ground(cell)) < halite;
                 if drawn {
                     (intent.target, places) = (site, places - 1);
@@ -106,10 +106,10 @@ impl Settlement {
     }
 }
 
-/// Whether nothing is built on `site`, and the enemy does not rule it.
-fn is_free(view: View<'_>, site: Cell) -> bool {
-    let p = view.parameters;
-    let (ours, theirs) = view.sides_near(site, p.site_radius);
-    view.seat.state.structure_at(site).is_none()
+/// Whether nothing is built on `site`, and the enemies around it do not outnumber us too far.
+fn is_free(inputs: TurnInputs<'_>, site: Cell) -> bool {
+    let p = inputs.parameters;
+    let (ours, theirs) = inputs.sides_near(site, p.site_radius);
+    inputs.view.state.structure_at(site).is_none()
         && (theirs <= p.site_enemies || ours as f32 >= p.site_friends * theirs as f32)
 }

@@ -14,15 +14,15 @@ mod tests;
 use std::fmt;
 
 use saltern_game::{Cell, Command, PlayerId, Ship, State};
-use saltern_tactics::{Nearest, Rings, last_call};
+use saltern_tactics::{Nearest, Rings, must_return};
 
-use self::{dropoff::Settlement, parameters::Parameters};
+use self::{dropoff::DropoffPlanner, parameters::Parameters};
 use crate::{
     Bot, Thought, Topic,
+    definition::Definition,
     intent::{self, Intent, thought},
-    registry::Design,
-    seat::Seat,
     steering::Threats,
+    view::PlayerView,
 };
 
 /// What a ship is doing, in the order in which ships choose their moves.
@@ -58,21 +58,21 @@ pub(crate) struct Priority {
     me: PlayerId,
     /// The latest turn's intents, by ship id.
     intents: Vec<Intent<Status>>,
-    settlement: Settlement,
+    dropoffs: DropoffPlanner,
     homes: Nearest,
     rings: Rings,
 }
 
 /// What all parts of the bot look at in a turn.
 #[derive(Clone, Copy)]
-struct View<'a> {
+struct TurnInputs<'a> {
     parameters: &'a Parameters,
-    seat: Seat<'a>,
+    view: PlayerView<'a>,
     homes: &'a Nearest,
     rings: &'a Rings,
 }
 
-impl Design for Priority {
+impl Definition for Priority {
     const NAME: &str = "priority";
     const REVISION: u32 = 1;
     const SUMMARY: &str = "StoneT2000's 66th place: statuses that choose their moves in turn";
@@ -83,7 +83,7 @@ impl Design for Priority {
             parameters: parameters.clone(),
             me,
             intents: Vec::new(),
-            settlement: Settlement::new(parameters, state.torus()),
+            dropoffs: DropoffPlanner::new(parameters, state.torus()),
             homes: Nearest::homes(state, me),
             rings: Rings::new(state.torus()),
         }
@@ -92,54 +92,57 @@ impl Design for Priority {
 
 impl Bot for Priority {
     fn play(&mut self, state: &State) -> Vec<Command> {
-        let seat = Seat { state, me: self.me };
-        self.homes.update(seat.player().structures().map(|cell| (cell, 0)));
-        let view =
-            View { parameters: &self.parameters, seat, homes: &self.homes, rings: &self.rings };
+        let view = PlayerView { state, me: self.me };
+        self.homes.update(view.player().structures().map(|cell| (cell, 0)));
+        let inputs = TurnInputs {
+            parameters: &self.parameters,
+            view,
+            homes: &self.homes,
+            rings: &self.rings,
+        };
 
-        let status = |ship| view.status(ship, intent::role_of(&self.intents, ship));
-        let mut intents: Vec<_> = seat.ships().iter().map(status).collect();
-        let builder = self.settlement.appoint_builder(view, &mut intents);
-        blockade::post_blockers(view, &mut intents);
-        mining::choose_cells(view, &mut intents);
-        self.settlement.draw_settlers(view, &mut intents);
-        mining::choose_victims(view, &mut intents);
+        let status = |ship| inputs.status(ship, intent::role_of(&self.intents, ship));
+        let mut intents: Vec<_> = view.ships().iter().map(status).collect();
+        let builder = self.dropoffs.appoint_builder(inputs, &mut intents);
+        blockade::post_blockers(inputs, &mut intents);
+        mining::choose_cells(inputs, &mut intents);
+        self.dropoffs.draw_miners(inputs, &mut intents);
+        mining::choose_victims(inputs, &mut intents);
 
-        let bank = seat.player().bank - builder.map_or(0, |it| dropoff::price(state, &it));
+        let bank = view.player().bank - builder.map_or(0, |it| dropoff::price(state, &it));
         let builds =
             builder.filter(|it| it.role == Status::BuildDropoff && bank >= 0).map(|it| it.ship.id);
-        let spawns = bank >= state.constants().new_entity_energy_cost && view.wants_ship();
+        let spawns = bank >= state.constants().new_entity_energy_cost && inputs.wants_ship();
 
-        let sailors = intents.iter().filter(|intent| Some(intent.ship.id) != builds);
-        let mut commands = movement::commands(view, sailors, spawns);
+        let movers = intents.iter().filter(|intent| Some(intent.ship.id) != builds);
+        let mut commands = movement::commands(inputs, movers, spawns);
         commands.extend(builds.map(Command::Construct));
         self.intents = intents;
         commands
     }
 
     fn thoughts(&self, state: &State) -> Vec<Thought> {
-        let mut thoughts = Threats::new(Seat { state, me: self.me }).thoughts();
-        thoughts.extend(intent::along_beelines(&self.intents, state.torus()));
-        thoughts.extend(
-            self.settlement.site().map(|it| thought(it, Topic::Dropoff, "planned dropoff")),
-        );
+        let mut thoughts = Threats::new(PlayerView { state, me: self.me }).thoughts();
+        thoughts.extend(intent::along_straight_paths(&self.intents, state.torus()));
+        thoughts
+            .extend(self.dropoffs.site().map(|it| thought(it, Topic::Dropoff, "planned dropoff")));
         thoughts
     }
 }
 
-impl<'a> View<'a> {
+impl<'a> TurnInputs<'a> {
     /// The status that follows from a ship's own state and its status `before`.
     fn status(self, ship: &Ship, before: Option<Status>) -> Intent<Status> {
-        let (seat, distance) = (self.seat, self.homes.distance(ship.cell));
+        let (view, distance) = (self.view, self.homes.distance(ship.cell));
         let (role, target) = if before == Some(Status::BlockDropoff) {
             (Status::BlockDropoff, ship.cell)
         } else if before == Some(Status::Final)
-            || last_call(seat.state, distance, self.recall_margin())
+            || must_return(view.state, distance, self.recall_margin())
         {
             (Status::Final, self.homes.site(ship.cell))
         } else if distance == 0 {
             (Status::LeaveAnywhere, ship.cell)
-        } else if before == Some(Status::Return) || seat.load(ship) >= self.parameters.full_cargo {
+        } else if before == Some(Status::Return) || view.load(ship) >= self.parameters.full_cargo {
             (Status::Return, self.homes.site(ship.cell))
         } else {
             (Status::Mine, ship.cell)
@@ -148,28 +151,28 @@ impl<'a> View<'a> {
     }
 
     fn recall_margin(self) -> u32 {
-        let structures = 1.0 + self.seat.player().dropoffs.len() as f32;
+        let structures = 1.0 + self.view.player().dropoffs.len() as f32;
         let queue =
-            self.seat.ships().len() as f32 / (self.parameters.arrivals_per_turn * structures);
+            self.view.ships().len() as f32 / (self.parameters.arrivals_per_turn * structures);
         (1.0 + structures / 2.0 + queue).ceil() as u32
     }
 
     fn wants_ship(self) -> bool {
-        let (p, state) = (self.parameters, self.seat.state);
-        self.seat.progress() < p.spawn_until
-            && (self.seat.ships().len() as f32) < p.ships_per_column * state.torus().width() as f32
-            && state.halite_left() >= p.spawn_halite.of(state) * state.torus().area() as i64
+        let (p, state) = (self.parameters, self.view.state);
+        self.view.progress() < p.spawn_until
+            && (self.view.ships().len() as f32) < p.ships_per_column * state.torus().width() as f32
+            && state.halite_left() >= p.spawn_halite * state.torus().area() as i64
     }
 
     /// The ships of all players within `radius` of a cell, nearest first.
     fn ships_near(self, cell: Cell, radius: u32) -> impl Iterator<Item = &'a Ship> + Clone {
-        self.rings.within(cell, radius).filter_map(move |(cell, _)| self.seat.state.ship_at(cell))
+        self.rings.within(cell, radius).filter_map(move |(cell, _)| self.view.state.ship_at(cell))
     }
 
     /// How many ships within `radius` of a cell are ours, and how many are not.
     fn sides_near(self, cell: Cell, radius: u32) -> (usize, usize) {
         self.ships_near(cell, radius).fold((0, 0), |(ours, theirs), ship| {
-            if ship.owner == self.seat.me { (ours + 1, theirs) } else { (ours, theirs + 1) }
+            if ship.owner == self.view.me { (ours + 1, theirs) } else { (ours, theirs + 1) }
         })
     }
 }

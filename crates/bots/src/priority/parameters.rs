@@ -2,7 +2,7 @@
 
 use saltern_game::Halite;
 
-use crate::parameters::ByFormat;
+use crate::parameters::forms::ByFormat;
 
 parameters! {
     /// The numbers of `priority`.

@@ -5,27 +5,27 @@ use std::sync::Arc;
 use saltern_game::{Direction, PlayerId, Ship, State};
 use saltern_models::{Weights, WeightsError, ship::QNetwork};
 
-use super::{Pilot, Solo};
-use crate::{registry::Trained, seat::Seat};
+use super::{ShipPolicy, SingleShip};
+use crate::{definition::TrainedDefinition, view::PlayerView};
 
 parameters! {
     /// `dqn` has only its weights.
     pub(crate) struct Parameters {}
 }
 
-pub(crate) type Dqn = Solo<Agent>;
+pub(crate) type Dqn = SingleShip<DqnPolicy>;
 
 #[derive(Clone)]
-pub(crate) struct Agent {
+pub(crate) struct DqnPolicy {
     network: Arc<QNetwork>,
     /// The latest Q-values.
     values: Vec<(Direction, f32)>,
 }
 
-impl Trained for Dqn {
+impl TrainedDefinition for Dqn {
     const NAME: &str = "dqn";
     const REVISION: u32 = 1;
-    const SUMMARY: &str = "One ship: a deep Q-network, with no rule to steer it";
+    const SUMMARY: &str = "One ship: a deep Q-network, with no rule to choose_move it";
     const WEIGHTS: &[u8] = include_bytes!("../../data/dqn.safetensors");
     type Parameters = Parameters;
     type Model = QNetwork;
@@ -35,19 +35,19 @@ impl Trained for Dqn {
     }
 
     fn start(_: &Parameters, network: Arc<QNetwork>, _: &State, me: PlayerId) -> Self {
-        Self { me, pilot: Agent { network, values: Vec::new() } }
+        Self { me, policy: DqnPolicy { network, values: Vec::new() } }
     }
 }
 
-impl Pilot for Agent {
-    fn steer(&mut self, seat: Seat<'_>, ship: &Ship) -> Direction {
-        self.values = self.network.values(seat.state, ship).into();
+impl ShipPolicy for DqnPolicy {
+    fn choose_move(&mut self, view: PlayerView<'_>, ship: &Ship) -> Direction {
+        self.values = self.network.values(view.state, ship).into();
         // The first of equals, as in PyTorch.
         let best = self.values.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1));
         best.map_or(Direction::Still, |&(way, _)| way)
     }
 
-    fn remark(&self) -> String {
+    fn describe(&self) -> String {
         let values = self.values.iter().map(|(way, value)| format!("{way} {value:.3}"));
         format!("Q-values {}", values.collect::<Vec<_>>().join(", "))
     }

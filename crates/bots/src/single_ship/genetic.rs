@@ -2,10 +2,10 @@
 //! in `bench/study/train`.
 
 use saltern_game::{Cell, Direction, PlayerId, Ship, State};
-use saltern_tactics::{Rings, last_call};
+use saltern_tactics::{Rings, must_return};
 
-use super::{Homing, Pilot, Solo, is_open, towards};
-use crate::{registry::Design, seat::Seat};
+use super::{ReturnState, ShipPolicy, SingleShip, is_open, towards};
+use crate::{definition::Definition, view::PlayerView};
 
 parameters! {
     /// The genes.
@@ -29,17 +29,17 @@ parameters! {
     }
 }
 
-pub(crate) type Genetic = Solo<Genome>;
+pub(crate) type Genetic = SingleShip<GeneticPolicy>;
 
 #[derive(Clone)]
-pub(crate) struct Genome {
+pub(crate) struct GeneticPolicy {
     genes: Parameters,
     rings: Rings,
-    homing: Homing,
+    returning: ReturnState,
     target: Option<Cell>,
 }
 
-impl Design for Genetic {
+impl Definition for Genetic {
     const NAME: &str = "genetic";
     const REVISION: u32 = 1;
     const SUMMARY: &str = "One ship: seeks the nearest rich cell, by evolved thresholds";
@@ -47,18 +47,23 @@ impl Design for Genetic {
 
     fn start(parameters: &Parameters, state: &State, me: PlayerId) -> Self {
         let (genes, rings) = (parameters.clone(), Rings::new(state.torus()));
-        Self { me, pilot: Genome { genes, rings, homing: Homing::default(), target: None } }
+        Self {
+            me,
+            policy: GeneticPolicy { genes, rings, returning: ReturnState::default(), target: None },
+        }
     }
 }
 
-impl Pilot for Genome {
-    fn steer(&mut self, seat: Seat<'_>, ship: &Ship) -> Direction {
-        let (genes, state) = (&self.genes, seat.state);
+impl ShipPolicy for GeneticPolicy {
+    fn choose_move(&mut self, view: PlayerView<'_>, ship: &Ship) -> Direction {
+        let (genes, state) = (&self.genes, view.state);
         self.target = None;
-        let distance = seat.distance(ship.cell, seat.player().shipyard);
-        let is_late = last_call(state, distance, genes.late_margin);
+        let distance = view.distance(ship.cell, view.player().shipyard);
+        let is_late = must_return(state, distance, genes.late_margin);
         let enough = if is_late { genes.late_share } else { genes.return_share };
-        if let Some(way) = self.homing.step(seat, ship, seat.load(ship) as f32 >= 1000.0 * enough) {
+        if let Some(way) =
+            self.returning.step(view, ship, view.load(ship) as f32 >= 1000.0 * enough)
+        {
             return way;
         }
         let scarcity = self.scarcity(state, ship);
@@ -66,16 +71,17 @@ impl Pilot for Genome {
             return Direction::Still;
         }
         let wanted = scarcity + genes.target_excess * state.constants().max_energy as f32;
-        self.target = self.scan(seat, ship, wanted);
-        self.target.map_or(Direction::Still, |target| towards(seat, ship, target))
+        self.target = self.scan(view, ship, wanted);
+        self.target.map_or(Direction::Still, |target| towards(view, ship, target))
     }
 
-    fn remark(&self) -> String {
-        self.target.map_or_else(|| self.homing.remark(), |target| format!("heading for {target}"))
+    fn describe(&self) -> String {
+        self.target
+            .map_or_else(|| self.returning.describe(), |target| format!("heading for {target}"))
     }
 }
 
-impl Genome {
+impl GeneticPolicy {
     /// The halite below which a cell is not worth a turn.
     fn scarcity(&self, state: &State, ship: &Ship) -> f32 {
         let around = self.rings.within(ship.cell, self.genes.local_radius);
@@ -86,12 +92,12 @@ impl Genome {
     }
 
     /// The richest of the nearest cells with the `wanted` halite, or else the richest in sight.
-    fn scan(&self, seat: Seat<'_>, ship: &Ship, wanted: f32) -> Option<Cell> {
-        let halite = |cell: &Cell| seat.state.halite()[*cell];
+    fn scan(&self, view: PlayerView<'_>, ship: &Ship, wanted: f32) -> Option<Cell> {
+        let halite = |cell: &Cell| view.state.halite()[*cell];
         let mut richest = None;
         for radius in 1..=self.genes.scan_radius {
             let ring = self.rings.between(ship.cell, radius, radius).map(|(cell, _)| cell);
-            richest = ring.filter(|&cell| is_open(seat, cell)).chain(richest).max_by_key(halite);
+            richest = ring.filter(|&cell| is_open(view, cell)).chain(richest).max_by_key(halite);
             if richest.is_some_and(|cell| halite(&cell) as f32 >= wanted) {
                 break;
             }

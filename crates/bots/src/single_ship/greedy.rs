@@ -6,8 +6,8 @@
 use fastrand::Rng;
 use saltern_game::{Direction, Halite, PlayerId, Ship, State};
 
-use super::{Homing, Pilot, Solo};
-use crate::{registry::Design, seat::Seat};
+use super::{ReturnState, ShipPolicy, SingleShip};
+use crate::{definition::Definition, view::PlayerView};
 
 parameters! {
     /// The rules of `greedy`.
@@ -24,48 +24,52 @@ parameters! {
     }
 }
 
-pub(crate) type Greedy = Solo<Rules>;
+pub(crate) type Greedy = SingleShip<GreedyPolicy>;
 
 #[derive(Clone)]
-pub(crate) struct Rules {
+pub(crate) struct GreedyPolicy {
     parameters: Parameters,
-    homing: Homing,
-    dice: Rng,
+    returning: ReturnState,
+    rng: Rng,
 }
 
-impl Design for Greedy {
+impl Definition for Greedy {
     const NAME: &str = "greedy";
     const REVISION: u32 = 1;
     const SUMMARY: &str = "One ship: mines a cell down to 100, then takes the richest neighbour";
     type Parameters = Parameters;
 
     fn start(parameters: &Parameters, state: &State, me: PlayerId) -> Self {
-        let dice = Rng::with_seed(state.halite_left() as u64);
+        let rng = Rng::with_seed(state.halite_left() as u64);
         Self {
             me,
-            pilot: Rules { parameters: parameters.clone(), homing: Homing::default(), dice },
+            policy: GreedyPolicy {
+                parameters: parameters.clone(),
+                returning: ReturnState::default(),
+                rng,
+            },
         }
     }
 }
 
-impl Pilot for Rules {
-    fn steer(&mut self, seat: Seat<'_>, ship: &Ship) -> Direction {
-        let (p, state) = (&self.parameters, seat.state);
-        let enough = if seat.progress() >= 0.9 { p.late_cargo } else { p.full_cargo };
-        if let Some(way) = self.homing.step(seat, ship, seat.load(ship) >= enough) {
+impl ShipPolicy for GreedyPolicy {
+    fn choose_move(&mut self, view: PlayerView<'_>, ship: &Ship) -> Direction {
+        let (p, state) = (&self.parameters, view.state);
+        let enough = if view.progress() >= 0.9 { p.late_cargo } else { p.full_cargo };
+        if let Some(way) = self.returning.step(view, ship, view.load(ship) >= enough) {
             return way;
         }
         if state.halite()[ship.cell] >= p.poor_cell {
             return Direction::Still;
         }
         let halite = |way| state.halite()[state.torus().step(ship.cell, way)] as f32;
-        let first = Direction::CARDINAL[usize::from(self.dice.u8(..4))];
+        let first = Direction::CARDINAL[usize::from(self.rng.u8(..4))];
         Direction::CARDINAL.into_iter().fold(first, |best, way| {
             if halite(way) > p.preference * halite(best) { way } else { best }
         })
     }
 
-    fn remark(&self) -> String {
-        self.homing.remark()
+    fn describe(&self) -> String {
+        self.returning.describe()
     }
 }

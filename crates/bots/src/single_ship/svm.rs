@@ -5,8 +5,8 @@ use std::sync::Arc;
 use saltern_game::{Direction, Halite, PlayerId, Ship, State};
 use saltern_models::{Weights, WeightsError, svm::Svm};
 
-use super::{Homing, Pilot, Solo};
-use crate::{registry::Trained, seat::Seat};
+use super::{ReturnState, ShipPolicy, SingleShip};
+use crate::{definition::TrainedDefinition, view::PlayerView};
 
 parameters! {
     /// The one rule of `svm`.
@@ -16,16 +16,16 @@ parameters! {
     }
 }
 
-pub(crate) type Imitator = Solo<Pupil>;
+pub(crate) type SvmBot = SingleShip<SvmPolicy>;
 
 #[derive(Clone)]
-pub(crate) struct Pupil {
+pub(crate) struct SvmPolicy {
     machine: Arc<Svm>,
     full_cargo: Halite,
-    homing: Homing,
+    returning: ReturnState,
 }
 
-impl Trained for Imitator {
+impl TrainedDefinition for SvmBot {
     const NAME: &str = "svm";
     const REVISION: u32 = 1;
     const SUMMARY: &str = "One ship: a support vector machine that imitates teccles";
@@ -39,20 +39,20 @@ impl Trained for Imitator {
 
     fn start(parameters: &Parameters, machine: Arc<Svm>, _: &State, me: PlayerId) -> Self {
         let full_cargo = parameters.full_cargo;
-        Self { me, pilot: Pupil { machine, full_cargo, homing: Homing::default() } }
+        Self { me, policy: SvmPolicy { machine, full_cargo, returning: ReturnState::default() } }
     }
 }
 
-impl Pilot for Pupil {
-    fn steer(&mut self, seat: Seat<'_>, ship: &Ship) -> Direction {
-        match self.homing.step(seat, ship, seat.load(ship) >= self.full_cargo) {
+impl ShipPolicy for SvmPolicy {
+    fn choose_move(&mut self, view: PlayerView<'_>, ship: &Ship) -> Direction {
+        match self.returning.step(view, ship, view.load(ship) >= self.full_cargo) {
             Some(way) => way,
-            None if seat.state.can_move(ship) => self.machine.choose(seat.state, ship),
+            None if view.state.can_move(ship) => self.machine.choose(view.state, ship),
             None => Direction::Still,
         }
     }
 
-    fn remark(&self) -> String {
-        self.homing.remark()
+    fn describe(&self) -> String {
+        self.returning.describe()
     }
 }

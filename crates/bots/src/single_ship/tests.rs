@@ -3,8 +3,9 @@ use saltern_game::{Game, Halite, Setup, Turn};
 use super::*;
 use crate::{
     BuiltIn,
-    registry::Design,
-    trial::{Board, Trial, board},
+    definition::Definition,
+    parameters::ParameterSet,
+    scenario::{Scenario, SetupChanges, board},
 };
 
 /// What a bot deposits in the study's game, on average over the first maps.
@@ -43,59 +44,61 @@ fn greedy_does_as_the_paper_says() {
         ("A . a:1000/500 900", "w"),
         ("A . a:8/99 900", "o"),
     ] {
-        assert_eq!(Trial::of::<Greedy>(board(drawing)).moves(), expected, "{drawing}");
+        assert_eq!(Scenario::new("greedy", "", board(drawing)).moves(), expected, "{drawing}");
     }
 }
 
 #[test]
 fn a_returning_ship_passes_rich_cells_though_it_is_no_longer_full() {
-    assert_eq!(Trial::of::<Greedy>(board("A 500 a:1000/500")).after(2).bank(), 900);
+    assert_eq!(Scenario::new("greedy", "", board("A 500 a:1000/500")).after(2).bank(), 900);
 }
 
 #[test]
 fn a_ship_is_bought_only_when_there_is_none() {
-    assert!(Trial::of::<Greedy>(board("A").with_bank(1000)).spawns());
-    assert!(!Trial::of::<Greedy>(board("A").with_bank(999)).spawns());
-    assert!(!Trial::of::<Greedy>(board("A . a").with_bank(5000)).spawns());
+    assert!(Scenario::new("greedy", "", board("A").with_bank(1000)).spawns());
+    assert!(!Scenario::new("greedy", "", board("A").with_bank(999)).spawns());
+    assert!(!Scenario::new("greedy", "", board("A . a").with_bank(5000)).spawns());
 }
 
 #[test]
 fn an_enemy_is_rammed_only_on_our_shipyard() {
-    assert_eq!(Trial::of::<Greedy>(board("A b a:1000")).moves(), "o");
-    assert_eq!(Trial::of::<Greedy>(board("A/b a:1000")).moves(), "w");
+    assert_eq!(Scenario::new("greedy", "", board("A b a:1000")).moves(), "o");
+    assert_eq!(Scenario::new("greedy", "", board("A/b a:1000")).moves(), "w");
 }
 
 #[test]
 fn genetic_takes_the_nearest_cell_that_is_rich_enough_and_comes_home_at_the_end() {
-    assert_eq!(Trial::of::<Genetic>(board("900 . . a 400 . A")).moves(), "e");
-    assert_eq!(Trial::of::<Genetic>(board("900 . . a 20 . A")).moves(), "w");
+    assert_eq!(Scenario::new("genetic", "", board("900 . . a 400 . A")).moves(), "e");
+    assert_eq!(Scenario::new("genetic", "", board("900 . . a 20 . A")).moves(), "w");
     let laden = || board("A . a:700/400");
-    assert_eq!(Trial::of::<Genetic>(laden()).moves(), "o");
-    assert_eq!(Trial::of::<Genetic>(laden().on_turn(399)).moves(), "w");
+    assert_eq!(Scenario::new("genetic", "", laden()).moves(), "o");
+    assert_eq!(Scenario::new("genetic", "", laden().on_turn(399)).moves(), "w");
 }
 
 #[test]
 fn the_planner_finds_the_best_last_trip() {
     // Two turns out, two of mining and two back: 200 + 150, less 45 to leave the cell.
-    let trial = Trial::of::<Planner>(board("100 A/a . 800").on_turn(395));
-    assert_eq!(trial.after(6).bank(), 305);
+    let scenario = Scenario::new("planner", "", board("100 A/a . 800").on_turn(395));
+    assert_eq!(scenario.after(6).bank(), 305);
 }
 
 #[test]
 fn the_planner_goes_round_a_ship() {
-    let trial = Trial::of::<Planner>(board("A b a:1000").on_turn(397));
-    assert_eq!(trial.after(4).bank(), 1000);
+    let scenario = Scenario::new("planner", "", board("A b a:1000").on_turn(397));
+    assert_eq!(scenario.after(4).bank(), 1000);
 }
 
 #[test]
 fn every_step_of_a_plan_is_as_the_engine_plays_it() {
     let mut state = Setup::standard(32, 2, 3).unwrap().into_state();
-    let mut bot = Planner::start(&Default::default(), &state, PlayerId(0));
+    let planner = BuiltIn::named("planner").unwrap();
+    let mut bot =
+        Planner::start(&ParameterSet::for_game(planner.parameters(), &state), &state, PlayerId(0));
     let mut turn = Turn::new(&state);
     for _ in 0..300 {
         state.step(&[bot.play(&state)], &mut turn);
     }
-    assert!(!bot.pilot.disturbed && state.player(PlayerId(0)).bank > 9000);
+    assert!(!bot.policy.disturbed && state.player(PlayerId(0)).bank > 9000);
 }
 
 #[test]

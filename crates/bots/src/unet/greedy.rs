@@ -1,16 +1,16 @@
-//! Greedy mining, the yardstick for the network: each ship heads for the cell with the most halite
+//! Greedy mining, the baseline for the network: each ship heads for the cell with the most halite
 //! for the turns that it takes, and no two for the same.
 
 use saltern_game::{Ship, Torus};
 use saltern_tactics::{Rings, Targets, inspiration};
 
 use super::{Costs, Parameters};
-use crate::{seat::Seat, steering::progress};
+use crate::{steering::progress, view::PlayerView};
 
 /// The cells for which each ship competes.
 const CHOICES: usize = 16;
-/// What a step away from its cell costs a ship, on the scale of the network's likings.
-const RESOLVE: f32 = 2.0;
+/// What a step away from its cell costs a ship, on the scale of the network's logits.
+const STEP_COST: f32 = 2.0;
 
 #[derive(Clone)]
 pub(super) struct Greedy {
@@ -26,12 +26,12 @@ impl Greedy {
     /// The costs for each of `miners`.
     pub fn costs<'a>(
         &mut self,
-        seat: Seat<'_>,
+        view: PlayerView<'_>,
         p: &Parameters,
         miners: impl Iterator<Item = &'a Ship> + Clone,
     ) -> Vec<Costs> {
-        let state = seat.state;
-        let inspired = inspiration(state, &self.rings, seat.me);
+        let state = view.state;
+        let inspired = inspiration(state, &self.rings, view.me);
         self.targets.clear();
         for ship in miners.clone() {
             self.targets.add(|list| {
@@ -45,7 +45,7 @@ impl Greedy {
         }
         let targets = miners.zip(self.targets.chosen());
         let costs = targets.map(|(ship, target)| {
-            progress(seat, ship, target.map_or(ship.cell, |it| it.0)).map(|steps| RESOLVE * steps)
+            progress(view, ship, target.map_or(ship.cell, |it| it.0)).map(|steps| STEP_COST * steps)
         });
         costs.collect()
     }

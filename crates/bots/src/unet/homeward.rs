@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use saltern_game::{Cell, Direction, Ship, Torus};
-use saltern_tactics::{Paths, last_call};
+use saltern_tactics::{Paths, must_return};
 
 use super::{Costs, Parameters};
-use crate::seat::Seat;
+use crate::view::PlayerView;
 
 #[derive(Clone)]
 pub(super) struct Homeward(Paths);
@@ -17,8 +17,8 @@ impl Homeward {
     }
 
     /// Finds the way from every cell for this turn.
-    pub fn chart(&mut self, seat: Seat<'_>, p: &Parameters) {
-        self.0.search(seat.player().structures(), |_, cell| leaving(seat, p, cell), |_, _| true);
+    pub fn search(&mut self, view: PlayerView<'_>, p: &Parameters) {
+        self.0.search(view.player().structures(), |_, cell| leaving(view, p, cell), |_, _| true);
     }
 
     /// The cells from `cell` to a structure, both included.
@@ -27,10 +27,10 @@ impl Homeward {
     }
 
     /// The turns that each move loses against the cheapest way. Waiting loses one.
-    pub fn detours(&self, seat: Seat<'_>, p: &Parameters, ship: &Ship) -> Costs {
+    pub fn detours(&self, view: PlayerView<'_>, p: &Parameters, ship: &Ship) -> Costs {
         Direction::ALL.map(|way| {
-            let next = seat.state.torus().step(ship.cell, way);
-            let step = if way == Direction::Still { 1.0 } else { leaving(seat, p, ship.cell) };
+            let next = view.state.torus().step(ship.cell, way);
+            let step = if way == Direction::Still { 1.0 } else { leaving(view, p, ship.cell) };
             step + self.0.cost(next) - self.0.cost(ship.cell)
         })
     }
@@ -39,18 +39,18 @@ impl Homeward {
     ///
     /// The ways form a tree on each neighbour of a structure, which lets one ship in each turn. The
     /// farthest ship of a tree is due on the last turn, the next a turn before, and so on.
-    pub fn recalls(&self, seat: Seat<'_>, spare_turns: u32) -> Vec<bool> {
+    pub fn recalls(&self, view: PlayerView<'_>, spare_turns: u32) -> Vec<bool> {
         let place = |(ship, index): (&Ship, usize)| {
-            let outside = self.way(ship.cell).take_while(|&cell| !seat.is_home(cell));
+            let outside = self.way(ship.cell).take_while(|&cell| !view.is_home(cell));
             let (gate, moves) = outside.zip(1..).last().unwrap_or((ship.cell, 0));
             (gate, Reverse(moves), index)
         };
-        let mut queues: Vec<_> = seat.ships().iter().zip(0..).map(place).collect();
+        let mut queues: Vec<_> = view.ships().iter().zip(0..).map(place).collect();
         queues.sort_unstable();
         let mut recalls = vec![false; queues.len()];
         for tree in queues.chunk_by(|a, b| a.0 == b.0) {
             for (&(_, Reverse(moves), index), behind) in tree.iter().zip(0..) {
-                recalls[index] = last_call(seat.state, moves, behind + spare_turns);
+                recalls[index] = must_return(view.state, moves, behind + spare_turns);
             }
         }
         recalls
@@ -58,6 +58,6 @@ impl Homeward {
 }
 
 /// A turn, and a little for the fuel.
-fn leaving(seat: Seat<'_>, p: &Parameters, cell: Cell) -> f32 {
-    1.0 + seat.state.halite()[cell] as f32 / p.halite_per_turn
+fn leaving(view: PlayerView<'_>, p: &Parameters, cell: Cell) -> f32 {
+    1.0 + view.state.halite()[cell] as f32 / p.halite_per_turn
 }

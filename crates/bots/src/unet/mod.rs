@@ -1,6 +1,6 @@
 //! `unet`: bderrett's design, which took 39th place. `docs/unet.md` explains it.
 //!
-//! A network that learned from replays gives each ship its liking for each move. Rules send ships
+//! A network that learned from replays gives each ship a logit for each move. Rules send ships
 //! home and keep them apart, and decide on purchases unless the network's heads do.
 
 mod enemies;
@@ -20,14 +20,14 @@ use saltern_models::{
     planes::Action,
     unet::{Assessment, UNet},
 };
-use saltern_tactics::{Traffic, Wish};
+use saltern_tactics::{MoveCosts, MoveSolver};
 
 use self::{enemies::Enemies, greedy::Greedy, homeward::Homeward, parameters::Parameters};
 use crate::{
     Bot, Thought, Topic,
+    definition::TrainedDefinition,
     intent::{self, Intent, thought},
-    registry::Trained,
-    seat::Seat,
+    view::PlayerView,
 };
 
 /// What each move in [`Direction::ALL`] costs a ship. One unit is a factor of e in its chance.
@@ -54,21 +54,21 @@ impl fmt::Display for Role {
 }
 
 #[derive(Clone)]
-pub(crate) struct Learner {
+pub(crate) struct UnetBot {
     parameters: Parameters,
     network: Arc<UNet>,
     me: PlayerId,
     first_halite: Halite,
-    dice: Rng,
+    rng: Rng,
     homeward: Homeward,
     greedy: Greedy,
-    traffic: Traffic,
+    solver: MoveSolver,
     /// The latest turn's, with an intent for each ship by id.
     intents: Vec<Intent<Role>>,
     assessment: Option<Assessment>,
 }
 
-impl Trained for Learner {
+impl TrainedDefinition for UnetBot {
     const NAME: &str = "unet";
     const REVISION: u32 = 1;
     const SUMMARY: &str = "bderrett's 39th place: a U-Net that learned its moves from replays";
@@ -91,30 +91,30 @@ impl Trained for Learner {
             me,
             first_halite: state.halite_left(),
             // Seeded by the map, so that the same game is played in-process and over the protocol.
-            dice: Rng::with_seed((state.halite_left() as u64) << 4 ^ u64::from(me.0)),
+            rng: Rng::with_seed((state.halite_left() as u64) << 4 ^ u64::from(me.0)),
             homeward: Homeward::new(state.torus()),
             greedy: Greedy::new(state.torus()),
-            traffic: Traffic::default(),
+            solver: MoveSolver::default(),
             intents: Vec::new(),
             assessment: None,
         }
     }
 }
 
-impl Bot for Learner {
+impl Bot for UnetBot {
     fn play(&mut self, state: &State) -> Vec<Command> {
-        let seat = Seat { state, me: self.me };
+        let view = PlayerView { state, me: self.me };
         self.assessment = self.network.assess(state, self.me);
-        self.homeward.chart(seat, &self.parameters);
-        let recalls = self.homeward.recalls(seat, self.parameters.spare_turns);
-        let ships = seat.ships().iter().zip(recalls);
-        self.intents = ships.map(|(ship, recalled)| self.intent(seat, ship, recalled)).collect();
+        self.homeward.search(view, &self.parameters);
+        let recalls = self.homeward.recalls(view, self.parameters.spare_turns);
+        let ships = view.ships().iter().zip(recalls);
+        self.intents = ships.map(|(ship, recalled)| self.intent(view, ship, recalled)).collect();
 
         let heads = self.assessment.as_ref().and_then(|it| it.heads.as_ref());
-        let purchases = purchases::decide(seat, &self.parameters, self.first_halite, heads);
-        let mut wishes = self.wishes(seat);
-        wishes.retain(|wish| Some(wish.ship.id) != purchases.builder);
-        let mut commands = self.traffic.commands(state, self.me, &wishes, purchases.spawn);
+        let purchases = purchases::decide(view, &self.parameters, self.first_halite, heads);
+        let mut move_costs = self.move_costs(view);
+        move_costs.retain(|ship_costs| Some(ship_costs.ship.id) != purchases.builder);
+        let mut commands = self.solver.commands(state, self.me, &move_costs, purchases.spawn);
         commands.extend(purchases.builder.map(Command::Construct));
         commands
     }
@@ -125,28 +125,28 @@ impl Bot for Learner {
         let mut thoughts: Vec<_> = homebound.flat_map(|(it, way)| it.thoughts(way)).collect();
         for (index, Intent { ship, role, .. }) in self.intents.iter().enumerate() {
             if *role == Role::Mining {
-                let text = format!("ship {}: {role}, {}", ship.id, self.leanings(index));
+                let text = format!("ship {}: {role}, {}", ship.id, self.describe_chances(index));
                 thoughts.push(thought(ship.cell, Topic::Ship, text));
             }
         }
         if let Some(heads) = self.assessment.as_ref().and_then(|it| it.heads.as_ref()) {
-            let text = format!("spawn {:.0}%, result {:+.2}", 100.0 * heads.spawn, heads.value);
+            let text = format!("spawn {:.0}%", 100.0 * heads.spawn);
             thoughts.push(thought(state.player(self.me).shipyard, Topic::Target, text));
         }
         thoughts
     }
 }
 
-impl Learner {
-    fn intent(&self, seat: Seat<'_>, ship: &Ship, recalled: bool) -> Intent<Role> {
-        let (state, before) = (seat.state, intent::role_of(&self.intents, ship));
+impl UnetBot {
+    fn intent(&self, view: PlayerView<'_>, ship: &Ship, recalled: bool) -> Intent<Role> {
+        let (state, before) = (view.state, intent::role_of(&self.intents, ship));
         let (_, gain) =
-            state.constants().mine(state.halite()[ship.cell], seat.room(ship), ship.inspired);
+            state.constants().mine(state.halite()[ship.cell], view.room(ship), ship.inspired);
         let fills =
-            seat.load(&Ship { cargo: ship.cargo + gain, ..*ship }) >= self.parameters.full_cargo;
+            view.load(&Ship { cargo: ship.cargo + gain, ..*ship }) >= self.parameters.full_cargo;
         let role = if recalled || before == Some(Role::Recalled) {
             Role::Recalled
-        } else if !seat.is_home(ship.cell) && (fills || before == Some(Role::Returning)) {
+        } else if !view.is_home(ship.cell) && (fills || before == Some(Role::Returning)) {
             Role::Returning
         } else {
             Role::Mining
@@ -155,35 +155,35 @@ impl Learner {
         Intent { ship: *ship, role, target: home }
     }
 
-    fn wishes(&mut self, seat: Seat<'_>) -> Vec<Wish> {
+    fn move_costs(&mut self, view: PlayerView<'_>) -> Vec<MoveCosts> {
         let p = &self.parameters;
         let scores = self.assessment.as_ref().map(|it| &it.scores);
         let miners = self.intents.iter().filter(|it| it.role == Role::Mining).map(|it| &it.ship);
-        let greedy = (p.greedy || scores.is_none()).then(|| self.greedy.costs(seat, p, miners));
-        let (mut greedy, enemies) = (greedy.into_iter().flatten(), Enemies::new(seat, p));
+        let greedy = (p.greedy || scores.is_none()).then(|| self.greedy.costs(view, p, miners));
+        let (mut greedy, enemies) = (greedy.into_iter().flatten(), Enemies::new(view, p));
 
-        let wish = |(index, Intent { ship, role, .. }): (usize, &Intent<Role>)| {
-            let liking =
+        let ship_costs = |(index, Intent { ship, role, .. }): (usize, &Intent<Role>)| {
+            let logits =
                 scores.map_or([0.0; 5], |it| MOVES.map(|action| it[index][action as usize]));
-            let detours = || self.homeward.detours(seat, p, ship);
+            let detours = || self.homeward.detours(view, p, ship);
             let mut costs = match role {
                 Role::Mining => {
-                    greedy.next().unwrap_or_else(|| sample(liking, p.temperature, &mut self.dice))
+                    greedy.next().unwrap_or_else(|| sample(logits, p.temperature, &mut self.rng))
                 }
                 Role::Returning => {
-                    let (detours, haste) = (detours(), p.haste.of(seat.state));
-                    std::array::from_fn(|way| haste * detours[way] - p.homeward_trust * liking[way])
+                    let (detours, haste) = (detours(), p.haste);
+                    std::array::from_fn(|way| haste * detours[way] - p.homeward_trust * logits[way])
                 }
                 Role::Recalled => detours().map(|turns| p.recall_haste * turns),
             };
             enemies.charge(ship, *role == Role::Mining, &mut costs);
-            Wish { ship: *ship, costs, piles: *role == Role::Recalled }
+            MoveCosts { ship: *ship, costs, may_stack: *role == Role::Recalled }
         };
-        self.intents.iter().enumerate().map(wish).collect()
+        self.intents.iter().enumerate().map(ship_costs).collect()
     }
 
     /// The chances that the network gives the moves of the ship at `index`.
-    fn leanings(&self, index: usize) -> String {
+    fn describe_chances(&self, index: usize) -> String {
         let Some(assessment) = self.assessment.as_ref().filter(|_| !self.parameters.greedy) else {
             return "greedily".to_owned();
         };
@@ -198,8 +198,8 @@ impl Learner {
 
 /// Costs whose cheapest is a draw from the softmax of `logits`, and whose next cheapest is a draw
 /// from the moves that remain (the Gumbel-max trick).
-fn sample(logits: [f32; 5], temperature: f32, dice: &mut Rng) -> Costs {
+fn sample(logits: [f32; 5], temperature: f32, rng: &mut Rng) -> Costs {
     logits.map(|logit| {
-        temperature * libm::logf(-libm::logf(dice.f32().max(f32::MIN_POSITIVE))) - logit
+        temperature * libm::logf(-libm::logf(rng.f32().max(f32::MIN_POSITIVE))) - logit
     })
 }

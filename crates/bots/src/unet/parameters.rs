@@ -3,7 +3,7 @@
 
 use saltern_game::Halite;
 
-use crate::parameters::ByFormat;
+use crate::parameters::forms::ByFormat;
 
 parameters! {
     /// The numbers of `unet`.
@@ -17,7 +17,7 @@ parameters! {
         halite_per_turn: f32 = 1000.0, 50.0..=10_000.0;
         /// The cost of each turn that a returning ship loses.
         haste: ByFormat<f32> = ByFormat { two: [2.0; 5], four: [2.0; 5] }, 0.0..=100.0;
-        /// The weight of the network's likings for a returning ship.
+        /// The weight of the network's logits for a returning ship.
         homeward_trust: f32 = 1.0, 0.0..=2.0;
         /// The turns that the final recall leaves to spare.
         spare_turns: u32 = 4, 0..=30;

@@ -4,7 +4,7 @@ use saltern_game::{Halite, Ship, ShipId};
 use saltern_models::unet::Heads;
 
 use super::Parameters;
-use crate::seat::Seat;
+use crate::view::PlayerView;
 
 #[derive(Clone)]
 pub(super) struct Purchases {
@@ -15,29 +15,29 @@ pub(super) struct Purchases {
 
 /// While a ship stands on a site that the bank cannot yet pay for, no ship is bought.
 pub(super) fn decide(
-    seat: Seat<'_>,
+    view: PlayerView<'_>,
     p: &Parameters,
     first_halite: Halite,
     heads: Option<&Heads>,
 ) -> Purchases {
-    let (state, bank) = (seat.state, seat.player().bank);
+    let (state, bank) = (view.state, view.player().bank);
     let on_site = |&(index, ship): &(usize, &Ship)| match heads.filter(|_| p.learned_dropoffs) {
         Some(heads) => {
             heads.sites[index] > p.site_chance
-                && clearance(seat, ship) >= p.site_spacing
-                && seat.ships().len() >= p.site_fleet as usize * seat.player().structures().count()
+                && clearance(view, ship) >= p.site_spacing
+                && view.ships().len() >= p.site_fleet as usize * view.player().structures().count()
         }
-        None => rules_allow_dropoff(seat, p, first_halite, ship),
+        None => rules_allow_dropoff(view, p, first_halite, ship),
     };
-    let free = seat.ships().iter().enumerate().filter(|it| state.structure_at(it.1.cell).is_none());
+    let free = view.ships().iter().enumerate().filter(|it| state.structure_at(it.1.cell).is_none());
     let cheapest =
         free.filter(on_site).map(|(_, ship)| (state.construct_cost(ship), ship.id)).min();
     let left = bank - cheapest.map_or(0, |(price, _)| price.max(0));
 
-    let is_opening = state.turn() <= p.opening && seat.progress() < 0.5;
+    let is_opening = state.turn() <= p.opening && view.progress() < 0.5;
     let wants_ship = match heads.filter(|_| p.learned_spawns) {
         Some(heads) => heads.spawn > p.spawn_chance || is_opening,
-        None => seat.progress() < p.spawn_until.of(state),
+        None => view.progress() < p.spawn_until,
     };
     Purchases {
         builder: cheapest.filter(|_| left >= 0).map(|(_, ship)| ship),
@@ -45,18 +45,22 @@ pub(super) fn decide(
     }
 }
 
-fn rules_allow_dropoff(seat: Seat<'_>, p: &Parameters, first_halite: Halite, ship: &Ship) -> bool {
-    let (state, spacing) = (seat.state, p.dropoff_spacing.of(seat.state));
-    let most =
-        p.dropoffs_base.of(state) + p.dropoffs_per_million.of(state) * first_halite as f32 / 1e6;
-    (seat.player().dropoffs.len() as f32) < most.floor()
+fn rules_allow_dropoff(
+    view: PlayerView<'_>,
+    p: &Parameters,
+    first_halite: Halite,
+    ship: &Ship,
+) -> bool {
+    let (state, spacing) = (view.state, p.dropoff_spacing);
+    let most = p.dropoffs_base + p.dropoffs_per_million * first_halite as f32 / 1e6;
+    (view.player().dropoffs.len() as f32) < most.floor()
         && state.turns_left() > p.dropoff_turns
-        && seat.distance(ship.cell, seat.player().shipyard) <= p.dropoff_range.of(state)
-        && clearance(seat, ship) >= spacing
-        && seat.opponents().all(|it| seat.distance(ship.cell, it.shipyard) >= spacing)
+        && view.distance(ship.cell, view.player().shipyard) <= p.dropoff_range
+        && clearance(view, ship) >= spacing
+        && view.opponents().all(|it| view.distance(ship.cell, it.shipyard) >= spacing)
 }
 
 /// The distance to the nearest of our structures.
-fn clearance(seat: Seat<'_>, ship: &Ship) -> u32 {
-    seat.player().structures().map(|home| seat.distance(ship.cell, home)).min().unwrap_or(0)
+fn clearance(view: PlayerView<'_>, ship: &Ship) -> u32 {
+    view.player().structures().map(|home| view.distance(ship.cell, home)).min().unwrap_or(0)
 }

@@ -1,27 +1,27 @@
 //! The best trip of every length, by dynamic programming over turns and cells.
 //!
 //! For each turn and cell it keeps the way that leaves the cell then with the most cargo, less
-//! a charge for the prospects that it has used up. A way remembers where it mined, so it never
+//! a charge for the future value that it has used up. A way remembers where it mined, so it never
 //! counts the same halite twice. Keeping only one way is what makes the search quick, and also why
 //! it can miss the very best trip.
 
 use saltern_game::{Cell, Direction, Halite, Ship, State};
 
-use super::chart::{Chart, HOME, Place};
+use super::trip_map::{HOME, Place, TripMap};
 
 /// The most turns spent on a cell in one visit. They take nine tenths of it.
 const LONGEST_STAY: u32 = 8;
 
 /// One turn of a plan: what the ship should find, and what it does.
 #[derive(Clone, Copy)]
-pub(super) struct Step {
+pub(super) struct PlannedTurn {
     pub cell: Cell,
     pub cargo: Halite,
     pub halite: Halite,
     pub way: Direction,
 }
 
-impl Step {
+impl PlannedTurn {
     /// Whether things are at least as good as planned.
     pub fn fits(&self, state: &State, ship: &Ship) -> bool {
         let has_halite = self.way != Direction::Still || state.halite()[ship.cell] >= self.halite;
@@ -31,16 +31,16 @@ impl Step {
 
 /// The position in which a trip begins.
 #[derive(Clone)]
-pub(super) struct Start {
+pub(super) struct TripStart {
     place: Place,
     cargo: Halite,
     halite: Vec<Halite>,
 }
 
-impl Start {
-    pub fn of(chart: &Chart, state: &State, ship: &Ship) -> Self {
-        let halite = chart.cells.iter().map(|&cell| state.halite()[cell]).collect();
-        Self { place: chart.origin, cargo: ship.cargo, halite }
+impl TripStart {
+    pub fn of(map: &TripMap, state: &State, ship: &Ship) -> Self {
+        let halite = map.cells.iter().map(|&cell| state.halite()[cell]).collect();
+        Self { place: map.origin, cargo: ship.cargo, halite }
     }
 }
 
@@ -53,7 +53,7 @@ const NONE: VisitId = VisitId::MAX;
 struct Visit {
     /// After paying for that move.
     cargo: Halite,
-    /// The prospects used up since the trip began.
+    /// The future value used up since the trip began.
     spent: f64,
     /// What remains in the cell.
     halite: Halite,
@@ -91,26 +91,26 @@ pub(super) struct Trips {
 }
 
 impl Trips {
-    /// Trips of up to `limit` turns, which pay `thrift` for each unit of prospects.
-    pub fn search(chart: &Chart, start: &Start, mut limit: u32, thrift: f64) -> Self {
-        let (places, found) = (chart.cells.len(), Vec::new());
+    /// Trips of up to `limit` turns, which pay `thrift` for each unit of future value used up.
+    pub fn search(map: &TripMap, start: &TripStart, mut limit: u32, thrift: f64) -> Self {
+        let (places, found) = (map.cells.len(), Vec::new());
         let mut trips = Self { visits: Vec::new(), worths: Vec::new(), places, thrift, found };
         trips.open_rows(0);
-        trips.arrive(chart, start, 0, start.place, NONE);
+        trips.arrive(map, start, 0, start.place, NONE);
         let (mut turn, mut most) = (1, 0.0);
         while turn <= limit {
             trips.open_rows(turn);
-            let reach = (limit - turn).min(chart.distances[start.place] + turn);
-            for place in 0..chart.within(reach) {
-                let Some(before) = trips.best_approach(chart, turn, place) else { continue };
+            let reach = (limit - turn).min(map.distances[start.place] + turn);
+            for place in 0..map.within(reach) {
+                let Some(before) = trips.best_approach(map, turn, place) else { continue };
                 if place != HOME {
-                    trips.arrive(chart, start, turn, place, before);
+                    trips.arrive(map, start, turn, place, before);
                 } else if trips.worths[before as usize] > most {
                     most = trips.worths[before as usize];
                     let Visit { cargo, spent, .. } = *trips.visit(before);
                     let trip = Trip { turns: turn, cargo, spent, last: before };
                     // Much longer trips cannot match this rate even with a full hold.
-                    let matching = chart.constants.max_energy as f64 / trip.rate();
+                    let matching = map.constants.max_energy as f64 / trip.rate();
                     limit = limit.min((1.1 * matching) as u32).max(turn);
                     trips.found.push(trip);
                 }
@@ -126,24 +126,34 @@ impl Trips {
     }
 
     /// The steps of `trip`, and the position after it.
-    pub fn trace(&self, chart: &Chart, start: &Start, trip: &Trip) -> (Vec<Step>, Start) {
+    pub fn trace(
+        &self,
+        map: &TripMap,
+        start: &TripStart,
+        trip: &Trip,
+    ) -> (Vec<PlannedTurn>, TripStart) {
         let earlier = |visit: &&Visit| self.visits.get(visit.before as usize);
         let mut visits: Vec<_> =
             std::iter::successors(Some(self.visit(trip.last)), earlier).collect();
         let (mut steps, mut cargo, mut halite) = (Vec::new(), start.cargo, start.halite.clone());
         while let Some(visit) = visits.pop() {
             let (place, next) = (visit.place as Place, visits.last().map(|it| it.place as Place));
-            let cell = chart.cells[place];
+            let cell = map.cells[place];
             for _ in 0..visit.stay {
-                steps.push(Step { cell, cargo, halite: halite[place], way: Direction::Still });
-                mine(chart, &mut halite[place], &mut cargo);
+                steps.push(PlannedTurn {
+                    cell,
+                    cargo,
+                    halite: halite[place],
+                    way: Direction::Still,
+                });
+                mine(map, &mut halite[place], &mut cargo);
             }
-            let side = chart.neighbours[place].iter().position(|&it| it == next.or(Some(HOME)));
+            let side = map.neighbours[place].iter().position(|&it| it == next.or(Some(HOME)));
             let way = side.map_or(Direction::Still, |side| Direction::CARDINAL[side]);
-            steps.push(Step { cell, cargo, halite: halite[place], way });
+            steps.push(PlannedTurn { cell, cargo, halite: halite[place], way });
             cargo = visit.cargo;
         }
-        (steps, Start { place: HOME, cargo: 0, halite })
+        (steps, TripStart { place: HOME, cargo: 0, halite })
     }
 
     fn visit(&self, id: VisitId) -> &Visit {
@@ -159,10 +169,10 @@ impl Trips {
 
     /// The best visit from which a ship reaches `place` after `turn` turns.
     #[inline]
-    fn best_approach(&self, chart: &Chart, turn: u32, place: Place) -> Option<VisitId> {
+    fn best_approach(&self, map: &TripMap, turn: u32, place: Place) -> Option<VisitId> {
         let row = (turn - 1) as usize * self.places;
         let (mut best, mut most) = (None, f64::NEG_INFINITY);
-        for &neighbour in chart.neighbours[place].iter().flatten() {
+        for &neighbour in map.neighbours[place].iter().flatten() {
             let worth = self.worths[row + neighbour];
             if worth > most {
                 (best, most) = (Some((row + neighbour) as VisitId), worth);
@@ -172,16 +182,23 @@ impl Trips {
     }
 
     /// Offers a visit of each length to `place`, for a ship that is there after `turn` turns.
-    fn arrive(&mut self, chart: &Chart, start: &Start, turn: u32, place: Place, before: VisitId) {
+    fn arrive(
+        &mut self,
+        map: &TripMap,
+        start: &TripStart,
+        turn: u32,
+        place: Place,
+        before: VisitId,
+    ) {
         let (mut cargo, spent, mined_before) = match self.visits.get(before as usize) {
             Some(it) => (it.cargo, it.spent, if it.stay > 0 { before } else { it.mined_before }),
             None => (start.cargo, 0.0, NONE),
         };
         let mut halite = self.halite_after(start, place, mined_before);
-        let at_stake = spent + chart.prospects(place, halite);
+        let at_stake = spent + map.future_value(place, halite);
         for stay in 0..LONGEST_STAY + 1 {
-            let fuelled = cargo - chart.constants.move_cost(halite, false);
-            let spent = at_stake - chart.prospects(place, halite);
+            let fuelled = cargo - map.constants.move_cost(halite, false);
+            let spent = at_stake - map.future_value(place, halite);
             let worth = fuelled as f64 - self.thrift * spent;
             let id = (turn + stay) as usize * self.places + place;
             if fuelled >= 0 && worth > self.worths[id] {
@@ -189,7 +206,7 @@ impl Trips {
                 self.visits[id] = Visit { cargo, spent, halite, place, stay, before, mined_before };
                 self.worths[id] = worth;
             }
-            if !mine(chart, &mut halite, &mut cargo) {
+            if !mine(map, &mut halite, &mut cargo) {
                 break;
             }
         }
@@ -197,7 +214,7 @@ impl Trips {
 
     /// What `place` holds after the way that ends with the visit `mined`.
     #[inline]
-    fn halite_after(&self, start: &Start, place: Place, mut mined: VisitId) -> Halite {
+    fn halite_after(&self, start: &TripStart, place: Place, mut mined: VisitId) -> Halite {
         while let Some(visit) = self.visits.get(mined as usize) {
             if visit.place as Place == place {
                 return visit.halite;
@@ -210,9 +227,9 @@ impl Trips {
 
 /// One turn of mining, and whether it gained anything.
 #[inline]
-fn mine(chart: &Chart, halite: &mut Halite, cargo: &mut Halite) -> bool {
-    let room = (chart.constants.max_energy - *cargo).max(0);
-    let (taken, gained) = chart.constants.mine(*halite, room, false);
+fn mine(map: &TripMap, halite: &mut Halite, cargo: &mut Halite) -> bool {
+    let room = (map.constants.max_energy - *cargo).max(0);
+    let (taken, gained) = map.constants.mine(*halite, room, false);
     (*halite, *cargo) = (*halite - taken, *cargo + gained);
     gained > 0
 }

@@ -4,12 +4,12 @@ use saltern_game::{Cell, Halite, Player, PlayerId, Ship, State};
 
 /// A position and the player whose turn is being worked out.
 #[derive(Clone, Copy)]
-pub(crate) struct Seat<'a> {
+pub(crate) struct PlayerView<'a> {
     pub state: &'a State,
     pub me: PlayerId,
 }
 
-impl<'a> Seat<'a> {
+impl<'a> PlayerView<'a> {
     pub fn player(self) -> &'a Player {
         self.state.player(self.me)
     }
@@ -26,8 +26,8 @@ impl<'a> Seat<'a> {
         self.state.player_ids().filter(move |&id| id != self.me).map(|id| self.state.player(id))
     }
 
-    /// Whether a collision benefits bystanders, as in the contest's four-player games.
-    pub fn is_crowded(self) -> bool {
+    /// If so, a collision benefits the players who are not in it.
+    pub fn has_over_two_players(self) -> bool {
         self.state.players().len() > 2
     }
 
@@ -71,7 +71,7 @@ impl<'a> Seat<'a> {
     }
 
     /// The shares of a cell that stays of 1 to `N` turns mine.
-    pub fn yields<const N: usize>(self) -> [f32; N] {
+    pub fn mined_shares<const N: usize>(self) -> [f32; N] {
         let kept = 1.0 - 1.0 / self.state.constants().extract_ratio as f32;
         let mut left = 1.0;
         std::array::from_fn(|_| {

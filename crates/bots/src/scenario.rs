@@ -2,7 +2,7 @@
 
 use saltern_game::{Cell, Command, Direction, Halite, PlayerId, Setup, ShipId, State, Turn};
 
-use crate::{Bot, BuiltIn, Topic, registry::Design};
+use crate::{Bot, BuiltIn, Topic};
 
 /// `drawing` in the corner of an empty 32 × 32 map, with empty banks and a distant shipyard for each
 /// player that has none drawn. There are at least two players.
@@ -26,16 +26,16 @@ pub(crate) fn board_on(background: Halite, drawing: &str) -> Setup {
 }
 
 /// Changes to a board.
-pub(crate) trait Board {
+pub(crate) trait SetupChanges {
     fn on_turn(self, turn: u32) -> Self;
     fn with_bank(self, bank: Halite) -> Self;
     /// With two more players, who have no ships.
-    fn crowded(self) -> Self;
+    fn with_four_players(self) -> Self;
     /// With `halite` in every cell within `radius` of a centre.
     fn with_patch(self, centre: (u8, u8), radius: u32, halite: Halite) -> Self;
 }
 
-impl Board for Setup {
+impl SetupChanges for Setup {
     fn on_turn(self, turn: u32) -> Self {
         Self { turn, ..self }
     }
@@ -45,7 +45,7 @@ impl Board for Setup {
         self
     }
 
-    fn crowded(mut self) -> Self {
+    fn with_four_players(mut self) -> Self {
         self.players.extend([20, 21].map(|x| saltern_game::Player::new(Cell::new(x, 20), 0)));
         self
     }
@@ -59,26 +59,18 @@ impl Board for Setup {
 }
 
 /// A bot in seat 0, which has given its commands for `state`. The other players never move.
-pub(crate) struct Trial {
+pub(crate) struct Scenario {
     bot: Box<dyn Bot>,
     pub state: State,
     pub commands: Vec<Command>,
 }
 
-impl Trial {
-    pub fn of<D: Design>(setup: Setup) -> Self {
-        Self::with::<D>(&D::Parameters::default(), setup)
-    }
-
-    pub fn with<D: Design>(parameters: &D::Parameters, setup: Setup) -> Self {
-        let state = setup.into_state();
-        let mut bot = Box::new(D::start(parameters, &state, PlayerId(0)));
-        Self { commands: bot.play(&state), bot, state }
-    }
-
-    pub fn of_built_in(design: &BuiltIn, setup: Setup) -> Self {
-        let state = setup.into_state();
-        let mut bot = design.start(&state, PlayerId(0));
+impl Scenario {
+    /// The bot called `name`, with the `parameters` of a TOML text.
+    pub fn new(name: &str, parameters: &str, setup: Setup) -> Self {
+        let (mut built_in, state) = (BuiltIn::named(name).unwrap(), setup.into_state());
+        built_in.read_toml(parameters).unwrap();
+        let mut bot = built_in.start(&state, PlayerId(0));
         Self { commands: bot.play(&state), bot, state }
     }
 

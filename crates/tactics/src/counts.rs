@@ -11,7 +11,11 @@ pub fn enemies(state: &State, player: PlayerId) -> impl Iterator<Item = &Ship> +
 }
 
 /// For every cell, how many of `cells` lie within `radius`.
-pub fn census(rings: &Rings, cells: impl IntoIterator<Item = Cell>, radius: u32) -> Grid<u32> {
+pub fn count_nearby(
+    rings: &Rings,
+    cells: impl IntoIterator<Item = Cell>,
+    radius: u32,
+) -> Grid<u32> {
     let mut counts = Grid::filled(rings.torus(), 0);
     for centre in cells {
         rings.within(centre, radius).for_each(|(cell, _)| counts[cell] += 1);
@@ -26,7 +30,7 @@ pub fn inspiration(state: &State, rings: &Rings, player: PlayerId) -> Grid<bool>
     if !constants.inspiration_enabled {
         return Grid::filled(state.torus(), false);
     }
-    census(rings, enemies(state, player).map(|ship| ship.cell), constants.inspiration_radius)
+    count_nearby(rings, enemies(state, player).map(|ship| ship.cell), constants.inspiration_radius)
         .map(|&count| count >= constants.inspiration_ship_count)
 }
 

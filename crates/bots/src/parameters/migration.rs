@@ -1,0 +1,52 @@
+//! The keys of version 1 of the parameter files that version 2 does not have. Stored runs and
+//! tunings name parameters too, so every key that comes from outside passes through here.
+
+/// The champion's parameters, by their old and new names.
+const RENAMED: &[(&str, &str)] = &[
+    ("dregs", "unmined_halite"),
+    ("pace", "mining_rate"),
+    ("small_map_zeal", "size_exponent"),
+    ("persistence", "trust_decay"),
+    ("onset", "inspiration_onset"),
+    ("ramp", "inspiration_ramp"),
+    ("pivot", "concession_offset"),
+    ("pivot_fade", "concession_fade"),
+    ("denial", "contested_bonus"),
+    ("inertia", "own_cell_weight"),
+    ("trip_pickiness", "trip_leave_ratio"),
+    ("haste", "outward_wait_turns"),
+    ("detour", "detour_turns"),
+    ("gleaning", "rich_path_weight"),
+    ("traffic", "traffic_turns"),
+    ("homeward_haste", "homeward_turn_weight"),
+    ("impatience", "homeward_delay_weight"),
+    ("laden_weakness", "full_ship_discount"),
+    ("even_strength", "base_strength"),
+    ("own_strength", "attacker_strength"),
+    ("foe_strength", "enemy_strength_weight"),
+    ("spite", "enemy_loss_weight"),
+    ("paranoia", "extra_collision_chance"),
+    ("encirclement", "hunting_beside"),
+    ("wariness", "cell_danger_weight"),
+    ("outward_fear", "outward_danger_weight"),
+    ("homeward_fear", "homeward_danger_weight"),
+    ("site_size_zeal", "site_size_exponent"),
+    ("site_trek", "site_distance_discount"),
+    ("site_shyness", "site_enemy_weight"),
+    ("site_berth", "site_enemy_distance"),
+    ("site_interest", "site_price_exponent"),
+    ("site_loyalty", "site_keep_bonus"),
+    ("recall_haste", "recall_turn_weight"),
+];
+
+/// The champion's parameters for parts that it no longer has.
+const REMOVED: &[&str] = &[];
+
+/// Today's form of `key`, or nothing if it sets a part that is gone.
+pub(crate) fn current_key(bot: &str, key: &str) -> Option<String> {
+    let name = key.strip_prefix("late_").unwrap_or(key);
+    let name = name.split('.').next().filter(|_| bot == "champion").unwrap_or_default();
+    let renamed = RENAMED.iter().find(|(old, _)| *old == name);
+    let key = renamed.map_or(key.to_owned(), |(old, new)| key.replacen(old, new, 1));
+    (!REMOVED.contains(&name)).then_some(key)
+}
