@@ -3,13 +3,9 @@
 use std::collections::BTreeMap;
 
 use saltern_bots::{Thought, Topic};
-use saltern_formats::output::Kind;
 use saltern_game::PlayerId;
 use saltern_referee::Observer;
 use saltern_viewer::{Flog, Remark};
-
-pub(crate) const FLOG: Kind =
-    Kind { name: "f-log", recognises: |head| head.starts_with(b"[\n{\"t\":") || head == b"[]\n" };
 
 /// The f-logs of a game's built-in bots, by seat.
 #[derive(Default)]

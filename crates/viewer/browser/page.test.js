@@ -1,26 +1,13 @@
-// The page in Chromium, used as people use it. Any console message fails a test.
+// A game's page: the board, time and the panels.
 
 import assert from "node:assert/strict";
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { after, test } from "node:test";
+import { execSync } from "node:child_process";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import {
-  FOLDER,
-  GAMES,
-  launch,
-  openTab,
-  PHONE,
-  pageOf,
-  run,
-  SALTERN,
-  saltern,
-  serve,
-  settle,
-  visit,
-} from "./support.js";
+import { SIZE, scenario } from "./scenario.js";
+import { FOLDER, GAMES, HALITE, PHONE, pageOf, run, SALTERN, saltern, settle } from "./support.js";
 
-const SIZE = 16;
 const MARKUP = "</script><b>";
 const played = JSON.parse(
   saltern(
@@ -30,55 +17,10 @@ const played = JSON.parse(
 );
 const replay = JSON.parse(readFileSync(join(FOLDER, "game.json"), "utf8"));
 const GAME = pageOf("game.json", "game");
-const browser = await launch();
-after(() => browser.close());
 
 /** The replay's own record of the ships as `turn` begins. */
 const shipsOn = (turn, seat) => Object.entries(replay.full_frames[turn].entities[seat] ?? {});
 const grouped = (number) => number.toLocaleString("en-US");
-
-/** A test that gets a page with some helpers, each of which waits for the page to be drawn. */
-function scenario(name, address, act, device) {
-  test(name, async (t) => {
-    const { page, problems } = await openTab(browser, device);
-    t.after(() => page.close());
-    const settled =
-      (read) =>
-      async (...words) => {
-        await settle(page);
-        return read(...words);
-      };
-    const pixel = ([x, y]) => {
-      const board = document.getElementById("board");
-      const { left, top } = board.getBoundingClientRect();
-      return [
-        ...board
-          .getContext("2d")
-          .getImageData(x - left, y - top, 1, 1)
-          .data.slice(0, 3),
-      ];
-    };
-    const spot = async (x, y) => {
-      const box = await page.locator("#board").boundingBox();
-      const scale = Math.min(box.width, box.height) / SIZE;
-      const at = (start, side, cell) => start + side / 2 + (cell + 0.5 - SIZE / 2) * scale;
-      return [at(box.x, box.width, x), at(box.y, box.height, y)];
-    };
-    await visit(page, typeof address === "function" ? await address(t) : address);
-    await act({
-      page,
-      spot,
-      press: async (...keys) => {
-        for (const key of keys) await page.keyboard.press(key);
-      },
-      text: settled((selector) => page.locator(selector).innerText()),
-      turn: settled(() => page.inputValue("#turn")),
-      picture: settled(() => page.evaluate(() => document.getElementById("board").toDataURL())),
-      colour: settled(async (x, y) => page.evaluate(pixel, await spot(x, y))),
-    });
-    assert.deepEqual(problems, []);
-  });
-}
 
 scenario(
   "it loads with the players, the map and five charts",
@@ -248,16 +190,26 @@ scenario("the waterfall has the ledger of saltern stats", GAME, async ({ page, t
 });
 
 scenario(
-  "a shared turn plays on, and its snapshot is the engine's",
-  `${GAME}#turn=50`,
+  "the copied command plays on from another folder, and the snapshot is the engine's",
+  () => {
+    const awkward = "it's my $game.json";
+    copyFileSync(join(FOLDER, "game.json"), join(FOLDER, awkward));
+    return `${pageOf(awkward, "awkward")}#turn=50`;
+  },
   async (it) => {
     const { page, press } = it;
     await press("s");
-    const [, ...command] = (await page.inputValue("#command")).replaceAll("BOT", "idle").split(" ");
-    saltern(...command, "--replay", "on.json");
+    const [command, cwd] = [await page.inputValue("#command"), join(FOLDER, "elsewhere")];
+    mkdirSync(cwd);
+    const env = { ...process.env, PATH: dirname(SALTERN) + delimiter + process.env.PATH };
+    const printed = execSync(command, { cwd, env, encoding: "utf8" });
+    assert.match(printed, /champion.*champion/s);
+    // Playing on from the last turn gives the new game as plain JSON.
+    const written = join(cwd, readdirSync(cwd)[0]);
+    saltern("play", "--from", written, "--turn", "90", "--replay", "on.json");
     const next = JSON.parse(readFileSync(join(FOLDER, "on.json"), "utf8"));
     assert.deepEqual(next.full_frames[50].entities, replay.full_frames[50].entities);
-    assert.deepEqual(next.full_frames[50].moves, { 0: [], 1: [] });
+    assert.notDeepEqual(next.full_frames[60].entities, replay.full_frames[60].entities);
     await press("Escape", "End", "s");
     // The engine lists ships in an order of its own.
     const parts = (snapshot) =>
@@ -277,8 +229,9 @@ scenario(
     await page.getByLabel("target", { exact: true }).uncheck();
     assert.doesNotMatch(await text("#remarks"), /target of ship/);
     assert.notEqual(await picture(), shown);
+    assert.match(await text("#remarks"), /^\d+ remarks on this turn are hidden by the filters/);
     await it.press("t");
-    assert.equal(await text("#remarks"), "No remarks on this turn.");
+    assert.match(await text("#remarks"), /^\d+ .* hidden while thoughts are switched off.$/);
   },
 );
 
@@ -294,9 +247,8 @@ function pageWithMarkup() {
     "--no-timeout",
     "--results-as-json",
   ];
-  const halite = join(dirname(SALTERN), "halite");
   const results = JSON.parse(
-    run(halite, ...flags.map(String), "-o", MARKUP, "-o", "<!--", bot, bot),
+    run(HALITE, ...flags.map(String), "-o", MARKUP, "-o", "<!--", bot, bot),
   );
   const entry = { t: 2, x: 1, y: 1, msg: `${MARKUP}<img src=x>`, color: "red", topic: MARKUP };
   const odd = { t: 2, x: 2, y: 1, msg: "odd", colour: "url(x);" };
@@ -353,43 +305,4 @@ scenario("it works in a notebook's frame", GAME, async ({ page }) => {
   await frame.locator("#next-turn").click();
   await frame.locator("#open-share").click();
   assert.equal(await frame.locator("#share-title").innerText(), "Turn 2");
-});
-
-mkdirSync(join(FOLDER, "games"));
-copyFileSync(join(FOLDER, "game.json"), join(FOLDER, "games/<b>.json"));
-copyFileSync(join(GAMES, "swap.hlt"), join(FOLDER, "games/swap.hlt"));
-writeFileSync(
-  join(FOLDER, "games/torn.hlt"),
-  readFileSync(join(GAMES, "swap.hlt")).subarray(0, 99),
-);
-
-for (const [kind, address] of Object.entries({
-  written: () => pageOf("games", "list"),
-  served: (t) => serve(t, "games"),
-})) {
-  scenario(`a ${kind} folder lists its games and opens them`, address, async ({ page, text }) => {
-    assert.equal(await text("#facts"), "3 games");
-    assert.match(await text("div.listing"), /torn\.hlt\s+\w+/);
-    await page.fill("#search", "HUNGARIAN 16x16");
-    assert.equal(await text("#facts"), "1 of 3 games");
-    await page.getByText("<b>.json").click();
-    await page.locator("#board").waitFor();
-    assert.equal(await page.title(), "hungarian vs random · Saltern");
-    await page.click("#back");
-    await page.getByText("swap.hlt").waitFor();
-  });
-}
-
-function serveArena(t) {
-  saltern(..."arena hungarian random --games 4 --players 2 --sizes 16 --db arena.db".split(" "));
-  return serve(t, "arena.db");
-}
-
-scenario("an arena database lists its games and opens them", serveArena, async (it) => {
-  const { page, text } = it;
-  assert.equal(await text("#facts"), "4 games");
-  const listed = await text(".listing:last-child .result.won");
-  await page.click(".listing:last-child");
-  await page.locator("#board").waitFor();
-  assert.ok((await text("#scores")).includes(listed.match(/[\d,]+$/)[0]), listed);
 });

@@ -4,7 +4,7 @@ use std::{
     collections::HashMap,
     path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, PoisonError},
-    time::SystemTime,
+    time::{Duration, SystemTime},
 };
 
 use anyhow::Context;
@@ -13,44 +13,39 @@ use saltern_formats::replay::{self, Candidate};
 
 use crate::{GameSource, ListedGame, LoadedGame};
 
+/// Files that were created closer together than this came as one batch, such as a copied folder.
+const BATCH_GAP: Duration = Duration::from_secs(1);
+
 /// The replays below a folder, as a source of games.
+///
+/// They are numbered in order of arrival, so a new file changes no other's number.
 pub struct ReplayFolder {
     root: PathBuf,
-    seen: Mutex<Seen>,
+    /// The files of the latest list, in its order. They are read again only if they have changed.
+    files: Mutex<Vec<File>>,
 }
 
-#[derive(Default)]
-struct Seen {
-    /// Game n is the nth replay that was found.
-    paths: Vec<PathBuf>,
-    files: HashMap<PathBuf, (Stamp, Option<ListedGame>)>,
-}
-
-/// Tells whether a file has changed.
-type Stamp = Option<(SystemTime, u64)>;
-
-fn stamp(path: &Path) -> Stamp {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
+struct File {
+    path: PathBuf,
+    /// Its time of change and its length.
+    version: Option<(SystemTime, u64)>,
+    /// `None` for a file that is no replay.
+    game: Option<ListedGame>,
 }
 
 impl ReplayFolder {
     /// The folder `root`, which is read when it is listed.
     pub fn new(root: &Path) -> Self {
-        Self { root: root.to_owned(), seen: Mutex::default() }
+        Self { root: root.to_owned(), files: Mutex::default() }
     }
 
-    fn seen(&self) -> MutexGuard<'_, Seen> {
-        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    fn files(&self) -> MutexGuard<'_, Vec<File>> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn describe(&self, candidate: &Candidate) -> Option<ListedGame> {
-        let label = candidate
-            .path
-            .strip_prefix(&self.root)
-            .unwrap_or(&candidate.path)
-            .display()
-            .to_string();
+        let path = &candidate.path;
+        let label = path.strip_prefix(&self.root).unwrap_or(path).display().to_string();
         Some(match candidate.read()? {
             Ok(replay) => ListedGame::of(0, label, &replay),
             Err(error) => {
@@ -62,31 +57,42 @@ impl ReplayFolder {
 
 impl GameSource for ReplayFolder {
     fn list(&self) -> anyhow::Result<Vec<ListedGame>> {
-        let candidates = replay::find(std::slice::from_ref(&self.root))?;
-        let seen = &mut *self.seen();
-        let is_new = |it: &&Candidate| {
-            seen.files.get(&it.path).is_none_or(|known| known.0 != stamp(&it.path))
+        let candidates = by_arrival(replay::find(std::slice::from_ref(&self.root))?);
+        let mut files = self.files();
+        let known: HashMap<_, _> =
+            files.iter().map(|it| ((&it.path, it.version), &it.game)).collect();
+        let read = |candidate: Candidate| {
+            let metadata = candidate.path.metadata().ok();
+            let version = metadata.and_then(|it| Some((it.modified().ok()?, it.len())));
+            let known = known.get(&(&candidate.path, version));
+            let game = known.map_or_else(|| self.describe(&candidate), |&game| game.clone());
+            File { path: candidate.path, version, game }
         };
-        let new: Vec<_> = candidates.iter().filter(is_new).collect();
-        let described = new.par_iter().map(|it| (&it.path, stamp(&it.path), self.describe(it)));
-        for (path, stamp, mut listing) in described.collect::<Vec<_>>() {
-            if let Some(listing) = &mut listing {
-                let known = seen.files.get(path).and_then(|known| Some(known.1.as_ref()?.number));
-                listing.number = known.unwrap_or_else(|| {
-                    seen.paths.push(path.clone());
-                    seen.paths.len() as u64
-                });
-            }
-            seen.files.insert(path.clone(), (stamp, listing));
-        }
-        Ok(candidates.iter().filter_map(|it| seen.files.get(&it.path)?.1.clone()).collect())
+        *files = candidates.into_par_iter().map(read).collect();
+        let games = files.iter().filter_map(|file| file.game.clone());
+        Ok((1..).zip(games).map(|(number, game)| ListedGame { number, ..game }).collect())
     }
 
     fn load(&self, number: u64) -> anyhow::Result<LoadedGame> {
-        let path = self.seen().paths.get((number as usize).wrapping_sub(1)).cloned();
-        LoadedGame::read(
-            &path
-                .with_context(|| format!("there is no game {number} in {}", self.root.display()))?,
-        )
+        let index = (number as usize).wrapping_sub(1);
+        let path =
+            self.files().iter().filter(|it| it.game.is_some()).nth(index).map(|it| it.path.clone());
+        let missing = || format!("there is no game {number} in {}", self.root.display());
+        LoadedGame::read(&path.with_context(missing)?)
     }
+}
+
+/// Sorts by time of creation, and by name within a batch.
+fn by_arrival(candidates: Vec<Candidate>) -> Vec<Candidate> {
+    let created = |candidate: &Candidate| {
+        let time = candidate.path.metadata().and_then(|it| it.created().or_else(|_| it.modified()));
+        time.ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok())
+    };
+    let mut timed: Vec<_> =
+        candidates.into_iter().map(|it| (created(&it).unwrap_or_default(), it)).collect();
+    timed.sort_by_key(|(time, _)| *time);
+    for batch in timed.chunk_by_mut(|a, b| b.0 - a.0 < BATCH_GAP) {
+        batch.sort_by(|a, b| a.1.path.cmp(&b.1.path));
+    }
+    timed.into_iter().map(|(_, candidate)| candidate).collect()
 }

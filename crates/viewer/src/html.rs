@@ -4,6 +4,7 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use saltern_formats::output::Kind;
 use serde::Serialize;
 use serde_json::{Map, json};
 use sha2::{Digest, Sha256};
@@ -14,6 +15,27 @@ const DEFLATE_LEVEL: u8 = 3;
 const ICON: &str = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E\
     %3Cpath d='M8 1l6 3.5v7L8 15l-6-3.5v-7z' fill='%234db8ff'/%3E%3C/svg%3E";
 
+/// The page of a game or of a list of games.
+pub const PAGE: Kind = Kind {
+    name: "page of `saltern view`",
+    recognises: |head| {
+        // Release 7ac0e2e named no generator.
+        has_generator(head, VIEWER)
+            || start_has(head, "<title>Saltern</title>\n<link rel=\"icon\" href=\"data:image/svg")
+    },
+};
+
+const VIEWER: &str = "Saltern viewer";
+
+fn has_generator(head: &[u8], generator: &str) -> bool {
+    start_has(head, &format!(r#"<meta name="generator" content="{generator}">"#))
+}
+
+fn start_has(head: &[u8], text: &str) -> bool {
+    let start = String::from_utf8_lossy(&head[..head.len().min(512)]);
+    start.to_ascii_lowercase().starts_with("<!doctype html>") && start.contains(text)
+}
+
 macro_rules! modules {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("../web/", $name, ".js")))),*] };
 }
@@ -21,8 +43,8 @@ macro_rules! modules {
 /// The name and source of each module in `web/`.
 const MODULES: &[(&str, &str)] = modules!(
     "board" "camera" "cells" "charts" "controls" "dom" "drawing" "events" "game" "gestures"
-    "inspector" "keys" "list" "main" "numbers" "players" "scoreboard" "share" "ships" "thoughts"
-    "timeline" "view" "waterfall"
+    "inspector" "keys" "list" "main" "numbers" "players" "scoreboard" "search" "share" "ships" "thoughts"
+    "timeline" "verdict" "view" "waterfall"
 );
 
 /// Data that `unpack` in `web/main.js` finds under `name`.
@@ -36,8 +58,7 @@ pub(crate) fn data_block(name: &str, data: &impl Serialize) -> Markup {
 
 /// The page that shows `content`, which is data blocks.
 pub(crate) fn application(content: &Markup) -> String {
-    // A hash of the content cannot be guessed by whoever wrote part of it, and keeps pages reproducible.
-    let nonce = BASE64_STANDARD.encode(&Sha256::digest(&content.0)[..18]);
+    let nonce = nonce_of(content);
     let body = html! {
         (PreEscaped(include_str!("../web/body.html")))
         (content)
@@ -45,6 +66,20 @@ pub(crate) fn application(content: &Markup) -> String {
         script type="module" nonce=(nonce) { (PreEscaped(r##"import "#main";"##)) }
     };
     document(&nonce, &body)
+}
+
+/// The page that says why a game or a list cannot be shown, with a link to `back`.
+pub(crate) fn problem_page(reason: &str, back: &str) -> String {
+    let body = html! {
+        header { h1 { "Saltern" } a #back href=(back) { "All games" } }
+        p #problem .card role="alert" { "This cannot be opened: " (reason) }
+    };
+    document(&nonce_of(&body), &body)
+}
+
+/// A hash cannot be foreseen by whoever wrote part of the content, and keeps pages reproducible.
+fn nonce_of(content: &Markup) -> String {
+    BASE64_STANDARD.encode(&Sha256::digest(&content.0)[..18])
 }
 
 /// Gives each module a `data:` address, so that the browser links them without a second file.
@@ -66,7 +101,7 @@ fn document(nonce: &str, body: &Markup) -> String {
         html lang="en" {
             head {
                 meta charset="utf-8";
-                meta name="generator" content="Saltern viewer";
+                meta name="generator" content=(VIEWER);
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(policy);
                 title { "Saltern" }
@@ -77,4 +112,17 @@ fn document(nonce: &str, body: &Markup) -> String {
         }
     };
     page.into_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_guard_knows_our_pages_and_no_others() {
+        let released = include_str!("../../../testdata/released/7ac0e2e/viewer-page-start.html");
+        assert!((PAGE.recognises)(released.as_bytes()));
+        assert!((PAGE.recognises)(application(&html! {}).as_bytes()));
+        assert!(!(PAGE.recognises)(b"<!doctype html>\n<title>Saltern</title>\n<p>My notes"));
+    }
 }

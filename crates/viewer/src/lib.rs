@@ -16,10 +16,13 @@ mod html;
 mod list;
 mod server;
 mod source;
+mod temporary;
 
 pub use flog::{Flog, FlogError, FlogWriter, Remark};
 pub use folder::ReplayFolder;
 pub use game::GamePage;
+pub use html::PAGE;
 pub use list::{GameList, ListedGame, ListedPlayer};
 pub use server::Server;
 pub use source::{GameSource, LoadedGame};
+pub use temporary::write_temporary;

@@ -5,7 +5,10 @@ use saltern_formats::replay::Replay;
 use saltern_game::Halite;
 use serde::Serialize;
 
-use crate::html::{application, data_block};
+use crate::{
+    game::players::players,
+    html::{application, data_block},
+};
 
 /// A list of games that can be searched and sorted.
 #[derive(Clone, Debug, Serialize)]
@@ -66,12 +69,11 @@ impl ListedGame {
     /// The game in `replay`.
     pub fn of(number: u64, label: String, replay: &Replay) -> Self {
         let torus = replay.production_map.torus();
-        let results = replay.players.iter().zip(&replay.game_statistics.player_statistics);
-        let players = results.map(|(player, result)| ListedPlayer {
-            name: player.name.clone(),
-            rank: result.rank,
-            score: result.final_production,
-            fault: None,
+        let players = players(replay).into_iter().map(|player| ListedPlayer {
+            name: player.name.to_owned(),
+            rank: player.rank,
+            score: player.score,
+            fault: player.terminated.map(|turn| format!("on turn {turn}")),
         });
         let (size, seed) = ((torus.width(), torus.height()), replay.map_generator_seed);
         Self { number, label, size, seed, players: players.collect(), ..Self::default() }

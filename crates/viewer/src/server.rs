@@ -9,14 +9,14 @@ use std::{
 
 use axum::{
     Router,
-    extract::{Query, State},
+    extract::{Query, RawQuery, State},
     http::{StatusCode, header},
     response::{Html, IntoResponse, Response},
     routing::get,
 };
 use serde::Deserialize;
 
-use crate::{GameList, GameSource};
+use crate::{GameList, GameSource, html::problem_page};
 
 /// A server on 127.0.0.1 for the games of a [`GameSource`].
 pub struct Server {
@@ -63,15 +63,23 @@ impl Server {
     fn page(&self, request: &Request) -> anyhow::Result<String> {
         Ok(match request.game {
             None => GameList::new(&self.title, self.source.list()?).to_html(),
-            Some(number) => self.source.load(number)?.page()?.to_html(),
+            Some(number) => self.source.load(number)?.listed_page().to_html(),
         })
     }
 }
 
-async fn answer(State(server): State<Arc<Server>>, Query(request): Query<Request>) -> Response {
+async fn answer(
+    State(server): State<Arc<Server>>,
+    Query(request): Query<Request>,
+    RawQuery(query): RawQuery,
+) -> Response {
+    let query = query.unwrap_or_default();
+    let search: Vec<_> = query.split('&').filter(|field| !field.starts_with("game=")).collect();
+    let back = format!("?{}", search.join("&"));
     let page = tokio::task::spawn_blocking(move || server.page(&request)).await;
     match page.unwrap_or_else(|panic| Err(panic.into())) {
         Ok(page) => ([(header::CACHE_CONTROL, "no-cache")], Html(page)).into_response(),
-        Err(error) => (StatusCode::NOT_FOUND, format!("{error:#}")).into_response(),
+        Err(error) => (StatusCode::NOT_FOUND, Html(problem_page(&format!("{error:#}"), &back)))
+            .into_response(),
     }
 }

@@ -36,15 +36,24 @@ impl LoadedGame {
         Ok(Self { replay, file: Some(path.to_owned()) })
     }
 
-    /// Its page, with the f-logs that lie beside its file.
-    pub fn page(&self) -> Result<GamePage<'_>> {
+    /// Its page, with the f-logs that lie beside its file. A bad one leaves a note.
+    pub fn page(&self) -> GamePage<'_> {
         let mut page = GamePage::of_file(&self.replay, self.file.as_deref());
         let seats = PlayerId::all(self.replay.players.len());
         let paths = seats.filter_map(|seat| Some(Flog::path_beside(self.file.as_ref()?, seat)));
         for path in paths.filter(|path| path.is_file()) {
-            page.read_flog(&path).with_context(|| path.display().to_string())?;
+            if let Err(error) = page.read_flog(&path) {
+                page.notes.push(format!("{} is left out: {error}", path.display()));
+            }
         }
-        Ok(page)
+        page
+    }
+
+    /// Its page as one of a list, which is at the same address without `game`.
+    pub(crate) fn listed_page(&self) -> GamePage<'_> {
+        let mut page = self.page();
+        page.back = Some("?".to_owned());
+        page
     }
 }
 
@@ -64,8 +73,7 @@ impl GameList {
         );
         let pack = |game: &mut ListedGame| {
             let suffix = format!("-{}", game.number);
-            let packed =
-                source.load(game.number).and_then(|it| Ok(it.page()?.data_blocks(&suffix)));
+            let packed = source.load(game.number).map(|it| it.listed_page().data_blocks(&suffix));
             progress();
             packed.map_err(|error| game.problem = Some(format!("{error:#}"))).ok()
         };

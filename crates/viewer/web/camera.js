@@ -54,7 +54,7 @@ export class Camera {
     this.view.set({ centre: [x - dx / this.scale, y - dy / this.scale], follow: false });
   }
 
-  /** Zooms, keeping still what is under `screen`. @param {number} factor @param {Point} [screen] */
+  /** Zooms on what is under `screen`, or else on the selection if that is in sight. @param {number} factor @param {Point} [screen] */
   zoom(factor, screen) {
     const { zoom, centre, boardSize, follow } = this.view.state;
     const next = clamp(zoom * factor, 1, Math.max(1, (zoom * LARGEST_CELL) / this.scale));
@@ -63,6 +63,9 @@ export class Camera {
         ? ((screen[axis] - boardSize[axis] / 2) / this.scale) * (1 - zoom / next)
         : 0;
     this.view.set({ zoom: next, centre: [centre[0] + shift(0), centre[1] + shift(1)] });
+    const selected = this.view.selectedCell();
+    if (screen || selected === undefined) return;
+    this.at(this.view.game.point(selected), () => this.view.reveal(selected));
   }
 
   reset() {

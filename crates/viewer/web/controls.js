@@ -20,7 +20,9 @@ export function mountControls(view) {
   const [shading, heatOf, moves] = ["ground", "heat-of", "moves"].map((id) =>
     typedById(id, HTMLSelectElement),
   );
-  heatOf.append(...view.game.names.map((name, seat) => el("option", { value: `${seat}` }, name)));
+  heatOf.append(
+    ...view.game.shortNames.map((name, seat) => el("option", { value: `${seat}` }, name)),
+  );
   const read = () => {
     view.set({ shading: shading.value, heatOf: Number(heatOf.value), moves: moves.value });
     heatOf.hidden = shading.value in SHADINGS;
@@ -34,6 +36,12 @@ export function mountControls(view) {
   onClick("zoom-out", () => new Camera(view).zoom(1 / ZOOM_STEP));
   onClick("zoom-reset", () => new Camera(view).reset());
 
+  // While the game plays, the panels' links are replaced too often for a click to end on one.
+  for (const type of ["pointerdown", "focusin"]) {
+    byId("details").addEventListener(type, ({ target }) => {
+      if (target instanceof Element && target.closest(".link")) view.seek(view.state.moment);
+    });
+  }
   for (const tab of ["why", "inspect", "events", "thoughts"]) {
     onClick(`tab-${tab}`, () => view.set({ tab }));
     view.watch(["tab"], () => {

@@ -80,7 +80,7 @@ export function mountEvents(view) {
 /** @type {(view: View, event: GameEvent) => HTMLElement} */
 function eventRow(view, event) {
   const cargoes = event.ships.map(({ id, owner, cargo }) => {
-    const title = `Ship ${id} of ${view.game.names[owner]}, with ${whole(cargo)} halite`;
+    const title = `${id === null ? "A new ship" : `Ship ${id}`} of ${view.game.names[owner]}, with ${whole(cargo)} halite`;
     return el("span", { className: "badge", title }, markOf(owner), whole(cargo));
   });
   return el(

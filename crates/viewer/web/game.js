@@ -1,7 +1,7 @@
 // A recorded game, and what can be worked out from it.
 
 import { shortest, sum } from "#numbers";
-import { distinct } from "#players";
+import { distinct, shortened } from "#players";
 
 export class Game {
   /** @param {PageData} data */
@@ -12,6 +12,7 @@ export class Game {
     /** The moment at which the game is over, which is also its number of turns. */
     this.last = data.changes.length;
     this.names = distinct(data.players.map((player) => player.name));
+    this.shortNames = shortened(this.names);
     this.series = seriesOf(data);
     this.cached = { moment: 0, halite: Float64Array.from(data.halite) };
   }
@@ -39,7 +40,7 @@ export class Game {
     return this.data.ships.find((ship) => ship.cells[moment - ship.first] === cell) ?? null;
   }
 
-  /** @param {number} id */
+  /** @param {number | null} id */
   shipNumbered(id) {
     return this.data.ships.find((ship) => ship.id === id) ?? null;
   }

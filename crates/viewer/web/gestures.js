@@ -70,6 +70,6 @@ function tap(view, point, reach) {
       if (distance([x, y], point) < nearest) [ship, nearest] = [candidate, distance([x, y], point)];
     });
   }
-  view.set({ ship, cell: ship ? null : cell, event: null });
+  view.set({ ship, cell: ship ? null : cell });
   if (cell !== null) view.set({ tab: "inspect" });
 }

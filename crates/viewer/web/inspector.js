@@ -7,7 +7,7 @@ import { headline } from "#events";
 import { isAfloat, tripsOf } from "#game";
 import { plural, sum, whole } from "#numbers";
 import { badge } from "#players";
-import { namesShip, remarkLine } from "#thoughts";
+import { hiddenNote, remarkLine, remarksOnShip } from "#thoughts";
 
 /** @import { Game } from "#game" */
 /** @import { View } from "#view" */
@@ -44,9 +44,11 @@ export function mountInspector(view) {
   const finder = typedById("find-ship", HTMLInputElement);
   finder.oninput = () => finder.setCustomValidity("");
   finder.onkeydown = (event) => {
+    if (event.key === "Escape") return finder.blur();
     if (event.key !== "Enter" || finder.value.trim() === "") return;
-    const ship = game.shipNumbered(Number(finder.value));
-    finder.setCustomValidity(ship ? "" : `This game has no ship ${finder.value}.`);
+    const id = finder.value.replace(/^\s*(ship)?[\s#:=]*/i, "");
+    const ship = game.shipNumbered(id ? Number(id) : null);
+    finder.setCustomValidity(ship ? "" : `This game has no ship ${id}.`);
     if (!ship) return finder.reportValidity();
     view.visitShip(ship);
     finder.value = "";
@@ -92,15 +94,17 @@ function cellFacts(view, cell, mostRemarks) {
         el("p", {}, shipLink(view, id), " of ", owner(seat), `, with ${whole(cargo)}`),
       ),
     ]),
-    ...remarks.slice(0, mostRemarks).map(remarkLine),
+    ...remarks.slice(0, mostRemarks).map((remark) => remarkLine(remark)),
     remarks.length > mostRemarks && el("p", "quiet", "Click to see the other remarks."),
   ];
 }
 
-/** A ship that was lost as it spawned has no history to link to. @type {(view: View, id: number) => Child} */
+/** A ship that was lost as it spawned has no history to link to. @type {(view: View, id: number | null) => Child} */
 function shipLink(view, id) {
   const ship = view.game.shipNumbered(id);
-  return ship ? link(`Ship ${id}`, () => view.visitShip(ship)) : `Ship ${id}`;
+  return ship
+    ? link(`Ship ${id}`, () => view.visitShip(ship))
+    : `a new ship${id === null ? "" : ` (${id})`}`;
 }
 
 /** @type {(game: Game, ship: ShipHistory, moment: number) => string} */
@@ -127,7 +131,7 @@ function describeFate(view, ship) {
   if (!fate) {
     return isAfloat(ship, game.last) || terminated === null
       ? [`Afloat at the end, with ${cargo}.`]
-      : [`Lost with ${cargo} when its player was terminated on turn ${terminated + 1}.`];
+      : [`Lost with ${cargo} when its player was terminated on turn ${terminated}.`];
   }
   const when = link(`turn ${fate.moment + 1}`, () => view.visitEvent(fate));
   const where = ` at ${game.place(fate.cell)} on `;
@@ -142,7 +146,7 @@ function describeFate(view, ship) {
       " of ",
       badge(owner, game.names[owner]),
     ]);
-  return [`Sank with ${cargo}${where}`, when, ", against ", ...others, "."];
+  return [`Sank with ${cargo}${where}`, when, others.length > 0 && ", against ", ...others, "."];
 }
 
 /** Shows a ship's whole life, and returns a function that marks the present in it. @type {(view: View, ship: ShipHistory) => () => void} */
@@ -174,14 +178,12 @@ function showShip(view, ship) {
   byId("trip-count").textContent = plural(trips.length, "trip");
 
   return () => {
-    const { moment, remarks } = view.state;
+    const { moment } = view.state;
     const cell = ship.cells[moment - ship.first];
     const absence = moment < ship.first ? "Not built yet." : "No longer afloat.";
     const now = () => `${describeShip(game, ship, moment)}, at ${game.place(cell)}.`;
     byId("ship-now").textContent = cell === undefined ? absence : now();
-    const isAbout = (/** @type {Remark} */ it) =>
-      it.message && it.topic !== "path" && (it.cell === cell || namesShip(it, ship));
-    fill(byId("ship-remarks"), remarks.filter(isAbout).map(remarkLine));
+    fill(byId("ship-remarks"), [...remarksOnShip(view, ship), hiddenNote(view)]);
     moveCursor();
     trips.forEach(({ from, to }, index) => {
       rows[index].classList.toggle("current", from <= moment && moment < to);

@@ -1,82 +1,168 @@
-// The list of the games in a folder or a database.
+// The list of games, with its search and order in the address.
 
 import { byId, el, fill, onClick, typedById } from "#dom";
 import { plural, whole } from "#numbers";
 import { badge } from "#players";
+import { contains, normalised } from "#search";
+
+/** @typedef {{ game: ListedGame, text: string, names: string[] }} Row The texts are normalised. */
 
 const GAMES_AT_A_TIME = 200;
 
-/** The winner's lead over the runner-up. @type {(game: ListedGame) => number} */
+/** The winner's lead over the runner-up, or NaN if there is none. @type {(game: ListedGame) => number} */
 function marginOf({ players }) {
   const [first, second] = players.toSorted((a, b) => a.rank - b.rank);
-  return second ? first.score - second.score : 0;
+  return second ? first.score - second.score : Number.NaN;
 }
 
-/** @type {Record<string, (game: ListedGame) => number>} */
-const ORDERINGS = {
-  first: (game) => game.number,
-  last: (game) => -game.number,
-  closest: marginOf,
-  widest: (game) => -marginOf(game),
+/** @type {(sign: number) => (a: ListedGame, b: ListedGame) => number} */
+const byMargin = (sign) => (a, b) => {
+  const [first, second] = [marginOf(a), marginOf(b)];
+  return sign * (first - second) || Number(Number.isNaN(first)) - Number(Number.isNaN(second));
 };
 
-/** The words by which a game is found, such as `lost:hpt`, `4p` and `32x32`. @type {(game: ListedGame) => string} */
-function keywords({ label, size, seed, players }) {
-  const results = players.map(({ name, rank }) => `${rank === 1 ? "won" : "lost"}:${name}`);
-  return [label, size.join("x"), seed, `${players.length}p`, ...results].join(" ").toLowerCase();
+const collator = new Intl.Collator("en", { numeric: true });
+
+/** @type {Record<string, (a: ListedGame, b: ListedGame) => number>} */
+const ORDERS = {
+  first: (a, b) => a.number - b.number,
+  last: (a, b) => b.number - a.number,
+  name: (a, b) => collator.compare(a.label, b.label),
+  closest: byMargin(1),
+  widest: byMargin(-1),
+};
+
+/** As the arena counts it: a bot that was terminated has not won, even alone. @type {(player: ListedPlayer) => boolean} */
+const hasWon = ({ rank, fault }) => rank === 1 && fault === null;
+
+/** @type {(game: ListedGame) => string} */
+const mapOf = ({ size, seed, players }) =>
+  players.length > 0 ? `${players.length}p · ${size.join(" × ")} · seed ${seed}` : "";
+
+/** @type {(player: ListedPlayer) => string} */
+const faultOf = ({ fault }) => (fault === null ? "" : `terminated: ${fault}`);
+
+/** @type {(game: ListedGame) => string} */
+const problemOf = ({ problem }) => (problem === null ? "" : `Cannot be opened: ${problem}`);
+
+/** A game with all the text that the list shows of it. @type {(game: ListedGame) => Row} */
+function rowOf(game) {
+  const results = game.players.flatMap((player) => [player.name, player.score, faultOf(player)]);
+  const parts = [`#${game.number}`, game.label, mapOf(game), problemOf(game), ...results];
+  const names = game.players.map((player) => normalised(player.name));
+  return { game, text: normalised(parts.join(" | ")), names };
 }
 
-/** @type {(game: ListedGame) => HTMLElement} */
-function gameRow(game) {
-  const { number, label, size, seed, players, problem } = game;
-  const results = players
-    .map((player, seat) => ({ ...player, seat }))
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ name, rank, score, seat }) =>
-      el("span", rank === 1 ? "result won" : "result", badge(seat, name), whole(score)),
+/**
+ * Splits a search into tests that a game must all pass.
+ * @param {string} search
+ * @param {string[]} names those of all players, longest first
+ */
+function parseSearch(search, names) {
+  /** @type {((row: Row) => boolean)[]} */
+  const tests = [];
+  for (let rest = normalised(search); rest; ) {
+    const result = /^(won|lost): ?/.exec(rest);
+    rest = rest.slice(result?.[0].length);
+    const name = result && names.find((it) => it && `${rest} `.startsWith(`${it} `));
+    const [written, quoted] = name
+      ? [name]
+      : (/^(?:"([^"]*)"?|(?:run|game|seed) \d+\b|\S+)/.exec(rest) ?? [""]);
+    const term = quoted ?? written;
+    rest = rest.slice(written.length).trim();
+    if (!result) tests.push((row) => contains(row.text, term));
+    else tests.push(resultTest(result[1] === "won", term, names.includes(term)));
+  }
+  return tests;
+}
+
+/** A bot has won if any copy of it has. Part of a name serves until it is a whole one. @type {(won: boolean, term: string, isWhole: boolean) => (row: Row) => boolean} */
+const resultTest =
+  (won, term, isWhole) =>
+  ({ game, names }) =>
+    names
+      .filter((name) => (isWhole ? name === term : name.includes(term)))
+      .some((name) => won === game.players.some((it, seat) => names[seat] === name && hasWon(it)));
+
+/** @type {(game: ListedGame, query: string) => HTMLElement} */
+function gameRow(game, query) {
+  const results = game.players
+    .map((player, seat) => ({ player, seat }))
+    .sort((a, b) => a.player.rank - b.player.rank)
+    .map(({ player, seat }) =>
+      el(
+        "span",
+        hasWon(player) ? "result won" : "result",
+        badge(seat, player.name),
+        el("span", {}, whole(player.score)),
+        player.fault !== null && el("span", "fault", faultOf(player)),
+      ),
     );
-  const map = players.length > 0 && el("small", {}, `${size.join(" × ")} · seed ${seed}`);
+  const problem = game.problem !== null && el("span", "fault", problemOf(game));
   const parts = [
-    el("span", "quiet", `${number}`),
-    el("span", "label", el("bdi", {}, label), map),
-    problem === null ? el("span", "results", ...results) : el("span", "fault", problem),
+    el("span", "quiet", `${game.number}`),
+    el("span", "label", el("bdi", {}, game.label), el("small", {}, mapOf(game))),
+    el("span", "results", ...results, problem),
   ];
-  return problem === null
-    ? el("a", { className: "listing", href: `?game=${number}` }, ...parts)
-    : el("div", "listing", ...parts);
+  if (problem) return el("div", "listing", ...parts);
+  const link = el(
+    "a",
+    { className: "listing", href: game.href ?? `?game=${game.number}` },
+    ...parts,
+  );
+  // The game's page hands the search back through its link to the list.
+  if (query) link.search += `${link.search && "&"}${query}`;
+  return link;
 }
 
-/** @type {(library: GameList) => void} */
+/** @type {(list: GameList) => void} */
 export function showList({ title, games }) {
-  const [search, order] = [
-    typedById("search", HTMLInputElement),
-    typedById("order", HTMLSelectElement),
-  ];
-  const entries = games.map((game) => ({ game, words: keywords(game) }));
+  const search = typedById("search", HTMLInputElement);
+  const order = typedById("order", HTMLSelectElement);
+  const rows = games.map(rowOf);
+  const names = [...new Set(rows.flatMap((row) => row.names))].sort((a, b) => b.length - a.length);
   let limit = GAMES_AT_A_TIME;
-  const list = () => {
-    const [terms, key] = [search.value.toLowerCase().split(/\s+/), ORDERINGS[order.value]];
-    const found = entries
-      .filter(({ words }) => terms.every((term) => words.includes(term)))
-      .map(({ game }) => ({ game, place: key(game) }))
-      .sort((a, b) => a.place - b.place);
-    fill(
-      byId("listings"),
-      found.slice(0, limit).map(({ game }) => gameRow(game)),
-    );
+  const query = () => {
+    const fields = Object.entries({ q: search.value, order: order.value.replace(/^first$/, "") });
+    return `${new URLSearchParams(fields.filter(([, value]) => value))}`;
+  };
+  const update = () => {
+    const tests = parseSearch(search.value, names);
+    const found = rows.filter((row) => tests.every((test) => test(row))).map((row) => row.game);
+    const shown = found.sort(ORDERS[order.value]).slice(0, limit);
+    const none = games.length > 0 ? `No game matches “${search.value}”.` : "There are no games.";
+    fill(byId("listings"), [
+      ...shown.map((game) => gameRow(game, query())),
+      shown.length === 0 && el("p", "empty", none),
+    ]);
     byId("more").hidden = found.length <= limit;
     const share = found.length < games.length ? `${whole(found.length)} of ` : "";
     byId("facts").textContent = share + plural(games.length, "game");
   };
-  search.oninput = order.onchange = list;
-  // Going back restores the search after the page has been built.
-  addEventListener("pageshow", list);
+  search.oninput = order.onchange = () => {
+    update();
+    history.replaceState(null, "", location.pathname + (query() && `?${query()}`));
+  };
   onClick("more", () => {
     limit += GAMES_AT_A_TIME;
-    list();
+    update();
   });
+
+  const fields = new URLSearchParams(location.search);
+  const sorting = fields.get("order") ?? "";
+  search.value = fields.get("q") ?? "";
+  order.value = Object.hasOwn(ORDERS, sorting) ? sorting : "first";
+  if (fields.has("game")) showProblem(games, fields.get("game") ?? "");
   document.title = `${title} · Saltern`;
   byId("source").textContent = title;
   byId("library").hidden = false;
-  list();
+  update();
+}
+
+/** Says why the game that the address asks for is not in the page. @type {(games: ListedGame[], number: string) => void} */
+function showProblem(games, number) {
+  const reason = games.find((game) => `${game.number}` === number)?.problem;
+  byId("problem").textContent =
+    `Game ${number} cannot be opened: ${reason ?? "this page does not hold it"}`;
+  byId("problem").hidden = false;
 }

@@ -3,7 +3,7 @@
 import { mountBoard } from "#board";
 import { mountCharts } from "#charts";
 import { mountControls } from "#controls";
-import { byId, typedById } from "#dom";
+import { byId, el, fill, typedById } from "#dom";
 import { mountEvents } from "#events";
 import { Game } from "#game";
 import { mountGestures } from "#gestures";
@@ -32,9 +32,14 @@ async function unpack(name) {
 function showGame(data) {
   const view = new View(new Game(data));
   document.title = `${view.game.names.join(" vs ")} · Saltern`;
-  byId("source").textContent = data.source.split("/").at(-1) ?? "";
-  byId("source").title = `${data.source}\nEngine ${data.engine}`;
+  byId("source").textContent = data.name;
+  byId("source").title = `${data.file ?? data.name}\nEngine ${data.engine}`;
   byId("facts").textContent = `${data.width} × ${data.height} · seed ${data.seed}`;
+  fill(
+    byId("notes"),
+    data.notes.map((note) => el("p", "fault", note)),
+  );
+  if (data.back !== null) showBackLink(data.back);
   byId("game").hidden = byId("game-actions").hidden = false;
 
   // The board draws the remarks and the panels need to be in sight, so those come first.
@@ -56,13 +61,25 @@ function showGame(data) {
   return addThoughts;
 }
 
+/** The link to the list, with the search and order that led here. @type {(address: string) => void} */
+function showBackLink(address) {
+  const link = Object.assign(typedById("back", HTMLAnchorElement), {
+    href: address,
+    hidden: false,
+  });
+  const fields = new URLSearchParams(link.search);
+  for (const [name, value] of new URLSearchParams(location.search)) {
+    if (name === "q" || name === "order") fields.set(name, value);
+  }
+  link.search = `${fields}`;
+}
+
 async function start() {
   const number = new URLSearchParams(location.search).get("game");
   // A page with a list holds its games under their numbers, and a served game is alone.
   const suffix = document.getElementById("data-game") ? "" : `-${number}`;
   const data = await unpack(`game${suffix}`);
   if (!data) return showList(/** @type {GameList} */ (await unpack("list")));
-  Object.assign(typedById("back", HTMLAnchorElement), { hidden: !number, href: location.pathname });
   const addThoughts = showGame(/** @type {PageData} */ (data));
   const flogs = await unpack(`thoughts${suffix}`);
   if (flogs) addThoughts(/** @type {Flog[]} */ (flogs));

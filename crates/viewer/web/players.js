@@ -38,3 +38,17 @@ export function distinct(names) {
     name.trim() ? name + (isShared(name) ? ` (${seat})` : "") : `Player ${seat}`,
   );
 }
+
+/** For menus, which cut off the end: names without the long beginnings that they share. @type {(names: string[]) => string[]} */
+export function shortened(names) {
+  const spelled = names.map((name) => [...name]);
+  return spelled.map((letters) => {
+    const common = (/** @type {string[]} */ other) => {
+      const differs = letters.findIndex((letter, at) => letter !== other[at]);
+      return other === letters ? 0 : differs < 0 ? letters.length : differs;
+    };
+    const shared = Math.max(...spelled.map(common));
+    if (shared < 10) return letters.join("");
+    return [...letters.slice(0, 3), "…", ...letters.slice(shared - 3)].join("");
+  });
+}

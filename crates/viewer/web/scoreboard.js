@@ -3,6 +3,7 @@
 import { byId, el, setText } from "#dom";
 import { whole } from "#numbers";
 import { badge } from "#players";
+import { exitOf } from "#verdict";
 
 /** @import { View } from "#view" */
 
@@ -10,10 +11,10 @@ import { badge } from "#players";
 export function mountScoreboard(view) {
   const { game } = view;
   const { bank, ships, cargo, mined } = game.series;
-  game.data.players.forEach(({ rank, score, terminated }, seat) => {
+  game.data.players.forEach((player, seat) => {
+    const { rank, score } = player;
     const cells = ["bank", "", "wide", "", "wide"].map((kind) => el("td", kind));
-    const fault =
-      terminated !== null && el("span", "fault", `terminated on turn ${terminated + 1}`);
+    const fault = exitOf(player) && el("span", "fault", exitOf(player));
     const place = el(
       "span",
       { className: rank === 1 ? "rank won" : "rank", title: "Rank" },

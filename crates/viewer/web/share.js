@@ -9,25 +9,40 @@ import { byId, el, fill, onClick, typedById } from "#dom";
 const ADDRESS_DELAY = 250;
 
 /** @type {(view: View) => string} */
-const fragment = ({ state }) =>
-  `#turn=${state.moment + 1}${state.ship ? `&ship=${state.ship.id}` : ""}`;
+function fragment({ game, state: { moment, ship, cell, event } }) {
+  return [
+    `#turn=${moment + 1}`,
+    ship && `&ship=${ship.id}`,
+    cell !== null && `&cell=${game.point(cell)}`,
+    event?.moment === moment && `&event=${game.data.events.indexOf(event) + 1}`,
+  ]
+    .filter(Boolean)
+    .join("");
+}
 
 /** Keeps the address and the view in step. @type {(view: View) => void} */
 export function mountAddress(view) {
   let timer = 0;
   const read = () => {
     const fields = new URLSearchParams(location.hash.slice(1));
-    const [turn, id] = ["turn", "ship"].map((name) => Number.parseInt(fields.get(name) ?? "", 10));
-    const ship = view.game.shipNumbered(id);
-    view.set({ ship });
+    const { game } = view;
+    const numbers = (/** @type {string} */ name) =>
+      (fields.get(name) ?? "").split(",").map((text) => Number.parseInt(text, 10));
+    const [[turn], [id], [x, y], [event]] = ["turn", "ship", "cell", "event"].map(numbers);
+    const ship = game.shipNumbered(id);
+    view.set({ ship, cell: null, event: game.data.events[event - 1] ?? null });
     if (ship) view.visitShip(ship);
     if (!Number.isNaN(turn)) view.seek(turn - 1);
+    if (x >= 0 && x < game.width && y >= 0 && y < game.height) {
+      view.visitCell(y * game.width + x);
+      view.set({ tab: "inspect" });
+    }
   };
   read();
   addEventListener("hashchange", read);
   // A page inside a notebook has no address of its own.
   if (location.protocol === "about:") return;
-  view.watch(["moment", "ship", "playing"], () => {
+  view.watch(["moment", "ship", "cell", "event", "playing"], () => {
     clearTimeout(timer);
     if (view.state.playing || (!location.hash && fragment(view) === "#turn=1")) return;
     timer = setTimeout(() => history.replaceState(null, "", fragment(view)), ADDRESS_DELAY);
@@ -70,12 +85,14 @@ function shipsAsJson(game, moment) {
   return JSON.stringify(ships);
 }
 
-/** @type {(game: Game, moment: number) => string} */
-function commandToPlayOn(game, moment) {
-  const path = (game.data.source || "REPLAY").replace(/^-/, "./-");
-  const quoted = /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
-  const bots = game.names.map(() => "BOT").join(" ");
-  return `saltern play --from ${quoted} --turn ${moment + 1} ${bots}`;
+/** @type {(game: Game, moment: number) => HTMLElement} */
+function playOnField({ data: { file, rejection } }, moment) {
+  if (rejection !== null) return el("p", "quiet", `This game cannot be played on: ${rejection}.`);
+  if (file === null) return el("p", "quiet", "To play on from here, open the game's replay file.");
+  const command = `saltern play --from ${file} --turn ${moment + 1}`;
+  const field = copyField("command", "Play on from here", command);
+  field.append(el("small", {}, "The champion takes every seat, unless you add a bot for each."));
+  return field;
 }
 
 /** @type {(id: string, name: string, text: string) => HTMLElement} */
@@ -102,8 +119,12 @@ export function openShare(view) {
   view.seek(moment);
   byId("share-title").textContent = isOver ? "The end of the game" : `Turn ${moment + 1}`;
   fill(byId("share-fields"), [
-    copyField("link", "Link to this turn and ship", location.href.split("#")[0] + fragment(view)),
-    !isOver && copyField("command", "Play on from here", commandToPlayOn(game, moment)),
+    copyField(
+      "link",
+      "Link to this turn and selection",
+      location.href.split("#")[0] + fragment(view),
+    ),
+    !isOver && playOnField(game, moment),
     copyField("snapshot", "Snapshot, for halite --from-snapshot", snapshot(game, moment)),
     copyField("json", "Ships and their orders, as JSON", shipsAsJson(game, moment)),
   ]);

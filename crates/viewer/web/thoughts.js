@@ -3,6 +3,8 @@
 import { byId, checkbox, el, fill, link, typedById } from "#dom";
 import { inCell } from "#drawing";
 import { plural } from "#numbers";
+import { badge } from "#players";
+import { contains, normalised } from "#search";
 
 /** @import { Camera } from "#camera" */
 /** @import { View } from "#view" */
@@ -16,26 +18,34 @@ const CORNER = new Path2D("M-.5-.5H-.12L-.5-.12Z");
 export function mountThoughts(view) {
   const search = typedById("thought-search", HTMLInputElement);
   const fromZero = typedById("from-zero", HTMLInputElement);
-  /** @type {Flog[]} */
+  /** @type {{ log: Flog, author: Author }[]} */
   let logs = [];
-  /** The logs and topics that are switched off. @type {Set<Flog | string>} */
+  /** The authors and topics that are switched off. @type {Set<Author | string>} */
   const hidden = new Set();
 
   const applyFilters = () => {
     if (logs.length === 0) return;
-    const turn = view.state.moment + (fromZero.checked ? 0 : 1);
-    const wanted = search.value.toLowerCase();
-    const remarks = logs
-      .filter((log) => view.state.showThoughts && !hidden.has(log))
-      .flatMap((log) => remarksOf(log, turn))
-      .filter((it) => !hidden.has(it.topic) && it.message.toLowerCase().includes(wanted));
-    view.set({ remarks });
+    const { moment, showThoughts } = view.state;
+    const turn = moment + (fromZero.checked ? 0 : 1);
+    const wanted = normalised(search.value);
+    const all = logs.flatMap(({ log, author }) => remarksOf(log, author, turn));
+    const chosen = all.filter((it) => !hidden.has(it.author) && !hidden.has(it.topic));
+    const found = chosen.filter((it) => !wanted || contains(normalised(it.message), wanted));
+    const remarks = showThoughts ? found : [];
+    const causes = [
+      chosen.length < all.length && "the filters",
+      found.length < chosen.length && `the search for “${search.value.trim()}”`,
+    ].filter(Boolean);
+    const cause = showThoughts ? `by ${causes.join(" and ")}` : "while thoughts are switched off";
+    const count = all.length - remarks.length;
+    const note = `${plural(count, "remark")} on this turn ${count > 1 ? "are" : "is"} hidden ${cause}.`;
+    view.set({ remarks, hiddenRemarks: count > 0 ? note : "" });
   };
   view.watch(["moment", "showThoughts"], applyFilters);
   view.watch(["remarks", "tab"], () => view.state.tab === "thoughts" && listRemarks(view));
   search.oninput = fromZero.onchange = applyFilters;
 
-  /** @type {(text: string, item: Flog | string) => HTMLElement} */
+  /** @type {(text: string, item: Author | string) => HTMLElement} */
   const filter = (text, item) =>
     checkbox(text, true, (shown) => {
       if (shown) hidden.delete(item);
@@ -43,10 +53,10 @@ export function mountThoughts(view) {
       applyFilters();
     });
   return (flogs) => {
-    logs = flogs;
+    logs = flogs.map((log) => ({ log, author: authorOf(log, view.game.names) }));
     const topics = topicsOf(flogs);
     fill(byId("thought-filters"), [
-      ...flogs.map((log) => filter(titleOf(log, view.game.names), log)),
+      ...logs.map(({ author }) => filter(author.name, author)),
       ...(topics.length > 1 ? topics : []).map((topic) => filter(topic || "other", topic)),
     ]);
     byId("tab-thoughts").hidden = byId("thoughts-switch").hidden = false;
@@ -54,19 +64,21 @@ export function mountThoughts(view) {
   };
 }
 
-/** @type {(log: Flog, turn: number) => Remark[]} */
-function remarksOf({ turns, texts }, turn) {
+/** @type {(log: Flog, author: Author, turn: number) => Remark[]} */
+function remarksOf({ turns, texts }, author, turn) {
   const runs = turns[turn] ?? [];
   return Array.from({ length: runs.length / 4 }, (_, index) => {
     const [cell, message, colour, topic] = runs.slice(4 * index, 4 * index + 4);
-    return { cell, message: texts[message], colour: texts[colour], topic: texts[topic] };
+    return { author, cell, message: texts[message], colour: texts[colour], topic: texts[topic] };
   });
 }
 
-/** A log whose name gives its seat is called after the player. @type {(log: Flog, names: string[]) => string} */
-function titleOf({ name }, names) {
-  const seat = name.match(/\.(\d+)\.flog$/) ?? name.match(/^Player (\d+)$/);
-  return (seat && names[Number(seat[1])]) ?? name;
+/** A log's name may give its seat: `game.hlt.2.flog`, `Player 2`, or `hpt as player 2` from a rerun. @type {(log: Flog, names: string[]) => Author} */
+function authorOf({ name }, names) {
+  const own = Number((name.match(/\.(\d+)\.flog$/) ?? name.match(/^Player (\d+)$/))?.[1]);
+  if (own < names.length) return { name: names[own], seat: own };
+  const taken = Number(name.match(/ as player (\d+)$/)?.[1]);
+  return { name, seat: taken < names.length ? taken : null };
 }
 
 /** @type {(flogs: Flog[]) => string[]} */
@@ -85,39 +97,62 @@ function topicsOf(flogs) {
 function listRemarks(view) {
   const place = (/** @type {Remark} */ remark) => BACKGROUND_TOPICS.indexOf(remark.topic);
   const remarks = view.state.remarks.filter((it) => it.message).sort((a, b) => place(a) - place(b));
-  const visit = (/** @type {number} */ cell) => {
-    view.set({ cell });
-    view.reveal(cell);
-  };
-  const rows = remarks.slice(0, LISTED_REMARKS).map((remark) => {
-    const where = link(view.game.place(remark.cell), () => visit(remark.cell));
-    return el("li", {}, where, remarkLine(remark));
-  });
+  const rows = remarks.slice(0, LISTED_REMARKS).map((it) => el("li", {}, remarkLine(it, view)));
   const more = remarks.length - rows.length;
+  const note = hiddenNote(view);
   fill(byId("remarks"), [
+    note && el("li", {}, note),
     ...rows,
     more > 0 && el("li", "quiet", `${plural(more, "more remark")}: search, or hide a topic.`),
-    rows.length === 0 && el("li", "quiet", "No remarks on this turn."),
+    rows.length === 0 && !note && el("li", "quiet", "No remarks on this turn."),
   ]);
 }
 
-/** @type {(remark: Remark) => HTMLElement} */
-export function remarkLine({ message, colour }) {
-  const line = el("div", "remark", message);
+/** @type {(view: View) => Child} */
+export const hiddenNote = ({ state }) =>
+  state.hiddenRemarks && el("p", "quiet", state.hiddenRemarks);
+
+/** A remark with its author, and with a link to its cell if `view` is given. @type {(remark: Remark, view?: View) => HTMLElement} */
+export function remarkLine({ author, cell, message, colour }, view) {
+  const who = author.seat === null ? el("bdi", {}, author.name) : badge(author.seat, author.name);
+  const where = view ? [" at ", link(view.game.place(cell), () => view.visitCell(cell))] : [];
+  const line = el("div", "remark", message, el("small", {}, who, ...where));
   line.style.borderLeftColor = colour;
   return line;
 }
 
-/** @type {(remark: Remark, ship: ShipHistory) => boolean} */
-export function namesShip({ message }, ship) {
-  return [...message.matchAll(/\bship[ #:=]*(\d+)/gi)].some(([, id]) => Number(id) === ship.id);
+/** The remarks that name a ship or lie on its cell: its owner's first, and other players' apart. @type {(view: View, ship: ShipHistory) => Child[]} */
+export function remarksOnShip(view, ship) {
+  const cell = ship.cells[view.state.moment - ship.first];
+  const relevance = (/** @type {Remark} */ it) =>
+    4 * Number(it.author.seat === ship.owner) +
+    2 * Number(namesShip(it, ship)) +
+    Number(it.cell === cell);
+  const remarks = view.state.remarks
+    .filter((it) => it.message && it.topic !== "path" && (it.cell === cell || namesShip(it, ship)))
+    .sort((a, b) => relevance(b) - relevance(a));
+  const others = remarks.filter((it) => isOpponents(it, ship));
+  return [
+    ...remarks.filter((it) => !others.includes(it)).map((it) => remarkLine(it, view)),
+    others.length > 0 && el("h2", "quiet", "Other players' remarks"),
+    ...others.map((it) => remarkLine(it, view)),
+  ];
 }
 
-/** A remark that names the selected ship makes the others fade. @type {(context: Context, camera: Camera) => void} */
+/** @type {(remark: Remark, ship: ShipHistory) => boolean} */
+const isOpponents = ({ author }, ship) => author.seat !== null && author.seat !== ship.owner;
+
+/** @type {(remark: Remark, ship: ShipHistory) => boolean} */
+const namesShip = ({ message }, ship) =>
+  [...message.matchAll(/\bship[ #:=]*(\d+)/gi)].some(([, id]) => Number(id) === ship.id);
+
+/** Its owner's remarks on the selected ship make the others fade. @type {(context: Context, camera: Camera) => void} */
 export function drawRemarks(context, camera) {
   const { game, state } = camera.view;
   const { ship, remarks } = state;
-  const highlighted = new Set(ship ? remarks.filter((remark) => namesShip(remark, ship)) : []);
+  const highlighted = new Set(
+    ship ? remarks.filter((it) => namesShip(it, ship) && !isOpponents(it, ship)) : [],
+  );
   // Many ships' paths cross one cell, and it is drawn once.
   const drawn = new Set();
   for (const remark of [...highlighted, ...remarks]) {

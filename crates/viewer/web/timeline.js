@@ -12,6 +12,8 @@ import { colourOf } from "#players";
 const SPEEDS = [1, 2, 5, 10, 20, 40, 80];
 /** In seconds. After a longer wait, as in a hidden tab, play goes on from where it was. */
 const LONGEST_FRAME = 0.25;
+/** @type {Record<string, Category[]>} */
+const JUMPS = { collision: ["collision", "self"], dropoff: ["dropoff"] };
 
 /** @type {(view: View) => void} */
 export function togglePlay(view) {
@@ -51,7 +53,8 @@ export function mountTimeline(view) {
     showTurn();
   };
   turn.onkeydown = (event) => {
-    if (event.key === "Enter") turn.blur();
+    if (event.key === "Escape") showTurn();
+    if (event.key === "Enter" || event.key === "Escape") turn.blur();
   };
   fill(
     speed,
@@ -64,8 +67,11 @@ export function mountTimeline(view) {
   onClick("play", () => togglePlay(view));
   for (const [name, direction] of Object.entries({ previous: -1, next: 1 })) {
     onClick(`${name}-turn`, () => view.seek(view.state.moment + direction));
-    onClick(`${name}-collision`, () => jump(view, direction, "collision", "self"));
-    onClick(`${name}-dropoff`, () => jump(view, direction, "dropoff"));
+    for (const [kind, categories] of Object.entries(JUMPS)) {
+      const button = typedById(`${name}-${kind}`, HTMLButtonElement);
+      button.onclick = () => jump(view, direction, ...categories);
+      button.disabled = game.eventsOf(...categories).length === 0;
+    }
   }
   view.watch(["moment"], () => {
     scrubber.value = `${view.state.moment}`;

@@ -2,7 +2,11 @@
 // Moment m is the position before turn m + 1. A cell is y * width + x.
 
 interface PageData {
-  source: string;
+  name: string;
+  back: string | null;
+  notes: string[];
+  /** The replay's path as a word of a command line. */
+  file: string | null;
   engine: string;
   snapshotHeader: string;
   seed: number;
@@ -27,7 +31,9 @@ interface PlayerData {
   rank: number;
   score: number;
   bank: number[];
+  /** These two are turns. */
   terminated: number | null;
+  eliminated: number | null;
 }
 
 interface Structure {
@@ -59,7 +65,7 @@ interface GameEvent {
   moment: number;
   cell: number;
   beneficiary: number | null;
-  ships: { id: number; owner: number; cargo: number }[];
+  ships: { id: number | null; owner: number; cargo: number }[];
 }
 
 interface LedgerEntry {
@@ -88,12 +94,26 @@ interface ListedGame {
   label: string;
   size: [number, number];
   seed: number;
-  players: { name: string; rank: number; score: number; fault: string | null }[];
+  players: ListedPlayer[];
   href: string | null;
   problem: string | null;
 }
 
+interface ListedPlayer {
+  name: string;
+  rank: number;
+  score: number;
+  fault: string | null;
+}
+
+/** Who wrote an f-log. */
+interface Author {
+  name: string;
+  seat: number | null;
+}
+
 interface Remark {
+  author: Author;
   cell: number;
   message: string;
   colour: string;
@@ -122,6 +142,7 @@ interface ViewState {
   speed: number;
   ship: ShipHistory | null;
   cell: number | null;
+  /** The event last visited, from which the next is counted. */
   event: GameEvent | null;
   follow: boolean;
   /** The point of the map in the middle of the board. */
@@ -138,4 +159,6 @@ interface ViewState {
   showThoughts: boolean;
   /** The f-logs' remarks on this moment that pass the filters. */
   remarks: Remark[];
+  /** How many do not, and why, or nothing. */
+  hiddenRemarks: string;
 }

@@ -37,6 +37,7 @@ export class View {
       tab: "why",
       showThoughts: true,
       remarks: [],
+      hiddenRemarks: "",
     };
   }
 
@@ -80,15 +81,30 @@ export class View {
   visitShip(ship) {
     const { moment } = this.state;
     if (!isAfloat(ship, moment)) this.seek(clamp(moment, ship.first, lastMomentOf(ship)));
-    this.set({ ship, cell: null, event: null, tab: "inspect" });
+    this.set({ ship, cell: null, tab: "inspect" });
     this.reveal(ship.cells[this.state.moment - ship.first]);
   }
 
   /** Goes to the position just before an event. @param {GameEvent} event */
   visitEvent(event) {
     this.seek(event.moment);
-    this.set({ event, cell: event.cell, follow: false });
+    const { ship } = this.state;
+    const isInvolved = event.ships.some(({ id }) => id === ship?.id);
+    this.set({ event, cell: event.cell, ship: isInvolved ? ship : null, follow: false });
     this.reveal(event.cell);
+  }
+
+  /** Pauses, and selects a cell. @param {number} cell */
+  visitCell(cell) {
+    this.seek(this.state.moment);
+    this.set({ cell, follow: false });
+    this.reveal(cell);
+  }
+
+  /** The selected cell, or else that of the selected ship. @returns {number | undefined} */
+  selectedCell() {
+    const { cell, ship, moment } = this.state;
+    return cell ?? ship?.cells[moment - ship.first];
   }
 
   /** Brings a cell to the middle, unless the whole map is in sight. @param {number} cell */

@@ -2,7 +2,8 @@
 
 import { byId, el, fill, typedById } from "#dom";
 import { signed, whole } from "#numbers";
-import { badge, colourOf } from "#players";
+import { colourOf } from "#players";
+import { verdict } from "#verdict";
 
 /** @import { Game } from "#game" */
 /** @import { View } from "#view" */
@@ -30,7 +31,7 @@ export function mountWaterfall(view) {
   choosers.forEach((chooser, place) => {
     fill(
       chooser,
-      game.names.map((name, seat) => el("option", { value: `${seat}` }, name)),
+      game.shortNames.map((name, seat) => el("option", { value: `${seat}` }, name)),
     );
     chooser.value = `${ranked[place] ?? ranked[0]}`;
     chooser.onchange = update;
@@ -83,19 +84,4 @@ function showGap(game, seats, moment) {
   });
   fill(byId("waterfall"), rows);
   fill(byId("verdict"), verdict(game, seats, steps, moment));
-}
-
-/** @type {(game: Game, seats: number[], steps: Step[], moment: number) => Child[]} */
-function verdict(game, seats, steps, moment) {
-  const { gap } = steps[steps.length - 1];
-  const [leader, other] = (gap < 0 ? seats.toReversed() : seats).map((seat) =>
-    badge(seat, game.names[seat]),
-  );
-  const amount = el("strong", {}, whole(Math.abs(gap)));
-  if (!other) return [leader, " has ", amount, " in the bank."];
-  if (gap === 0) return [leader, " and ", other, " have equal banks."];
-  const [cause] = steps.slice(0, -1).sort((a, b) => (b.gap - a.gap) * gap);
-  const edge = `${whole(Math.abs(cause.gap))} ${cause.sign > 0 ? "more" : "less"}`;
-  const why = `. Its largest edge is “${cause.label}”, with ${edge}.`;
-  return [leader, moment === game.last ? " ends " : " is ", amount, " ahead of ", other, why];
 }

@@ -8,13 +8,9 @@ use std::{
 use anyhow::Context;
 use saltern_formats::output::Guard;
 use saltern_game::State;
-use saltern_viewer::FlogWriter;
+use saltern_viewer::{Flog, FlogWriter};
 
-use crate::{
-    failure::Outcome,
-    options,
-    thoughts::{self, FLOG},
-};
+use crate::{failure::Outcome, options, thoughts};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -28,7 +24,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let bot = options::built_in(&arguments.bot)?;
     let mut guard = Guard::default();
-    let output = arguments.flog.map(|path| guard.claim(&path, FLOG)).transpose()?;
+    let output = arguments.flog.map(|path| guard.claim(&path, Flog::OUTPUT)).transpose()?;
     let file = output.map(|output| output.open()).transpose()?;
     let mut flog = file.map(|file| FlogWriter::new(BufWriter::new(file)));
     let start = |state: &State, me| bot.start(state, me);

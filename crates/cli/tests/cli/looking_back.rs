@@ -149,7 +149,7 @@ fn bad_input_is_named_with_its_cause_and_nothing_is_written() {
         ("view game.json -o p.html --flog bad.flog", "bad.flog: line 3 of the f-log is damaged"),
         ("view game.json -o p.html --flog bot.log", "bot.log: not an f-log"),
         ("view game.json -o game.json", "game.json: it is an input"),
-        ("view . -o game.json", "game.json is no page"),
+        ("view . -o game.json", "game.json: it exists, and is no earlier page"),
         ("view game.json -o nowhere/p.html", "there is no folder nowhere"),
         ("view . --game 9 -o p.html", "there is no game 9 in ."),
         ("rerun game.json --player 2 idle", "game.json: "),

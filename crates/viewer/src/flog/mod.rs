@@ -14,6 +14,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use saltern_formats::output::Kind;
 use saltern_game::{Cell, PlayerId, Torus};
 use serde::Serialize;
 
@@ -46,6 +47,12 @@ pub struct Flog {
 }
 
 impl Flog {
+    /// An f-log as [`FlogWriter`] lays it out.
+    pub const OUTPUT: Kind = Kind {
+        name: "f-log",
+        recognises: |head| head.starts_with(b"[\n{\"t\":") || head == b"[]\n",
+    };
+
     /// An empty log, with the name that the page shows for it.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }

@@ -3,15 +3,19 @@
 //! It comes from the recorded frames and not from the rules, so that any replay can be shown.
 //! *Moment* m is the position before turn m + 1, and the last moment is the end of the game.
 
+use std::path::Path;
+
 use saltern_formats::{
     ENGINE_VERSION,
     replay::{Frame, Replay},
 };
-use saltern_game::{Grid, Halite, PlayerId};
+use saltern_game::{Grid, Halite};
 use serde::Serialize;
 
 use super::{
+    GamePage,
     ledger::{self, LedgerEntry},
+    players::{PlayerData, constants, players, turns},
     ships::{GameEvent, ShipHistory, ShipTracker},
     structures::{Structure, structures},
 };
@@ -19,7 +23,11 @@ use super::{
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct PageData<'a> {
-    source: &'a str,
+    name: &'a str,
+    back: Option<&'a str>,
+    notes: &'a [String],
+    /// The replay's absolute path as a word of a command line, if it has a file.
+    file: Option<String>,
     engine: &'a str,
     snapshot_header: String,
     seed: u32,
@@ -39,28 +47,18 @@ pub(super) struct PageData<'a> {
     rejection: Option<String>,
 }
 
-#[derive(Serialize)]
-struct PlayerData<'a> {
-    name: &'a str,
-    rank: u32,
-    score: Halite,
-    bank: Vec<Halite>,
-    /// The moment at which it failed to play.
-    terminated: Option<usize>,
-}
-
 impl<'a> PageData<'a> {
-    pub fn new(replay: &'a Replay, source: &'a str) -> Self {
+    pub fn new(page: &'a GamePage<'_>) -> Self {
+        let replay = page.replay;
         let (torus, seed) = (replay.production_map.torus(), replay.map_generator_seed);
         let (width, height) = (torus.width(), torus.height());
-        let constants = replay.constants().ok().filter(|it| it.check().is_ok()).unwrap_or_default();
-        let players: Vec<_> =
-            PlayerId::all(replay.players.len()).map(|id| player_data(replay, id)).collect();
+        let constants = constants(replay);
+        let players = players(replay);
         let structures = structures(replay);
 
         let mut halite = first_halite(replay);
         let first = halite.values().to_vec();
-        let mut tracker = ShipTracker::new(constants, torus, &structures, &replay.full_frames[1]);
+        let mut tracker = ShipTracker::new(replay, constants, &structures);
         let mut changes = Vec::new();
         for (moment, [frame, next]) in turns(replay).enumerate() {
             tracker.follow(moment, frame, next, &halite);
@@ -72,7 +70,10 @@ impl<'a> PageData<'a> {
             Err(rejection) => (Vec::new(), Some(rejection.to_string())),
         };
         Self {
-            source,
+            name: &page.name,
+            back: page.back.as_deref(),
+            notes: &page.notes,
+            file: page.file.as_deref().and_then(command_word),
             engine: &replay.engine_version,
             // The official engine wants as many players as the header says, and ignores the generator.
             snapshot_header: format!(
@@ -96,9 +97,8 @@ impl<'a> PageData<'a> {
     }
 }
 
-/// Each turn's frame, with the next, which has the ships that the turn left.
-fn turns(replay: &Replay) -> impl Iterator<Item = [&Frame; 2]> {
-    replay.full_frames[1..].windows(2).map(|pair| [&pair[0], &pair[1]])
+fn command_word(file: &Path) -> Option<String> {
+    Some(saltern_referee::quote(std::path::absolute(file).ok()?.to_str()?))
 }
 
 fn first_halite(replay: &Replay) -> Grid<Halite> {
@@ -118,26 +118,4 @@ fn apply(frame: &Frame, halite: &mut Grid<Halite>) -> Vec<i64> {
         }
     }
     changes
-}
-
-fn player_data(replay: &Replay, id: PlayerId) -> PlayerData<'_> {
-    let (player, result) =
-        (&replay.players[id.index()], &replay.game_statistics.player_statistics[id.index()]);
-    let before_moments = &replay.full_frames[..replay.full_frames.len() - 1];
-    let bank = |frame: &Frame| frame.energy.get(id.0).copied().unwrap_or(player.energy);
-    let mut bank: Vec<_> = before_moments.iter().map(bank).collect();
-    // A bot that failed to start has lost its bank by the first turn.
-    bank[0] = player.energy;
-    // In a strict abort no one has moves, yet the survivors count as alive to the end.
-    let is_out = |[frame, _]: [&Frame; 2]| {
-        frame.moves.get(id.0).is_none()
-            && result.last_turn_alive < replay.game_statistics.number_turns
-    };
-    PlayerData {
-        name: &player.name,
-        rank: result.rank,
-        score: result.final_production,
-        bank,
-        terminated: turns(replay).position(is_out),
-    }
 }

@@ -2,6 +2,7 @@
 
 mod data;
 mod ledger;
+pub(crate) mod players;
 mod ships;
 mod structures;
 #[cfg(test)]
@@ -72,9 +73,8 @@ impl<'a> GamePage<'a> {
     pub(crate) fn data_blocks(&self, suffix: &str) -> Markup {
         let torus = self.replay.production_map.torus();
         let flogs: Vec<_> = self.flogs.iter().map(|flog| flog.for_page(torus)).collect();
-        let source = self.file.as_ref().map_or(self.name.clone(), |it| it.display().to_string());
         html! {
-            (data_block(&format!("game{suffix}"), &PageData::new(self.replay, &source)))
+            (data_block(&format!("game{suffix}"), &PageData::new(self)))
             @if !flogs.is_empty() { (data_block(&format!("thoughts{suffix}"), &flogs)) }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use saltern_formats::replay::{EventRecord, Frame, MoveRecord, ShipRecord};
+use saltern_formats::replay::{EventRecord, Frame, MoveRecord, Replay, ShipRecord};
 use saltern_game::{Cell, Command, Constants, Grid, Halite, ShipId, Torus};
 use serde::Serialize;
 
@@ -50,7 +50,8 @@ enum EventKind {
 
 #[derive(Serialize)]
 struct InvolvedShip {
-    id: i64,
+    /// Engines before 1.1.6 gave none to a ship that sank as it was spawned.
+    id: Option<i64>,
     owner: u8,
     cargo: Halite,
 }
@@ -60,6 +61,8 @@ pub(super) struct ShipTracker {
     torus: Torus,
     /// The owner of the structure on a cell, and the first moment at which it stands.
     structures: HashMap<usize, (u8, usize)>,
+    /// By seat.
+    shipyards: Vec<Cell>,
     histories: Vec<ShipHistory>,
     events: Vec<GameEvent>,
     /// The ships of the latest moment by id, with the indices of their histories.
@@ -67,16 +70,13 @@ pub(super) struct ShipTracker {
 }
 
 impl ShipTracker {
-    pub fn new(
-        constants: Constants,
-        torus: Torus,
-        structures: &[Structure],
-        first: &Frame,
-    ) -> Self {
+    pub fn new(replay: &Replay, constants: Constants, structures: &[Structure]) -> Self {
+        let torus = replay.production_map.torus();
+        let shipyards = replay.players.iter().map(|it| it.factory_location).collect();
         let structures = structures.iter().map(|it| (it.cell, (it.owner, it.since))).collect();
         let (histories, events, afloat) = Default::default();
-        let mut all = Self { constants, torus, structures, histories, events, afloat };
-        all.record_ships(0, first);
+        let mut all = Self { constants, torus, structures, shipyards, histories, events, afloat };
+        all.record_ships(0, &replay.full_frames[1]);
         all
     }
 
@@ -167,10 +167,12 @@ impl ShipTracker {
         frame: &Frame,
         halite: &Grid<Halite>,
     ) {
+        let spawn = self.unrecorded_spawn(event, frame);
+        let cell = spawn.map_or(event.cell(), |(_, cell)| cell);
         let (kind, ids, beneficiary) = match event {
             EventRecord::Spawn { .. } => return,
-            EventRecord::Shipwreck { cell, ships } => {
-                (EventKind::Wreck, &ships[..], self.structure_owner(*cell, moment + 1))
+            EventRecord::Shipwreck { ships, .. } => {
+                (EventKind::Wreck, &ships[..], self.structure_owner(cell, moment + 1))
             }
             EventRecord::Construct { ship, owner, .. } => {
                 (EventKind::Dropoff, &[*ship][..], Some(owner.0))
@@ -185,21 +187,40 @@ impl ShipTracker {
                 ships.extend(spawned_in(id, frame));
                 continue;
             };
-            let cargo = self.cargo_at(event.cell(), &ship, halite);
+            let cargo = self.cargo_at(cell, &ship, halite);
             let history = &mut self.histories[index];
             history.fate = Some(self.events.len());
             if beneficiary == Some(history.owner) && cargo > 0 {
                 history.deliveries.push((moment, cargo));
             }
-            ships.push(InvolvedShip { id: id.0, owner: history.owner, cargo });
+            ships.push(InvolvedShip { id: Some(id.0), owner: history.owner, cargo });
         }
+        ships.extend(spawn.map(|(owner, _)| InvolvedShip { id: None, owner, cargo: 0 }));
         self.events.push(GameEvent {
             kind,
             moment,
-            cell: self.torus.index(event.cell()),
+            cell: self.torus.index(cell),
             beneficiary,
             ships,
         });
+    }
+
+    /// The seat and the shipyard of the spawn that sank a lone ship. Engines before 1.1.6 leave the
+    /// new ship out of such a wreck, and 1.0 also gives it a wrong cell.
+    fn unrecorded_spawn(&self, event: &EventRecord, frame: &Frame) -> Option<(u8, Cell)> {
+        let EventRecord::Shipwreck { ships, .. } = event else { return None };
+        let [id] = ships[..] else { return None };
+        let from = self.afloat.get(&id.0)?.1.cell();
+        let spawns = |seat: &u8| {
+            frame
+                .moves
+                .get(*seat)
+                .is_some_and(|it| it.contains(&MoveRecord::Command(Command::Spawn)))
+        };
+        (0..)
+            .zip(self.shipyards.iter().copied())
+            .filter(|(seat, cell)| spawns(seat) && self.torus.distance(from, *cell) <= 1)
+            .min_by_key(|&(_, cell)| cell != event.cell())
     }
 
     /// What `ship` has left when it gets to `cell`, which is its own or a neighbour.
@@ -218,7 +239,7 @@ impl ShipTracker {
 fn spawned_in(id: ShipId, frame: &Frame) -> Option<InvolvedShip> {
     frame.events.iter().find_map(|event| match *event {
         EventRecord::Spawn { ship, owner, cargo, .. } if ship == id => {
-            Some(InvolvedShip { id: id.0, owner: owner.0, cargo })
+            Some(InvolvedShip { id: Some(id.0), owner: owner.0, cargo })
         }
         _ => None,
     })

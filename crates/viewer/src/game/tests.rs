@@ -23,7 +23,7 @@ fn replay(drawing: &str, turns: &[[&[Command]; 2]]) -> Replay {
 }
 
 fn page_data(replay: &Replay) -> Value {
-    serde_json::to_value(PageData::new(replay, "game.hlt")).unwrap()
+    serde_json::to_value(PageData::new(&GamePage::new(replay))).unwrap()
 }
 
 fn trip() -> Replay {
@@ -67,7 +67,7 @@ fn a_terminated_player_is_marked() {
     let data = page_data(&replay("A a/9 B", &[[&[], &[]], [&[Construct(ShipId(9))], &[]]]));
     assert_eq!(
         [&data["players"][0]["terminated"], &data["players"][1]["terminated"]],
-        [&json!(1), &Value::Null]
+        [&json!(2), &Value::Null]
     );
 }
 
@@ -100,7 +100,7 @@ fn no_changed_number_in_a_readable_replay_causes_a_panic() {
         }
         for number in [0, 1, i64::MAX, i64::MIN] {
             if let Ok(replay) = Replay::from_bytes(format!("{head}{number}{rest}").as_bytes()) {
-                PageData::new(&replay, "");
+                PageData::new(&GamePage::new(&replay));
                 shown += 1;
             }
         }

@@ -1,19 +1,14 @@
 //! Handing a page to the user's browser.
 
-use std::{ffi::OsStr, io::Write};
+use std::ffi::OsStr;
 
-use saltern_viewer::GamePage;
+use saltern_viewer::{GamePage, write_temporary};
 
 use crate::failure::{Failure, Outcome};
 
-/// Writes the page to a temporary file, which stays so that its links keep working, and opens it.
+/// Writes the page to a temporary file and opens it.
 pub(crate) fn show(page: &GamePage<'_>) -> Outcome {
-    let written = tempfile::Builder::new().prefix("saltern-").suffix(".html").tempfile().and_then(
-        |mut file| {
-            file.write_all(page.to_html().as_bytes())?;
-            Ok(file.keep()?.1)
-        },
-    );
+    let written = write_temporary(&std::env::temp_dir(), &page.to_html());
     let path = written.map_err(|cause| Failure::run(format!("cannot write the page: {cause}")))?;
     note!("Page: {}", path.display());
     open(path.as_os_str());

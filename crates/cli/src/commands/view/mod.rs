@@ -4,7 +4,6 @@ mod browser;
 mod database;
 
 use std::{
-    ffi::OsStr,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -12,12 +11,13 @@ use std::{
 use anyhow::Context;
 use indicatif::ProgressBar;
 use saltern_arena::Archive;
-use saltern_viewer::{GameList, GamePage, GameSource, LoadedGame, ReplayFolder, Server};
-
-use crate::{
-    failure::{Failure, Outcome},
-    output::{self, printable},
+use saltern_formats::{
+    files::printable,
+    output::{Guard, Output},
 };
+use saltern_viewer::{GameList, GamePage, GameSource, LoadedGame, PAGE, ReplayFolder, Server};
+
+use crate::failure::{Failure, Outcome};
 pub(crate) use browser::show;
 
 #[derive(clap::Args)]
@@ -40,10 +40,8 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let Arguments { path, output, flog, game, port } = arguments;
-    if let Some(file) = &output {
-        output::check_file(file, flog.iter().chain([&path]))?;
-        check_page(file)?;
-    }
+    let mut guard = Guard::new(flog.iter().chain([&path]));
+    let output = output.map(|file| guard.claim(&file, PAGE)).transpose()?;
     let title = path.display().to_string();
     let game = match (source(&path), game) {
         (None, None) => LoadedGame::read(&path)?,
@@ -56,10 +54,10 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         (Some(_), None) if !flog.is_empty() => {
             return Err(Failure::input("--flog needs one game: name a replay, or add --game"));
         }
-        (Some(source), None) => return list(title, source, output.as_deref(), port.unwrap_or(0)),
+        (Some(source), None) => return list(title, source, output, port.unwrap_or(0)),
     };
     let mut page = if flog.is_empty() {
-        game.page()?
+        game.page()
     } else {
         GamePage::of_file(&game.replay, game.file.as_deref())
     };
@@ -67,10 +65,13 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         page.read_flog(path).with_context(|| path.display().to_string())?;
     }
     page.notes.iter().for_each(|note| note!("warning: {}", printable(note)));
-    output.map_or_else(|| show(&page), |file| output::write_file(&file, page.to_html().as_bytes()))
+    output.map_or_else(
+        || show(&page),
+        |file| file.write(page.to_html().as_bytes()).map_err(Failure::run),
+    )
 }
 
-fn list(title: String, source: Box<dyn GameSource>, output: Option<&Path>, port: u16) -> Outcome {
+fn list(title: String, source: Box<dyn GameSource>, output: Option<Output>, port: u16) -> Outcome {
     let spinner = ProgressBar::new_spinner().with_message("Reading the games");
     spinner.enable_steady_tick(Duration::from_millis(100));
     let games = source.list()?;
@@ -86,7 +87,7 @@ fn list(title: String, source: Box<dyn GameSource>, output: Option<&Path>, port:
     if list.problems() > 0 {
         note!("warning: {} of {count} games cannot be opened; the list says why", list.problems());
     }
-    output::write_file(file, page.as_bytes())
+    file.write(page.as_bytes()).map_err(Failure::run)
 }
 
 fn serve(title: String, source: Box<dyn GameSource>, port: u16) -> Outcome {
@@ -97,17 +98,6 @@ fn serve(title: String, source: Box<dyn GameSource>, port: u16) -> Outcome {
     note!("Reload the list to see new games. Ctrl-C stops.");
     browser::open(address.as_ref());
     server.run().map_err(Failure::run)
-}
-
-/// A slip such as `-o *.hlt` must not cost a replay.
-fn check_page(file: &Path) -> Outcome {
-    let is_page = |end: &OsStr| end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm");
-    let has_data = file.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
-    if has_data && !file.extension().is_some_and(is_page) {
-        let name = file.display();
-        return Err(Failure::input(format!("{name} is no page, and would be written over")));
-    }
-    Ok(())
 }
 
 fn source(path: &Path) -> Option<Box<dyn GameSource>> {

@@ -1,0 +1,145 @@
+// The list of the games in a folder or a database.
+
+import assert from "node:assert/strict";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { scenario } from "./scenario.js";
+import {
+  FOLDER,
+  GAMES,
+  illegibleTexts,
+  PHONE,
+  pageOf,
+  play,
+  saltern,
+  scripted,
+  serve,
+  visit,
+} from "./support.js";
+
+const LONG = "MyVeryLongExperimentalBot_v12";
+const winner = (name) => scripted(name);
+const loser = (name) => scripted(name, "g");
+mkdirSync(join(FOLDER, "games"));
+play("games/1 copies.json", [winner("hpt"), loser("rival"), loser("hpt"), loser("rival")]);
+play("games/2 <b>.json", [loser("hpt"), winner("hpt@new.toml")], { seed: 32011 });
+play("games/3.json", [loser("hpt@new.toml"), winner("my bot")], { seed: 320110 });
+play("games/4.json", [loser("my bot"), winner(LONG)]);
+play("games/5 solo.json", [scripted("hpt", "g", "exit")]);
+const torn = readFileSync(join(GAMES, "swap.hlt")).subarray(0, 99);
+writeFileSync(join(FOLDER, "games/6 torn.hlt"), torn);
+const WRITTEN = pageOf("games", "list");
+
+const numbers = async (page) =>
+  (await page.locator(".listing > :first-child").allInnerTexts()).join(" ");
+
+async function checkSearches(page, searches) {
+  for (const [search, expected] of Object.entries(searches)) {
+    await page.fill("#search", search);
+    assert.equal(await numbers(page), expected, search);
+  }
+}
+
+scenario("a search finds what the list shows, and a bot's own losses", WRITTEN, async (it) => {
+  await checkSearches(it.page, {
+    "lost:hpt": "2 5",
+    "lost:hpt 4p": "",
+    "won:hpt": "1",
+    "lost:rival 4p": "1",
+    "lost:HPT@new.toml": "3",
+    "lost:my bot": "4",
+    'won:"my bot" 2p': "3",
+    "lost:riv": "1",
+    "16 × 16 2p": "2 3 4",
+    "16x16 1p": "5",
+    "seed 32011": "2",
+    "5,000": "1 2 3 4",
+    terminated: "5",
+    "cannot be opened": "6",
+    "32 × 32": "",
+  });
+  assert.equal(await it.text("#listings"), "No game matches “32 × 32”.");
+  assert.equal(await it.text("#facts"), "0 of 6 games");
+});
+
+for (const [kind, address] of Object.entries({
+  written: WRITTEN,
+  served: (t) => serve(t, "games"),
+})) {
+  scenario(`a ${kind} list keeps its search and order`, address, async ({ page, text }) => {
+    await page.fill("#search", "hpt 2p");
+    await page.selectOption("#order", "last");
+    await page.getByText("<b>.json").click();
+    await page.locator("#board").waitFor();
+    assert.equal(await page.title(), "hpt vs hpt@new.toml · Saltern");
+    for (const act of [() => page.click("#back"), () => page.reload()]) {
+      await act();
+      await page.locator(".listing").first().waitFor();
+      assert.equal(await numbers(page), "3 2");
+      assert.equal(await text("#facts"), "2 of 6 games");
+    }
+  });
+
+  scenario(`a ${kind} list says why a game cannot open`, address, async (it) => {
+    const { page, text, problems } = it;
+    assert.match(await text("div.listing"), /torn\.hlt\s+Cannot be opened: .*truncated/);
+    await page.goto(`${page.url()}?game=6`);
+    await page.locator("#problem").waitFor();
+    assert.match(await text("#problem"), /cannot be opened: .*truncated/);
+    if (kind === "served") {
+      assert.match(problems.pop(), /404/);
+      await page.click("#back");
+    }
+    await page.getByText("4.json").waitFor();
+  });
+}
+
+for (const [width, options] of [
+  [320, PHONE],
+  [1366, {}],
+]) {
+  const check = async ({ page, text }) => {
+    assert.deepEqual(await page.evaluate(illegibleTexts), []);
+    const isCut = (name) => name.scrollWidth > name.clientWidth;
+    assert.equal(await page.getByText(LONG).evaluate(isCut), false);
+    assert.match(await text(".listing:nth-child(5)"), /terminated: on turn 2/);
+  };
+  const device = { ...options, viewport: { width, height: 700 } };
+  scenario(`long names and crashes show in a list ${width} wide`, WRITTEN, check, device);
+}
+
+function serveGrowing(t) {
+  mkdirSync(join(FOLDER, "growing"));
+  copyFileSync(join(FOLDER, "games/3.json"), join(FOLDER, "growing/m.json"));
+  return serve(t, "growing");
+}
+
+scenario("new files leave the numbers that --game takes", serveGrowing, async ({ page, text }) => {
+  await setTimeout(1100);
+  copyFileSync(join(FOLDER, "games/4.json"), join(FOLDER, "growing/a.json"));
+  await visit(page, page.url());
+  assert.match(await text("#listings"), /^1\s+m.json.*\b2\s+a.json/s);
+  for (const [number, name] of Object.entries({ 1: "m.json", 2: "a.json" })) {
+    await visit(page, pageOf("growing", `game-${number}`, "--game", number));
+    assert.equal(await text("#source"), name);
+  }
+});
+
+function serveArena(t) {
+  const arena = (bot, flags) =>
+    saltern("arena", bot, "random", ...`--players 2 --sizes 16 --db arena.db ${flags}`.split(" "));
+  arena("hungarian", "--games 2");
+  arena("yes ''", "--games 2 --no-timeout --keep all");
+  rmSync(join(FOLDER, "replays"), { recursive: true });
+  return serve(t, "arena.db");
+}
+
+scenario("a database lists its runs, and opens the games that it can", serveArena, async (it) => {
+  const { page, text } = it;
+  await checkSearches(page, { "run 2": "3 4", "run 1 game 2": "2" });
+  const listed = await text(".result.won");
+  await page.click(".listing");
+  await page.locator("#board").waitFor();
+  assert.ok((await text("#scores")).includes(listed.match(/[\d,]+$/)[0]), listed);
+});
