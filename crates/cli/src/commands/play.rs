@@ -19,7 +19,7 @@ use crate::{
     failure::{Failure, Outcome},
     options::{self, LimitArguments},
     output::printable,
-    thoughts::{FLOG, Listener},
+    thoughts::Listener,
 };
 
 #[derive(clap::Args)]
@@ -82,7 +82,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let inputs = || Guard::new(arguments.from.iter().chain(&arguments.constants));
     if arguments.thoughts && !destination.is_dir() {
         for seat in opening.state.player_ids() {
-            inputs().claim(&Flog::path_beside(destination, seat), FLOG)?;
+            inputs().claim(&Flog::path_beside(destination, seat), Flog::OUTPUT)?;
         }
     }
     let mut options = Options::default();
@@ -115,7 +115,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let path = saved?;
     if let Some(path) = &path {
         for (&seat, flog) in &listener.0 {
-            let file = inputs().claim(&Flog::path_beside(path, seat), FLOG);
+            let file = inputs().claim(&Flog::path_beside(path, seat), Flog::OUTPUT);
             file.and_then(|file| file.write(&flog.to_bytes())).map_err(Failure::run)?;
         }
     }

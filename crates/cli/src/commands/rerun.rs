@@ -76,7 +76,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let mut claim =
         |file: &Option<PathBuf>, kind| file.as_ref().map(|it| guard.claim(it, kind)).transpose();
     let (input, flog) =
-        (claim(&arguments.input, BOT_INPUT)?, claim(&arguments.flog, thoughts::FLOG)?);
+        (claim(&arguments.input, BOT_INPUT)?, claim(&arguments.flog, Flog::OUTPUT)?);
     if let Some(input) = input {
         input.write(&saltern_referee::bot_input(&recording, seat)).map_err(Failure::run)?;
     }
