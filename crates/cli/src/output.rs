@@ -54,7 +54,3 @@ pub(crate) fn check_file<'a>(
     }
 }
 
-pub(crate) fn write_file(file: &Path, bytes: &[u8]) -> Outcome {
-    files::replace(file, bytes)
-        .map_err(|cause| Failure::run(format!("cannot write {}: {cause}", file.display())))
-}
