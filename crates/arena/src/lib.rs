@@ -27,6 +27,8 @@ pub mod report;
 mod schedule;
 pub mod stats;
 mod store;
+mod summary;
+mod tally;
 
 pub use arena::{Arena, Event, Storage};
 pub use bots::{Contender, Player, placeholders, players, tell_apart};
@@ -36,10 +38,11 @@ pub use executor::{Executor, Threads, Work};
 pub use job::{Fault, Finish, Job, Keep, Played, Rules};
 pub use pipeline::{Course, Pipeline};
 pub use plan::{Fill, Format, Pairing, Plan};
-pub use report::Summary;
-pub use schedule::map_seed;
-pub use stats::{Measure, Sprt, Tally};
+pub use schedule::{Lineups, default_games, map_seed};
+pub use stats::{Measure, Sprt};
 pub use store::{Archive, ExportFormat, Placing, Store, StoredGame, StoredSeat, Trial};
+pub use summary::Summary;
+pub use tally::Tally;
 
 /// The version, and a fingerprint of the rules and the built-in bots. Where it is the same, a [`Job`]
 /// gives the same game.

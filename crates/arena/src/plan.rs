@@ -1,15 +1,16 @@
 //! What a run is asked to play.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Contender, Rules, Sprt,
+    bots::Description,
     error::{Result, require},
-    schedule,
 };
 
 const MAX_BOTS: usize = 256;
-const LONGEST_ROUND: u64 = 2000;
 
 /// What a run is asked to play.
 #[derive(Clone, Debug)]
@@ -45,17 +46,6 @@ impl Plan {
         }
     }
 
-    /// The fewest games, from `at_least` up, that treat all bots alike. Where a round of all tables
-    /// is very long, only each map's games are kept whole.
-    pub fn whole_rounds(&self, at_least: u64) -> Result<u64> {
-        let settings = self.settings()?;
-        let counts = || self.format.players.iter().copied();
-        let turn: u64 = counts().map(|players| settings.group_size(players) as u64).sum();
-        let tables = counts().map(|players| schedule::table_count(&settings, players)).max();
-        let round = Some(turn * tables.unwrap_or(1)).filter(|&round| round <= LONGEST_ROUND);
-        Ok(at_least.next_multiple_of(round.unwrap_or(turn)))
-    }
-
     pub(crate) fn settings(&self) -> Result<Settings> {
         let count = self.bots.len();
         require((1..=MAX_BOTS).contains(&count), format!("there must be 1 to {MAX_BOTS} bots"))?;
@@ -64,15 +54,38 @@ impl Plan {
             "one bot can only play alone: add another",
         )?;
         require(count > 1 || self.sprt.is_none(), "a sequential test needs two bots")?;
+        require(
+            self.pairing != Pairing::Paired || (count > 2 && !self.format.players.contains(&1)),
+            "two versions are compared against at least one opponent, in games of 2 or 4 players",
+        )?;
         self.format.check()?;
         self.sprt.as_ref().map_or(Ok(()), Sprt::check)?;
+        let twins = self.twins();
+        let is_unchanged = self.sprt.is_none() && (count <= 2 || self.format.players == [1]);
         Ok(Settings {
             names: self.bots.iter().map(|bot| bot.player.name.clone()).collect(),
             pairing: self.pairing,
             format: self.format.clone(),
             one_game_per_seed: self.one_game_per_seed,
             sprt: self.sprt,
+            twins,
+            revision: u32::from(!is_unchanged),
         })
+    }
+
+    /// Each built-in bot that repeats an earlier one in all but its name, and the first of those.
+    fn twins(&self) -> BTreeMap<usize, usize> {
+        let unnamed = |bot: &Contender| Description {
+            name: String::new(),
+            ..Description::from(bot.player.clone())
+        };
+        let bots: Vec<_> = self.bots.iter().map(unnamed).collect();
+        let built_in = bots.iter().enumerate().filter(|(_, bot)| bot.parameters.is_some());
+        built_in
+            .filter_map(|(place, bot)| {
+                Some((place, bots[..place].iter().position(|it| it == bot)?))
+            })
+            .collect()
     }
 }
 
@@ -84,21 +97,33 @@ pub(crate) struct Settings {
     pub format: Format,
     pub one_game_per_seed: bool,
     pub sprt: Option<Sprt>,
+    /// Built-in bots that are the same as an earlier one, by their places in `names`.
+    #[serde(default)]
+    pub twins: BTreeMap<usize, usize>,
+    /// Raised for the runs whose schedule or stopping rule changes, so that none resumes under another.
+    #[serde(default)]
+    pub revision: u32,
 }
 
 impl Settings {
     /// Whether the run asks how good its first bot is, and not which is best.
     pub fn is_about_first_bot(&self) -> bool {
-        self.names.len() <= 2 || self.pairing == Pairing::Gauntlet || self.sprt.is_some()
+        self.names.len() <= 2 || self.fixed_bots() > 0 || self.sprt.is_some()
+    }
+
+    /// How many of the first bots play on every map.
+    pub fn fixed_bots(&self) -> usize {
+        match self.pairing {
+            Pairing::RoundRobin | Pairing::Ladder => 0,
+            Pairing::Gauntlet => 1,
+            Pairing::Paired => 2,
+        }
     }
 
     /// The games on one map.
     pub fn group_size(&self, players: usize) -> usize {
-        match players {
-            1 => self.names.len(),
-            _ if self.one_game_per_seed => 1,
-            _ => players,
-        }
+        let rotations = if self.one_game_per_seed { 1 } else { players };
+        if players == 1 { self.names.len() } else { rotations * self.fixed_bots().max(1) }
     }
 }
 
@@ -111,8 +136,10 @@ pub enum Pairing {
     RoundRobin,
     /// The first bot is in every game.
     Gauntlet,
-    /// Bots meet whose order is most in doubt.
+    /// Everyone plays equally often, against those whose ratings are closest.
     Ladder,
+    /// The first two bots never meet. Each plays the others, on the same maps and in the same seats.
+    Paired,
 }
 
 /// How bots fill four seats.

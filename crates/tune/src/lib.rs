@@ -3,5 +3,8 @@
 mod study;
 mod tuner;
 
-pub use study::{Comparison, Study};
-pub use tuner::{Choice, Event, Findings, Method, Objective, Tuner, Tuning};
+pub use study::{Study, StudyResults};
+pub use tuner::{
+    Method, Objective, ParameterChoice, Tuner, Tuning, TuningEvent, TuningFiles, TuningOutputs,
+    TuningResults,
+};

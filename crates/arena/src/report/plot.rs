@@ -1,141 +1,176 @@
 //! Line and scatter plots as SVG.
 
-use std::fmt::Write;
+use std::{error::Error, ops::Range};
 
-use super::html::escape;
+use maud::{Markup, PreEscaped, Render, html};
+use plotters::prelude::*;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart, and a grey.
-const COLOURS: [&str; 8] =
-    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#b8a800", "#888888"];
-/// The edges of the plotted area, in a picture of 440 by 250.
-const LEFT: f64 = 56.0;
-const RIGHT: f64 = 420.0;
-const TOP: f64 = 10.0;
-const BOTTOM: f64 = 210.0;
+const COLOURS: [u32; 8] =
+    [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0xb8a800, 0x888888];
+const GREY: RGBColor = RGBColor(0x88, 0x88, 0x88);
+const SIZE: (u32, u32) = (400, 260);
 
-#[derive(Default)]
+/// A figure with its title, legend and key. It shows nothing unless a curve has two points.
+#[derive(Clone, Debug, Default)]
 pub struct Plot {
+    /// It stands above the figure.
     pub title: String,
-    pub x_label: &'static str,
+    /// What the lines and bands mean. It stands below.
+    pub key: String,
+    /// The labels of the horizontal and the vertical axis.
+    pub axes: [String; 2],
+    /// The later are drawn on top.
     pub curves: Vec<Curve>,
     /// The heights of dashed lines.
     pub marks: Vec<f64>,
+    /// Heights that the vertical axis must reach, so that several plots can share a scale.
+    pub span: Vec<f64>,
 }
 
-#[derive(Default)]
+/// Points in one colour.
+#[derive(Clone, Debug, Default)]
 pub struct Curve {
     /// For the legend, unless it is empty.
     pub name: String,
+    /// From 0 to [`Plot::MOST_CURVES`], after which the colours repeat.
+    pub colour: usize,
+    /// How they are drawn.
+    pub stroke: Stroke,
+    /// As x and y.
     pub points: Vec<(f64, f64)>,
-    /// The outline of a shaded area.
-    pub shade: Vec<(f64, f64)>,
-    /// Whether the points stand alone, with no line between them.
-    pub scattered: bool,
+}
+
+/// How a [`Curve`] is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stroke {
+    /// A line through the points.
+    #[default]
+    Line,
+    /// A dot at each.
+    Dots,
+    /// The area that they enclose, shaded.
+    Area,
 }
 
 impl Curve {
-    pub fn through(name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        Self { name: name.to_owned(), points: points.into_iter().collect(), ..Self::default() }
+    /// Without a name, in the first colour.
+    pub fn new(stroke: Stroke, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self { stroke, points: points.into_iter().collect(), ..Self::default() }
     }
 
-    pub fn dots(name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        Self { scattered: true, ..Self::through(name, points) }
+    /// The area between a low and a high value at each x.
+    pub fn band(intervals: impl IntoIterator<Item = (f64, (f64, f64))>) -> Self {
+        let ends = intervals.into_iter().map(|(x, (low, high))| ((x, low), (x, high)));
+        let (lows, highs): (Vec<_>, Vec<_>) = ends.unzip();
+        Self::new(Stroke::Area, lows.into_iter().chain(highs.into_iter().rev()))
+    }
+
+    /// With a name for the legend, and a colour.
+    #[must_use]
+    pub fn named(self, name: &str, colour: usize) -> Self {
+        Self { name: name.to_owned(), colour, ..self }
+    }
+
+    fn rgb(&self) -> u32 {
+        COLOURS[self.colour % COLOURS.len()]
     }
 }
 
 impl Plot {
+    /// How many colours there are.
     pub const MOST_CURVES: usize = COLOURS.len();
 
-    /// `None` if there is no line to draw.
-    pub fn to_html(&self) -> Option<String> {
-        self.curves.iter().find(|curve| curve.points.len() > 1)?;
-        let points = || self.curves.iter().flat_map(|it| it.points.iter().chain(&it.shade));
-        let x = Axis::new(points().map(|point| point.0), LEFT, RIGHT);
-        let y = Axis::new(points().map(|point| point.1).chain(self.marks.clone()), BOTTOM, TOP);
-        let title = escape(&self.title);
-        let mut svg = format!(
-            r#"<figure><figcaption>{title}</figcaption><svg viewBox="0 0 440 250" role="img" aria-label="{title}">"#
-        );
-        let across = |class: &str, at: f64| {
-            format!(r#"<line class="{class}" x1="{LEFT}" x2="{RIGHT}" y1="{at:.1}" y2="{at:.1}"/>"#)
-        };
-        let text = |x: f64, y: f64, anchor: &str, text: &str| {
-            format!(r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}">{text}</text>"#)
-        };
-        for (at, label) in y.ticks() {
-            svg += &(across("grid", at) + &text(LEFT - 6.0, at + 4.0, "end", &label));
-        }
-        svg.extend(x.ticks().map(|(at, label)| text(at, BOTTOM + 16.0, "middle", &label)));
-        svg += &text((LEFT + RIGHT) / 2.0, BOTTOM + 34.0, "middle", self.x_label);
-        svg.extend(self.marks.iter().map(|&mark| across("mark", y.place(mark))));
+    /// A plot without marks.
+    pub fn new(title: impl Into<String>, axes: [&str; 2], curves: Vec<Curve>, key: &str) -> Self {
+        let (title, axes, key) = (title.into(), axes.map(str::to_owned), key.to_owned());
+        Self { title, key, axes, curves, ..Self::default() }
+    }
 
-        let path = |points: &[(f64, f64)]| -> String {
-            points.iter().map(|it| format!("{:.1},{:.1} ", x.place(it.0), y.place(it.1))).collect()
-        };
-        let mut legend = String::new();
-        for (curve, colour) in self.curves.iter().zip(COLOURS) {
-            let (shade, line) = (path(&curve.shade), path(&curve.points));
-            let _ = write!(svg, r#"<polygon fill="{colour}" points="{shade}"/>"#);
-            let _ = if curve.scattered {
-                let dots: String = line.split_whitespace().map(|at| format!("M{at}h0")).collect();
-                write!(svg, r#"<path class="dots" stroke="{colour}" d="{dots}"/>"#)
-            } else {
-                write!(svg, r#"<polyline stroke="{colour}" points="{line}"/>"#)
-            };
-            if !curve.name.is_empty() {
-                let name = escape(&curve.name);
-                let _ = write!(legend, r#"<span><b style="color:{colour}">■</b> {name}</span> "#);
+    fn is_empty(&self) -> bool {
+        self.curves.iter().all(|curve| curve.points.len() < 2)
+    }
+
+    fn draw(&self, svg: &mut String) -> Result<(), Box<dyn Error>> {
+        let points = || self.curves.iter().flat_map(|curve| &curve.points);
+        let heights = points().map(|point| &point.1).chain(&self.marks).chain(&self.span);
+        let (x, y) = (range(points().map(|point| &point.0), 0.01), range(heights, 0.05));
+        let area = SVGBackend::with_string(svg, SIZE).into_drawing_area();
+        let mut chart = ChartBuilder::on(&area)
+            .margin_top(8)
+            .margin_right(20)
+            .x_label_area_size(40)
+            .y_label_area_size(66)
+            .build_cartesian_2d(x.clone(), y)?;
+        // Rounded, since ticks are sums of floats. Adding 0 turns -0 into 0.
+        let label = |value: &f64| ((value * 1e9).round() / 1e9 + 0.0).to_string();
+        chart
+            .configure_mesh()
+            .disable_x_mesh()
+            .max_light_lines(0)
+            .bold_line_style(GREY.mix(0.25))
+            .axis_style(GREY)
+            .label_style(("sans-serif", 16))
+            .x_labels(7)
+            .y_labels(7)
+            .x_label_formatter(&label)
+            .y_label_formatter(&label)
+            .x_desc(&self.axes[0])
+            .y_desc(&self.axes[1])
+            .draw()?;
+        for curve in &self.curves {
+            let [_, red, green, blue] = curve.rgb().to_be_bytes();
+            let (colour, points) = (RGBColor(red, green, blue), curve.points.clone());
+            let dot = |&point| Circle::new(point, 2, colour.mix(0.45).filled());
+            match curve.stroke {
+                Stroke::Line => chart.draw_series(LineSeries::new(points, colour.stroke_width(2))),
+                Stroke::Dots => chart.draw_series(curve.points.iter().map(dot)),
+                Stroke::Area => chart.draw_series([Polygon::new(points, colour.mix(0.25))]),
+            }?;
+        }
+        for &mark in &self.marks {
+            let ends = [(x.start, mark), (x.end, mark)];
+            chart.draw_series(DashedLineSeries::new(ends, 6, 5, GREY.stroke_width(2)))?;
+        }
+        Ok(area.present()?)
+    }
+}
+
+/// From the least to the greatest of `values`, and further on both sides by the share `padding`.
+fn range<'a>(values: impl Iterator<Item = &'a f64>, padding: f64) -> Range<f64> {
+    let (low, high) = values.fold((f64::MAX, f64::MIN), |(a, b), &it| (a.min(it), b.max(it)));
+    let is_flat = high - low <= 1e-9 * high.abs();
+    let room = if is_flat { high.abs().max(1.0) / 2.0 } else { (high - low) * padding };
+    low - room..high + room
+}
+
+impl Render for Plot {
+    fn render(&self) -> Markup {
+        let mut svg = String::new();
+        html! {
+            @if !self.is_empty() && self.draw(&mut svg).is_ok() {
+                figure {
+                    figcaption { (self.title) }
+                    div role="img" aria-label=(self.title) { (PreEscaped(&svg)) }
+                    p.key {
+                        @for curve in self.curves.iter().filter(|curve| !curve.name.is_empty()) {
+                            span { b style=(format!("color:#{:06x}", curve.rgb())) { "■" } " " (curve.name) } " "
+                        }
+                        (self.key)
+                    }
+                }
             }
         }
-        Some(format!("{svg}</svg>{legend}</figure>\n"))
     }
 }
 
-/// Runs over whole steps of 1, 2 or 5 times a power of ten.
-struct Axis {
-    step: f64,
-    first: f64,
-    steps: f64,
-    from: f64,
-    to: f64,
-}
-
-impl Axis {
-    fn new(values: impl Iterator<Item = f64>, from: f64, to: f64) -> Self {
-        let (low, high) = values.fold((f64::MAX, f64::MIN), |(a, b), it| (a.min(it), b.max(it)));
-        let span = if high - low > 1e-9 * high.abs() { high - low } else { high.abs().max(1.0) };
-        let power = 10f64.powf((span / 6.0).log10().floor());
-        let mut steps = [1.0, 2.0, 5.0].into_iter().map(|it| it * power);
-        let step = steps.find(|step| span / step <= 6.0).unwrap_or(10.0 * power);
-        let first = (low / step).floor();
-        Self { step, first, steps: ((high / step).ceil() - first).max(1.0), from, to }
-    }
-
-    fn place(&self, value: f64) -> f64 {
-        self.from + (self.to - self.from) * (value / self.step - self.first) / self.steps
-    }
-
-    fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
-        let decimals = (-self.step.log10()).ceil().max(0.0) as usize;
-        let values = (0..=self.steps as u32).map(|tick| (self.first + f64::from(tick)) * self.step);
-        values.map(move |value| (self.place(value), format!("{value:.decimals$}")))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn axes_have_round_ticks_around_the_values() {
-        for (values, expected) in [
-            ([3.0, 97.0], "0 20 40 60 80 100"),
-            ([-0.12, 0.07], "-0.15 -0.10 -0.05 0.00 0.05 0.10"),
-            ([0.0, 0.0], "0.0 0.2"),
-            ([5000.0, 5000.0], "5000 6000"),
-        ] {
-            let axis = Axis::new(values.into_iter(), 0.0, 1.0);
-            assert_eq!(axis.ticks().map(|tick| tick.1).collect::<Vec<_>>().join(" "), expected);
+/// A grid of plots under a heading, or nothing if none has anything to show.
+pub fn plots(heading: &str, plots: impl IntoIterator<Item = Plot>) -> Markup {
+    let plots: Vec<_> = plots.into_iter().filter(|plot| !plot.is_empty()).collect();
+    html! {
+        @if !plots.is_empty() {
+            h2 { (heading) }
+            div.plots { @for plot in &plots { (plot) } }
         }
     }
 }

@@ -1,43 +1,70 @@
 //! Means with 95% intervals, from games that come in correlated groups.
 
 use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-/// The 97.5th percentile of the normal distribution.
-const Z: f64 = 1.959_963_984_540_054;
+/// The upper end of a two-sided 95% interval.
+const QUANTILE: f64 = 0.975;
 
 /// A mean and its 95% interval, which takes two groups or more.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Estimate {
+    /// The mean.
     pub mean: f64,
+    /// The interval's lower end.
     pub low: Option<f64>,
+    /// The interval's upper end.
     pub high: Option<f64>,
 }
 
 impl Estimate {
+    /// Both ends.
     pub fn interval(&self) -> Option<(f64, f64)> {
         self.low.zip(self.high)
     }
 
-    pub fn percent(self) -> Self {
-        let scale = |value: f64| value * 100.0;
-        Self { mean: scale(self.mean), low: self.low.map(scale), high: self.high.map(scale) }
+    /// 1 if the whole interval is above 0, -1 if it is below, and otherwise 0.
+    pub fn sign(&self) -> i8 {
+        self.interval().map_or(0, |(low, high)| i8::from(low > 0.0) - i8::from(high < 0.0))
     }
 
-    /// As in `70.0 (60.4-78.1)`.
+    /// Applies an increasing function to the mean and both ends.
+    pub fn map(self, function: impl Fn(f64) -> f64) -> Self {
+        let (low, high) = (self.low.map(&function), self.high.map(&function));
+        Self { mean: function(self.mean), low, high }
+    }
+
+    /// A share as a percentage.
+    pub fn percent(self) -> Self {
+        self.map(|value| value * 100.0)
+    }
+
+    /// Cuts the interval to the values that are possible.
+    pub fn within(self, least: f64, most: f64) -> Self {
+        self.map(|value| value.max(least).min(most))
+    }
+
+    /// As in `70.0 (60.4-78.1)`, or `1.5 (-2.0 to 4.1)`.
     pub fn with_range(&self, digits: usize) -> String {
-        let range = self.interval().map(|(low, high)| format!(" ({low:.digits$}-{high:.digits$})"));
+        let range = self.interval().map(|(low, high)| {
+            format!(" ({low:.digits$}{}{high:.digits$})", if low < 0.0 { " to " } else { "-" })
+        });
         format!("{:.digits$}{}", self.mean, range.unwrap_or_default())
     }
 
-    /// As in `5.5 ± 2.2`.
-    pub fn with_reach(&self, digits: usize) -> String {
-        let reach = self.high.map(|high| format!(" ± {:.digits$}", high - self.mean));
-        format!("{:.digits$}{}", self.mean, reach.unwrap_or_default())
+    /// As in `5.5 ± 2.2`, or with a range if the interval is longer on one side.
+    pub fn with_error(&self, digits: usize) -> String {
+        match self.interval() {
+            Some((low, high)) if (low.midpoint(high) - self.mean).abs() <= 1e-6 * (high - low) => {
+                format!("{:.digits$} ± {:.digits$}", self.mean, high - self.mean)
+            }
+            _ => self.with_range(digits),
+        }
     }
 
     /// As in `+5.5 ± 2.2`.
     pub fn signed(&self, digits: usize) -> String {
-        format!("{}{}", if self.mean > 0.0 { "+" } else { "" }, self.with_reach(digits))
+        format!("{}{}", if self.mean > 0.0 { "+" } else { "" }, self.with_error(digits))
     }
 }
 
@@ -56,6 +83,7 @@ pub struct Mean {
 }
 
 impl Mean {
+    /// Adds a value to a group.
     pub fn add(&mut self, group: u64, value: f64) {
         if group != self.open.0 {
             *self = self.closed();
@@ -63,13 +91,19 @@ impl Mean {
         self.open = (group, self.open.1 + value, self.open.2 + 1.0);
     }
 
+    /// The mean alone, or 0 without values.
+    pub fn value(&self) -> f64 {
+        self.closed().ratio()
+    }
+
     /// The mean, with Student's interval.
     pub fn estimate(&self) -> Estimate {
         let all = self.closed();
-        let (mean, freedom) = (all.mean(), all.groups - 1.0);
-        let reach = (freedom >= 1.0)
-            .then(|| student(freedom) * (all.variance() * all.groups / freedom).sqrt());
-        Estimate { mean, low: reach.map(|it| mean - it), high: reach.map(|it| mean + it) }
+        let (mean, freedom) = (all.ratio(), all.groups - 1.0);
+        let error = StudentsT::new(0.0, 1.0, freedom).ok().map(|student| {
+            student.inverse_cdf(QUANTILE) * (all.variance() * all.groups / freedom).sqrt()
+        });
+        Estimate { mean, low: error.map(|it| mean - it), high: error.map(|it| mean + it) }
     }
 
     /// The mean of values from 0 to 1, with Wilson's (1927) interval for as many independent games
@@ -79,16 +113,17 @@ impl Mean {
         if all.n == 0.0 {
             return Estimate::default();
         }
-        let p = all.mean();
+        let p = all.ratio();
         let spread = p * (1.0 - p);
         let n = if spread <= 0.0 || all.groups < 2.0 {
             all.groups
         } else {
             (spread / all.variance()).min(all.n)
         };
-        let centre = (p + Z * Z / (2.0 * n)) / (1.0 + Z * Z / n);
-        let reach = Z * (spread / n + Z * Z / (4.0 * n * n)).sqrt() / (1.0 + Z * Z / n);
-        let (low, high) = ((centre - reach).clamp(0.0, p), (centre + reach).clamp(p, 1.0));
+        let z = Normal::standard().inverse_cdf(QUANTILE);
+        let centre = (p + z * z / (2.0 * n)) / (1.0 + z * z / n);
+        let error = z * (spread / n + z * z / (4.0 * n * n)).sqrt() / (1.0 + z * z / n);
+        let (low, high) = ((centre - error).clamp(0.0, p), (centre + error).clamp(p, 1.0));
         Estimate { mean: p, low: Some(low), high: Some(high) }
     }
 
@@ -105,26 +140,15 @@ impl Mean {
         }
     }
 
-    fn mean(&self) -> f64 {
+    fn ratio(&self) -> f64 {
         self.y / self.n.max(1.0)
     }
 
     /// Of the mean, as a ratio estimate over clusters: Σ(y − mean·n)² / (Σn)².
     fn variance(&self) -> f64 {
-        let mean = self.mean();
+        let mean = self.ratio();
         (self.yy - 2.0 * mean * self.yn + mean * mean * self.nn).max(0.0) / (self.n * self.n)
     }
-}
-
-/// The 97.5th percentile of Student's t: a table, then its Cornish-Fisher expansion.
-fn student(freedom: f64) -> f64 {
-    let terms = [
-        (Z.powi(3) + Z) / 4.0,
-        (5.0 * Z.powi(5) + 16.0 * Z.powi(3) + 3.0 * Z) / 96.0,
-        (3.0 * Z.powi(7) + 19.0 * Z.powi(5) + 17.0 * Z.powi(3) - 15.0 * Z) / 384.0,
-    ];
-    let expansion = Z + terms.iter().rfold(0.0, |rest, term| (term + rest) / freedom);
-    [12.706, 4.303, 3.182, 2.776, 2.571].get(freedom as usize - 1).copied().unwrap_or(expansion)
 }
 
 #[cfg(test)]
@@ -151,10 +175,17 @@ mod tests {
         assert_eq!(shown(wins(10, 10).proportion()), "1.000 0.722 1.000");
         let values = of((1..=10).map(|value| vec![f64::from(value)]));
         assert_eq!(shown(values.estimate()), "5.500 3.334 7.666");
-        for (freedom, t) in [(6.0, 2.447), (10.0, 2.228), (30.0, 2.042), (1e6, 1.960)] {
-            assert!((student(freedom) - t).abs() < 2e-3, "{freedom}");
-        }
+        let many = of((0..1_000_000).map(|value| vec![f64::from(value % 2 * 2000)]));
+        assert_eq!(shown(many.estimate()), "1000.000 998.040 1001.960");
         assert_eq!(of([vec![1.0, 2.0]]).estimate().interval(), None);
+    }
+
+    #[test]
+    fn an_interval_that_is_cut_shows_both_ends() {
+        let ranks = of([vec![2.0], vec![4.0]]).estimate();
+        assert_eq!(ranks.with_error(1), "3.0 ± 12.7");
+        assert_eq!(ranks.within(1.0, 4.0).with_error(1), "3.0 (1.0-4.0)");
+        assert_eq!(ranks.within(-2.0, 4.0).signed(0), "+3 (-2 to 4)");
     }
 
     #[test]
@@ -166,12 +197,12 @@ mod tests {
 
     #[test]
     fn intervals_cover_the_truth_when_maps_favour_one_bot() {
-        let mut dice = fastrand::Rng::with_seed(1);
+        let mut rng = fastrand::Rng::with_seed(1);
         let mut covered = [0; 2];
         for _ in 0..4000 {
             let mean = of((0..40).map(|_| {
-                let chance = if dice.bool() { 0.95 } else { 0.35 };
-                (0..4).map(|_| f64::from(dice.f64() < chance)).collect()
+                let chance = if rng.bool() { 0.95 } else { 0.35 };
+                (0..4).map(|_| f64::from(rng.f64() < chance)).collect()
             }));
             for (count, estimate) in covered.iter_mut().zip([mean.proportion(), mean.estimate()]) {
                 let (low, high) = estimate.interval().unwrap();

@@ -1,19 +1,19 @@
-//! What the games say: means with intervals, ratings and the sequential test.
-#![allow(missing_docs)]
+//! Statistics that know nothing of games: means with intervals, ratings and sequential tests.
 
-mod contest;
+mod betting;
 mod estimate;
 mod ratings;
 mod series;
 mod sprt;
-mod tally;
 
-pub(crate) use contest::Contest;
-pub use contest::relative_margin;
+pub use betting::bounded_mean;
 pub use estimate::{Estimate, Mean};
-pub(crate) use ratings::{Rating, Ratings};
+pub use ratings::{Rating, Ratings};
 pub use series::Series;
 pub(crate) use sprt::{Evidence, Verdict};
-pub use sprt::{Measure, Sprt};
-pub use tally::Tally;
-pub(crate) use tally::{Checkpoint, Loss, Showing};
+pub use sprt::{MARGIN_CAP, Measure, Sprt};
+
+/// A lead as a share of the two scores' mean, from -2 to 2.
+pub fn relative_margin(own: f64, other: f64) -> f64 {
+    if own + other > 0.0 { 2.0 * (own - other) / (own + other) } else { 0.0 }
+}

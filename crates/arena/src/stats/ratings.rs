@@ -6,20 +6,26 @@ use skillratings::{
     weng_lin::{WengLinConfig, WengLinRating, expected_score, weng_lin_multi_team},
 };
 
+/// One bot's rating.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct Rating {
+pub struct Rating {
+    /// It starts at 25.
     pub mean: f64,
+    /// The uncertainty, σ.
     pub deviation: f64,
 }
 
+/// The ratings of bots that are numbered from 0.
 #[derive(Clone, Debug)]
-pub(crate) struct Ratings(Vec<WengLinRating>);
+pub struct Ratings(Vec<WengLinRating>);
 
 impl Ratings {
+    /// Before any game.
     pub fn new(bots: usize) -> Self {
         Self(vec![WengLinRating::new(); bots])
     }
 
+    /// One bot's rating.
     pub fn of(&self, bot: usize) -> Rating {
         Rating { mean: self.0[bot].rating, deviation: self.0[bot].uncertainty }
     }

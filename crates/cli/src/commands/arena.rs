@@ -32,9 +32,12 @@ pub(crate) struct Arguments {
     /// Put the first bot in every game [default: a round robin]
     #[arg(long)]
     gauntlet: bool,
-    /// Choose the most informative pairings
+    /// Pair bots whose ratings are close
     #[arg(long, conflicts_with = "gauntlet")]
     ladder: bool,
+    /// Compare two versions, NEW OLD, by their results against these bots on the same maps and seats
+    #[arg(long, value_name = "BOT", num_args = 1.., conflicts_with_all = ["gauntlet", "ladder"])]
+    against: Vec<String>,
     /// In four-player games, seat one bot against three copies of another [default: as many
     /// different bots as there are, so two play two against two]
     #[arg(long)]
@@ -158,6 +161,10 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
 impl Arguments {
     fn contenders(&self) -> Result<Vec<Contender>, Error> {
         let mut bots = runs::contenders(&self.bots, &self.roster)?;
+        if !self.against.is_empty() && bots.len() != 2 {
+            return Err(Error::input("--against compares two bots: NEW OLD --against BOT..."));
+        }
+        bots.extend(runs::contenders(&self.against, &[])?);
         if self.names.len() > bots.len() {
             return Err(Error::Input("there are more --names than bots".to_owned()));
         }
@@ -173,15 +180,13 @@ impl Arguments {
         plan.pairing = match (self.gauntlet, self.ladder) {
             (true, _) => Pairing::Gauntlet,
             (_, true) => Pairing::Ladder,
+            _ if !self.against.is_empty() => Pairing::Paired,
             _ => Pairing::RoundRobin,
         };
         plan.one_game_per_seed = self.one_game_per_seed;
         plan.seed = self.format.seed;
         plan.sprt = self.test.sprt();
-        plan.games = self.games;
-        if plan.games.is_none() && !self.ladder && plan.sprt.is_none() {
-            plan.games = Some(plan.whole_rounds(100).map_err(failure)?);
-        }
+        plan.games = self.games.or(saltern_arena::default_games(&plan).map_err(failure)?);
         Ok(plan)
     }
 }

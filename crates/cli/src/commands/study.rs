@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use saltern_arena::{Contender, Threads};
-use saltern_tune::Study;
+use saltern_formats::output::Guard;
+use saltern_tune::{Study, StudyResults};
 
 use crate::{
     failure::{Failure, Outcome},
     options::LimitArguments,
-    output,
     runs::{self, Progress},
 };
 
@@ -27,14 +27,14 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 32)]
     size: usize,
     /// The length of a game
-    #[arg(long, value_name = "N", default_value_t = 300)]
+    #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u32).range(..=i64::from(saltern_game::MAX_TURNS)))]
     turns: u32,
     /// The other player
     #[arg(long, value_name = "BOT", default_value = "idle")]
     against: String,
     #[command(flatten)]
     limits: LimitArguments,
-    /// The games at a time [default: one for each core]
+    /// The games at a time [default: as many as the cores have room for]
     #[arg(long, short, value_name = "J", value_parser = clap::value_parser!(u16).range(1..=4096))]
     jobs: Option<u16>,
     /// Where to write the page with the tables and figures
@@ -49,8 +49,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let bots = runs::contenders(&arguments.bots, &[]).map_err(runs::failure)?;
     let opponent = Contender::parse(&arguments.against).map_err(runs::failure)?;
     let inputs = bots.iter().chain([&opponent]).filter_map(Contender::parameter_file);
-    output::check_file(&arguments.report, &inputs.map(PathBuf::from).collect::<Vec<_>>())?;
-    runs::check_output(&arguments.report, None)?;
+    let report = Guard::new(inputs).claim(&arguments.report, StudyResults::REPORT)?;
     let last = arguments.seed.checked_add(arguments.games - 1);
     let last = last.ok_or(Failure::input(format!("no seed is greater than {}", u32::MAX)))?;
 
@@ -63,17 +62,14 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let played =
         study.play(&mut threads, &mut |games| progress.show(games, || "playing".to_owned()));
     drop(progress);
-    let comparison = played.map_err(runs::failure)?;
+    let results = played.map_err(runs::failure)?;
 
     if arguments.json {
-        say!("{:#}", comparison.to_json());
+        say!("{:#}", results.to_json());
     } else {
-        say!("{}", comparison.to_text());
+        say!("{}", results.to_text());
     }
-    if comparison.void_games() > 0 {
-        note!("{} games are left out, because a bot was terminated", comparison.void_games());
-    }
-    runs::write_output(&arguments.report, &comparison.to_html())?;
+    report.write(results.to_html().as_bytes()).map_err(Failure::run)?;
     note!("The figures are in {}", arguments.report.display());
     Ok(())
 }

@@ -1,22 +1,15 @@
 //! `saltern tune`
 
-use std::{
-    path::{Path, PathBuf},
-    time::{Duration, Instant},
-};
+use std::path::PathBuf;
 
 use saltern_arena::Contender;
-use saltern_formats::files;
-use saltern_tune::{Choice, Event, Findings, Method, Objective, Tuner, Tuning};
+use saltern_tune::{Method, Objective, ParameterChoice, Tuner, Tuning, TuningEvent, TuningOutputs};
 
 use crate::{
     Connect,
     failure::{Failure, Outcome},
     runs::{self, GameArguments, Progress, failure},
 };
-
-/// How often the answer so far is written.
-const SAVE_INTERVAL: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -25,7 +18,7 @@ pub(crate) struct Arguments {
     /// What to tune: NAME, NAME=LOW:HIGH or NAME=LOW:HIGH:START, where * stands for any text
     /// [default: every number of a built-in bot]
     #[arg(long, short, value_name = "NAME,...", value_delimiter = ',')]
-    param: Vec<Choice>,
+    param: Vec<ParameterChoice>,
     /// What to leave alone
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     except: Vec<String>,
@@ -37,7 +30,7 @@ pub(crate) struct Arguments {
     roster: Vec<PathBuf>,
     /// What to make large [default: margin, or with solo games share]
     #[arg(long)]
-    objective: Option<Aim>,
+    objective: Option<ObjectiveName>,
     /// The fresh maps on which the answer is checked [default: a tenth of the games, from 20 to 500]
     #[arg(long, value_name = "N")]
     check: Option<u64>,
@@ -50,7 +43,7 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Aim {
+enum ObjectiveName {
     /// The lead over the opponents, in percent
     Margin,
     /// The share of opponents beaten
@@ -66,7 +59,7 @@ enum Aim {
 struct SearchArguments {
     /// How to search
     #[arg(long, default_value = "spsa")]
-    method: Way,
+    method: MethodName,
     /// The games of the search
     #[arg(long, value_name = "N", default_value_t = 2000)]
     games: u64,
@@ -91,7 +84,7 @@ struct SearchArguments {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Way {
+enum MethodName {
     /// For many parameters and noisy games
     Spsa,
     /// For a few parameters that interact
@@ -123,46 +116,36 @@ struct FileArguments {
 }
 
 pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
-    let (tuning, files) = (arguments.tuning()?, &arguments.files);
-    arguments.check_outputs(&tuning)?;
+    let tuning = arguments.tuning()?;
+    let FileArguments { output, report, db, fresh, json } = &arguments.files;
+    let inputs = arguments.roster.iter().chain([db]);
+    let outputs = TuningOutputs::claim(&tuning, inputs, output.as_deref(), report.as_deref())?;
     let mut executor = arguments.format.executor(connect)?;
-    let mut tuner = Tuner::open(&tuning, &files.db, files.fresh).map_err(failure)?;
+    // Dropped last, so that Ctrl-C ends the program only once the database is closed.
+    let _interrupts = saltern_referee::defer_interrupts().map_err(Failure::run)?;
+    let mut tuner = Tuner::open(&tuning, db, *fresh).map_err(failure)?;
     tuner.notes().iter().for_each(|line| note!("{line}"));
-    let (output, report) = files.paths(tuner.number());
-    let save = |findings: &Findings| {
-        runs::write_output(&output, &findings.to_toml(&way_back(&output)))?;
-        runs::write_output(&report, &findings.to_html())
-    };
+    let mut files = outputs.complete(&tuner, db)?;
 
-    let (mut progress, mut saved) = (Progress::new(Some(tuner.games())), Instant::now());
-    let findings = tuner.play(&mut *executor, &mut |event| match event {
-        Event::Fault { game, message } => progress.fault(game, message),
-        Event::Progress { ended, findings } => {
-            progress.show(ended, || findings.headline());
-            if saved.elapsed() >= SAVE_INTERVAL {
-                // The last save reports any failure, and the games are safe in the database.
-                let _ = save(findings);
-                saved = Instant::now();
-            }
+    let mut progress = Progress::new(Some(tuner.games()));
+    let results = tuner.play(&mut *executor, &mut |event| match event {
+        TuningEvent::Fault { game, message } => progress.fault(game, message),
+        TuningEvent::Progress { ended, results } => {
+            progress.show(ended, || results.headline());
+            files.save_if_due(results);
         }
     });
     drop(progress);
-    let findings = findings.map_err(failure)?;
-    if files.json {
-        say!("{:#}", findings.to_json());
+    let results = results.map_err(failure)?;
+    if *json {
+        say!("{:#}", results.to_json());
     } else {
-        say!("{}", findings.to_text());
+        say!("{}", results.to_text());
     }
-    save(&findings)?;
-    note!("Wrote {} and {}", output.display(), report.display());
+    files.save(&results).map_err(Failure::run)?;
+    let [parameters, page] = files.paths().map(|path| path.display());
+    note!("Wrote {parameters} and {page}");
     Ok(())
-}
-
-/// The working folder, as seen from the folder of `file`.
-fn way_back(file: &Path) -> PathBuf {
-    let here = std::env::current_dir().ok();
-    let is_here = files::folder_of(file).canonicalize().ok() == here;
-    here.filter(|_| !is_here).unwrap_or(".".into())
 }
 
 impl Arguments {
@@ -186,52 +169,16 @@ impl Arguments {
         (tuning.rate, tuning.mutation) = (rate, mutation);
         (tuning.check, tuning.seed) = (self.check, self.format.seed);
         tuning.method = match method {
-            Way::Spsa => Method::Spsa,
-            Way::Cmaes => Method::Cmaes,
-            Way::Genetic => Method::Genetic,
+            MethodName::Spsa => Method::Spsa,
+            MethodName::Cmaes => Method::Cmaes,
+            MethodName::Genetic => Method::Genetic,
         };
-        tuning.objective = self.objective.map(|aim| match aim {
-            Aim::Margin => Objective::Margin,
-            Aim::Rank => Objective::Rank,
-            Aim::Halite => Objective::Halite,
-            Aim::Share => Objective::Share,
+        tuning.objective = self.objective.map(|name| match name {
+            ObjectiveName::Margin => Objective::Margin,
+            ObjectiveName::Rank => Objective::Rank,
+            ObjectiveName::Halite => Objective::Halite,
+            ObjectiveName::Share => Objective::Share,
         });
         Ok(tuning)
-    }
-
-    /// Writing over a file that the tuning reads would lose its start, and so the way to resume.
-    fn check_outputs(&self, tuning: &Tuning) -> Outcome {
-        let FileArguments { output, report, db, .. } = &self.files;
-        let bots = [&tuning.bot].into_iter().chain(&tuning.opponents);
-        let inputs = bots
-            .filter_map(Contender::parameter_file)
-            .chain(self.roster.iter().map(PathBuf::as_path));
-        let inputs: Vec<_> = inputs.filter_map(|path| path.canonicalize().ok()).collect();
-        if output.is_some() && output == report {
-            return Err(Failure::input("the parameters and the report need a file each"));
-        }
-        for path in output.iter().chain(report) {
-            runs::check_output(path, Some(db))?;
-            if path.canonicalize().is_ok_and(|path| inputs.contains(&path)) {
-                let path = path.display();
-                return Err(Failure::input(format!(
-                    "{path}: the tuning reads it, so write to another file"
-                )));
-            }
-        }
-        Ok(())
-    }
-}
-
-impl FileArguments {
-    /// For the parameters and the report.
-    fn paths(&self, tuning: u64) -> (PathBuf, PathBuf) {
-        let beside_database = |ending: &str| {
-            let mut name = self.db.file_stem().unwrap_or_default().to_owned();
-            name.push(format!("-{tuning}.{ending}"));
-            self.db.with_file_name(name)
-        };
-        let output = self.output.clone().unwrap_or_else(|| beside_database("toml"));
-        (output, self.report.clone().unwrap_or_else(|| beside_database("html")))
     }
 }

@@ -12,3 +12,4 @@ mod stats;
 mod study;
 mod support;
 mod tune;
+mod verdicts;

@@ -25,7 +25,7 @@ fn the_study_plays_five_bots_on_the_maps_of_play_and_draws_both_figures() {
     assert_eq!(study["maps"][1], json!({ "seed": 2, "density": density }));
 
     let page = folder.read("study.html");
-    assert_eq!([page.matches("h0").count(), page.matches("<polyline").count()], [5 * 17, 5]);
+    assert_eq!([page.matches("<circle").count(), page.matches("<figure").count()], [5 * 17, 6]);
 }
 
 #[test]
@@ -41,6 +41,17 @@ fn the_study_takes_other_sizes_and_live_opponents_at_any_number_of_jobs() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_bot_that_crashes_in_the_study_scores_0() {
+    let folder = Folder::new();
+    folder.bots(&[json!({"name": "frail", "turns": ["", {"exit": 3}]})]);
+    let study = saltern(&folder, "study ./bot0 --games 2 --size 8 --turns 5 --json").json();
+    let bot = &study["bots"]["./bot0"];
+    assert_eq!([&bot["games"], &bot["terminations"]], [2, 2]);
+    assert_eq!(bot["deposits"], json!([0, 0]));
+}
+
+#[test]
 fn the_study_refuses_what_it_cannot_play() {
     let folder = Folder::new();
     saltern(&folder, "study --size 0").fails(2, "0");
@@ -49,6 +60,8 @@ fn the_study_refuses_what_it_cannot_play() {
     saltern(&folder, "study --report none/study.html").fails(2, "there is no folder none");
     saltern(&folder, "study ./gredy --games 1").fails(1, "`./gredy` did not start");
     folder.write("notes.txt", "no weights at all");
+    saltern(&folder, "study --report notes.txt").fails(2, "is no earlier study report");
+    saltern(&folder, "study --turns 100001").fails(2, "--turns");
     saltern(&folder, "study svm@notes.txt").fails(2, "notes.txt: this is not a file of Saltern's");
 }
 

@@ -76,12 +76,67 @@ fn a_shell_command_is_tuned_through_its_placeholders() {
 }
 
 #[test]
+fn an_edited_or_foreign_answer_is_kept() {
+    let folder = Folder::new();
+    let quick = "--sizes 8 --turns 20 --games 4 --check 2 --seed 1";
+    let command = format!("random {quick}");
+    for _ in 0..2 {
+        tune(&folder, &command).fails(0, "Wrote tune-1.toml and tune-1.html");
+    }
+    let edited = folder.read("tune-1.toml").replace("salt = ", "salt = 1");
+    folder.write("tune-1.toml", &edited);
+    for _ in 0..2 {
+        tune(&folder, &command).fails(0, "Wrote tune-1-2.toml and tune-1-2.html");
+    }
+    tune(&folder, &format!("{command} -o tune-1.toml")).fails(2, "is no earlier unedited answer");
+    let foreign = ["tune-1-2.toml", "tune-1-2.html"].map(|name| folder.read(name));
+    std::fs::remove_file(folder.path("tune.db")).unwrap();
+    tune(&folder, &format!("hungarian {quick}")).fails(0, "Wrote tune-1-3.toml and tune-1-3.html");
+    assert_eq!(["tune-1-2.toml", "tune-1-2.html"].map(|name| folder.read(name)), foreign);
+    assert_eq!(folder.read("tune-1.toml"), edited);
+}
+
+#[test]
+#[cfg(unix)]
+fn the_start_is_the_answer_if_the_check_says_worse() {
+    let folder = Folder::new();
+    folder
+        .bots(&[json!({"name": "thrifty", "turns": []}), json!({"name": "rash", "turns": ["g"]})]);
+    // In the search's four games only the start wastes a ship, and afterwards all but the start do.
+    let bot = "echo >> games.log; \
+        if [ $(($(wc -l < games.log) > 4)) = $(({zeal:int} == 0)) ]; then ./bot0; else ./bot1; fi";
+    let options = "-p zeal=0:100:0 --method genetic --population 4 --generations 1 --games-each 1 \
+        --players 1 --objective halite --sizes 8 --turns 2 --check 10 --seed 1 -j 1 --json";
+    let found =
+        folder.run(SALTERN, &[vec!["tune".into(), bot.into()], words(options)].concat()).json();
+    assert_eq!(found["check"]["verdict"], "worse", "{found}");
+    assert!(found["found"]["zeal"] != 0 && found["parameters"]["zeal"] == 0, "{found}");
+    assert!(folder.read("tune-1.toml").contains("zeal = 0\n"));
+}
+
+#[test]
+fn evidence_tells_a_parameter_that_matters_from_one_that_does_not() {
+    let folder = Folder::new();
+    folder.write("spoiled.toml", "full_cargo = 100");
+    let options = "--sizes 16 --turns 80 --games 100 --check 0 --seed 1 --json";
+    let found =
+        tune(&folder, &format!("hungarian@spoiled.toml -p full_cargo,dropoff* {options}")).json();
+    let evidence = found["evidence"].as_object().unwrap();
+    let strongest = evidence.iter().max_by(|a, b| number(a.1).abs().total_cmp(&number(b.1).abs()));
+    assert_eq!(strongest.unwrap().0, "full_cargo", "{found}");
+    assert!(number(&evidence["full_cargo"]) > 3.0 && evidence.len() > 1, "{found}");
+}
+
+#[test]
 fn bad_input_is_refused_before_any_game() {
     let folder = Folder::new();
     folder.write("mine.toml", "salt = 1");
     for (arguments, message) in [
-        ("random@mine.toml -o ./mine.toml", "the tuning reads it"),
-        ("random --against random@mine.toml -o mine.toml", "the tuning reads it"),
+        ("random@mine.toml -o ./mine.toml", "it is an input of this command"),
+        ("random --against random@mine.toml -o mine.toml", "it is an input of this command"),
+        ("random --report mine.toml", "is no earlier tuning report"),
+        ("random -o mine.toml", "is no earlier unedited answer"),
+        ("random -o both --report both", "another output"),
         ("random --players 1 --objective rank", "a solo game has no margin"),
         ("random --method genetic --games 10", "one generation takes 100 games"),
         ("random --population 10", "SPSA has no population"),

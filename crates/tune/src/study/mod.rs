@@ -9,8 +9,8 @@ use std::{
     sync::Arc,
 };
 
-pub use report::Comparison;
-use report::Sample;
+use report::MapResults;
+pub use report::StudyResults;
 use saltern_game::Halite;
 
 use saltern_arena::{
@@ -53,7 +53,7 @@ impl Study {
         mut self,
         executor: &mut dyn Executor,
         progress: &mut (dyn FnMut(u64) + Send),
-    ) -> Result<Comparison> {
+    ) -> Result<StudyResults> {
         let games = self.games();
         require(games > 0, "a study needs a bot and a map")?;
         require(games <= MOST_GAMES, format!("a study has at most {MOST_GAMES} games"))?;
@@ -71,20 +71,34 @@ impl Study {
         executor.execute(&mut work)?;
         require(work.results.len() as u64 == games, "the study was broken off")?;
 
-        let results: Vec<_> = work.results.into_values().collect();
-        let samples =
-            results.chunks(self.bots.len()).zip(self.seeds.clone()).map(|(games, seed)| {
-                let density = games[0].0 as f64 / self.size.pow(2) as f64;
-                Sample { seed, density, deposits: games.iter().map(|game| game.1).collect() }
-            });
-        Ok(Comparison {
+        let games: Vec<_> = work.results.into_values().collect();
+        let maps = games.chunks(self.bots.len()).zip(self.seeds.clone());
+        let maps = maps.map(|(games, seed)| MapResults {
+            seed,
+            density: games[0].map_halite as f64 / self.size.pow(2) as f64,
+            deposits: games.iter().map(|game| game.deposit).collect(),
+            is_void: games.iter().any(|game| game.is_void),
+        });
+        let terminations =
+            |bot| games[bot..].iter().step_by(self.bots.len()).filter(|it| it.failed);
+        Ok(StudyResults {
             names: self.bots.iter().map(|bot| bot.player.name.clone()).collect(),
             opponent: self.opponent.player.name.clone(),
             size: self.size,
             turns: self.rules.constants.max_turns,
-            samples: samples.collect(),
+            maps: maps.collect(),
+            terminations: (0..self.bots.len()).map(|bot| terminations(bot).count()).collect(),
         })
     }
+}
+
+struct GameResult {
+    map_halite: Halite,
+    /// 0 if the bot was terminated.
+    deposit: Halite,
+    failed: bool,
+    /// Whether the opponent's termination ended the game early.
+    is_void: bool,
 }
 
 /// Tickets count through the bots, map after map.
@@ -94,8 +108,7 @@ struct Games<'a> {
     opponent: Arc<Player>,
     rules: Arc<Rules>,
     taken: u64,
-    /// The map's halite, and the deposit unless a bot was terminated.
-    results: BTreeMap<u64, (Halite, Option<Halite>)>,
+    results: BTreeMap<u64, GameResult>,
     progress: &'a mut (dyn FnMut(u64) + Send),
 }
 
@@ -124,8 +137,10 @@ impl Work for Games<'_> {
         }
         let ledger = played.seats[0].ledger;
         let deposit = ledger.bank - ledger.start + ledger.ships + ledger.dropoffs - ledger.sites;
-        let deposit = played.faults().next().is_none().then_some(deposit);
-        self.results.insert(ticket, (played.map_halite, deposit));
+        let [failed, opponent_failed] = [0, 1].map(|seat| played.seats[seat].fault.is_some());
+        let (deposit, is_void) = (if failed { 0 } else { deposit }, opponent_failed && !failed);
+        let result = GameResult { map_halite: played.map_halite, deposit, failed, is_void };
+        self.results.insert(ticket, result);
         (self.progress)(self.results.len() as u64);
         Ok(ControlFlow::Continue(()))
     }

@@ -1,62 +1,69 @@
 //! The results of a study.
 
+use maud::html;
+use saltern_arena::{
+    report::{self, Curve, Plot, Stroke, Table},
+    stats::{Estimate, Mean},
+};
+use saltern_formats::{files::printable, output::Kind};
 use saltern_game::Halite;
 use serde_json::{Map, Value, json};
 
-use saltern_arena::{
-    report::{Curve, Document, Plot, Table, printable},
-    stats::{Estimate, Mean},
-};
-
-/// The period of the paper's trailing mean.
+const TITLE: &str = "Saltern: the single-ship study";
+/// The period of the paper's moving mean.
 const PERIOD: usize = 16;
 /// The bands of mean halite in a cell. Each runs from one of these to the next.
 const BANDS: [f64; 5] = [0.0, 150.0, 200.0, 250.0, f64::INFINITY];
+const AXES: [&str; 2] = ["mean halite in a cell", "halite deposited"];
 
 /// The results of a [`Study`](crate::Study).
 #[derive(Clone, Debug)]
-pub struct Comparison {
+pub struct StudyResults {
     pub(crate) names: Vec<String>,
     pub(crate) opponent: String,
     pub(crate) size: usize,
     pub(crate) turns: u32,
-    pub(crate) samples: Vec<Sample>,
+    pub(crate) maps: Vec<MapResults>,
+    /// For each bot.
+    pub(crate) terminations: Vec<usize>,
 }
 
-/// One map.
 #[derive(Clone, Debug)]
-pub(crate) struct Sample {
+pub(crate) struct MapResults {
     pub seed: u32,
     /// The mean halite in a cell at the start.
     pub density: f64,
-    /// For each bot. A game in which either player was terminated is void.
-    pub deposits: Vec<Option<Halite>>,
+    /// For each bot.
+    pub deposits: Vec<Halite>,
+    /// Whether the opponent was terminated in one of its games. It then counts for no bot.
+    pub is_void: bool,
 }
 
-impl Comparison {
-    /// The games that are left out, because a bot was terminated.
-    pub fn void_games(&self) -> usize {
-        self.samples.iter().flat_map(|it| &it.deposits).filter(|it| it.is_none()).count()
-    }
+impl StudyResults {
+    /// What [`Self::to_html`] writes.
+    pub const REPORT: Kind =
+        Kind { name: "study report", recognises: |head| report::is_page(head, TITLE) };
 
     /// The output of `saltern study --json`.
     pub fn to_json(&self) -> Value {
         let bot = |(bot, name): (usize, &String)| {
-            let halite = self.mean(|it| it.deposits[bot]);
+            let halite = self.deposits(bot, |_| true);
+            let deposits = self.maps.iter().map(|it| (!it.is_void).then_some(it.deposits[bot]));
             let figures = json!({
-                "games": self.points(bot).len(),
+                "games": self.counted().count(),
+                "terminations": self.terminations[bot],
                 "mean": halite.map(|it| it.mean),
                 "low": halite.and_then(|it| it.low),
                 "high": halite.and_then(|it| it.high),
-                "lead": self.lead(bot),
-                "deposits": self.samples.iter().map(|it| it.deposits[bot]).collect::<Vec<_>>(),
+                "lead": self.lead(bot, 0),
+                "deposits": deposits.collect::<Vec<_>>(),
             });
             (name.clone(), figures)
         };
-        let map = |it: &Sample| json!({ "seed": it.seed, "density": it.density });
+        let map = |it: &MapResults| json!({ "seed": it.seed, "density": it.density });
         json!({
             "size": self.size, "turns": self.turns, "opponent": self.opponent,
-            "maps": self.samples.iter().map(map).collect::<Vec<_>>(),
+            "maps": self.maps.iter().map(map).collect::<Vec<_>>(),
             "bots": self.names.iter().enumerate().map(bot).collect::<Map<_, _>>(),
         })
     }
@@ -64,98 +71,138 @@ impl Comparison {
     /// The tables, for a terminal.
     pub fn to_text(&self) -> String {
         let (totals, bands) = (self.totals().to_text(), self.bands().to_text());
-        [printable(&self.opening_line()), totals, bands].join("\n\n")
+        [printable(&self.description()), totals, bands, printable(&self.conclusion())].join("\n\n")
     }
 
     /// One self-contained page with the tables and the paper's two figures.
     pub fn to_html(&self) -> String {
-        let mut page = Document::new("Saltern: the single-ship study");
-        page.paragraph(&self.opening_line());
-        page.table(&self.totals());
-        page.table(&self.bands());
-        let scatter = self.plot("Each game".to_owned(), Curve::dots);
-        let trailing = self.plot(format!("Trailing mean of {PERIOD} games"), |name, points| {
-            Curve::through(name, trailing_means(&points))
+        let bots = || self.names.iter().enumerate();
+        let line = |bot| Curve::new(Stroke::Line, moving_means(&self.points(bot)));
+        let lines = bots().take(Plot::MOST_CURVES).map(|(bot, name)| line(bot).named(name, bot));
+        let key =
+            format!("Each line is the mean of {PERIOD} maps of like density, at their middle.");
+        let means = Plot::new("All bots", AXES, lines.collect(), &key);
+        // Dots of several bots in one plot would hide each other.
+        let most = self.counted().flat_map(|it| &it.deposits).max().map_or(0.0, |&it| it as f64);
+        let games = bots().map(|(bot, name)| {
+            let curves = [Curve::new(Stroke::Dots, self.points(bot)), line(bot)];
+            let curves = curves.map(|curve| curve.named("", bot)).into();
+            let key = "A dot is a game, and the line is their moving mean.";
+            Plot { span: vec![0.0, most], ..Plot::new(name, AXES, curves, key) }
         });
-        page.plots("Halite deposited against the map's density", [scatter, trailing]);
-        page.finish()
+        let body = html! {
+            p { (self.description()) }
+            (self.totals())
+            (self.bands())
+            (report::plots("Halite against the map's density", [means].into_iter().chain(games)))
+        };
+        report::page(TITLE, &self.conclusion(), &body)
     }
 
-    fn opening_line(&self) -> String {
-        let Self { size, turns, opponent, samples, .. } = self;
-        let (first, last) = (samples[0].seed, samples[samples.len() - 1].seed);
-        format!(
+    fn description(&self) -> String {
+        let Self { size, turns, opponent, maps, .. } = self;
+        let (first, last) = (maps[0].seed, maps[maps.len() - 1].seed);
+        let mut text = format!(
             "Seeds {first} to {last}, {size}x{size}, {turns} turns, against {opponent}. \
              Intervals are 95%."
+        );
+        for (name, count) in self.names.iter().zip(&self.terminations).filter(|it| *it.1 > 0) {
+            text += &format!(" {name} was terminated in {count} games, which score 0.");
+        }
+        if let void @ 1.. = maps.len() - self.counted().count() {
+            text += &format!(" {opponent} was terminated on {void} maps, which count for no bot.");
+        }
+        text
+    }
+
+    fn conclusion(&self) -> String {
+        let means =
+            (0..self.names.len()).filter_map(|bot| Some((bot, self.deposits(bot, |_| true)?)));
+        let mut means: Vec<_> = means.collect();
+        means.sort_by(|a, b| b.1.mean.total_cmp(&a.1.mean));
+        let Some(&(best, mean)) = means.first() else { return "No map counts.".to_owned() };
+        let (name, mean) = (&self.names[best], mean.with_error(0));
+        let Some((next, lead)) = means.get(1).and_then(|it| Some((it.0, self.lead(best, it.0)?)))
+        else {
+            return format!("{name} deposits {mean} halite a game.");
+        };
+        format!(
+            "{name} deposits the most, {mean} halite a game. Its lead over {}, the next, is {}: {}.",
+            self.names[next],
+            lead.signed(0),
+            if lead.sign() > 0 { "a clear one" } else { "chance could explain it" },
         )
     }
 
+    fn counted(&self) -> impl Iterator<Item = &MapResults> {
+        self.maps.iter().filter(|map| !map.is_void)
+    }
+
     /// `None` if no map has a value.
-    fn mean(&self, value: impl Fn(&Sample) -> Option<Halite>) -> Option<Estimate> {
+    fn mean(&self, value: impl Fn(&MapResults) -> Option<Halite>) -> Option<Estimate> {
         let mut mean = None::<Mean>;
-        for (sample, value) in self.samples.iter().filter_map(|it| Some((it, value(it)?))) {
-            mean.get_or_insert_default().add(sample.seed.into(), value as f64);
+        for (map, value) in self.counted().filter_map(|it| Some((it, value(it)?))) {
+            mean.get_or_insert_default().add(map.seed.into(), value as f64);
         }
         mean.map(|mean| mean.estimate())
     }
 
-    /// Over the first bot, map by map, which takes the maps' own spread out of the interval.
-    fn lead(&self, bot: usize) -> Option<Estimate> {
-        self.mean(|it| Some(it.deposits[bot]? - it.deposits[0]?)).filter(|_| bot > 0)
+    /// A bot's mean on the maps whose density `is_wanted`.
+    fn deposits(&self, bot: usize, is_wanted: impl Fn(f64) -> bool) -> Option<Estimate> {
+        let mean = self.mean(|it| is_wanted(it.density).then_some(it.deposits[bot]));
+        mean.map(|it| it.within(0.0, f64::INFINITY))
+    }
+
+    /// Map by map, which takes the maps' own spread out of the interval.
+    fn lead(&self, bot: usize, over: usize) -> Option<Estimate> {
+        self.mean(|it| Some(it.deposits[bot] - it.deposits[over])).filter(|_| bot != over)
     }
 
     fn totals(&self) -> Table {
         let rows = self.names.iter().enumerate().map(|(bot, name)| {
             [
                 name.clone(),
-                self.points(bot).len().to_string(),
-                self.mean(|it| it.deposits[bot]).map_or("-".to_owned(), |it| it.with_reach(0)),
-                self.lead(bot).map_or("-".to_owned(), |it| it.signed(0)),
+                self.counted().count().to_string(),
+                self.deposits(bot, |_| true).map_or("-".to_owned(), |it| it.with_error(0)),
+                self.lead(bot, 0).map_or("-".to_owned(), |it| it.signed(0)),
             ]
         });
         let lead = format!("lead over {}", self.names[0]);
-        Table::new("Halite deposited", ["bot", "games", "mean", &lead], rows)
+        Table::new("Halite deposited", ["bot", "games", "mean", &lead], rows).with_key([
+            ("mean", "The halite that it brought home in a game, with a 95% interval."),
+            ("lead", "The mean difference on the same map, which is surer than that of the means."),
+        ])
     }
 
     fn bands(&self) -> Table {
         let bands = || BANDS.windows(2).map(|band| band[0]..band[1]);
         let rows = self.names.iter().enumerate().map(|(bot, name)| {
-            let means = bands().map(move |band| {
-                let mean = self.mean(|it| it.deposits[bot].filter(|_| band.contains(&it.density)));
-                mean.map_or("-".to_owned(), |it| it.with_reach(0))
-            });
+            let means = bands().map(move |band| self.deposits(bot, |it| band.contains(&it)));
+            let means = means.map(|mean| mean.map_or("-".to_owned(), |it| it.with_error(0)));
             [name.clone()].into_iter().chain(means)
         });
         let labels = bands().map(|it| format!("{}-{}", it.start, it.end).replace("-inf", "+"));
-        Table::new(
-            "By the mean halite in a cell",
-            ["bot".to_owned()].into_iter().chain(labels),
-            rows,
-        )
+        let headings = ["bot".to_owned()].into_iter().chain(labels);
+        let meaning =
+            "The mean deposit on maps that began with that much halite in an average cell.";
+        Table::new("By the mean halite in a cell", headings, rows).with_key([("150-200", meaning)])
     }
 
     /// A bot's games as density and deposit, the poorest map first.
     fn points(&self, bot: usize) -> Vec<(f64, f64)> {
-        let point = |it: &Sample| Some((it.density, it.deposits[bot]? as f64));
-        let mut points: Vec<_> = self.samples.iter().filter_map(point).collect();
+        let points = self.counted().map(|it| (it.density, it.deposits[bot] as f64));
+        let mut points: Vec<_> = points.collect();
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         points
     }
-
-    fn plot<'a>(
-        &'a self,
-        title: String,
-        curve: impl Fn(&'a str, Vec<(f64, f64)>) -> Curve,
-    ) -> Plot {
-        let curves = self.names.iter().enumerate().map(|(bot, name)| curve(name, self.points(bot)));
-        let curves = curves.take(Plot::MOST_CURVES).collect();
-        Plot { title, x_label: "mean halite in a cell", curves, marks: Vec::new() }
-    }
 }
 
-fn trailing_means(points: &[(f64, f64)]) -> impl Iterator<Item = (f64, f64)> {
-    let mean = |run: &[(f64, f64)]| run.iter().map(|point| point.1).sum::<f64>() / PERIOD as f64;
-    points.windows(PERIOD).map(move |run| (run[PERIOD - 1].0, mean(run)))
+/// The mean of each [`PERIOD`] neighbouring points, in both coordinates.
+fn moving_means(points: &[(f64, f64)]) -> Vec<(f64, f64)> {
+    let sums = points
+        .windows(PERIOD)
+        .map(|run| run.iter().fold((0.0, 0.0), |sum, point| (sum.0 + point.0, sum.1 + point.1)));
+    sums.map(|(x, y)| (x / PERIOD as f64, y / PERIOD as f64)).collect()
 }
 
 #[cfg(test)]
@@ -163,26 +210,31 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_trailing_mean_stands_at_the_last_of_its_points() {
+    fn a_moving_mean_stands_at_the_middle_of_its_points() {
         let points: Vec<_> = (1..=17).map(|it| (f64::from(it), f64::from(2 * it))).collect();
-        assert_eq!(trailing_means(&points).collect::<Vec<_>>(), [(16.0, 17.0), (17.0, 19.0)]);
+        assert_eq!(moving_means(&points), [(8.5, 17.0), (9.5, 19.0)]);
     }
 
     #[test]
-    fn a_void_game_counts_neither_in_a_mean_nor_in_a_lead() {
-        let sample =
-            |seed, first, second| Sample { seed, density: 160.0, deposits: vec![first, second] };
-        let comparison = Comparison {
+    fn a_void_map_counts_for_no_bot() {
+        let map = |seed, deposits: [Halite; 2], is_void| MapResults {
+            seed,
+            density: 160.0,
+            deposits: deposits.into(),
+            is_void,
+        };
+        let results = StudyResults {
             names: vec!["a".to_owned(), "<b>".to_owned()],
             opponent: "idle".to_owned(),
             size: 32,
             turns: 300,
-            samples: vec![sample(1, Some(10), Some(14)), sample(2, None, Some(100))],
+            maps: vec![map(1, [10, 14], false), map(2, [3, 100], true)],
+            terminations: vec![0, 0],
         };
-        let bots = &comparison.to_json()["bots"];
+        let bots = &results.to_json()["bots"];
         let figures = [&bots["a"]["mean"], &bots["<b>"]["mean"], &bots["<b>"]["lead"]["mean"]];
-        assert_eq!(figures, [10.0, 57.0, 4.0]);
-        assert_eq!(comparison.void_games(), 1);
-        assert!(!comparison.to_html().contains("<b>"));
+        assert_eq!(figures, [10.0, 14.0, 4.0]);
+        assert!(results.to_text().contains("idle was terminated on 1 maps"));
+        assert!(!results.to_html().contains("<b>"));
     }
 }

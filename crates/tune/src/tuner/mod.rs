@@ -1,28 +1,33 @@
 //! Tuning a bot's parameters by playing.
 
-mod bouts;
-mod course;
-mod findings;
+mod check;
+mod files;
 mod objective;
+mod report;
+mod results;
+mod run;
+mod schedule;
 mod search;
 mod settings;
 mod space;
 
 use std::{path::Path, sync::Arc};
 
-use course::Campaign;
-pub use findings::Findings;
+pub use files::{TuningFiles, TuningOutputs};
 pub use objective::Objective;
-use settings::Settings;
+pub use results::TuningResults;
+use run::TuningRun;
+use serde_json::json;
+use settings::TuningSettings;
 pub use settings::{Method, Tuning};
-pub use space::Choice;
-use space::Space;
+pub use space::ParameterChoice;
+use space::SearchSpace;
 
 use saltern_arena::{Contender, Error, Executor, Pipeline, Player, Result, Store, placeholders};
 
 /// News from a tuning.
 #[derive(Clone, Copy, Debug)]
-pub enum Event<'a> {
+pub enum TuningEvent<'a> {
     /// A bot was terminated.
     Fault {
         /// The number of the game.
@@ -35,7 +40,7 @@ pub enum Event<'a> {
         /// The games that have ended.
         ended: u64,
         /// The answer so far.
-        findings: &'a Findings,
+        results: &'a TuningResults,
     },
 }
 
@@ -44,19 +49,21 @@ pub struct Tuner {
     store: Store,
     id: u64,
     seed: u32,
-    settings: Settings,
-    space: Space,
+    settings: TuningSettings,
+    space: SearchSpace,
     opponents: Vec<Arc<Player>>,
     /// The maps of the check.
     check: u64,
     notes: Vec<String>,
+    /// Tells it from the tunings of other databases.
+    fingerprint: String,
 }
 
 impl Tuner {
     /// Takes up the tuning in `database` with the same settings and bots, unless a `fresh` one is
     /// wanted, or else begins one.
     pub fn open(tuning: &Tuning, database: &Path, fresh: bool) -> Result<Self> {
-        let space = Space::of(tuning)?;
+        let space = SearchSpace::of(tuning)?;
         let settings = tuning.settings(&space)?;
         let everyone = [&tuning.bot].into_iter().chain(&tuning.opponents);
         let identities: Vec<_> = everyone.map(Contender::identity).collect::<Result<_>>()?;
@@ -91,6 +98,8 @@ impl Tuner {
             notes.push(format!("Beginning tuning {id}, seed {seed}, parameters: {count}"));
             (id, seed)
         };
+        let hashes: Vec<_> = identities.iter().map(|it| it.hash()).collect();
+        let fingerprint = files::checksum(&json!([described, seed, hashes]).to_string());
         let check = tuning.check.unwrap_or((settings.games() / 10).clamp(20, 500));
         Ok(Self {
             store,
@@ -101,6 +110,7 @@ impl Tuner {
             opponents: saltern_arena::players(&tuning.opponents),
             check,
             notes,
+            fingerprint,
         })
     }
 
@@ -123,10 +133,10 @@ impl Tuner {
     pub fn play(
         &mut self,
         executor: &mut dyn Executor,
-        watch: &mut (dyn FnMut(Event<'_>) + Send),
-    ) -> Result<Findings> {
-        let mut campaign = Campaign::new(self, watch);
-        executor.execute(&mut Pipeline::new(&mut campaign))?;
-        Ok(campaign.findings)
+        watch: &mut (dyn FnMut(TuningEvent<'_>) + Send),
+    ) -> Result<TuningResults> {
+        let mut run = TuningRun::new(self, watch);
+        executor.execute(&mut Pipeline::new(&mut run))?;
+        Ok(run.results)
     }
 }

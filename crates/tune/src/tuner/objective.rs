@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use saltern_arena::{Placing, Trial, stats::relative_margin};
+use saltern_arena::{Trial, stats::relative_margin};
 
 /// What a tuning makes as large as it can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -38,19 +38,25 @@ impl Objective {
         }
     }
 
-    /// For the bot that has the seats `own`.
-    pub(super) fn worth(self, trial: &Trial, own: &[usize]) -> f64 {
-        let side = |ours| {
-            let seats = trial.seats.iter().enumerate();
-            seats.filter(move |(seat, _)| own.contains(seat) == ours).map(|(_, placing)| placing)
-        };
-        let score = |ours| mean(side(ours).map(|placing| placing.score as f64));
-        let beaten = |it: &Placing| mean(side(false).map(|other| f64::from(it.rank < other.rank)));
+    /// A map's gain as the check counts it. Scores are compared in percent, so that one cap suits all.
+    pub(super) fn checked_gain(self, tuned: f64, start: f64) -> f64 {
         match self {
-            Self::Margin => 100.0 * relative_margin(score(true), score(false)),
-            Self::Rank => 100.0 * mean(side(true).map(beaten)),
-            Self::Halite => score(true),
-            Self::Share => 100.0 * score(true) / trial.map_halite.max(1) as f64,
+            Self::Margin | Self::Rank => tuned - start,
+            Self::Halite | Self::Share => 100.0 * relative_margin(tuned, start),
+        }
+    }
+
+    /// For the bot in `seat`.
+    pub(super) fn fitness(self, trial: &Trial, seat: usize) -> f64 {
+        let (own, score) = (trial.seats[seat], trial.seats[seat].score as f64);
+        let others = || trial.seats.iter().enumerate().filter(|it| it.0 != seat).map(|it| it.1);
+        match self {
+            Self::Margin => {
+                100.0 * relative_margin(score, mean(others().map(|it| it.score as f64)))
+            }
+            Self::Rank => 100.0 * mean(others().map(|it| f64::from(own.rank < it.rank))),
+            Self::Halite => score,
+            Self::Share => 100.0 * score / trial.map_halite.max(1) as f64,
         }
     }
 }
@@ -62,15 +68,18 @@ pub(super) fn mean(values: impl Iterator<Item = f64>) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use saltern_arena::Placing;
+
     use super::{Objective::*, *};
 
     #[test]
-    fn worths_follow_their_definitions() {
+    fn fitnesses_follow_their_definitions() {
         let seats = [(1, 900), (2, 600), (3, 300), (4, 0)];
         let seats = seats.map(|(rank, score)| Placing { rank, score, failed: false }).into();
         let trial = Trial { map_halite: 3000, seats };
-        let worths = |own| [Margin, Rank, Halite, Share].map(|it| it.worth(&trial, own).round());
-        assert_eq!(worths(&[1]), [40.0, 67.0, 600.0, 20.0]);
-        assert_eq!(worths(&[0, 3]), [0.0, 50.0, 450.0, 15.0]);
+        let fitnesses =
+            |own| [Margin, Rank, Halite, Share].map(|it| it.fitness(&trial, own).round());
+        assert_eq!(fitnesses(1), [40.0, 67.0, 600.0, 20.0]);
+        assert_eq!(fitnesses(3), [-200.0, 0.0, 0.0, 0.0]);
     }
 }

@@ -4,9 +4,9 @@ use fastrand::Rng;
 use serde::Serialize;
 
 use super::{
-    Choice, Objective,
+    Objective, ParameterChoice,
     search::{Cmaes, Genetic, Search, Spsa},
-    space::{Dimension, Space},
+    space::{Dimension, SearchSpace},
 };
 use saltern_arena::{Contender, Format, Result, require};
 
@@ -34,8 +34,8 @@ pub struct Tuning {
     /// A built-in bot, or a shell command with `{name}` or `{name:int}` for each parameter.
     pub bot: Contender,
     /// What to tune. None at all means every number of a built-in bot.
-    pub parameters: Vec<Choice>,
-    /// Names, as in a [`Choice`], to leave alone.
+    pub parameters: Vec<ParameterChoice>,
+    /// Names, as in a [`ParameterChoice`], to leave alone.
     pub except: Vec<String>,
     /// The opponents. With none, the bot plays itself.
     pub opponents: Vec<Contender>,
@@ -88,20 +88,20 @@ impl Tuning {
         }
     }
 
-    pub(super) fn settings(&self, space: &Space) -> Result<Settings> {
+    pub(super) fn settings(&self, space: &SearchSpace) -> Result<TuningSettings> {
         self.check_options()?;
         let count = space.dimensions.len() as f64;
         let has_solo = self.format.players.contains(&1);
         let objective =
             self.objective.unwrap_or(if has_solo { Objective::Share } else { Objective::Margin });
-        let complaint = "a solo game has no margin and no rank: tune for halite or share";
-        require(!has_solo || objective.par().is_none(), complaint)?;
+        let message = "a solo game has no margin and no rank: tune for halite or share";
+        require(!has_solo || objective.par().is_none(), message)?;
         let (population, maps) = match self.method {
             Method::Spsa => (2, 1),
             Method::Cmaes => ((4 + (3.0 * count.ln()) as usize).max(8), 5),
             Method::Genetic => (20, 5),
         };
-        let mut settings = Settings {
+        let mut settings = TuningSettings {
             method: self.method,
             objective,
             format: self.format.clone(),
@@ -112,10 +112,13 @@ impl Tuning {
             rounds: 0,
             rate: self.rate.unwrap_or(1.0),
             mutation: self.mutation.unwrap_or((1.0 / count).clamp(0.05, 0.5)),
+            has_bystanders: false,
         };
         if settings.is_duel() {
-            // Copies of a candidate would learn to help each other, so each seat gets its own.
+            // Copies of a candidate would learn to help each other, so none gets a second seat.
             settings.population = self.format.players.iter().min().map_or(2, |&it| it / 2 * 2);
+            settings.has_bystanders =
+                self.format.players.iter().any(|&it| it > settings.population);
         }
         let round = settings.games_per_round();
         settings.rounds = self.generations.unwrap_or(self.games / round);
@@ -151,9 +154,9 @@ impl Tuning {
     }
 }
 
-/// What two commands must share to be the same tuning.
+/// What two commands must share to be the same tuning. It is stored as JSON, and compared whole.
 #[derive(Clone, Debug, Serialize)]
-pub(super) struct Settings {
+pub(super) struct TuningSettings {
     pub method: Method,
     pub objective: Objective,
     pub format: Format,
@@ -164,10 +167,13 @@ pub(super) struct Settings {
     pub rounds: u64,
     pub rate: f64,
     pub mutation: f64,
+    /// Whether the bot as it started fills the seats that the candidates of a duel leave.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_bystanders: bool,
 }
 
-impl Settings {
-    /// What the bot as it started is worth, if that is known without playing.
+impl TuningSettings {
+    /// The fitness of the bot as it started, if that is known without playing.
     pub fn par(&self) -> Option<f64> {
         self.objective.par().filter(|_| self.opponents == 0)
     }
@@ -185,8 +191,8 @@ impl Settings {
         self.rounds * self.games_per_round()
     }
 
-    pub fn search(&self, seed: u32) -> Box<dyn Search> {
-        let (mut dimensions, dice) = (self.dimensions.clone(), Rng::with_seed(seed.into()));
+    pub fn search(&self, seed: u64) -> Box<dyn Search> {
+        let (mut dimensions, rng) = (self.dimensions.clone(), Rng::with_seed(seed));
         let Format { players, sizes, .. } = &self.format;
         if self.maps_per_round > 1 {
             // A round then mixes formats, so any parameter may count in it.
@@ -196,11 +202,11 @@ impl Settings {
         match self.method {
             Method::Spsa => {
                 let (pairs, formats) = (self.population / 2, players.len() * sizes.len());
-                Box::new(Spsa::new(&dimensions, self.rounds, pairs, formats, self.rate, dice))
+                Box::new(Spsa::new(&dimensions, self.rounds, pairs, formats, self.rate, rng))
             }
-            Method::Cmaes => Box::new(Cmaes::new(&dimensions, self.population, dice)),
+            Method::Cmaes => Box::new(Cmaes::new(&dimensions, self.population, rng)),
             Method::Genetic => {
-                Box::new(Genetic::new(&dimensions, self.population, self.mutation, dice))
+                Box::new(Genetic::new(&dimensions, self.population, self.mutation, rng))
             }
         }
     }

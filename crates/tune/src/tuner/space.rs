@@ -13,13 +13,13 @@ use saltern_arena::{Error, Format, Player, Result, placeholders, require};
 ///
 /// A `*` in the name stands for any text, and a name also stands for its values by format.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Choice {
+pub struct ParameterChoice {
     pattern: String,
     range: Option<(f64, f64)>,
     start: Option<f64>,
 }
 
-impl FromStr for Choice {
+impl FromStr for ParameterChoice {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -41,7 +41,7 @@ impl FromStr for Choice {
     }
 }
 
-impl Choice {
+impl ParameterChoice {
     /// A switch must be named without a `*`.
     fn takes(&self, parameter: &Parameter) -> bool {
         let is_vague = parameter.kind == Kind::Switch && self.pattern.contains('*');
@@ -68,7 +68,7 @@ pub(crate) struct Dimension {
     pub low: f64,
     pub high: f64,
     pub start: f64,
-    /// The share of its width that makes a stride.
+    /// The share of its width that makes a step.
     pub step: f64,
     /// Whether the range was chosen for this tuning, and is not just all that the bot accepts.
     pub chosen: bool,
@@ -80,23 +80,28 @@ pub(crate) struct Dimension {
 
 impl Dimension {
     /// A change from `value` that is large enough to show, and small enough to be safe.
-    pub fn stride_at(&self, value: f64) -> f64 {
+    pub fn step_size_at(&self, value: f64) -> f64 {
         let span = self.high - self.low;
-        // What a bot accepts is often far more than makes sense, and a small value hints at that.
+        // A built-in bot's own range is often far wider than is useful, so the value sets the scale.
         let width = if self.chosen { span } else { (4.0 * value.abs()).clamp(span / 5.0, span) };
-        // Just over a half, so that a stride each way always gives two different whole numbers.
+        // Just over a half, so that a step each way always gives two different whole numbers.
         (width * self.step).max(if self.whole { 0.501 } else { 0.0 })
     }
 
-    /// The stride at the start.
-    pub fn stride(&self) -> f64 {
-        self.stride_at(self.start)
+    /// The step size at the start.
+    pub fn step_size(&self) -> f64 {
+        self.step_size_at(self.start)
+    }
+
+    /// How many steps `value` lies above the start.
+    pub fn steps_to(&self, value: f64) -> f64 {
+        (value - self.start) / self.step_size()
     }
 
     /// The nearest value that the bot accepts, without digits that mean nothing.
-    pub fn settle(&self, value: f64) -> f64 {
+    pub fn round(&self, value: f64) -> f64 {
         let decimals =
-            if self.whole { 0.0 } else { (2.0 - self.stride().log10().floor()).max(0.0) };
+            if self.whole { 0.0 } else { (2.0 - self.step_size().log10().floor()).max(0.0) };
         let scale = 10f64.powi(decimals as i32);
         // Adding 0 turns -0 into 0.
         ((value * scale).round() / scale).clamp(self.low, self.high) + 0.0
@@ -114,13 +119,13 @@ impl Dimension {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Space {
+pub(crate) struct SearchSpace {
     /// As it was given. A shell command still has its placeholders.
     pub bot: Entrant,
     pub dimensions: Vec<Dimension>,
 }
 
-impl Space {
+impl SearchSpace {
     pub fn of(tuning: &Tuning) -> Result<Self> {
         require(
             tuning.step >= 1e-6 && tuning.step <= 0.5,
@@ -139,11 +144,11 @@ impl Space {
         self.dimensions.iter().map(|it| it.start).collect()
     }
 
-    pub fn settle(&self, point: &[f64]) -> Vec<f64> {
-        self.dimensions.iter().zip(point).map(|(it, &value)| it.settle(value)).collect()
+    pub fn round(&self, point: &[f64]) -> Vec<f64> {
+        self.dimensions.iter().zip(point).map(|(it, &value)| it.round(value)).collect()
     }
 
-    /// The bot with these values, which are settled or the start.
+    /// The bot with these values, which are rounded or the start.
     pub fn player(&self, values: &[f64]) -> Arc<Player> {
         let mut player = Player { name: "candidate".to_owned(), entrant: self.bot.clone() };
         for (dimension, &value) in self.dimensions.iter().zip(values) {
@@ -163,11 +168,11 @@ fn of_built_in(bot: &BuiltIn, tuning: &Tuning) -> Result<Vec<Dimension>> {
     let patterns = tuning.parameters.iter().map(|choice| &choice.pattern).chain(&tuning.except);
     for pattern in patterns {
         let name = bot.name();
-        let complaint =
+        let message =
             format!("{name} has no parameter `{pattern}`; `saltern bots {name}` lists them");
-        require(bot.parameters().iter().any(|it| names(pattern, &it.name)), complaint)?;
+        require(bot.parameters().iter().any(|it| names(pattern, &it.name)), message)?;
     }
-    let all = [Choice { pattern: "*".to_owned(), range: None, start: None }];
+    let all = [ParameterChoice { pattern: "*".to_owned(), range: None, start: None }];
     let choices = if tuning.parameters.is_empty() { &all } else { &tuning.parameters[..] };
     let mut dimensions = Vec::new();
     for parameter in bot.parameters() {
@@ -195,11 +200,11 @@ fn of_built_in(bot: &BuiltIn, tuning: &Tuning) -> Result<Vec<Dimension>> {
 
 fn of_command(command: &str, tuning: &Tuning) -> Result<Vec<Dimension>> {
     let advice = "put {NAME} in it for each parameter, and give each a --param NAME=LOW:HIGH";
-    let complaint = format!("`{command}` is no built-in bot, so it is a shell command: {advice}");
-    require(!tuning.parameters.is_empty() && tuning.except.is_empty(), &complaint)?;
+    let message = format!("`{command}` is no built-in bot, so it is a shell command: {advice}");
+    require(!tuning.parameters.is_empty() && tuning.except.is_empty(), &message)?;
     let mut dimensions: Vec<Dimension> = Vec::new();
-    for Choice { pattern: name, range, start } in &tuning.parameters {
-        let (low, high) = range.ok_or_else(|| Error::input(&complaint))?;
+    for ParameterChoice { pattern: name, range, start } in &tuning.parameters {
+        let (low, high) = range.ok_or_else(|| Error::input(&message))?;
         require(
             placeholders::is_name(name),
             format!("`{name}` is not made of letters, digits, _ and -"),
@@ -229,12 +234,12 @@ mod tests {
     use super::*;
     use saltern_arena::Contender;
 
-    fn space(bot: &str, choices: &str, except: &str) -> Result<Space> {
+    fn space(bot: &str, choices: &str, except: &str) -> Result<SearchSpace> {
         let mut tuning = Tuning::new(Contender::parse(bot)?);
         tuning.format.sizes = vec![32, 64];
         tuning.parameters = choices.split_whitespace().map(str::parse).collect::<Result<_>>()?;
         tuning.except = except.split_whitespace().map(str::to_owned).collect();
-        Space::of(&tuning)
+        SearchSpace::of(&tuning)
     }
 
     #[test]
@@ -256,8 +261,8 @@ mod tests {
         let space = space("./bot {a} {b:int}", "a=-1:1:0.5 b=1:4", "").unwrap();
         let command = |values: Vec<f64>| space.player(&values).entrant.to_string();
         assert_eq!(command(space.start()), "./bot 0.5 3");
-        assert_eq!(command(space.settle(&[0.123_456, 9.0])), "./bot 0.123 4");
-        assert_eq!(command(space.settle(&[-1e-9, 1.6])), "./bot 0 2");
+        assert_eq!(command(space.round(&[0.123_456, 9.0])), "./bot 0.123 4");
+        assert_eq!(command(space.round(&[-1e-9, 1.6])), "./bot 0 2");
     }
 
     #[test]

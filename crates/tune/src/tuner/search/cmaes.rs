@@ -1,7 +1,7 @@
 //! CMA-ES, in the notation of Hansen's tutorial (arXiv:1604.00772), with positive weights only.
 //!
 //! The Cholesky factor stands in for the symmetric root of C (Krause, Arbonès and Igel, 2016).
-//! Coordinates are in strides from the start, and the ends of a range are mirrors. The `cmaes` crate
+//! Coordinates are in steps from the start, and the ends of a range are mirrors. The `cmaes` crate
 //! calls the objective itself, point by point, so it cannot hand a generation to an executor.
 
 use fastrand::Rng;
@@ -11,7 +11,7 @@ use crate::tuner::space::Dimension;
 
 /// The least spread of a whole number, so that its neighbours are still tried.
 const WHOLE_SPREAD: f64 = 0.3;
-/// Where noise decides the ranking, σ wanders freely. These are its limits, in strides.
+/// Where noise decides the ranking, σ wanders freely. These are its limits, in steps.
 const SIGMA_LIMITS: (f64, f64) = (1e-3, 10.0);
 
 type Matrix = Vec<Vec<f64>>;
@@ -29,11 +29,11 @@ pub(crate) struct Cmaes {
     /// The open round's z ~ N(0, I) and y ~ N(0, C).
     z: Matrix,
     y: Matrix,
-    dice: Rng,
+    rng: Rng,
 }
 
 impl Cmaes {
-    pub fn new(dimensions: &[Dimension], lambda: usize, dice: Rng) -> Self {
+    pub fn new(dimensions: &[Dimension], lambda: usize, rng: Rng) -> Self {
         let n = dimensions.len();
         let raw = (1..=lambda / 2).map(|i| ((lambda + 1) as f64 / 2.0 / i as f64).ln());
         let total: f64 = raw.clone().sum();
@@ -49,14 +49,14 @@ impl Cmaes {
             generation: 0,
             z: Vec::new(),
             y: Vec::new(),
-            dice,
+            rng,
         }
     }
 
     fn point(&self, x: impl Iterator<Item = f64>) -> Point {
         let mirrored = |(it, x): (&Dimension, f64)| {
             let span = it.high - it.low;
-            it.high - ((it.start + x * it.stride() - it.low).rem_euclid(2.0 * span) - span).abs()
+            it.high - ((it.start + x * it.step_size() - it.low).rem_euclid(2.0 * span) - span).abs()
         };
         self.dimensions.iter().zip(x).map(mirrored).collect()
     }
@@ -66,14 +66,14 @@ impl Search for Cmaes {
     fn ask(&mut self, _: (usize, usize)) -> Vec<Point> {
         let (root, n) = (cholesky(&self.covariance), self.mean.len());
         self.z =
-            (0..self.lambda).map(|_| (0..n).map(|_| normal(&mut self.dice)).collect()).collect();
+            (0..self.lambda).map(|_| (0..n).map(|_| normal(&mut self.rng)).collect()).collect();
         self.y = self.z.iter().map(|z| root.iter().map(|row| dot(row, z)).collect()).collect();
         let sample =
             |y: &Vec<f64>| self.point(self.mean.iter().zip(y).map(|(m, y)| m + self.sigma * y));
         self.y.iter().map(sample).collect()
     }
 
-    fn tell(&mut self, worths: &[f64]) {
+    fn tell(&mut self, fitnesses: &[f64]) {
         let (n, mu_eff) = (self.mean.len() as f64, 1.0 / dot(&self.weights, &self.weights));
         let c_sigma = (mu_eff + 2.0) / (n + mu_eff + 5.0);
         let d_sigma = 1.0 + 2.0 * (((mu_eff - 1.0) / (n + 1.0)).sqrt() - 1.0).max(0.0) + c_sigma;
@@ -84,7 +84,7 @@ impl Search for Cmaes {
         let expected_length = n.sqrt() * (1.0 - 1.0 / (4.0 * n) + 1.0 / (21.0 * n * n));
 
         let parents: Vec<(usize, f64)> =
-            ranking(worths).into_iter().zip(self.weights.clone()).collect();
+            ranking(fitnesses).into_iter().zip(self.weights.clone()).collect();
         let recombine = |of: &Matrix| -> Vec<f64> {
             (0..of[0].len()).map(|i| parents.iter().map(|&(k, w)| w * of[k][i]).sum()).collect()
         };
@@ -105,7 +105,7 @@ impl Search for Cmaes {
             blend(row, kept, &self.p_c, c_1 * self.p_c[i]);
             parents.iter().for_each(|&(k, w)| blend(row, 1.0, &self.y[k], c_mu * w * self.y[k][i]));
             if dimension.whole {
-                row[i] = row[i].max((WHOLE_SPREAD / dimension.stride() / self.sigma).powi(2));
+                row[i] = row[i].max((WHOLE_SPREAD / dimension.step_size() / self.sigma).powi(2));
             }
         }
     }

@@ -15,30 +15,30 @@ pub(crate) struct Genetic {
     mutation: f64,
     /// The first is the elite.
     population: Vec<Point>,
-    dice: Rng,
+    rng: Rng,
 }
 
 impl Genetic {
     /// Begins with the starting point, and others from all over the ranges.
-    pub fn new(genes: &[Dimension], size: usize, mutation: f64, mut dice: Rng) -> Self {
+    pub fn new(genes: &[Dimension], size: usize, mutation: f64, mut rng: Rng) -> Self {
         let mut population = vec![genes.iter().map(|gene| gene.start).collect()];
-        population.resize_with(size, || genes.iter().map(|gene| draw(gene, &mut dice)).collect());
-        Self { genes: genes.to_vec(), mutation, population, dice }
+        population.resize_with(size, || genes.iter().map(|gene| draw(gene, &mut rng)).collect());
+        Self { genes: genes.to_vec(), mutation, population, rng }
     }
 
     fn child(&mut self, ranking: &[usize]) -> Point {
-        let dice = &mut self.dice;
+        let rng = &mut self.rng;
         let parents = [(); 2].map(|()| {
-            let winner = (0..TOURNAMENT).map(|_| dice.usize(..ranking.len())).min();
+            let winner = (0..TOURNAMENT).map(|_| rng.usize(..ranking.len())).min();
             &self.population[ranking[winner.unwrap_or(0)]]
         });
         let inherit = |(index, gene): (usize, &Dimension)| {
-            let (value, chance) = (parents[usize::from(dice.bool())][index], dice.f64());
+            let (value, chance) = (parents[usize::from(rng.bool())][index], rng.f64());
             if chance < self.mutation / 2.0 {
                 let reach = ((gene.high - gene.low) * SHIFT).max(f64::from(gene.whole));
-                (value + (2.0 * dice.f64() - 1.0) * reach).clamp(gene.low, gene.high)
+                (value + (2.0 * rng.f64() - 1.0) * reach).clamp(gene.low, gene.high)
             } else if chance < self.mutation {
-                draw(gene, dice)
+                draw(gene, rng)
             } else {
                 value
             }
@@ -47,8 +47,8 @@ impl Genetic {
     }
 }
 
-fn draw(gene: &Dimension, dice: &mut Rng) -> f64 {
-    gene.low + dice.f64() * (gene.high - gene.low)
+fn draw(gene: &Dimension, rng: &mut Rng) -> f64 {
+    gene.low + rng.f64() * (gene.high - gene.low)
 }
 
 impl Search for Genetic {
@@ -56,8 +56,8 @@ impl Search for Genetic {
         self.population.clone()
     }
 
-    fn tell(&mut self, worths: &[f64]) {
-        let ranking = ranking(worths);
+    fn tell(&mut self, fitnesses: &[f64]) {
+        let ranking = ranking(fitnesses);
         let mut next = vec![self.population[ranking[0]].clone()];
         next.resize_with(ranking.len(), || self.child(&ranking));
         self.population = next;

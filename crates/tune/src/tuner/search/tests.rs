@@ -14,11 +14,12 @@ fn dimensions(count: usize) -> Vec<Dimension> {
 }
 
 /// The answer after some rounds, each told as late as the search allows.
-fn climb(search: &mut dyn Search, rounds: u64, mut worth: impl FnMut(&[f64]) -> f64) -> Point {
+fn climb(search: &mut dyn Search, rounds: u64, mut fitness: impl FnMut(&[f64]) -> f64) -> Point {
     let mut open: VecDeque<_> = (0..search.lead()).map(|_| search.ask(FORMAT)).collect();
     for _ in 0..rounds {
-        let worths: Vec<f64> = open.pop_front().unwrap().iter().map(|point| worth(point)).collect();
-        search.tell(&worths);
+        let fitnesses: Vec<f64> =
+            open.pop_front().unwrap().iter().map(|point| fitness(point)).collect();
+        search.tell(&fitnesses);
         open.push_back(search.ask(FORMAT));
     }
     search.best()
@@ -32,12 +33,12 @@ fn loss(point: &[f64]) -> f64 {
 fn each_method_finds_a_peak_through_noise() {
     let space = dimensions(8);
     for seed in 0..10 {
-        let dice = || Rng::with_seed(seed);
+        let rng = || Rng::with_seed(seed);
         let searches: [(Box<dyn Search>, u64); 4] = [
-            (Box::new(Spsa::new(&space, 500, 2, 1, 1.0, dice())), 500),
-            (Box::new(Spsa::new(&space, 1000, 1, 1, 1.0, dice())), 1000),
-            (Box::new(Cmaes::new(&space, 20, dice())), 100),
-            (Box::new(Genetic::new(&space, 20, 0.125, dice())), 100),
+            (Box::new(Spsa::new(&space, 500, 2, 1, 1.0, rng())), 500),
+            (Box::new(Spsa::new(&space, 1000, 1, 1, 1.0, rng())), 1000),
+            (Box::new(Cmaes::new(&space, 20, rng())), 100),
+            (Box::new(Genetic::new(&space, 20, 0.125, rng())), 100),
         ];
         for (method, (mut search, rounds)) in searches.into_iter().enumerate() {
             let mut noise = Rng::with_seed(seed + 100);

@@ -1,16 +1,30 @@
-//! The tables and sentences of a run.
+//! The tables of a run.
 
+use maud::html;
 use saltern_analysis::Entry;
 
-use super::{Figures, InFormat, Standing, Summary, Table};
+use super::{BotSummary, Figures, InFormat, Summary};
 use crate::{
-    Measure,
     job::Fault,
-    stats::{Evidence, Verdict},
+    report::{Cell, Table},
 };
 
-const FIGURES: [&str; 8] =
-    ["games", "wins", "win rate %", "par", "mean rank", "halite", "margin", "margin %"];
+/// The headings of [`Figures::cells`], and what they mean.
+const FIGURES: [(&str, &str); 8] = [
+    ("games", "Those it played in."),
+    ("wins", "Those in which it, or a copy of it, came first."),
+    ("win rate %", "Wins as a share of games."),
+    ("par", "Its win rate if all seats were equally strong."),
+    ("mean rank", "1 is first."),
+    ("halite", "Its mean final score."),
+    ("margin", "Its score less the mean score of the other bots."),
+    ("margin %", "That margin over the mean of the two scores, so that every map weighs the same."),
+];
+const RATING: (&str, &str) = (
+    "rating",
+    "Weng-Lin skill, which allows for whom it met. It starts at 25, and σ is its doubt.",
+);
+const INTERVALS: (&str, &str) = ("± and ( )", "A 95% interval.");
 
 impl Figures {
     /// A cell for each of [`FIGURES`].
@@ -20,8 +34,8 @@ impl Figures {
             self.wins.to_string(),
             self.win_rate.percent().with_range(1),
             format!("{:.0}", self.par_win_rate * 100.0),
-            self.rank.with_reach(2),
-            self.score.with_reach(0),
+            self.rank.with_error(2),
+            self.score.with_error(0),
             self.margin.signed(0),
             self.relative_margin.percent().signed(1),
         ]
@@ -43,29 +57,42 @@ fn row(first: &str, rest: impl IntoIterator<Item = String>) -> Vec<String> {
 /// All that can be said of a bot with no rival.
 fn scores(title: &str, heading: &str, rows: impl IntoIterator<Item = (String, Figures)>) -> Table {
     let rows =
-        rows.into_iter().map(|(name, it)| [name, it.games.to_string(), it.score.with_reach(0)]);
-    Table::new(title, [heading, "games", "halite"], rows)
+        rows.into_iter().map(|(name, it)| [name, it.games.to_string(), it.score.with_error(0)]);
+    Table::new(title, [heading, "games", "halite"], rows).with_key([FIGURES[5], INTERVALS])
 }
 
 impl Summary {
-    pub(super) fn opening_line(&self) -> String {
-        let Self { run, seed, games, observations, .. } = self;
-        format!("Run {run}, seed {seed}: {games} games on {observations} maps. Intervals are 95%.")
-    }
-
-    /// The best rated first, or in solo games the richest. Two bots stay as they were given.
+    /// The bots that have played: the best rated first, or in solo games the richest. Two bots stay
+    /// as they were given.
     pub(super) fn order(&self) -> Vec<usize> {
         let solo = self.tally.settings.format.players == [1];
-        let merit = |bot: &Standing| if solo { bot.overall.mean_score } else { bot.rating.mean };
+        let merit = |bot: &BotSummary| if solo { bot.overall.mean_score } else { bot.rating.mean };
         let mut order: Vec<usize> = (0..self.bots.len()).collect();
-        if order.len() > 2 {
+        order.retain(|&bot| self.bots[bot].overall.games > 0);
+        if self.bots.len() > 2 {
             order.sort_by(|&a, &b| merit(&self.bots[b]).total_cmp(&merit(&self.bots[a])));
         }
         order
     }
 
-    fn ranked(&self) -> impl Iterator<Item = &Standing> {
+    pub(super) fn ranked(&self) -> impl Iterator<Item = &BotSummary> {
         self.order().into_iter().map(|bot| &self.bots[bot])
+    }
+
+    pub(super) fn paired_difference(&self) -> Table {
+        let rows = self.paired.iter().map(|paired| {
+            [
+                format!("{} less {}", self.bots[0].name, self.bots[1].name),
+                paired.maps.to_string(),
+                paired.relative_margin.percent().signed(1),
+                paired.score.signed(0),
+                paired.ahead.percent().signed(1),
+            ]
+        });
+        let headings = ["bots", "maps", "margin %", "halite", "opponents beaten %"];
+        let meaning = "Both bots played each map in the same seats against the same opponents. Each \
+                       figure is the mean difference between their results, map by map.";
+        Table::new("Paired difference", headings, rows).with_key([("paired", meaning), INTERVALS])
     }
 
     pub(super) fn standings(&self) -> Table {
@@ -76,11 +103,13 @@ impl Summary {
             let rating = format!("{:.1} σ {:.1}", bot.rating.mean, bot.rating.deviation);
             row(&bot.name, bot.overall.cells().into_iter().chain([rating]))
         });
-        Table::new("Standings", ["bot"].into_iter().chain(FIGURES).chain(["rating"]), rows)
+        let key = || FIGURES.into_iter().chain([RATING]);
+        Table::new("Standings", ["bot"].into_iter().chain(key().map(|it| it.0)), rows)
+            .with_key(key().chain([INTERVALS]))
     }
 
     /// Leaves out the kinds of game that only repeat another, as `2p` does if all games are.
-    fn distinct_formats<'a>(&self, bot: &'a Standing) -> impl Iterator<Item = &'a InFormat> {
+    fn distinct_formats<'a>(&self, bot: &'a BotSummary) -> impl Iterator<Item = &'a InFormat> {
         let varies = |values: &[usize]| values.iter().any(|&value| value != values[0]);
         let format = &self.tally.settings.format;
         let (players, sizes) = (varies(&format.players), varies(&format.sizes));
@@ -100,7 +129,7 @@ impl Summary {
             );
         }
         let rows = self.distinct_formats(bot).map(|it| row(&it.label(), it.figures.cells()));
-        Table::new(title, ["format"].into_iter().chain(FIGURES), rows)
+        Table::new(title, ["format"].into_iter().chain(FIGURES.map(|it| it.0)), rows)
     }
 
     /// One figure for each bot, by size and by player count.
@@ -110,12 +139,12 @@ impl Summary {
         kinds.sort_by_key(|it| (it.players, it.size));
         kinds.dedup_by_key(|it| (it.players, it.size));
         let solo = self.tally.settings.format.players == [1];
-        let cell = |bot: &Standing, kind: &InFormat| {
+        let cell = |bot: &BotSummary, kind: &InFormat| {
             let same =
                 bot.formats.iter().find(|it| (it.players, it.size) == (kind.players, kind.size));
             same.map_or_else(String::new, |InFormat { figures, .. }| {
                 if solo {
-                    figures.score.with_reach(0)
+                    figures.score.with_error(0)
                 } else {
                     figures.win_rate.percent().with_range(0)
                 }
@@ -127,14 +156,9 @@ impl Summary {
         Table::new(title, row("bot", kinds.iter().map(|kind| kind.label())), rows)
     }
 
-    /// With two bots the standings say it all.
     pub(super) fn cross_table(&self) -> Table {
-        let is_idle = self.bots.len() <= 2 || self.tally.settings.format.players == [1];
-        self.cross_table_of(&if is_idle { Vec::new() } else { self.order() })
-    }
-
-    pub(super) fn cross_table_of(&self, order: &[usize]) -> Table {
-        let cell = |bot: &Standing, other: usize| {
+        let order = self.order();
+        let cell = |bot: &BotSummary, other: usize| {
             let against = bot.opponents.iter().find(|it| it.bot == other);
             against.map_or("-".to_owned(), |it| {
                 format!("{} of {}", it.ahead.percent().with_range(0), it.games)
@@ -142,11 +166,14 @@ impl Summary {
         };
         let bots = || order.iter().map(|&bot| &self.bots[bot]);
         let rows = bots().map(|bot| row(&bot.name, order.iter().map(|&other| cell(bot, other))));
+        let meaning =
+            "It finished ahead in 60% of their 80 games, with a 95% interval of 49% to 70%.";
         let title = "Cross table: % of games in which the row's bot finished ahead";
         Table::new(title, row("bot", bots().map(|bot| bot.name.clone())), rows)
+            .with_key([("60 (49-70) of 80", meaning)])
     }
 
-    pub(super) fn conduct(&self) -> Table {
+    pub(super) fn times_and_faults(&self) -> Table {
         let rows = self.ranked().map(|bot| {
             let times = [
                 format!("{:.3}", bot.mean_turn_ms),
@@ -154,17 +181,29 @@ impl Summary {
                 format!("{:.3}", bot.mean_game_ms / 1e3),
             ];
             let faults = Fault::KINDS.map(|kind| bot.faults[kind].to_string());
-            row(&bot.name, times.into_iter().chain(faults))
+            row(&bot.name, times.into_iter().chain(faults).chain([bot.eliminations.to_string()]))
         });
         let headings = ["bot", "mean turn ms", "worst turn ms", "s per game"];
-        Table::new("Time and faults", headings.into_iter().chain(Fault::KINDS), rows)
+        Table::new(
+            "Time and faults",
+            headings.into_iter().chain(Fault::KINDS).chain(["eliminated"]),
+            rows,
+        )
+        .with_key([
+            ("crashed, timed_out", "It was terminated because it exited, or answered too late."),
+            (
+                "garbled, illegal",
+                "It was terminated for an answer that is no command, or is forbidden.",
+            ),
+            ("eliminated", "It had no ship, and too little halite for one."),
+        ])
     }
 
     /// Entries that are 0 for every bot are left out.
     pub(super) fn ledgers(&self) -> Table {
         let is_used = |entry: &&Entry| self.bots.iter().any(|bot| bot.ledger[**entry] != 0.0);
         let entries: Vec<Entry> = Entry::ALL.iter().filter(is_used).copied().collect();
-        let rows = self.ranked().map(|Standing { name, ledger, .. }| {
+        let rows = self.ranked().map(|BotSummary { name, ledger, .. }| {
             let amounts = entries.iter().map(|&entry| ledger[entry] * f64::from(entry.sign()));
             row(
                 name,
@@ -172,7 +211,10 @@ impl Summary {
             )
         });
         let headings = ["bot"].into_iter().chain(entries.iter().map(|entry| entry.key()));
-        Table::new("Mean ledger", headings.chain(["bank"]), rows)
+        Table::new("Mean ledger", headings.chain(["bank"]), rows).with_key([(
+            "ledger",
+            "Where its halite came from (+) and went (−) in a game. A row adds up to the bank.",
+        )])
     }
 
     pub(super) fn losses(&self) -> Table {
@@ -180,31 +222,23 @@ impl Summary {
             let seats = loss.bots.iter().zip(&loss.scores);
             let seats: Vec<_> =
                 seats.map(|(&bot, score)| format!("{} {score}", self.bots[bot].name)).collect();
-            [
-                seats.join(", "),
+            let game = format!("game {}", loss.game);
+            let game = match &loss.page {
+                Some(address) => Cell::rich(&game, html! { a href=(address) { (game) } }),
+                None => game.into(),
+            };
+            let figures = [
                 format!("{:+.1}", loss.relative_margin * 100.0),
-                loss.game.to_string(),
                 loss.size.to_string(),
                 loss.seed.to_string(),
-                loss.replay.clone().unwrap_or("-".to_owned()),
-            ]
+                seats.join(", "),
+            ];
+            [game].into_iter().chain(figures.map(Cell::from))
         });
-        let headings = ["seats", "% against the best", "game", "size", "seed", "replay"];
-        Table::new(format!("The worst losses of {}", self.bots[0].name), headings, rows)
-    }
-
-    pub(super) fn verdict(&self) -> Option<String> {
-        let Evidence { test, observations, llr, verdict, .. } = self.sprt?;
-        let ([low, high], [fail, pass]) = (test.bounds, test.thresholds());
-        let unit = if test.measure == Measure::Wins { " Elo" } else { "%" };
-        let name = super::printable(&self.bots[0].name);
-        let finding = match verdict {
-            Verdict::Passed => format!("passed: {name} gains more than {low}{unit}"),
-            Verdict::Failed => format!("failed: {name} gains less than {high}{unit}"),
-            Verdict::Undecided => format!("is undecided between gains of {low} and {high}{unit}"),
-        };
-        Some(format!(
-            "SPRT {finding} (LLR {llr:.2}, limits {fail:.2} and {pass:.2}, {observations} maps)."
-        ))
+        let headings = ["game", "margin %", "size", "seed", "seats and scores"];
+        Table::new(format!("The worst losses of {}", self.bots[0].name), headings, rows).with_key([
+            ("game", "A link opens it. A game that cannot be played again needs --keep losses."),
+            ("margin %", "Against the best other bot."),
+        ])
     }
 }

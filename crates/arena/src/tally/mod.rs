@@ -1,12 +1,23 @@
 //! Adding up a run, group by group, in memory that does not grow with it.
 
-use std::collections::BTreeMap;
+mod contest;
+mod gain;
 
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(crate) use contest::Contest;
+use contest::Side;
+use gain::{Gain, Gains};
 use saltern_analysis::{Entry, Ledger};
 use serde::Serialize;
 
-use super::{Contest, Estimate, Evidence, Mean, Measure, Ratings, Series, contest::Side};
-use crate::{plan::Settings, store::GameRecord};
+use crate::{
+    Pairing,
+    plan::Settings,
+    schedule,
+    stats::{Estimate, Evidence, Mean, Ratings, Series, Verdict, relative_margin},
+    store::GameRecord,
+};
 
 const WORST_LOSSES: usize = 10;
 
@@ -18,11 +29,13 @@ pub struct Tally {
     pub(crate) seed: u32,
     pub(crate) games: u64,
     pub(crate) groups: u64,
-    pub(crate) records: Vec<Record>,
+    pub(crate) maps: u64,
+    pub(crate) bots: Vec<BotResults>,
     /// By bot and opponent: the contests, the share finished ahead, and the relative margin.
     pub(crate) pairs: BTreeMap<(usize, usize), (u64, Mean, Mean)>,
     pub(crate) ratings: Ratings,
     pub(crate) evidence: Option<Evidence>,
+    pub(crate) gains: Gains,
     pub(crate) history: Series<Checkpoint>,
     /// These two are the first bot's.
     pub(crate) margins: Histogram,
@@ -31,9 +44,9 @@ pub struct Tally {
 
 /// One bot's results.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Record {
+pub(crate) struct BotResults {
     /// By the number of players and the size, where `None` stands for all.
-    pub showings: BTreeMap<(Option<usize>, Option<usize>), Showing>,
+    pub formats: BTreeMap<(Option<usize>, Option<usize>), FormatResults>,
     /// The sum over games. Copies of the bot in one game share its weight, as in its mean score.
     pub ledger: Ledger<f64>,
     pub seats: u64,
@@ -41,16 +54,19 @@ pub(crate) struct Record {
     pub total_ms: f64,
     pub worst_ms: f64,
     pub faults: BTreeMap<String, u64>,
+    pub eliminations: u64,
 }
 
 /// One bot's results in one kind of game.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Showing {
+pub(crate) struct FormatResults {
     pub games: u64,
     pub wins: u64,
     pub par_wins: f64,
     pub won: Mean,
     pub rank: Mean,
+    /// The worst rank that was possible.
+    pub last_rank: f64,
     pub score: Mean,
     pub margin: Mean,
     pub relative_margin: Mean,
@@ -62,6 +78,7 @@ pub(crate) struct Checkpoint {
     pub games: u64,
     /// The first bot's.
     pub win_rate: Estimate,
+    pub gain: Estimate,
     pub llr: f64,
     pub ratings: Ratings,
 }
@@ -81,19 +98,26 @@ pub(crate) struct Loss {
     /// Against the best other bot: a beaten bot may well be above the mean.
     pub relative_margin: f64,
     pub replay: Option<String>,
+    /// The address of a page that shows the game.
+    #[serde(skip)]
+    pub page: Option<String>,
 }
 
 impl Tally {
     pub(crate) fn new(settings: Settings, run: u64, seed: u32) -> Self {
         let bots = settings.names.len();
         Self {
-            evidence: settings.sprt.map(Evidence::new),
+            evidence: settings
+                .sprt
+                .map(|it| Evidence::new(it, settings.pairing == Pairing::Paired)),
             settings,
             run,
             seed,
             games: 0,
             groups: 0,
-            records: vec![Record::default(); bots],
+            maps: 0,
+            gains: Gains::default(),
+            bots: vec![BotResults::default(); bots],
             pairs: BTreeMap::new(),
             ratings: Ratings::new(bots),
             history: Series::default(),
@@ -114,45 +138,50 @@ impl Tally {
         };
         self.games += games.len() as u64;
         self.groups += 1;
-        games.iter().for_each(|game| self.add_conduct(game));
+        let seeds: BTreeSet<_> = games.iter().map(|game| game.fixture.seed).collect();
+        self.maps += seeds.len() as u64;
+        games.iter().for_each(|game| self.add_seats(game));
         for (contest, game) in &contests {
             self.add_contest(contest, players, games[0].fixture.size);
             game.iter().for_each(|game| self.follow_first_bot(contest, game));
         }
         // The seats of a group that was cut short are not balanced.
         if games.len() == self.settings.group_size(players) {
-            self.test(contests.iter().map(|(contest, _)| contest));
+            let has_fault = games.iter().flat_map(|it| &it.finishes).any(|it| it.fault.is_some());
+            let contests: Vec<_> = contests.into_iter().map(|(contest, _)| contest).collect();
+            self.measure_gain(&contests, has_fault);
         }
-        if self.history.wants_next() {
-            self.history.push(self.checkpoint());
-        }
+        let mut history = std::mem::take(&mut self.history);
+        history.offer(|| self.checkpoint());
+        self.history = history;
     }
 
-    pub(crate) fn overall(&self, bot: usize) -> Showing {
-        self.records[bot].showings.get(&(None, None)).copied().unwrap_or_default()
+    pub(crate) fn overall(&self, bot: usize) -> FormatResults {
+        self.bots[bot].formats.get(&(None, None)).copied().unwrap_or_default()
     }
 
     pub(crate) fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
             games: self.games,
             win_rate: self.overall(0).won.proportion(),
+            gain: self.gains.relative_margin.estimate(),
             llr: self.evidence.map_or(0.0, |evidence| evidence.llr),
             ratings: self.ratings.clone(),
         }
     }
 
-    fn add_conduct(&mut self, game: &GameRecord) {
+    fn add_seats(&mut self, game: &GameRecord) {
         for (entry, seat) in game.seats() {
-            let record = &mut self.records[entry];
+            let results = &mut self.bots[entry];
             let copies = game.seats().filter(|other| other.0 == entry).count() as f64;
-            record.ledger.bank += seat.ledger.bank as f64 / copies;
-            Entry::ALL.iter().for_each(|&it| record.ledger[it] += seat.ledger[it] as f64 / copies);
-            record.seats += 1;
-            record.turns += u64::from(seat.turns);
-            record.total_ms += seat.total_ms;
-            record.worst_ms = record.worst_ms.max(seat.worst_ms);
+            results.ledger.bank += seat.ledger.bank as f64 / copies;
+            Entry::ALL.iter().for_each(|&it| results.ledger[it] += seat.ledger[it] as f64 / copies);
+            results.seats += 1;
+            results.turns += u64::from(seat.turns);
+            results.total_ms += seat.total_ms;
+            results.worst_ms = results.worst_ms.max(seat.worst_ms);
             if let Some(fault) = &seat.fault {
-                *record.faults.entry(fault.kind.clone()).or_default() += 1;
+                *results.faults.entry(fault.kind.clone()).or_default() += 1;
             }
         }
     }
@@ -161,18 +190,14 @@ impl Tally {
         let (players, size, group) = (Some(players), Some(size), self.groups);
         for side in &contest.sides {
             for kind in [(None, None), (players, None), (None, size), (players, size)] {
-                self.records[side.entry]
-                    .showings
-                    .entry(kind)
-                    .or_default()
-                    .add(group, contest, side);
+                self.bots[side.entry].formats.entry(kind).or_default().add(group, contest, side);
             }
             for rival in contest.rivals(side) {
                 let (count, ahead, margin) =
                     self.pairs.entry((side.entry, rival.entry)).or_default();
                 *count += 1;
                 ahead.add(group, side.ahead_of(rival));
-                margin.add(group, super::relative_margin(side.score(), rival.score()));
+                margin.add(group, relative_margin(side.score(), rival.score()));
             }
         }
         let ranks: Vec<_> = contest.sides.iter().map(|side| (side.entry, side.rank())).collect();
@@ -184,7 +209,7 @@ impl Tally {
         let percent = (contest.relative_margin(side) * 100.0).floor() as i32;
         *self.margins.entry(percent).or_default() += 1;
         let best = contest.rivals(side).map(Side::score).fold(0.0, f64::max);
-        let relative_margin = super::relative_margin(side.score(), best);
+        let relative_margin = relative_margin(side.score(), best);
         let place = self.losses.partition_point(|loss| loss.relative_margin <= relative_margin);
         if !side.won && place < WORST_LOSSES {
             let loss = Loss {
@@ -195,30 +220,37 @@ impl Tally {
                 scores: game.finishes.iter().map(|seat| seat.score).collect(),
                 relative_margin,
                 replay: game.replay.as_ref().map(|path| path.display().to_string()),
+                page: None,
             };
             self.losses.insert(place, loss);
             self.losses.truncate(WORST_LOSSES);
         }
     }
 
-    fn test<'a>(&mut self, contests: impl Iterator<Item = &'a Contest>) {
+    fn measure_gain(&mut self, contests: &[Contest], has_fault: bool) {
+        let gain = Gain::of(contests, self.settings.pairing == Pairing::Paired);
+        gain.iter().for_each(|gain| self.gains.add(self.groups, gain));
         let Some(evidence) = &mut self.evidence else { return };
-        let values: Vec<f64> = contests
-            .filter(|contest| contest.sides[0].entry == 0)
-            .map(|contest| match evidence.test.measure {
-                Measure::Wins => contest.ahead(&contest.sides[0]),
-                Measure::Margin => contest.relative_margin(&contest.sides[0]),
-            })
-            .collect();
-        if !values.is_empty() {
-            evidence.observe(values.iter().sum::<f64>() / values.len() as f64);
+        if let Some(gain) = gain.filter(|_| evidence.verdict == Verdict::Undecided) {
+            let value = gain.measured_by(evidence.test.measure);
+            evidence.observe(value);
+            if has_fault {
+                self.gains.faulty_groups += 1;
+            } else {
+                self.gains
+                    .without_faults
+                    .add(self.groups, value.clamp(-evidence.cap, evidence.cap));
+            }
+        }
+        if self.groups.is_multiple_of(schedule::groups_per_round(&self.settings)) {
+            evidence.end_round();
         }
     }
 }
 
-impl Record {
+impl BotResults {
     pub fn mean_ledger(&self) -> Ledger<f64> {
-        let games = self.showings.get(&(None, None)).map_or(1.0, |all| all.games as f64);
+        let games = self.formats.get(&(None, None)).map_or(1.0, |all| all.games as f64);
         let mut mean = self.ledger;
         mean.bank /= games;
         Entry::ALL.iter().for_each(|&entry| mean[entry] /= games);
@@ -226,13 +258,14 @@ impl Record {
     }
 }
 
-impl Showing {
+impl FormatResults {
     fn add(&mut self, group: u64, contest: &Contest, side: &Side) {
         self.games += 1;
         self.wins += u64::from(side.won);
         self.par_wins += contest.par(side);
         self.won.add(group, side.won.into());
         self.rank.add(group, side.rank());
+        self.last_rank = self.last_rank.max(contest.seats());
         self.score.add(group, side.score());
         self.margin.add(group, side.score() - contest.rival_score(side));
         self.relative_margin.add(group, contest.relative_margin(side));

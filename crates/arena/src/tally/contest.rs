@@ -1,6 +1,6 @@
 //! A comparison of bots: one game, or the solo games on one map.
 
-use crate::store::GameRecord;
+use crate::{stats::relative_margin, store::GameRecord};
 
 pub(crate) struct Contest {
     /// One for each different bot, in the order of the run's list.
@@ -13,11 +13,6 @@ pub(crate) struct Side {
     ranks: Vec<u32>,
     total_score: f64,
     pub won: bool,
-}
-
-/// A lead as a share of the two scores' mean, from -2 to 2.
-pub fn relative_margin(own: f64, other: f64) -> f64 {
-    if own + other > 0.0 { 2.0 * (own - other) / (own + other) } else { 0.0 }
 }
 
 impl Contest {
@@ -46,6 +41,10 @@ impl Contest {
         Self { sides: sides.collect() }
     }
 
+    pub fn side(&self, entry: usize) -> Option<&Side> {
+        self.sides.iter().find(|side| side.entry == entry)
+    }
+
     pub fn rivals(&self, side: &Side) -> impl Iterator<Item = &Side> {
         self.sides.iter().filter(|other| other.entry != side.entry)
     }
@@ -66,7 +65,11 @@ impl Contest {
 
     /// Its chance of winning if all seats were equally strong.
     pub fn par(&self, side: &Side) -> f64 {
-        side.copies() / self.sides.iter().map(Side::copies).sum::<f64>()
+        side.copies() / self.seats()
+    }
+
+    pub fn seats(&self) -> f64 {
+        self.sides.iter().map(Side::copies).sum()
     }
 
     fn over_rivals(&self, side: &Side, value: impl Fn(&Side) -> f64) -> Option<f64> {

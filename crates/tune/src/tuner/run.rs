@@ -3,10 +3,10 @@
 use std::{collections::VecDeque, ops::ControlFlow, sync::Arc};
 
 use super::{
-    Event, Findings, Tuner,
-    bouts::{Bout, Circuit},
+    Tuner, TuningEvent, TuningResults,
     objective::mean,
-    search::Search,
+    schedule::{CandidateGame, TuningSchedule},
+    search::{ChanceSearches, Search},
 };
 use saltern_arena::{Course, Job, Played, Player, Result, Store, Trial};
 
@@ -18,11 +18,12 @@ struct Round {
     is_duel: bool,
 }
 
-pub(super) struct Campaign<'a> {
+pub(super) struct TuningRun<'a> {
     tuner: &'a mut Tuner,
-    watch: &'a mut (dyn FnMut(Event<'_>) + Send),
-    circuit: Circuit,
+    watch: &'a mut (dyn FnMut(TuningEvent<'_>) + Send),
+    schedule: TuningSchedule,
     search: Box<dyn Search>,
+    chance: ChanceSearches,
     /// The rounds that are not yet counted. The first is number `told`, from 0.
     open: VecDeque<Round>,
     told: u64,
@@ -32,17 +33,18 @@ pub(super) struct Campaign<'a> {
     counted: u64,
     totals: Vec<f64>,
     ended: u64,
-    pub findings: Findings,
+    pub results: TuningResults,
 }
 
-impl<'a> Campaign<'a> {
-    pub fn new(tuner: &'a mut Tuner, watch: &'a mut (dyn FnMut(Event<'_>) + Send)) -> Self {
+impl<'a> TuningRun<'a> {
+    pub fn new(tuner: &'a mut Tuner, watch: &'a mut (dyn FnMut(TuningEvent<'_>) + Send)) -> Self {
         let start = tuner.space.player(&tuner.space.start());
         let pool = if tuner.opponents.is_empty() { vec![start] } else { tuner.opponents.clone() };
-        let mut campaign = Self {
-            circuit: Circuit::new(&tuner.settings.format, tuner.seed, pool),
-            search: tuner.settings.search(tuner.seed),
-            findings: Findings::new(tuner),
+        let mut run = Self {
+            schedule: TuningSchedule::new(&tuner.settings.format, tuner.seed, pool),
+            search: tuner.settings.search(tuner.seed.into()),
+            chance: ChanceSearches::new(|seed| tuner.settings.search(seed)),
+            results: TuningResults::new(tuner),
             tuner,
             watch,
             open: VecDeque::new(),
@@ -52,8 +54,8 @@ impl<'a> Campaign<'a> {
             totals: Vec::new(),
             ended: 0,
         };
-        (0..campaign.search.lead()).for_each(|_| campaign.open_round());
-        campaign
+        (0..run.search.lead()).for_each(|_| run.open_round());
+        run
     }
 
     /// Rounds open as others are counted, so no candidate depends on how many games run at a time.
@@ -62,13 +64,14 @@ impl<'a> Campaign<'a> {
         let number = self.told + self.open.len() as u64;
         let first_map = number * settings.maps_per_round;
         if number < settings.rounds {
-            let points = self.search.ask(self.circuit.format(first_map));
-            let candidates = points.iter().map(|it| space.player(&space.settle(it))).collect();
+            let points = self.search.ask(self.schedule.format(first_map));
+            self.chance.ask(self.schedule.format(first_map));
+            let candidates = points.iter().map(|it| space.player(&space.round(it))).collect();
             let (games, is_duel) = (settings.games_per_round(), settings.is_duel());
             self.open.push_back(Round { candidates, first_map, games, is_duel });
         } else if self.open.is_empty() && number < settings.rounds + check {
             // The check is a round for each map, and these maps come after all of the search's.
-            let mut candidates = vec![space.player(&self.findings.values)];
+            let mut candidates = vec![space.player(self.results.found())];
             candidates.extend(settings.par().is_none().then(|| space.player(&space.start())));
             let games = candidates.len() as u64;
             self.open.extend((first_map..first_map + check).map(|first_map| Round {
@@ -83,13 +86,15 @@ impl<'a> Campaign<'a> {
     fn close_round(&mut self) {
         let (settings, totals) = (&self.tuner.settings, std::mem::take(&mut self.totals));
         if self.told < settings.rounds {
-            let worths: Vec<f64> =
+            let fitnesses: Vec<f64> =
                 totals.iter().map(|it| it / settings.maps_per_round as f64).collect();
-            self.search.tell(&worths);
-            let values = self.tuner.space.settle(&self.search.best());
-            self.findings.add_round(self.counted, values, mean(worths.into_iter()));
+            self.search.tell(&fitnesses);
+            self.chance.tell(&fitnesses);
+            let values = self.tuner.space.round(&self.search.best());
+            let drifts = self.chance.drifts(&self.tuner.space);
+            self.results.add_round(self.counted, values, drifts, mean(fitnesses.into_iter()));
         } else {
-            self.findings.add_check(totals[0], settings.par().unwrap_or_else(|| totals[1]));
+            self.results.check.add(totals[0], settings.par().unwrap_or_else(|| totals[1]));
         }
         self.open.pop_front();
         (self.told, self.counted) = (self.told + 1, 0);
@@ -101,51 +106,51 @@ impl<'a> Campaign<'a> {
     }
 }
 
-impl Course for Campaign<'_> {
-    type Fixture = Bout;
+impl Course for TuningRun<'_> {
+    type Fixture = CandidateGame;
     type Outcome = Trial;
 
-    fn plan(&mut self) -> Option<Bout> {
+    fn plan(&mut self) -> Option<CandidateGame> {
         let (number, game) = self.next;
         let round = self.open.get((number - self.told) as usize)?;
         self.next = if game + 1 == round.games { (number + 1, 0) } else { (number, game + 1) };
         if round.is_duel {
-            return Some(self.circuit.duel(round.first_map + game, &round.candidates));
+            return Some(self.schedule.duel(round.first_map + game, &round.candidates));
         }
         let count = round.candidates.len() as u64;
         let (map, candidate) = (round.first_map + game / count, (game % count) as usize);
-        Some(self.circuit.against_pool(map, candidate, &round.candidates[candidate]))
+        Some(self.schedule.against_pool(map, candidate, &round.candidates[candidate]))
     }
 
-    fn recall(&mut self, _: u64, bout: &Bout) -> Result<Option<Trial>> {
+    fn recall(&mut self, _: u64, game: &CandidateGame) -> Result<Option<Trial>> {
         let (store, tuning) = self.storage();
-        let trial = store.trial(tuning, &bout.job)?;
+        let trial = store.trial(tuning, &game.job)?;
         self.ended += u64::from(trial.is_some());
         Ok(trial)
     }
 
-    fn job(&self, bout: &Bout) -> Job {
-        bout.job.clone()
+    fn job(&self, game: &CandidateGame) -> Job {
+        game.job.clone()
     }
 
-    fn store(&mut self, number: u64, bout: &Bout, played: Played) -> Result<Trial> {
+    fn store(&mut self, number: u64, game: &CandidateGame, played: Played) -> Result<Trial> {
         let (store, tuning) = self.storage();
-        let trial = store.insert_trial(tuning, &bout.job, &played)?;
+        let trial = store.insert_trial(tuning, &game.job, &played)?;
         for fault in played.faults() {
-            (self.watch)(Event::Fault { game: number, message: &fault.message });
+            (self.watch)(TuningEvent::Fault { game: number, message: &fault.message });
         }
         self.ended += 1;
-        (self.watch)(Event::Progress { ended: self.ended, findings: &self.findings });
+        (self.watch)(TuningEvent::Progress { ended: self.ended, results: &self.results });
         Ok(trial)
     }
 
-    fn count(&mut self, bout: Bout, trial: Trial) -> ControlFlow<()> {
+    fn count(&mut self, game: CandidateGame, trial: Trial) -> ControlFlow<()> {
         let Round { candidates, games, .. } = &self.open[0];
         self.totals.resize(candidates.len(), 0.0);
-        for (candidate, seats) in &bout.sides {
-            self.totals[*candidate] += self.tuner.settings.objective.worth(&trial, seats);
+        for &(candidate, seat) in &game.judged {
+            self.totals[candidate] += self.tuner.settings.objective.fitness(&trial, seat);
         }
-        self.findings.faults += trial.seats.iter().filter(|seat| seat.failed).count() as u64;
+        self.results.faults += trial.seats.iter().filter(|seat| seat.failed).count() as u64;
         self.counted += 1;
         if self.counted == *games {
             self.close_round();
