@@ -3,7 +3,7 @@
 use std::{
     fmt::Arguments,
     io::{ErrorKind, Write},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use saltern_formats::files;
@@ -36,20 +36,3 @@ pub(crate) fn to_stderr(line: Arguments<'_>) {
     let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
-/// Refuses, before any work, a file of results that has no folder or is one of the `inputs`.
-pub(crate) fn check_file<'a>(
-    file: &Path,
-    inputs: impl IntoIterator<Item = &'a PathBuf>,
-) -> Outcome {
-    let (name, folder) = (file.display(), files::folder_of(file));
-    let real = file.canonicalize().ok();
-    if !folder.is_dir() {
-        Err(Failure::input(format!("{name}: there is no folder {}", folder.display())))
-    } else if file.is_dir() {
-        Err(Failure::input(format!("{name} is a folder, and a file is needed")))
-    } else if real.is_some() && inputs.into_iter().any(|input| input.canonicalize().ok() == real) {
-        Err(Failure::input(format!("{name} is an input, and would be written over")))
-    } else {
-        Ok(())
-    }
-}
