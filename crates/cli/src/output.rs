@@ -3,13 +3,9 @@
 use std::{
     fmt::Arguments,
     io::{ErrorKind, Write},
-    path::Path,
 };
 
-use saltern_formats::files;
 pub(crate) use saltern_formats::files::printable;
-
-use crate::failure::{Failure, Outcome};
 
 /// Prints a line of results on stdout.
 macro_rules! say {
@@ -35,4 +31,3 @@ pub(crate) fn to_stdout(line: Arguments<'_>) {
 pub(crate) fn to_stderr(line: Arguments<'_>) {
     let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
 }
-
