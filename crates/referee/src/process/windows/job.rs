@@ -9,7 +9,7 @@ use std::{
     io,
     os::windows::{
         ffi::OsStrExt,
-        io::{AsRawHandle, FromRawHandle, OwnedHandle},
+        io::{AsRawHandle, FromRawHandle, OwnedHandle, RawHandle},
     },
     path::{Path, PathBuf},
     ptr::{null, null_mut},
@@ -88,7 +88,7 @@ impl Job {
             let list = memory.as_mut_ptr().cast();
             check(InitializeProcThreadAttributeList(list, 2, 0, &mut size))?;
             startup.lpAttributeList = list;
-            let set = |name: u32, value: &[_]| {
+            let set = |name: u32, value: &[RawHandle]| {
                 let (name, size, value) =
                     (name as usize, size_of_val(value), value.as_ptr().cast());
                 check(UpdateProcThreadAttribute(list, 0, name, value, size, null_mut(), null()))
