@@ -5,6 +5,7 @@ use std::{
     fs::File,
     io::{self, Read, Write},
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use tempfile::NamedTempFile;
@@ -57,13 +58,59 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return std::fs::write(path, bytes);
     }
     let target = link_target(path);
-    staged(&target, bytes)?.persist(&target)?;
+    let mut file = staged(&target, bytes)?;
+    // On Windows a virus scanner or an indexer may hold either file for a moment.
+    for _ in 0..20 {
+        match file.persist(&target) {
+            Err(refusal) if is_held_open(&refusal.error) => file = refusal.file,
+            result => return Ok(result.map(drop)?),
+        }
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    Err(held_open())
+}
+
+/// Windows answers "access denied" or "sharing violation" for a file that another program holds.
+fn is_held_open(error: &io::Error) -> bool {
+    cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32))
+}
+
+fn held_open() -> io::Error {
+    io::Error::new(io::ErrorKind::ResourceBusy, "it is open in another program, or protected")
+}
+
+/// On Windows, refuses a file that another program holds, and a name that cannot be a file's:
+/// `12:30.csv` would be a hidden stream of the file `12`, and `con.csv` the console.
+pub(crate) fn check_for_windows(path: &Path) -> io::Result<()> {
+    if !cfg!(windows) {
+        return Ok(());
+    }
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    let is_port = matches!(
+        stem.as_bytes(),
+        [b'C', b'O', b'M', b'1'..=b'9'] | [b'L', b'P', b'T', b'1'..=b'9']
+    );
+    if is_port
+        || ["CON", "PRN", "AUX", "NUL"].contains(&&*stem)
+        || name.contains(|letter| letter < ' ' || r#"<>:"|?*"#.contains(letter))
+        || name.ends_with(['.', ' '])
+    {
+        let reason =
+            r#"Windows does not allow a device's name, a final dot or space, or any of <>:"|?*"#;
+        return Err(io::Error::new(io::ErrorKind::InvalidFilename, reason));
+    }
+    let is_writable = path.metadata().is_ok_and(|it| it.is_file() && !it.permissions().readonly());
+    if is_writable && File::options().write(true).open(path).is_err_and(|it| is_held_open(&it)) {
+        return Err(held_open());
+    }
     Ok(())
 }
 
 /// Whether `path` is a device or a pipe, such as /dev/stdout, which keeps nothing to be lost.
 pub(crate) fn is_stream(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+    (cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("nul"))
+        || path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
 /// A rename onto a link would replace the link, and not the file that it leads to.
@@ -73,6 +120,7 @@ fn link_target(path: &Path) -> PathBuf {
 
 /// Fails now if a file could not be made at `path` later.
 pub fn check_creatable(path: &Path) -> io::Result<()> {
+    check_for_windows(path)?;
     let is_folder = path.to_string_lossy().ends_with(std::path::is_separator);
     let folder = if is_folder { path } else { folder_of(path) };
     if !folder.is_dir() {

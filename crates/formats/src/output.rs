@@ -50,7 +50,8 @@ impl Guard {
     pub fn claim(&mut self, path: &Path, kind: Kind) -> Result<Output, OutputError> {
         let output = Output { path: path.to_owned(), kind };
         if !files::is_stream(path) {
-            self.check_apart(path)
+            files::check_for_windows(path)
+                .and_then(|()| self.check_apart(path))
                 .and_then(|()| check_replaceable(path, kind))
                 .and_then(|()| files::check_creatable(path))
                 .map_err(|cause| output.error(cause))?;

@@ -8,21 +8,25 @@ use saltern_referee::{FileStem, Level, Report};
 
 use super::{Flags, Log};
 
-pub(super) struct Archive<'a> {
+pub(super) struct GameFiles<'a> {
     flags: &'a Flags,
     log: &'a Log,
     stem: FileStem,
-    /// It ends in a slash.
+    /// It ends in a separator.
     folder: String,
     /// Whether something could not be written anywhere.
     pub lost_a_file: bool,
 }
 
-impl<'a> Archive<'a> {
+impl<'a> GameFiles<'a> {
     pub fn new(flags: &'a Flags, log: &'a Log, seed: u32) -> Self {
         let given =
             flags.replay_directory.as_deref().filter(|folder| !folder.is_empty()).unwrap_or(".");
-        let folder = if given.ends_with('/') { given.to_owned() } else { format!("{given}/") };
+        let folder = if given.ends_with(std::path::is_separator) {
+            given.to_owned()
+        } else {
+            format!("{given}/")
+        };
         Self { flags, log, stem: FileStem::now(seed), folder, lost_a_file: false }
     }
 

@@ -5,14 +5,14 @@ mod flags;
 
 use std::{ffi::OsString, fmt::Arguments, time::Duration};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use saltern_formats::{ENGINE_VERSION, Opening, constants, snapshot::Snapshot};
-use saltern_game::{Constants, Generator, MAX_PLAYERS, PlayerId, Torus, default_size};
+use saltern_game::{Constants, Generator, MAX_PLAYERS, MAX_TURNS, PlayerId, Torus, default_size};
 use saltern_referee::{Contestant, Level, Limits, LogLine, Observer, Options, ShellCommand};
 use serde_json::Value;
 
 use crate::output::printable;
-use files::Archive;
+use files::GameFiles;
 use flags::{Flags, UsageError};
 
 /// Returns 0 whatever the bots do, and 1 if there was no game or one of its files was lost.
@@ -83,8 +83,8 @@ fn play(flags: &Flags) -> Result<u8> {
     // These follow the flags even when a snapshot decides the map.
     (results.map_width, results.map_height) = (map.torus.width(), map.torus.height());
     (results.map_seed, results.map_generator) = (map.seed, map.generator.to_string());
-    let mut archive = Archive::new(flags, &log, opening.seed);
-    archive.save_replay(&report, &mut results);
+    let mut files = GameFiles::new(flags, &log, opening.seed);
+    files.save_replay(&report, &mut results);
     for (id, (seat, player)) in report.seats.iter().zip(&report.outcome.players).enumerate() {
         let (name, rank, score) = (&seat.name, player.rank, player.final_production);
         log.say(
@@ -93,12 +93,12 @@ fn play(flags: &Flags) -> Result<u8> {
             format_args!("Player {id}, '{name}', was rank {rank} with {score} halite"),
         );
     }
-    archive.save_logs(&report, map.torus, &mut results);
+    files.save_logs(&report, map.torus, &mut results);
     drop(interrupts);
     if flags.has("--results-as-json") {
         say!("{}", results.to_json());
     }
-    Ok(archive.lost_a_file.into())
+    Ok(files.lost_a_file.into())
 }
 
 /// The map that the flags ask for.
@@ -123,6 +123,7 @@ impl MapFlags {
 fn open(flags: &Flags, map: &MapFlags, mut constants: Constants, log: &Log) -> Result<Opening> {
     constants.strict_errors |= flags.has("--strict");
     if let Some(turns) = flags.turn_limit {
+        ensure!(turns <= MAX_TURNS, "--turn-limit is {turns}, but must be at most {MAX_TURNS}");
         constants = constants.with_turn_limit(turns);
     }
     let bots = flags.bots.len();
@@ -210,6 +211,9 @@ struct Log {
 
 impl Log {
     fn new(flags: &Flags) -> Self {
+        // Asking is what makes a console of Windows obey the log's colour codes.
+        #[cfg(windows)]
+        console::Term::stderr().features().colors_supported();
         let level = [Level::Info, Level::Error, Level::Warn, Level::Info, Level::Debug]
             [flags.verbosity.min(4)];
         Self { level: (!flags.has("--results-as-json")).then_some(level) }

@@ -35,13 +35,18 @@ fn games() {
             continue;
         }
         let mut arguments = with_constants_from(&conformance("games"), flags);
-        for seat in 0..players.parse().unwrap() {
+        let answers = (0..players.parse().unwrap()).map(|seat| {
             let last = unrecorded.map_or("garbage", |lines| lines[seat]);
-            folder.write(
-                &format!("moves{seat}"),
-                format!("bot{seat}\n{}{last}\n", recorded_lines(&expected, seat)),
-            );
-            arguments.push(format!("cat moves{seat} & cat >/dev/null"));
+            format!("bot{seat}\n{}{last}\n", recorded_lines(&expected, seat))
+        });
+        if cfg!(windows) {
+            arguments.extend(folder.bots(&answers.map(script).collect::<Vec<_>>()));
+        } else {
+            // The shell would take too long to read these games line by line.
+            for (seat, lines) in answers.enumerate() {
+                folder.write(&format!("moves{seat}"), lines);
+                arguments.push(format!("cat moves{seat} & cat >/dev/null"));
+            }
         }
         assert_eq!(folder.run(HALITE, &arguments).status, 0, "{file}");
         assert_same_replay(&folder, expected, file);
@@ -56,7 +61,6 @@ fn protocol() {
         |case, name| {
             let (folder, read) = (Folder::new(), |file: &str| fs::read_to_string(case.join(file)));
             let answers = (0..).map_while(|seat| read(&format!("player{seat}.out")).ok());
-            let script = |text: String| json!({ "name": text.lines().next(), "turns": text.lines().skip(1).collect::<Vec<_>>() });
             let bots = folder.bots(&answers.map(script).collect::<Vec<_>>());
             let run = folder.run(
                 HALITE,
@@ -78,7 +82,7 @@ fn protocol() {
 #[test]
 fn errors() {
     each_case("errors", is_json, |path, name| {
-        let (case, folder) = (replay_json(path), Folder::new());
+        let (case, folder) = (read_case(path), Folder::new());
         let arguments =
             [strings(&case["flags"]), folder.bots(case["bots"].as_array().unwrap())].concat();
         let run = folder.run(HALITE, &[arguments.clone(), words("--results-as-json")].concat());
@@ -124,7 +128,7 @@ fn errors() {
 #[test]
 fn command_line() {
     each_case("cli", is_json, |path, name| {
-        let (case, folder) = (replay_json(path), Folder::new());
+        let (case, folder) = (read_case(path), Folder::new());
         for (file, contents) in case["files"].as_object().unwrap() {
             contents.as_str().map_or_else(
                 || fs::create_dir(folder.path(file)).unwrap(),
@@ -140,6 +144,8 @@ fn command_line() {
                 return run
                     .fails(1, "c.json: CAPTURE_ENABLED, CAPTURE_RADIUS and 26 more are missing");
             }
+            // The words for it are the shell's own.
+            "bot_not_found" if cfg!(windows) => return run.fails(0, "Failed to initialize"),
             _ => assert_eq!(run.status, case["exit_code"], "{name}"),
         }
         // Mended: the results name the file that was written.
@@ -186,6 +192,18 @@ fn each_case(part: &str, is_case: fn(&Path) -> bool, check: impl Fn(&Path, &str)
             std::thread::sleep(std::time::Duration::from_millis(100));
         }
     });
+}
+
+/// The script of a bot that sends these lines.
+fn script(lines: String) -> Value {
+    json!({ "name": lines.lines().next(), "turns": lines.lines().skip(1).collect::<Vec<_>>() })
+}
+
+/// A case with the commands that [`Folder::bots`] gives on this system.
+fn read_case(path: &Path) -> Value {
+    let text = fs::read_to_string(path).unwrap();
+    let prefixless = || text.replace("./bot", "bot").replace("./no_such_bot", "no_such_bot");
+    serde_json::from_str(&if cfg!(windows) { prefixless() } else { text.clone() }).unwrap()
 }
 
 fn is_json(path: &Path) -> bool {

@@ -1,15 +1,11 @@
 //! Bots that misbehave, and what they leave behind.
 
-use std::{
-    os::unix::process::ExitStatusExt,
-    process::Stdio,
-    time::{Duration, Instant},
-};
+use std::{os::unix::process::ExitStatusExt, process::Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use crate::support::{Folder, HALITE, Run, SALTERN, words};
+use crate::support::{Folder, HALITE, Run, SALTERN, wait_until, words};
 
 fn play(folder: &Folder, flags: &str, bot: &str) -> Run {
     folder.run(
@@ -161,14 +157,6 @@ fn bot_with_children() -> String {
     format!(
         "sleep 600 & a=$!; ({escaper} sleep 600 & echo $$ $a $! >pids.new); mv pids.new pids; echo b; wait"
     )
-}
-
-fn wait_until(what: &str, done: impl Fn() -> bool) {
-    let began = Instant::now();
-    while !done() {
-        assert!(began.elapsed() < Duration::from_secs(30), "gave up waiting until {what}");
-        std::thread::sleep(Duration::from_millis(10));
-    }
 }
 
 fn assert_all_die(folder: &Folder) {

@@ -3,6 +3,7 @@
 mod arena;
 mod commands;
 mod conformance;
+#[cfg(unix)]
 mod faulty_bots;
 mod looking_back;
 mod round_trips;
@@ -13,3 +14,7 @@ mod study;
 mod support;
 mod tune;
 mod verdicts;
+#[cfg(windows)]
+mod windows;
+#[cfg(windows)]
+mod windows_bot;

@@ -2,9 +2,9 @@
 
 use std::{
     fs,
-    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    time::{Duration, Instant},
 };
 
 use serde_json::Value;
@@ -60,8 +60,11 @@ impl Folder {
         let ours = entries.filter(|path| {
             path.extension().is_some_and(|it| it == "hlt" || it == "log" || it == "tmp")
         });
-        let mut names: Vec<_> =
-            ours.map(|path| path.strip_prefix(&self.0).unwrap().display().to_string()).collect();
+        let mut names: Vec<_> = ours
+            .map(|path| {
+                path.strip_prefix(&self.0).unwrap().display().to_string().replace('\\', "/")
+            })
+            .collect();
         names.sort();
         names
     }
@@ -84,7 +87,10 @@ impl Folder {
 
     /// Writes `./bot0`, `./bot1`, … for scripts as the conformance data describes them, and returns
     /// their commands. Each copies its input to `botK.in`.
+    #[cfg(unix)]
     pub fn bots(&self, scripts: &[Value]) -> Vec<String> {
+        use std::os::unix::fs::PermissionsExt;
+
         let write = |(seat, script): (usize, &Value)| {
             let turns = script["turns"]
                 .as_array()
@@ -108,8 +114,21 @@ impl Folder {
         };
         scripts.iter().enumerate().map(write).collect()
     }
+
+    /// The same as batch files, whose commands are `bot0`, `bot1`, …
+    #[cfg(windows)]
+    pub fn bots(&self, scripts: &[Value]) -> Vec<String> {
+        let write = |(seat, script): (usize, &Value)| {
+            let (name, program) = (format!("bot{seat}"), crate::windows_bot::command());
+            self.write(&format!("{name}.json"), script.to_string());
+            self.write(&format!("{name}.bat"), format!("@{program} --scripted-bot {name}\r\n"));
+            name
+        };
+        scripts.iter().enumerate().map(write).collect()
+    }
 }
 
+#[cfg(unix)]
 const LISTENER: &str = r#"#!/bin/sh
 exec 3>"$0.in"
 take() { n=$1; while [ $n -gt 0 ]; do IFS= read -r line || exit; printf '%s\n' "$line" >&3; n=$((n - 1)); done; }
@@ -121,6 +140,7 @@ frame() {
 take 2; players=${line% *}; take $((players + 1)); take ${line#* }
 "#;
 
+#[cfg(unix)]
 fn step(step: &Value) -> String {
     let print = |text: &str| format!("printf %s '{}'", text.replace('\'', r"'\''"));
     if let Some(line) = step.as_str() {
@@ -146,6 +166,14 @@ pub fn conformance(part: &str) -> PathBuf {
 pub fn replay_json(path: &Path) -> Value {
     let bytes = fs::read(path).unwrap();
     serde_json::from_slice(&zstd::decode_all(&bytes[..]).unwrap_or(bytes)).unwrap()
+}
+
+pub fn wait_until(what: &str, done: impl Fn() -> bool) {
+    let began = Instant::now();
+    while !done() {
+        assert!(began.elapsed() < Duration::from_secs(60), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }
 
 pub fn words(text: &str) -> Vec<String> {

@@ -226,13 +226,14 @@ fn owners_of_runnable_threads() -> Vec<usize> {
     let mut owners = Vec::new();
     let mut entry = memory.as_ptr().cast::<SYSTEM_PROCESS_INFORMATION>();
     loop {
-        // SAFETY: the call succeeded, so the memory holds a chain of aligned entries, each of them
-        // followed by its threads.
+        // SAFETY: the call succeeded, so the memory holds a chain of entries, each followed by its
+        // threads. Wine does not align them.
         unsafe {
-            let process = &*entry;
+            let process = entry.read_unaligned();
             let first = entry.add(1).cast::<SYSTEM_THREAD_INFORMATION>();
-            let threads = std::slice::from_raw_parts(first, process.NumberOfThreads as usize);
-            let runnable = threads.iter().filter(|thread| RUNNABLE.contains(&thread.ThreadState));
+            let threads =
+                (0..process.NumberOfThreads as usize).map(|it| first.add(it).read_unaligned());
+            let runnable = threads.filter(|thread| RUNNABLE.contains(&thread.ThreadState));
             owners.extend(runnable.map(|_| process.UniqueProcessId as usize));
             if process.NextEntryOffset == 0 {
                 return owners;
