@@ -1,41 +1,19 @@
-//! A run: finding it in the database or beginning it, and playing it.
+//! Playing a run.
 
-use std::{
-    ops::ControlFlow,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{ops::ControlFlow, path::PathBuf, sync::Arc};
 
-use saltern_formats::files;
+use saltern_formats::replay::Replay;
 
 use crate::{
-    Contender, Error, Executor, ExportFormat, Job, Keep, Plan, Played, Rules, Summary, Tally,
+    Error, Executor, ExportFormat, Job, Plan, Played, Rules, Storage, Summary, Tally,
     bots::{self, Player},
     error::Result,
-    pipeline::{Course, Pipeline},
-    plan::Settings,
+    pipeline::{GameSequence, Pipeline},
+    resume::find_run,
     schedule::{Fixture, Schedule},
     stats::Verdict,
     store::{GameRecord, Run, Store},
 };
-
-/// Where a run's games go, and which stored run it continues.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Storage {
-    /// The database. Without one, nothing outlives the run.
-    pub database: Option<PathBuf>,
-    /// Whether to begin a new run in any case.
-    pub fresh: bool,
-    /// Whether to take up a run that has finished, to report or lengthen it.
-    pub reuse_finished: bool,
-    /// Whether to go on with a run whose bots have changed, and not begin a new one.
-    pub allow_changes: bool,
-    /// The games whose replays are saved.
-    pub keep: Vec<Keep>,
-    /// The folder for them.
-    pub replays: PathBuf,
-}
 
 /// News from a run.
 #[derive(Clone, Copy, Debug)]
@@ -72,15 +50,14 @@ impl Arena {
     pub fn open(mut plan: Plan, storage: Storage) -> Result<Self> {
         bots::tell_apart(&mut plan.bots);
         let settings = plan.settings()?;
-        let identities: Vec<_> =
-            plan.bots.iter().map(Contender::identity).collect::<Result<_>>()?;
+        plan.bots.iter().try_for_each(|bot| bot.player.check_players(&plan.format.players))?;
         if !storage.keep.is_empty() {
             let folder = &storage.replays;
             std::fs::create_dir_all(folder).map_err(|cause| Error::in_file(folder, cause))?;
         }
-        let store = Store::create(storage.database.as_deref())?;
-        let ids = store.register(&identities)?;
-        let (run, notes) = find_run(&store, &storage, settings, plan.seed, ids)?;
+        let mut store = Store::create(storage.database.as_deref())?;
+        let ids = store.enter(plan.bots.iter().map(|bot| &bot.player))?;
+        let (run, notes) = find_run(&mut store, &storage, settings, plan.seed, ids)?;
         let games = plan.games.unwrap_or(u64::MAX).min(*GameRecord::ALL.end());
         Ok(Self { store, run, players: bots::players(&plan.bots), games, storage, notes })
     }
@@ -95,14 +72,21 @@ impl Arena {
         &self.notes
     }
 
-    /// Plays the games that are not stored yet, and adds up all.
+    /// Whether the same command will take this run up again.
+    pub fn is_resumable(&self) -> bool {
+        self.storage.database.is_some()
+            && (self.storage.allow_changes || self.store.doubts().is_empty())
+    }
+
+    /// Plays the games that are not stored yet, and adds up all. If it is interrupted, it adds up those
+    /// that have ended.
     pub fn play(
         &mut self,
         executor: &mut dyn Executor,
         watch: &mut (dyn FnMut(Event<'_>) + Send),
     ) -> Result<Summary> {
         let (run, (_, last_stored)) = (&self.run, self.store.extent(&self.run)?);
-        let mut course = Tournament {
+        let mut tournament = Tournament {
             schedule: Schedule::new(run.settings.clone(), run.seed),
             tally: Tally::new(run.settings.clone(), run.id, run.seed),
             rules: Arc::new(run.settings.format.rules.clone()),
@@ -113,8 +97,13 @@ impl Arena {
             ended: 0,
             group: Vec::new(),
         };
-        executor.execute(&mut Pipeline::new(&mut course))?;
-        let (decided, tally) = (course.is_decided(), course.tally);
+        let outcome = executor.execute(&mut Pipeline::new(&mut tournament));
+        let (decided, tally) = (tournament.is_decided(), tournament.tally);
+        self.store.flush()?;
+        if outcome == Err(Error::Interrupted) {
+            return self.store.summary(&self.run, 1..=self.games);
+        }
+        outcome?;
         if decided {
             self.store.discard_after(&self.run, tally.games)?;
         }
@@ -123,43 +112,15 @@ impl Arena {
         Ok(tally.summary())
     }
 
-    /// Writes the games that [`Self::play`] counted to `path`.
-    pub fn export(&self, format: ExportFormat, path: &Path) -> Result {
-        self.store.export(&self.run, 1..=self.games, format, path)
+    /// A stored game's replay, as [`Archive::replay`](crate::Archive::replay) gives it.
+    pub fn replay(&self, number: u64) -> Result<Replay> {
+        self.store.replay(&self.run, number)
     }
-}
 
-fn find_run(
-    store: &Store,
-    storage: &Storage,
-    settings: Settings,
-    seed: Option<u32>,
-    bots: Vec<u64>,
-) -> Result<(Run, Vec<String>)> {
-    let mut alike = store.runs()?;
-    alike.retain(|run| {
-        let available = !storage.fresh && (storage.reuse_finished || !run.finished);
-        available && run.settings == settings && seed.is_none_or(|seed| seed == run.seed)
-    });
-    let mut notes = Vec::new();
-    if let Some(earlier) = alike.iter().find(|run| run.bots == bots).or(alike.first()) {
-        let (id, unchanged) = (earlier.id, earlier.bots == bots);
-        let changes = store.changes(&earlier.bots, &bots)?;
-        if unchanged || storage.allow_changes {
-            notes.extend((!unchanged).then(|| format!("{changes}: run {id} now mixes versions")));
-            let (stored, _) = store.extent(earlier)?;
-            notes.push(format!(
-                "Resuming run {id}, seed {}, with {stored} games stored",
-                earlier.seed
-            ));
-            let run = Run { bots, finished: false, ..earlier.clone() };
-            return store.update_run(&run).map(|()| (run, notes));
-        }
-        notes.push(format!("{changes} since run {id}, which only --allow-changes resumes"));
+    /// The games that [`Self::play`] counted, as the bytes of a file.
+    pub fn export(&self, format: ExportFormat) -> Result<Vec<u8>> {
+        self.store.export(&self.run, 1..=self.games, format)
     }
-    let run = store.begin_run(settings, seed.unwrap_or_else(|| fastrand::u32(..)), bots)?;
-    notes.push(format!("Beginning run {}, seed {}", run.id, run.seed));
-    Ok((run, notes))
 }
 
 /// A run while it is played.
@@ -193,11 +154,14 @@ impl Tournament<'_> {
             let repeat = if attempt == 1 { String::new() } else { format!("_{attempt}") };
             folder.join(format!("replay-run{run}-game{number}{repeat}-{seed}-{size}-{size}.hlt"))
         });
-        files::create(paths, bytes).map_err(|cause| Error::writing(folder, cause))
+        self.arena
+            .store
+            .save_replay(number, paths, bytes)
+            .map_err(|cause| Error::writing(folder, cause))
     }
 }
 
-impl Course for Tournament<'_> {
+impl GameSequence for Tournament<'_> {
     type Fixture = Fixture;
     type Outcome = GameRecord;
 
@@ -207,23 +171,27 @@ impl Course for Tournament<'_> {
         Some(next)
     }
 
-    fn recall(&mut self, number: u64, _: &Fixture) -> Result<Option<GameRecord>> {
+    fn recall(&mut self, number: u64, fixture: &Fixture) -> Result<Option<GameRecord>> {
         if number > self.last_stored {
             return Ok(None);
         }
         let game = self.arena.store.game(&self.arena.run, number)?;
+        if game.as_ref().is_some_and(|game| game.fixture != *fixture) {
+            let (run, advice) = (self.arena.run.id, "begin another run with --fresh");
+            return Err(self.arena.store.refusal(format!(
+                "game {number} of run {run} is not the one that is planned: {advice}"
+            )));
+        }
         self.ended += u64::from(game.is_some());
         Ok(game)
     }
 
     fn job(&self, Fixture { seed, size, entries, .. }: &Fixture) -> Job {
+        let players = entries.iter().map(|&entry| self.arena.players[entry].clone()).collect();
         Job {
-            players: entries.iter().map(|&entry| self.arena.players[entry].clone()).collect(),
-            size: *size,
-            seed: *seed,
-            rules: self.rules.clone(),
             keep: self.arena.storage.keep.clone(),
             watched: (0..entries.len()).filter(|&seat| entries[seat] == 0).collect(),
+            ..Job::new(players, *size, *seed, self.rules.clone())
         }
     }
 

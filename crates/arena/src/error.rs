@@ -12,6 +12,9 @@ pub enum Error {
     /// A bot could not start, or the system failed.
     #[error("{0}")]
     Run(String),
+    /// The user asked for the end, as with Ctrl-C.
+    #[error("interrupted")]
+    Interrupted,
 }
 
 impl Error {

@@ -1,6 +1,7 @@
 //! One game as a message: all that is needed to play it anywhere, and what comes back.
 
 use std::{
+    collections::BTreeMap,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -11,10 +12,14 @@ use std::{
 use saltern_analysis::{Ledger, LedgerRecorder};
 use saltern_formats::{Opening, constants, replay::Encoding};
 use saltern_game::{Constants, Game, Generator, Halite, Standing, Torus};
-use saltern_referee::{FaultKind, Limits, Observer, Options, Report};
+use saltern_referee::{FaultKind, Limits, Observer, Options, PlayError, Report};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::{Error, bots::Player, error::Result};
+use crate::{
+    Entrant, Error,
+    bots::{Outputs, Player, play_watched},
+    error::Result,
+};
 
 /// What all the games of a run have in common.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,9 +77,14 @@ pub struct Job {
     pub(crate) size: usize,
     pub(crate) seed: u32,
     pub(crate) rules: Arc<Rules>,
-    pub(crate) keep: Vec<Keep>,
+    /// When the replay is wanted.
+    pub keep: Vec<Keep>,
     /// The seats whose losses are kept.
     pub(crate) watched: Vec<usize>,
+    /// Whether the others play on when a bot cannot start.
+    pub play_after_failed_start: bool,
+    /// Whether each [`Finish`] gets its log.
+    pub keep_logs: bool,
 }
 
 /// The result of a [`Job`].
@@ -85,21 +95,32 @@ pub struct Played {
     /// The halite on the map at the start.
     pub map_halite: Halite,
     /// The bytes of a replay file.
-    pub(crate) replay: Option<Vec<u8>>,
+    pub replay: Option<Vec<u8>>,
+    /// From a worker: the files that it has seen each seat's bot write.
+    pub(crate) outputs: BTreeMap<usize, Outputs>,
 }
 
 /// How a game went for one seat.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Finish {
-    pub(crate) rank: u32,
-    pub(crate) score: Halite,
+    /// From 1.
+    pub rank: u32,
+    /// Its final halite.
+    pub score: Halite,
     /// Where its halite came from and went.
     pub ledger: Ledger,
-    pub(crate) turns: u32,
-    pub(crate) total_ms: f64,
-    pub(crate) worst_ms: f64,
+    /// The turns that it was asked to play.
+    pub turns: u32,
+    /// The time that they took.
+    pub total_ms: f64,
+    /// The time of the longest.
+    pub worst_ms: f64,
     /// Why it was terminated, if it was.
     pub fault: Option<Fault>,
+    /// The turn on which it had no ship and could buy none.
+    pub eliminated: Option<u32>,
+    /// The engine's warnings and the end of its stderr, if the job asked for them.
+    pub log: String,
 }
 
 /// Why a bot was terminated.
@@ -115,17 +136,21 @@ pub struct Fault {
 
 impl Fault {
     /// The kinds, as they are stored.
-    pub const KINDS: [&str; 4] = ["crashed", "timed_out", "garbled", "illegal"];
+    pub const KINDS: [&str; 5] = ["crashed", "timed_out", "garbled", "illegal", "over_limit"];
 
-    fn of(fault: &saltern_referee::Fault) -> Self {
-        let [crashed, timed_out, garbled, illegal] = Self::KINDS;
+    fn of(fault: &saltern_referee::Fault, entrant: &Entrant) -> Self {
+        let [crashed, timed_out, garbled, illegal, over_limit] = Self::KINDS;
         let kind = match fault.kind {
             FaultKind::TimedOut => timed_out,
             FaultKind::Garbled => garbled,
             FaultKind::Illegal => illegal,
+            FaultKind::OverLimit => over_limit,
             _ => crashed,
         };
-        Self { kind: kind.to_owned(), turn: fault.turn, message: fault.to_string() }
+        let advice =
+            (fault.turn == 0).then(|| entrant.start_advice()).flatten().map(|it| format!("\n{it}"));
+        let message = format!("{fault}{}", advice.unwrap_or_default());
+        Self { kind: kind.to_owned(), turn: fault.turn, message }
     }
 }
 
@@ -146,17 +171,51 @@ impl Played {
 impl Job {
     /// A game between `players`, in seat order, whose replay is not wanted.
     pub fn new(players: Vec<Arc<Player>>, size: usize, seed: u32, rules: Arc<Rules>) -> Self {
-        Self { players, size, seed, rules, keep: Vec::new(), watched: Vec::new() }
+        let (keep, watched) = Default::default();
+        Self {
+            players,
+            size,
+            seed,
+            rules,
+            keep,
+            watched,
+            play_after_failed_start: false,
+            keep_logs: false,
+        }
     }
 
-    /// Plays the game on this thread.
+    /// How many of its bots are processes.
+    pub(crate) fn processes(&self) -> usize {
+        self.players.iter().filter(|player| matches!(player.entrant, Entrant::Command(_))).count()
+    }
+
+    pub(crate) fn learn_outputs(&self, played: &Played) {
+        for (&seat, outputs) in &played.outputs {
+            let watch = self.players.get(seat).and_then(|player| player.watch.as_ref());
+            watch.inspect(|watch| watch.add_outputs(outputs));
+        }
+    }
+
+    /// Plays the game on this thread. It fails if a bot is no longer the one that was entered.
     pub fn play(&self) -> Result<Played> {
         self.play_until(&AtomicBool::new(false))
     }
 
-    /// Breaks the game off once `abandon` is set, and the result then means nothing.
+    /// Breaks the game off once `abandon` is set.
     pub(crate) fn play_until(&self, abandon: &AtomicBool) -> Result<Played> {
-        let (mut played, report) = self.referee(!self.keep.is_empty(), abandon)?;
+        let watches = self
+            .players
+            .iter()
+            .enumerate()
+            .filter_map(|(seat, it)| Some((seat, &*it.name, it.game_watch()?)));
+        let bots: Vec<_> = watches.clone().map(|(_, name, watch)| (name, watch)).collect();
+        let (mut played, report) =
+            play_watched(&bots, || self.referee(!self.keep.is_empty(), abandon))?;
+        let on_worker = watches.filter(|(.., watch)| watch.is_on_worker());
+        played.outputs = on_worker
+            .map(|(seat, _, watch)| (seat, watch.outputs()))
+            .filter(|it| !it.1.0.is_empty())
+            .collect();
         if self.keep.iter().any(|&keep| self.wants(keep, &played)) {
             played.replay = report.replay.map(|replay| replay.to_bytes(Encoding::Zstd));
         }
@@ -165,28 +224,39 @@ impl Job {
 
     pub(crate) fn referee(&self, record: bool, abandon: &AtomicBool) -> Result<(Played, Report)> {
         let opening = self.rules.opening(self.size, self.players.len(), self.seed)?;
+        self.players.iter().try_for_each(|player| player.check_players(&[self.players.len()]))?;
         let entrants: Vec<_> = self.players.iter().map(|it| it.entrant.contestant()).collect();
         let turn_limit = self.rules.turn_timeout_ms.map(Duration::from_millis);
         let mut options = Options::default();
         options.limits = turn_limit.map_or(Limits::NONE, Limits::with_turn).excluding_load();
         options.names = self.players.iter().map(|player| player.name.clone()).collect();
         options.record = record;
-        let mut clerk = Clerk { books: LedgerRecorder::new(&opening.state), abandon };
-        let report = saltern_referee::play(&opening, &entrants, &options, &mut clerk)
-            .map_err(|cause| Error::Run(cause.to_string()))?;
+        let mut observer =
+            LedgerObserver { recorder: LedgerRecorder::new(&opening.state), job: self, abandon };
+        let report = match saltern_referee::play(&opening, &entrants, &options, &mut observer) {
+            Ok(report) if !abandon.load(Ordering::Relaxed) => report,
+            Ok(_) | Err(PlayError::Interrupted) => return Err(Error::Interrupted),
+            Err(cause) => return Err(Error::Run(cause.to_string())),
+        };
 
-        let seats = report.outcome.players.iter().zip(&report.seats).zip(clerk.books.ledgers());
-        let seats = seats.map(|((player, seat), &ledger)| Finish {
+        let seats =
+            report.outcome.players.iter().zip(&report.seats).zip(observer.recorder.ledgers());
+        let seats = seats.zip(&self.players).map(|(((player, seat), &ledger), bot)| Finish {
             rank: player.rank,
             score: player.final_production,
             ledger,
             turns: seat.timing.turns,
             total_ms: seat.timing.total.as_secs_f64() * 1e3,
             worst_ms: seat.timing.worst.as_secs_f64() * 1e3,
-            fault: seat.fault.as_ref().map(Fault::of),
+            fault: seat.fault.as_ref().map(|fault| Fault::of(fault, &bot.entrant)),
+            eliminated: seat.eliminated.as_ref().map(|it| it.turn),
+            log: if self.keep_logs { seat.log.clone() } else { String::new() },
         });
         let map_halite = opening.total_halite();
-        Ok((Played { seats: seats.collect(), map_halite, replay: None }, report))
+        Ok((
+            Played { seats: seats.collect(), map_halite, replay: None, outputs: BTreeMap::new() },
+            report,
+        ))
     }
 
     fn wants(&self, keep: Keep, played: &Played) -> bool {
@@ -199,20 +269,21 @@ impl Job {
     }
 }
 
-struct Clerk<'a> {
-    books: LedgerRecorder,
+struct LedgerObserver<'a> {
+    recorder: LedgerRecorder,
+    job: &'a Job,
     abandon: &'a AtomicBool,
 }
 
-impl Observer for Clerk<'_> {
+impl Observer for LedgerObserver<'_> {
     fn turn(&mut self, game: &Game) {
-        self.books.record(game);
+        self.recorder.record(game);
     }
 
     /// A failed start ends the whole run, so the others need not play on.
     fn stops(&mut self, game: &Game) -> bool {
         let out = |id| game.standing(id) == Standing::Terminated;
         let failed_start = game.state().turn() == 1 && game.state().player_ids().any(out);
-        failed_start || self.abandon.load(Ordering::Relaxed)
+        failed_start && !self.job.play_after_failed_start || self.abandon.load(Ordering::Relaxed)
     }
 }

@@ -17,33 +17,37 @@
 
 mod arena;
 mod bots;
-mod entrant;
 mod error;
 mod executor;
 mod job;
 mod pipeline;
 mod plan;
 pub mod report;
+mod resume;
 mod schedule;
 pub mod stats;
 mod store;
 mod summary;
 mod tally;
 
-pub use arena::{Arena, Event, Storage};
-pub use bots::{Contender, Player, placeholders, players, tell_apart};
-pub use entrant::Entrant;
+pub use arena::{Arena, Event};
+pub use bots::{Contender, Entrant, Player, placeholders, players, tell_apart};
 pub use error::{Error, Result, require};
 pub use executor::{Executor, Threads, Work};
 pub use job::{Fault, Finish, Job, Keep, Played, Rules};
-pub use pipeline::{Course, Pipeline};
+pub use pipeline::{GameSequence, Pipeline};
 pub use plan::{Fill, Format, Pairing, Plan};
+pub use resume::Storage;
 pub use schedule::{Lineups, default_games, map_seed};
 pub use stats::{Measure, Sprt};
-pub use store::{Archive, ExportFormat, Placing, Store, StoredGame, StoredSeat, Trial};
+pub use store::{Archive, ExportFormat, OpenTuning, Placing, Store, StoredGame, StoredSeat, Trial};
 pub use summary::Summary;
 pub use tally::Tally;
 
-/// The version, and a fingerprint of the rules and the built-in bots. Where it is the same, a [`Job`]
-/// gives the same game.
-pub const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SALTERN_BOTS_FINGERPRINT"));
+/// The version, and a hash of the built-in bots' revisions. Where it is the same, a [`Job`] gives the
+/// same game.
+pub fn build() -> String {
+    let revisions =
+        saltern_bots::BuiltIn::all().map(|bot| format!("{} {} ", bot.name(), bot.revision()));
+    format!("{}+{:.16}", env!("CARGO_PKG_VERSION"), bots::sha256(revisions.collect::<String>()))
+}

@@ -8,7 +8,7 @@ use crate::{Error, Job, Played, Work, error::Result};
 const WINDOW: usize = 2048;
 
 /// A sequence of games, numbered from 1, whose later ones may depend on the earlier.
-pub trait Course: Send {
+pub trait GameSequence: Send {
     /// What a game is for.
     type Fixture: Send;
     /// What is kept of its result.
@@ -30,19 +30,19 @@ pub trait Course: Send {
     fn count(&mut self, fixture: Self::Fixture, outcome: Self::Outcome) -> ControlFlow<()>;
 }
 
-/// The [`Work`] of a [`Course`].
-pub struct Pipeline<'a, C: Course> {
-    course: &'a mut C,
+/// The [`Work`] of a [`GameSequence`].
+pub struct Pipeline<'a, C: GameSequence> {
+    sequence: &'a mut C,
     /// The number of the game at the front of the window.
     first: u64,
     window: VecDeque<(C::Fixture, Option<C::Outcome>)>,
     flow: ControlFlow<()>,
 }
 
-impl<'a, C: Course> Pipeline<'a, C> {
+impl<'a, C: GameSequence> Pipeline<'a, C> {
     /// Begins at the first game.
-    pub fn new(course: &'a mut C) -> Self {
-        Self { course, first: 1, window: VecDeque::new(), flow: ControlFlow::Continue(()) }
+    pub fn new(sequence: &'a mut C) -> Self {
+        Self { sequence, first: 1, window: VecDeque::new(), flow: ControlFlow::Continue(()) }
     }
 
     fn count_what_is_due(&mut self) {
@@ -51,20 +51,20 @@ impl<'a, C: Course> Pipeline<'a, C> {
             && let Some((fixture, Some(outcome))) = self.window.pop_front()
         {
             self.first += 1;
-            self.flow = self.course.count(fixture, outcome);
+            self.flow = self.sequence.count(fixture, outcome);
         }
     }
 }
 
-impl<C: Course> Work for Pipeline<'_, C> {
+impl<C: GameSequence> Work for Pipeline<'_, C> {
     fn take(&mut self) -> Result<Option<(u64, Job)>> {
         while self.flow.is_continue()
             && self.window.len() < WINDOW
-            && let Some(fixture) = self.course.plan()
+            && let Some(fixture) = self.sequence.plan()
         {
             let number = self.first + self.window.len() as u64;
-            let outcome = self.course.recall(number, &fixture)?;
-            let job = outcome.is_none().then(|| self.course.job(&fixture));
+            let outcome = self.sequence.recall(number, &fixture)?;
+            let job = outcome.is_none().then(|| self.sequence.job(&fixture));
             self.window.push_back((fixture, outcome));
             if let Some(job) = job {
                 return Ok(Some((number, job)));
@@ -81,7 +81,10 @@ impl<C: Course> Work for Pipeline<'_, C> {
         let place = ticket.checked_sub(self.first).and_then(|it| self.window.get_mut(it as usize));
         // An executor that retries may report a game twice.
         if let Some((fixture, outcome @ None)) = place {
-            *outcome = Some(self.course.store(ticket, fixture, played)?);
+            if !played.outputs.is_empty() {
+                self.sequence.job(fixture).learn_outputs(&played);
+            }
+            *outcome = Some(self.sequence.store(ticket, fixture, played)?);
             self.count_what_is_due();
         }
         Ok(self.flow)

@@ -75,10 +75,8 @@ impl Plan {
 
     /// Each built-in bot that repeats an earlier one in all but its name, and the first of those.
     fn twins(&self) -> BTreeMap<usize, usize> {
-        let unnamed = |bot: &Contender| Description {
-            name: String::new(),
-            ..Description::from(bot.player.clone())
-        };
+        let unnamed =
+            |bot: &Contender| Description { name: String::new(), ..Description::of(&bot.player) };
         let bots: Vec<_> = self.bots.iter().map(unnamed).collect();
         let built_in = bots.iter().enumerate().filter(|(_, bot)| bot.parameters.is_some());
         built_in

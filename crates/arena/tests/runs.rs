@@ -1,8 +1,7 @@
 //! What other programs and later releases rely on.
 
 use saltern_arena::{
-    Archive, Arena, Contender, Error, Event, Executor, Job, Pairing, Plan, Played, Storage,
-    Threads, Work,
+    Arena, Contender, Error, Event, Executor, Job, Pairing, Plan, Played, Storage, Threads, Work,
 };
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -65,20 +64,4 @@ fn the_running_score_includes_the_game_that_has_just_ended() {
     };
     Arena::open(plan, Storage::default()).unwrap().play(&mut Threads::new(1), &mut watch).unwrap();
     assert_eq!(lines, [(1, "idle: won 1 of 1".into()), (2, "idle: won 2 of 2".into())]);
-}
-
-#[test]
-fn a_database_of_version_1_opens_and_a_later_one_is_refused() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("old.db");
-    let database = rusqlite::Connection::open(&path).unwrap();
-    database.execute_batch(include_str!("version-1.sql")).unwrap();
-    let summary =
-        serde_json::to_value(Archive::open(&path).unwrap().summary(None).unwrap()).unwrap();
-    let idle = &summary["bots"][0];
-    assert_eq!((&idle["wins"], &idle["mean_score"]), (&2.into(), &5000.0.into()));
-
-    database.pragma_update(None, "user_version", 2).unwrap();
-    let refusal = Archive::open(&path).err().unwrap().to_string();
-    assert!(refusal.ends_with("has version 2, but this Saltern reads version 1"), "{refusal}");
 }

@@ -2,19 +2,19 @@
 
 use std::{
     io::IsTerminal,
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
-use saltern_arena::{Archive, Contender, Error, Executor, Format, Threads};
-use saltern_formats::{constants, files};
+use saltern_arena::{Contender, Error, Executor, Format, Threads};
+use saltern_formats::constants;
 
 use crate::{
     Connect,
     failure::{Failure, Outcome},
-    options::{self, LimitArguments},
+    options::LimitArguments,
 };
 
 /// How often a line of progress goes to a log, where a bar cannot.
@@ -34,14 +34,14 @@ pub(crate) struct GameArguments {
     #[arg(long, value_name = "S")]
     pub seed: Option<u32>,
     /// The length of a game [default: 400 to 500, by the size]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(saltern_game::MAX_TURNS)))]
     turns: Option<u32>,
     /// A JSON file of game constants, as for `halite -c`
     #[arg(long, value_name = "FILE")]
-    constants: Option<PathBuf>,
+    pub constants: Option<PathBuf>,
     #[command(flatten)]
     limits: LimitArguments,
-    /// The games at a time [default: one for each core]
+    /// The games at a time [default: as many as leave a core for each bot that is a process]
     #[arg(long, short, value_name = "J", value_parser = clap::value_parser!(u16).range(1..=4096))]
     jobs: Option<u16>,
     /// Play on the Dask cluster with this scheduler (needs the Python package)
@@ -93,33 +93,8 @@ pub(crate) fn no_cluster(_address: &str) -> Result<Box<dyn Executor>, Error> {
 pub(crate) fn failure(error: Error) -> Failure {
     match error {
         Error::Input(message) => Failure::input(message),
-        // The shell's words for what may be a mistyped name.
-        Error::Run(message) if message.ends_with("not found") => {
-            Failure::run(format!("{message}\n{}", options::built_in_names()))
-        }
         other => Failure::run(other),
     }
-}
-
-/// Refuses before the games a file that could not, or must not, be written after them.
-pub(crate) fn check_output(path: &Path, database: Option<&Path>) -> Outcome {
-    let folder = files::folder_of(path);
-    let whole = |path| std::path::absolute(path).ok();
-    let complaint = if !folder.is_dir() {
-        format!("there is no folder {}", folder.display())
-    } else if path.is_dir() {
-        "it is a folder".to_owned()
-    } else if Archive::is_database(path) || database.is_some_and(|it| whole(it) == whole(path)) {
-        "it is a database, which is never written over".to_owned()
-    } else {
-        return Ok(());
-    };
-    Err(Failure::input(format!("{}: {complaint}", path.display())))
-}
-
-pub(crate) fn write_output(path: &Path, text: &str) -> Outcome {
-    files::replace(path, text.as_bytes())
-        .map_err(|cause| Failure::run(format!("cannot write {}: {cause}", path.display())))
 }
 
 /// A bar on a terminal, and an occasional line anywhere else.

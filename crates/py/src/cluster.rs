@@ -38,6 +38,9 @@ impl Dask {
     fn play(&self, work: &mut dyn Work) -> Result<(), Error> {
         let mut out = 0;
         loop {
+            if saltern_referee::is_interrupted() {
+                return Err(Error::Interrupted);
+            }
             let capacity: usize = self.ask("capacity")?;
             while out < capacity
                 && let Some((ticket, job)) = work.take()?

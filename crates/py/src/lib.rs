@@ -35,8 +35,10 @@ mod native {
         unet::UNet,
     };
 
-    #[pymodule_export]
-    const BUILD: &str = saltern_arena::BUILD;
+    #[pymodule_init]
+    fn init(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        pyo3::types::PyModuleMethods::add(module, "BUILD", saltern_arena::build())
+    }
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

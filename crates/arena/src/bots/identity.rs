@@ -1,162 +1,154 @@
 //! Recognising a bot again: its command, its parameters and the contents of its files.
 
-use std::{
-    collections::BTreeMap,
-    fs::File,
-    io,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, path::Path};
 
+use saltern_bots::BuiltIn;
+use serde::Serialize;
 use serde_json::json;
-use sha2::{Digest, Sha256};
-use walkdir::{DirEntry, WalkDir};
 
-use super::{Description, Player};
-use crate::{Error, error::Result};
+use super::{Outputs, Player, files::Fingerprints, sha256};
+use crate::{Entrant, Error, error::Result};
 
-/// Stands in for the files of a built-in bot.
-const BUILT_IN: (&str, &str) = ("Saltern's built-in code", env!("SALTERN_BOTS_FINGERPRINT"));
+/// These two keys stand among the fingerprints of files.
+const REVISION: &str = "its revision";
+const DOUBT: &str = "(doubt)";
+/// What version 0.1.0 stored in place of a revision: a hash of the source of all built-in bots.
+const FIRST_RELEASE: (&str, &str) = ("Saltern's built-in code", "4790928ff0656395");
+
+/// A bot as it is stored. A tuning's games are looked up by this form, so it must not change.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Description {
+    pub name: String,
+    /// A shell command after any `cd` to its folder, or a built-in bot as `NAME` or `NAME@WEIGHTS`.
+    pub command: String,
+    /// Only a built-in bot has these.
+    pub parameters: Option<BTreeMap<String, f64>>,
+}
+
+impl Description {
+    pub fn of(Player { name, entrant, .. }: &Player) -> Self {
+        let (command, parameters) = match entrant {
+            Entrant::BuiltIn(bot) => {
+                let weights = bot.weights_file().map(|file| format!("@{}", file.display()));
+                let values = bot.parameters().iter().map(|it| (it.name.clone(), it.value));
+                (format!("{entrant}{}", weights.unwrap_or_default()), Some(values.collect()))
+            }
+            Entrant::Command(command) => {
+                let folder = command.folder.as_ref().map(|folder| Path::new(".").join(folder));
+                let cd = folder
+                    .map(|it| format!("cd {} && ", saltern_referee::quote(&it.to_string_lossy())));
+                (cd.unwrap_or_default() + &command.line, None)
+            }
+        };
+        Self { name: name.clone(), command, parameters }
+    }
+
+    /// The bot again, if it is built in and its weights are still there.
+    pub fn built_in_player(&self) -> Option<Player> {
+        let bot = built_in(&self.command, self.parameters.as_ref()?).ok()?;
+        Some(Player::new(&self.name, Entrant::BuiltIn(bot)))
+    }
+}
+
+pub(super) fn built_in(command: &str, parameters: &BTreeMap<String, f64>) -> Result<BuiltIn> {
+    let Entrant::BuiltIn(mut bot) = Entrant::parse(command).map_err(Error::input)? else {
+        return Err(Error::input(format!("there is no built-in bot `{command}`")));
+    };
+    parameters.iter().try_for_each(|(key, &value)| bot.set(key, value)).map_err(Error::input)?;
+    Ok(bot)
+}
 
 /// One version of a bot.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Identity {
-    pub(crate) description: Description,
-    /// The SHA-256 of each file, by its path.
-    pub files: BTreeMap<String, String>,
+pub(crate) struct Identity {
+    pub description: Description,
+    pub files: Fingerprints,
 }
 
 impl Identity {
-    pub fn of(player: &Player, listed: &[PathBuf]) -> Result<Self> {
-        let description = Description::from(player.clone());
-        let mut files = BTreeMap::new();
-        if description.parameters.is_some() {
-            files.insert(BUILT_IN.0.to_owned(), BUILT_IN.1.to_owned());
-            if let Some(path) = super::weights_file(&player.entrant) {
-                files.extend([digest(path).map_err(|cause| Error::in_file(path, cause))?]);
-            }
-        } else {
-            // A word may look like a file by chance, so an unreadable one is no error.
-            let named = files_in_command(&description.command).into_iter();
-            files.extend(named.filter_map(|path| digest(&path).ok()));
+    pub fn of(player: &Player) -> Self {
+        let watch = player.watch.as_ref();
+        let mut files = watch.map(|watch| watch.fingerprints()).unwrap_or_default();
+        files.extend(watch.and_then(|watch| watch.doubt()).map(|doubt| (DOUBT.to_owned(), doubt)));
+        if let Entrant::BuiltIn(bot) = &player.entrant {
+            files.insert(REVISION.to_owned(), bot.revision().to_string());
         }
-        for root in listed {
-            let walk = WalkDir::new(root).follow_links(true).into_iter();
-            for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_by_product(entry)) {
-                let entry = entry.map_err(Error::input)?;
-                let path = entry.path();
-                if entry.file_type().is_file() {
-                    files.extend([digest(path).map_err(|cause| Error::in_file(path, cause))?]);
-                }
-            }
-        }
-        Ok(Self { description, files })
+        Self { description: Description::of(player), files }
     }
 
-    /// One SHA-256 for all but its name.
+    /// Brings what version 0.1.0 stored into today's form.
+    pub fn stored(mut description: Description, files: Fingerprints) -> Self {
+        let upgrade = |(key, value): (String, String)| match (&*key, &*value) {
+            FIRST_RELEASE => (REVISION.to_owned(), "1".to_owned()),
+            (key, _) if key == FIRST_RELEASE.0 => (REVISION.to_owned(), value),
+            _ => (key.trim_start_matches("./").to_owned(), value),
+        };
+        // Some parameters have been renamed since.
+        if files.contains_key(FIRST_RELEASE.0)
+            && let Some(player) = description.built_in_player()
+        {
+            description = Description::of(&player);
+        }
+        Self { description, files: files.into_iter().map(upgrade).collect() }
+    }
+
+    /// One SHA-256 for all but its name. A bot in doubt never has the same one twice.
     pub fn hash(&self) -> String {
         let Description { command, parameters, .. } = &self.description;
-        format!("{:x}", Sha256::digest(json!([command, parameters, self.files]).to_string()))
+        let salt = self.doubt().map(|_| fastrand::u64(..));
+        sha256(json!([command, parameters, self.files, salt]).to_string())
     }
 
-    /// What differs from `earlier`, in words.
-    pub fn changes_since(&self, earlier: &Self) -> Option<String> {
+    /// Why its files may not be all.
+    pub fn doubt(&self) -> Option<&str> {
+        self.files.get(DOUBT).map(String::as_str)
+    }
+
+    /// Whether it is a built-in bot that this Saltern has too.
+    pub fn is_current_built_in(&self) -> bool {
+        let Description { command, parameters, .. } = &self.description;
+        let bot = BuiltIn::named(command.split('@').next().unwrap_or_default());
+        let revision = bot.filter(|_| parameters.is_some()).map(|bot| bot.revision().to_string());
+        revision.is_some() && revision.as_ref() == self.files.get(REVISION)
+    }
+
+    /// Why `player`, whose identity this is, cannot have the games of `earlier`, which wrote `outputs`.
+    pub fn change_since(
+        &self,
+        player: &Player,
+        earlier: &Self,
+        outputs: &Outputs,
+    ) -> Option<String> {
         let (new, old) = (&self.description, &earlier.description);
-        let mut changes = differing(&self.files, &earlier.files);
+        let mut changes = Vec::new();
+        changes.extend((new.command != old.command).then(|| "its command".to_owned()));
+        changes.extend(
+            (self.files.get(REVISION) != earlier.files.get(REVISION)).then(|| REVISION.to_owned()),
+        );
         if let (Some(new), Some(old)) = (&new.parameters, &old.parameters) {
-            changes.extend(differing(new, old));
+            let keys = new.keys().chain(old.keys().filter(|&key| !new.contains_key(key)));
+            changes.extend(keys.filter(|&key| new.get(key) != old.get(key)).cloned());
         }
-        if new.command != old.command {
-            changes.insert(0, "its command");
+        let mut files = earlier.files.clone();
+        files.retain(|key, _| key != REVISION && key != DOUBT);
+        match &player.watch {
+            Some(watch) => changes.extend(watch.differences(&files, outputs)),
+            None => changes.extend(files.into_keys()),
         }
-        if changes.len() > 4 {
-            changes.splice(3.., ["and more"]);
-        }
-        (!changes.is_empty())
-            .then(|| format!("`{}` has changed ({})", new.name, changes.join(", ")))
-    }
-}
-
-fn differing<'a, T: PartialEq>(
-    new: &'a BTreeMap<String, T>,
-    old: &'a BTreeMap<String, T>,
-) -> Vec<&'a str> {
-    let keys = new.keys().chain(old.keys().filter(|&key| !new.contains_key(key)));
-    keys.filter(|&key| new.get(key) != old.get(key)).map(String::as_str).collect()
-}
-
-fn digest(path: &Path) -> io::Result<(String, String)> {
-    let mut hasher = Sha256::new();
-    io::copy(&mut File::open(path)?, &mut hasher)?;
-    Ok((path.display().to_string(), format!("{:x}", hasher.finalize())))
-}
-
-/// What running a bot leaves in its folder.
-fn is_by_product(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    name.starts_with('.') || name == "__pycache__" || is_log(&name)
-}
-
-fn is_log(name: &str) -> bool {
-    name.ends_with(".log") || name.ends_with(".hlt")
-}
-
-/// The existing files among a command's words, following `cd` and leaving out what it writes to.
-fn files_in_command(command: &str) -> Vec<PathBuf> {
-    let spaced = command.replace("&&", " ; ").replace([';', '|', '(', ')'], " ; ");
-    let words = shlex::split(&spaced.replace('>', " > ")).unwrap_or_default();
-    let (mut folder, mut files) = (PathBuf::new(), Vec::new());
-    let mut before = ";";
-    for word in &words {
-        let path = home_expanded(word.rsplit_once('=').map_or(word, |(_, value)| value));
-        match before {
-            "cd" => folder.push(path),
-            ">" => {}
-            _ if is_log(word) => {}
-            ";" | "exec" if !word.contains('/') => files.extend(on_search_path(word)),
-            _ => files.extend([folder.join(word), folder.join(path)]),
-        }
-        before = word;
-    }
-    // Quoted names with the shell's signs in them, such as 'bot (1).py', were broken up above.
-    let whole = shlex::split(command).unwrap_or_default();
-    let quoted = whole.iter().filter(|word| word.contains(['(', ')']));
-    files.extend(quoted.map(|word| folder.join(word)));
-    files.retain(|path| path.is_file());
-    files.dedup();
-    files
-}
-
-fn home_expanded(word: &str) -> PathBuf {
-    let rest = word.strip_prefix("~/").or_else(|| word.strip_prefix("$HOME/"));
-    rest.zip(std::env::home_dir()).map_or_else(|| word.into(), |(rest, home)| home.join(rest))
-}
-
-fn on_search_path(program: &str) -> Option<PathBuf> {
-    let folders = std::env::var_os("PATH")?;
-    std::env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.is_file())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_command_names_what_it_reads_and_not_what_it_writes() {
-        let folder = tempfile::tempdir().unwrap();
-        for name in ["bot", "my bot.py", "bot (1).py", "net.onnx", "errors.txt", "bot.log"] {
-            std::fs::write(folder.path().join(name), name).unwrap();
-        }
-        for (command, expected) in [
-            ("./bot --fast", &["bot"][..]),
-            ("no-such-python 'my bot.py' --weights=net.onnx", &["my bot.py", "net.onnx"]),
-            ("./bot 2>errors.txt", &["bot"]),
-            ("./bot --log bot.log 2>> errors.txt; true=1", &["bot"]),
-            ("no-such-python 'bot (1).py'", &["bot (1).py"]),
-        ] {
-            let found = files_in_command(&format!("cd {}&&{command}", folder.path().display()));
-            let found = found.iter().filter(|path| path.starts_with(folder.path()));
-            let names: Vec<_> = found.map(|path| path.file_name().unwrap()).collect();
-            assert_eq!(names, expected, "{command}");
+        match self.doubt().or(earlier.doubt()) {
+            _ if !changes.is_empty() => {
+                Some(format!("`{}` has changed ({})", new.name, in_words(changes)))
+            }
+            doubt => doubt.map(|doubt| format!("`{}` may have changed ({doubt})", new.name)),
         }
     }
+}
+
+/// The first few of `items`, as text that a terminal shows and does not obey.
+pub(crate) fn in_words(mut items: Vec<String>) -> String {
+    if items.len() > 4 {
+        let more = format!("and {} more", items.len() - 3);
+        items.splice(3.., [more]);
+    }
+    saltern_formats::files::printable(&items.join(", "))
 }

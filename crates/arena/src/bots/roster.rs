@@ -1,15 +1,12 @@
 //! Roster files: a bot on each line, or TOML with a `[[bot]]` table for each.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::{
-    Contender, Error,
+    Contender, Entrant, Error,
     error::{Result, require},
 };
 
@@ -40,7 +37,7 @@ struct Entry {
     #[serde(default)]
     files: Vec<PathBuf>,
     #[serde(default)]
-    parameters: BTreeMap<String, f64>,
+    parameters: toml::Table,
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<Contender>> {
@@ -77,7 +74,8 @@ fn check_visible(line: &str) -> Result {
 fn without_comment(line: &str) -> &str {
     let mut starts = line.match_indices('#').map(|(at, _)| &line[..at]);
     let begins = |before: &&str| {
-        before.chars().next_back().is_none_or(char::is_whitespace) && shlex::split(before).is_some()
+        before.chars().next_back().is_none_or(char::is_whitespace)
+            && saltern_referee::split_words(before).is_some()
     };
     starts.find(begins).unwrap_or(line)
 }
@@ -107,11 +105,17 @@ impl Entry {
         let exists = folder.as_os_str().is_empty() || folder.is_dir();
         require(exists, format!("there is no folder {}", folder.display()))?;
         let mut bot = Contender::parse_in(self.command.trim(), &folder)?;
-        self.parameters.iter().try_for_each(|(name, &value)| bot.player.set(name, value))?;
-        bot.files = self.files.iter().map(|file| folder.join(file)).collect();
-        if let Some(missing) = bot.files.iter().find(|file| !file.exists()) {
+        if let Entrant::BuiltIn(bot) = &mut bot.player.entrant {
+            bot.read_table(&self.parameters, &folder).map_err(Error::input)?;
+        } else {
+            let values = saltern_bots::flatten(&self.parameters).map_err(Error::input)?;
+            values.iter().try_for_each(|(name, value)| bot.player.set(name, *value))?;
+        }
+        let files: Vec<_> = self.files.iter().map(|file| folder.join(file)).collect();
+        if let Some(missing) = files.iter().find(|file| !file.exists()) {
             return Err(Error::input(format!("there is no file {}", missing.display())));
         }
+        bot.player.watch_files(files);
         // A class's bots all have the same command, and differ by folder.
         let name = self.name.or_else(|| self.folder.to_str().map(str::to_owned));
         name.iter().map(|it| it.trim()).filter(|it| !it.is_empty()).for_each(|it| bot.rename(it));
@@ -126,6 +130,7 @@ fn on_line(line: usize, cause: impl std::fmt::Display) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::bots::Description;
 
     /// The names and commands of a roster, or its refusal, with `HERE` for its folder.
     fn check(file: &str, bytes: &[u8]) -> String {
@@ -133,7 +138,9 @@ mod tests {
         std::fs::create_dir(folder.path().join("ada l")).unwrap();
         std::fs::write(folder.path().join("shy.toml"), "spawn_until = 0.1").unwrap();
         std::fs::write(folder.path().join(file), bytes).unwrap();
-        let describe = |bot: &Contender| format!("{} = {}", bot.player.name, bot.player.entrant);
+        let describe = |bot: &Contender| {
+            format!("{} = {}", bot.player.name, Description::of(&bot.player).command)
+        };
         let text = match read(&folder.path().join(file)) {
             Ok(bots) => bots.iter().map(describe).collect::<Vec<_>>().join(" | "),
             Err(error) => error.to_string(),
@@ -161,6 +168,26 @@ mod tests {
             check("bots", text.as_bytes()),
             "calm = idle | ada l = cd 'HERE/ada l' && ./bot"
         );
+    }
+
+    #[test]
+    fn parameters_are_written_as_in_a_parameter_file() {
+        let values = ["idle_turns.2p = 20", "fixed_spawning = 0.5", "queues = false"];
+        let folder = tempfile::tempdir().unwrap();
+        let roster = folder.path().join("bots.toml");
+        std::fs::write(folder.path().join("a.toml"), values.join("\n")).unwrap();
+        let text = format!(
+            "[[bot]]\ncommand = 'champion'\nparameters = {{ {} }}\n\
+             [[bot]]\ncommand = 'champion@a.toml'\n[[bot]]\ncommand = 'champion'\n\
+             [[bot]]\ncommand = './bot {{greed}} {{shy:int}}'\nparameters = {{ greed = 0.5, shy = true }}",
+            values.join(", ")
+        );
+        std::fs::write(&roster, text).unwrap();
+        let bots = read(&roster).unwrap();
+        let [inline, from_file, default] =
+            [0, 1, 2].map(|it| Description::of(&bots[it].player).parameters);
+        assert!(inline == from_file && inline != default);
+        assert_eq!(bots[3].player.entrant.to_string(), "./bot 0.5 1");
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Reading a database without playing in it.
 
 use std::{
+    collections::{HashMap, hash_map::Entry},
     fs::File,
     io::Read,
     path::{Path, PathBuf},
@@ -11,7 +12,14 @@ use saltern_formats::replay::Replay;
 use saltern_game::Halite;
 
 use super::{ExportFormat, GameRecord, Run, Store};
-use crate::{Job, Summary, Tally, bots::Player, error::Result, job::Finish};
+use crate::{
+    Job, Summary,
+    bots::{Description, Identity},
+    error::Result,
+    job::Finish,
+};
+
+const NOT_SAVED: &str = "no replay was saved (see --keep)";
 
 /// The stored games of earlier runs, or of one that is still going on.
 pub struct Archive(Store);
@@ -32,6 +40,8 @@ pub struct StoredGame {
     pub seats: Vec<StoredSeat>,
     /// Where its replay was saved, if it was.
     pub replay: Option<PathBuf>,
+    /// Why [`Archive::replay`] is not expected to have it.
+    pub problem: Option<String>,
 }
 
 /// A seat of a [`StoredGame`].
@@ -40,7 +50,7 @@ pub struct StoredGame {
 pub struct StoredSeat {
     /// The bot's name.
     pub bot: String,
-    /// Its rank, from 1.
+    /// Its rank, from 1. A bot that played alone is ranked among those that played the map.
     pub rank: u32,
     /// Its final halite.
     pub score: Halite,
@@ -63,12 +73,26 @@ impl Archive {
 
     /// Every game, by run and number.
     pub fn games(&self) -> Result<Vec<StoredGame>> {
-        let mut games = Vec::new();
+        let (mut games, mut obstacles) = (Vec::new(), HashMap::new());
         for run in self.0.runs()?.iter().rev() {
-            self.0.each_game(run, GameRecord::ALL, |game| {
-                games.push(StoredGame::of(run, game));
+            let mut records = Vec::new();
+            self.0.each_group(run, GameRecord::ALL, |group| {
+                records.extend(group);
                 Ok(())
             })?;
+            for game in records {
+                for &bot in &game.bots {
+                    if let Entry::Vacant(place) = obstacles.entry(bot) {
+                        place.insert(obstacle(&self.0.identity(bot)?));
+                    }
+                }
+                let lack = game.replay.as_ref().map_or(Some(NOT_SAVED.to_owned()), |path| {
+                    (!path.is_file()).then(|| format!("{} is gone", path.display()))
+                });
+                let obstacle = game.bots.iter().find_map(|bot| obstacles[bot].as_ref());
+                let problem = lack.zip(obstacle).map(|(lack, it)| format!("{lack}, and {it}"));
+                games.push(StoredGame::of(run, game, problem));
+            }
         }
         Ok(games)
     }
@@ -76,18 +100,32 @@ impl Archive {
     /// A game's replay: the saved file, or else the game played again if all its bots are built in
     /// and still play it the same. No stored shell command is ever run.
     pub fn replay(&self, run: u64, number: u64) -> Result<Replay> {
-        let run = self.0.run(Some(run))?;
+        self.0.replay(&self.0.run(Some(run))?, number)
+    }
+
+    /// The results of a run, by default the latest, over all its stored games.
+    pub fn summary(&self, run: Option<u64>) -> Result<Summary> {
+        self.0.summary(&self.0.run(run)?, GameRecord::ALL)
+    }
+
+    /// The games of a run, by default the latest, as the bytes of a file.
+    pub fn export(&self, run: Option<u64>, format: ExportFormat) -> Result<Vec<u8>> {
+        self.0.export(&self.0.run(run)?, GameRecord::ALL, format)
+    }
+}
+
+impl Store {
+    pub(crate) fn replay(&self, run: &Run, number: u64) -> Result<Replay> {
         let refusal = |cause: &dyn std::fmt::Display| {
-            self.0.refusal(format!("game {number} of run {}: {cause}", run.id))
+            self.refusal(format!("game {number} of run {}: {cause}", run.id))
         };
-        let game = self.0.game(&run, number)?.ok_or_else(|| refusal(&"there is no such game"))?;
+        let game = self.game(run, number)?.ok_or_else(|| refusal(&"there is no such game"))?;
         let lack = match game.replay.as_deref().map(|path| (path, Replay::read(path))) {
             Some((_, Ok(replay))) => return Ok(replay),
             Some((path, Err(cause))) => format!("{}: {cause}", path.display()),
-            None => "no replay was saved (see --keep)".to_owned(),
+            None => NOT_SAVED.to_owned(),
         };
-        self.play_again(&run, &game)?
-            .map_err(|obstacle| refusal(&format!("{lack}, and {obstacle}")))
+        self.play_again(run, &game)?.map_err(|obstacle| refusal(&format!("{lack}, and {obstacle}")))
     }
 
     /// The replay, or what stands in the way.
@@ -95,48 +133,31 @@ impl Archive {
         let changed = || "its bots have changed since".to_owned();
         let mut players = Vec::new();
         for &bot in &game.bots {
-            let description = self.0.identity(bot)?.description;
-            if description.parameters.is_none() {
-                return Ok(Err(format!("`{}` is not a built-in bot", description.name)));
-            }
-            let Ok(player) = Player::try_from(description) else { return Ok(Err(changed())) };
+            let identity = self.identity(bot)?;
+            let Some(player) = identity.description.built_in_player() else {
+                return Ok(Err(obstacle(&identity).unwrap_or_else(changed)));
+            };
             players.push(Arc::new(player));
         }
         let (size, seed) = (game.fixture.size, game.fixture.seed);
         let rules = Arc::new(run.settings.format.rules.clone());
-        let job = Job { players, size, seed, rules, keep: Vec::new(), watched: Vec::new() };
+        let job = Job::new(players, size, seed, rules);
         let (played, report) = job.referee(true, &AtomicBool::new(false))?;
-        let course = |seat: &Finish| (seat.rank, seat.score, seat.ledger);
-        let same = played.seats.iter().map(course).eq(game.finishes.iter().map(course));
+        let result = |seat: &Finish| (seat.rank, seat.score, seat.ledger);
+        let same = played.seats.iter().map(result).eq(game.finishes.iter().map(result));
         Ok(report.replay.filter(|_| same).ok_or_else(changed))
-    }
-
-    /// The results of a run, by default the latest, over all its stored games.
-    pub fn summary(&self, run: Option<u64>) -> Result<Summary> {
-        let run = self.0.run(run)?;
-        let mut tally = Tally::new(run.settings.clone(), run.id, run.seed);
-        let mut group: Vec<GameRecord> = Vec::new();
-        self.0.each_game(&run, GameRecord::ALL, |game| {
-            if group.first().is_some_and(|first| first.fixture.group != game.fixture.group) {
-                tally.add_group(&std::mem::take(&mut group));
-            }
-            group.push(game);
-            Ok(())
-        })?;
-        if !group.is_empty() {
-            tally.add_group(&group);
-        }
-        Ok(tally.summary())
-    }
-
-    /// Writes the games of a run, by default the latest, to `path`.
-    pub fn export(&self, run: Option<u64>, format: ExportFormat, path: &Path) -> Result {
-        self.0.export(&self.0.run(run)?, GameRecord::ALL, format, path)
     }
 }
 
+/// Why a bot's games cannot be played again.
+fn obstacle(bot: &Identity) -> Option<String> {
+    let Description { name, parameters, .. } = &bot.description;
+    let reason = if parameters.is_some() { "has changed since" } else { "is not a built-in bot" };
+    (!bot.is_current_built_in()).then(|| format!("`{name}` {reason}"))
+}
+
 impl StoredGame {
-    fn of(run: &Run, game: GameRecord) -> Self {
+    fn of(run: &Run, game: GameRecord, problem: Option<String>) -> Self {
         let seats = game.seats().map(|(entry, finish)| StoredSeat {
             bot: run.settings.names[entry].clone(),
             rank: finish.rank,
@@ -144,6 +165,6 @@ impl StoredGame {
             fault: finish.fault.as_ref().map(|fault| fault.message.clone()),
         });
         let (seats, size, seed) = (seats.collect(), game.fixture.size, game.fixture.seed);
-        Self { run: run.id, number: game.number, size, seed, seats, replay: game.replay }
+        Self { run: run.id, number: game.number, size, seed, seats, replay: game.replay, problem }
     }
 }

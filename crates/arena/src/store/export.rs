@@ -3,7 +3,7 @@
 use std::{ops::RangeInclusive, path::Path};
 
 use saltern_analysis::Entry;
-use saltern_formats::files::{self, spreadsheet_text};
+use saltern_formats::{files::spreadsheet_text, output::Kind};
 use serde_json::{Value, json};
 
 use super::{GameRecord, Run, Store};
@@ -11,6 +11,7 @@ use crate::{Error, error::Result};
 
 /// The version of the JSON form.
 const VERSION: u32 = 1;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const GAME_COLUMNS: [&str; 7] =
     ["game", "observation", "seed", "size", "players", "map_halite", "replay"];
 const SEAT_COLUMNS: [&str; 9] =
@@ -27,6 +28,14 @@ pub enum ExportFormat {
 }
 
 impl ExportFormat {
+    /// How an earlier export in this form is known.
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Csv => Kind { name: "CSV export", recognises: is_csv_export },
+            Self::Json => Kind { name: "JSON export", recognises: is_json_export },
+        }
+    }
+
     /// The form that a file's ending asks for.
     pub fn of(path: &Path) -> Result<Self> {
         match path.extension().map(|ending| ending.to_ascii_lowercase()) {
@@ -37,19 +46,32 @@ impl ExportFormat {
     }
 }
 
+fn headings() -> impl Iterator<Item = &'static str> {
+    GAME_COLUMNS.into_iter().chain(SEAT_COLUMNS).chain(Entry::ALL.iter().map(|entry| entry.key()))
+}
+
+/// A spreadsheet that saves it again ends its lines otherwise, or has added a column.
+fn is_csv_export(head: &[u8]) -> bool {
+    let first_line = headings().collect::<Vec<_>>().join(",") + "\n";
+    head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head).starts_with(first_line.as_bytes())
+}
+
+fn is_json_export(head: &[u8]) -> bool {
+    let first_line = head.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    first_line.starts_with(br#"{"version":"#) && first_line.ends_with(br#","games":["#)
+}
+
 impl Store {
     pub(crate) fn export(
         &self,
         run: &Run,
         numbers: RangeInclusive<u64>,
         format: ExportFormat,
-        path: &Path,
-    ) -> Result {
-        let bytes = match format {
-            ExportFormat::Csv => self.to_csv(run, numbers)?,
-            ExportFormat::Json => self.to_json(run, numbers)?.into_bytes(),
-        };
-        files::replace(path, &bytes).map_err(|cause| Error::writing(path, cause))
+    ) -> Result<Vec<u8>> {
+        match format {
+            ExportFormat::Csv => self.to_csv(run, numbers),
+            ExportFormat::Json => self.to_json(run, numbers).map(String::into_bytes),
+        }
     }
 
     /// A game on each line, so that no tree of the whole run is ever held.
@@ -57,9 +79,11 @@ impl Store {
         let (id, seed) = (run.id, run.seed);
         let mut text = format!(r#"{{"version":{VERSION},"run":{id},"seed":{seed},"games":["#);
         let mut separator = "";
-        self.each_game(run, numbers, |game| {
-            text += &format!("{separator}\n{}", describe(run, &game));
-            separator = ",";
+        self.each_group(run, numbers, |group| {
+            for game in &group {
+                text += &format!("{separator}\n{}", describe(run, game));
+                separator = ",";
+            }
             Ok(())
         })?;
         Ok(text + "\n]}\n")
@@ -69,19 +93,21 @@ impl Store {
         let failed = |cause: &dyn std::fmt::Display| Error::Run(format!("no CSV: {cause}"));
         let entries = || Entry::ALL.iter().map(|entry| entry.key());
         let mut csv = csv::Writer::from_writer(Vec::new());
-        let headings = GAME_COLUMNS.into_iter().chain(SEAT_COLUMNS).chain(entries());
-        csv.write_record(headings).map_err(|cause| failed(&cause))?;
-        self.each_game(run, numbers, |game| {
-            let game = describe(run, &game);
-            for seat in game["seats"].as_array().into_iter().flatten() {
-                let values = GAME_COLUMNS.iter().map(|&key| &game[key]);
-                let values = values.chain(SEAT_COLUMNS.iter().map(|&key| &seat[key]));
-                let values = values.chain(entries().map(|key| &seat["ledger"][key]));
-                csv.write_record(values.map(cell)).map_err(|cause| failed(&cause))?;
+        csv.write_record(headings()).map_err(|cause| failed(&cause))?;
+        self.each_group(run, numbers, |group| {
+            for game in group.iter().map(|game| describe(run, game)) {
+                for seat in game["seats"].as_array().into_iter().flatten() {
+                    let values = GAME_COLUMNS.iter().map(|&key| &game[key]);
+                    let values = values.chain(SEAT_COLUMNS.iter().map(|&key| &seat[key]));
+                    let values = values.chain(entries().map(|key| &seat["ledger"][key]));
+                    csv.write_record(values.map(cell)).map_err(|cause| failed(&cause))?;
+                }
             }
             Ok(())
         })?;
-        csv.into_inner().map_err(|cause| failed(&cause))
+        let bytes = csv.into_inner().map_err(|cause| failed(&cause))?;
+        // Excel needs the mark to read UTF-8, and scripts are better off without it.
+        Ok(if bytes.is_ascii() { bytes } else { [BYTE_ORDER_MARK, &bytes].concat() })
     }
 }
 

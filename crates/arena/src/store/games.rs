@@ -9,9 +9,11 @@ use rusqlite::{Row, params};
 
 use super::{Run, Sql, Store, from_json, to_json};
 use crate::{
+    Summary, Tally,
     error::Result,
     job::{Fault, Finish},
     schedule::Fixture,
+    tally::Contest,
 };
 
 /// A game as it is stored.
@@ -37,30 +39,24 @@ impl GameRecord {
 }
 
 impl Store {
-    /// Stores a game, unless another process on the same run was quicker.
+    /// Stores a game. It can be read after the next commit.
     pub(crate) fn insert(&self, run: &Run, game: &GameRecord) -> Result {
-        let GameRecord { number, fixture: Fixture { group, seed, size, entries }, .. } = game;
+        let (run, game) = (run.id, game.clone());
         let replay = game.replay.as_deref().map(|path| self.portable(path));
-        self.write(|database| {
-            let inserted = database
-                .prepare_cached("INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
-                .execute((
-                    run.id,
-                    number,
-                    group,
-                    seed,
-                    size,
-                    entries.len(),
-                    game.map_halite,
-                    replay,
-                ))?;
+        self.store_outputs()?;
+        self.write_soon(move |database| {
+            let GameRecord { number, fixture: Fixture { group, seed, size, entries }, .. } = &game;
+            let values = (run, number, group, seed, size, entries.len(), game.map_halite, &replay);
+            database
+                .prepare_cached("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
+                .execute(values)?;
             let mut insert = database.prepare_cached(
-                "INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             )?;
-            for (seat, (entry, finish)) in game.seats().enumerate().filter(|_| inserted > 0) {
+            for (seat, (entry, finish)) in game.seats().enumerate() {
                 let fault = finish.fault.as_ref();
                 insert.execute(params![
-                    run.id,
+                    run,
                     number,
                     seat,
                     entry,
@@ -74,6 +70,7 @@ impl Store {
                     fault.map(|fault| &fault.kind),
                     fault.map(|fault| fault.turn),
                     fault.map(|fault| &fault.message),
+                    finish.eliminated,
                 ])?;
             }
             Ok(())
@@ -103,19 +100,57 @@ impl Store {
         Ok(found)
     }
 
-    /// Shows `visit` the games with these numbers, in order, one at a time.
-    pub(crate) fn each_game(
+    /// Whether a run has a game of its bot number `entry`.
+    pub(crate) fn has_played(&self, run: &Run, entry: usize) -> Result<bool> {
+        let query = "SELECT EXISTS (SELECT * FROM seats WHERE run = ? AND entry = ?)";
+        self.read(|database| database.query_row(query, (run.id, entry), |row| row.get(0)))
+    }
+
+    /// The results of a run over its games with these numbers.
+    pub(crate) fn summary(&self, run: &Run, numbers: RangeInclusive<u64>) -> Result<Summary> {
+        let mut tally = Tally::new(run.settings.clone(), run.id, run.seed);
+        self.each_group(run, numbers, |group| {
+            tally.add_group(&group);
+            Ok(())
+        })?;
+        Ok(tally.summary())
+    }
+
+    /// As [`Self::each_game`], map by map. Bots that played alone have their ranks on the map.
+    pub(crate) fn each_group(
+        &self,
+        run: &Run,
+        numbers: RangeInclusive<u64>,
+        mut visit: impl FnMut(Vec<GameRecord>) -> Result,
+    ) -> Result {
+        let mut group: Vec<GameRecord> = Vec::new();
+        self.each_game(run, numbers, |game| {
+            if group.first().is_some_and(|first| first.fixture.group != game.fixture.group) {
+                visit(with_solo_ranks(std::mem::take(&mut group)))?;
+            }
+            group.push(game);
+            Ok(())
+        })?;
+        if group.is_empty() { Ok(()) } else { visit(with_solo_ranks(group)) }
+    }
+
+    /// Shows `visit` the games with these numbers, in order. It must not call the store.
+    fn each_game(
         &self,
         run: &Run,
         numbers: RangeInclusive<u64>,
         mut visit: impl FnMut(GameRecord) -> Result,
     ) -> Result {
-        let query = "SELECT game, observation, seed, size, players, map_halite, replay, entry, bot,
-                     rank, score, ledger, turns, total_ms, worst_ms, fault, fault_turn, fault_message
-                     FROM games JOIN seats USING (run, game)
-                     WHERE run = ? AND game BETWEEN ? AND ? ORDER BY game, seat";
+        let eliminated = if self.version == 1 { "NULL" } else { "eliminated" };
+        let query = format!(
+            "SELECT game, observation, seed, size, players, map_halite, replay, entry, bot, rank, score,
+             ledger, turns, total_ms, worst_ms, fault, fault_turn, fault_message, {eliminated}
+             FROM games JOIN seats USING (run, game)
+             WHERE run = ? AND game BETWEEN ? AND ? ORDER BY game, seat"
+        );
+        let database = self.connection();
         let refuse = |cause| self.refusal(cause);
-        let mut statement = self.connection.prepare_cached(query).map_err(refuse)?;
+        let mut statement = database.prepare_cached(&query).map_err(refuse)?;
         let mut rows = statement.query((run.id, numbers.start(), numbers.end())).map_err(refuse)?;
         let mut begun: Option<GameRecord> = None;
         while let Some(row) = rows.next().map_err(refuse)? {
@@ -154,12 +189,15 @@ impl Store {
             total_ms: row.get(13)?,
             worst_ms: row.get(14)?,
             fault: row.get::<_, Option<String>>(15)?.map(fault).transpose()?,
+            eliminated: row.get(18)?,
+            log: String::new(),
         });
         Ok((game, row.get(4)?))
     }
 
     /// Forgets the games that ran ahead of a test's verdict, and their replays.
     pub(crate) fn discard_after(&self, run: &Run, last: u64) -> Result {
+        self.flush()?;
         self.each_game(run, last + 1..=*GameRecord::ALL.end(), |game| {
             game.replay.into_iter().for_each(|path| drop(std::fs::remove_file(path)));
             Ok(())
@@ -171,4 +209,14 @@ impl Store {
                 .map(drop)
         })
     }
+}
+
+fn with_solo_ranks(mut group: Vec<GameRecord>) -> Vec<GameRecord> {
+    if group[0].finishes.len() == 1 {
+        for side in Contest::of_solo_games(&group).sides {
+            let games = group.iter_mut().filter(|game| game.fixture.entries == [side.entry]);
+            games.for_each(|game| game.finishes[0].rank = side.rank() as u32);
+        }
+    }
+    group
 }

@@ -13,8 +13,9 @@ CREATE TABLE bots (
     name       TEXT NOT NULL,
     command    TEXT NOT NULL,  -- a shell command, or a built-in name
     parameters TEXT,           -- JSON, for a built-in bot
-    files      TEXT NOT NULL,  -- JSON: the hash of each file
+    files      TEXT NOT NULL,  -- JSON: the hash of each file, and a built-in bot's revision
     hash       TEXT NOT NULL,  -- of the three above
+    outputs    TEXT NOT NULL DEFAULT '[]',  -- JSON: the files that it writes, with # for a number
     UNIQUE (name, hash)
 );
 
@@ -43,15 +44,16 @@ CREATE TABLE seats (
     seat          INTEGER NOT NULL,
     entry         INTEGER NOT NULL,
     bot           INTEGER NOT NULL REFERENCES bots,
-    rank          INTEGER NOT NULL,
+    rank          INTEGER NOT NULL,  -- in this game, so 1 when it played alone
     score         INTEGER NOT NULL,
     ledger        TEXT NOT NULL,   -- JSON
     turns         INTEGER NOT NULL,
     total_ms      REAL NOT NULL,
     worst_ms      REAL NOT NULL,
-    fault         TEXT,            -- crashed, timed_out, garbled or illegal
+    fault         TEXT,            -- crashed, timed_out, garbled, illegal or over_limit
     fault_turn    INTEGER,
     fault_message TEXT,
+    eliminated    INTEGER,         -- the turn on which it had no ship and could buy none
     PRIMARY KEY (run, game, seat),
     FOREIGN KEY (run, game) REFERENCES games
 ) WITHOUT ROWID;

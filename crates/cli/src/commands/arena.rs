@@ -1,11 +1,12 @@
 //! `saltern arena`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use saltern_arena::{
     Archive, Arena, Contender, Error, Event, ExportFormat, Fill, Keep, Measure, Pairing, Plan,
     Sprt, Storage, Summary,
 };
+use saltern_formats::output::{Guard, Output};
 
 use crate::{
     Connect,
@@ -114,7 +115,7 @@ enum Kept {
     All,
 }
 
-#[derive(Clone, clap::Args)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Results")]
 struct Outputs {
     /// Write a self-contained page
@@ -129,20 +130,19 @@ struct Outputs {
 }
 
 pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
-    let (storage, outputs) = (arguments.storage.storage(), &arguments.outputs);
-    let database = storage.database.clone();
-    outputs.check(database.as_deref())?;
     if arguments.bots.is_empty() && arguments.roster.is_empty() {
-        let stored = database.filter(|path| arguments.storage.db.is_some() || path.exists());
-        let lack = || Failure::input("name the bots, as in `saltern arena hungarian random`");
-        return outputs.present_stored(&stored.ok_or_else(lack)?, arguments.storage.run);
+        return show_stored(&arguments);
     }
-    let plan = arguments.plan()?;
+    let (storage, plan) = (arguments.storage.storage(), arguments.plan()?);
+    let inputs = plan.bots.iter().filter_map(Contender::parameter_file).map(PathBuf::from);
+    let inputs = inputs.chain(arguments.roster.clone()).chain(arguments.format.constants.clone());
+    let results = arguments.outputs.claim(Guard::new(inputs.chain(storage.database.clone())))?;
     let mut executor = arguments.format.executor(connect)?;
+    // It ends the process when it is dropped, which must be after the database is closed.
+    let _interrupts = saltern_referee::defer_interrupts().map_err(Failure::run)?;
     let games = plan.games;
     let mut arena = Arena::open(plan, storage).map_err(failure)?;
     arena.notes().iter().for_each(|line| note!("{line}"));
-    let _interrupts = saltern_referee::defer_interrupts().map_err(Failure::run)?;
 
     let mut progress = Progress::new(games);
     let summary = arena.play(&mut *executor, &mut |event| match event {
@@ -151,11 +151,28 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
         _ => {}
     });
     drop(progress);
-    if let Some(database) = database.filter(|_| saltern_referee::is_interrupted()) {
-        note!("\nInterrupted. The same command resumes run {}.", arena.run());
-        return outputs.present_stored(&database, Some(arena.run()));
-    }
-    outputs.present(&summary.map_err(failure)?, |format, path| arena.export(format, path))
+    let outcome = summary.map_err(failure).and_then(|summary| {
+        match saltern_referee::is_interrupted() {
+            true if arena.is_resumable() => {
+                note!("\nInterrupted. The same command resumes run {}.", arena.run())
+            }
+            true => note!("\nInterrupted."),
+            false => {}
+        }
+        results.present(&summary, |format| arena.export(format))
+    });
+    outcome.map_err(|failure| Failure::Reported(failure.report()))
+}
+
+fn show_stored(arguments: &Arguments) -> Outcome {
+    let StorageArguments { db, run, .. } = &arguments.storage;
+    let database =
+        arguments.storage.storage().database.filter(|path| db.is_some() || path.exists());
+    let lack = || Failure::input("name the bots, as in `saltern arena hungarian random`");
+    let database = database.ok_or_else(lack)?;
+    let results = arguments.outputs.claim(Guard::new([&database]))?;
+    let archive = Archive::open(&database).map_err(failure)?;
+    results.present(&archive.summary(*run).map_err(failure)?, |format| archive.export(*run, format))
 }
 
 impl Arguments {
@@ -227,36 +244,43 @@ impl StorageArguments {
 }
 
 impl Outputs {
-    fn check(&self, database: Option<&Path>) -> Outcome {
-        self.export
-            .iter()
-            .try_for_each(|path| ExportFormat::of(path).map(drop))
-            .map_err(failure)?;
-        self.report
-            .iter()
-            .chain(&self.export)
-            .try_for_each(|path| runs::check_output(path, database))
+    fn claim(&self, mut guard: Guard) -> Outcome<Results> {
+        let report =
+            self.report.as_deref().map(|path| guard.claim(path, Summary::REPORT)).transpose()?;
+        let claim = |path: &PathBuf| {
+            let format = ExportFormat::of(path).map_err(failure)?;
+            Ok((format, guard.claim(path, format.kind())?))
+        };
+        let exports = self.export.iter().map(claim).collect::<Outcome<_>>()?;
+        Ok(Results { json: self.json, report, exports })
     }
+}
 
-    fn present_stored(&self, database: &Path, run: Option<u64>) -> Outcome {
-        let archive = Archive::open(database).map_err(failure)?;
-        let summary = archive.summary(run).map_err(failure)?;
-        self.present(&summary, |format, path| archive.export(run, format, path))
-    }
+/// Where the results go.
+struct Results {
+    json: bool,
+    report: Option<Output>,
+    exports: Vec<(ExportFormat, Output)>,
+}
 
+impl Results {
+    /// A file that cannot be written does not keep the others from it.
     fn present(
         &self,
         summary: &Summary,
-        export: impl Fn(ExportFormat, &Path) -> Result<(), Error>,
+        export: impl Fn(ExportFormat) -> Result<Vec<u8>, Error>,
     ) -> Outcome {
         say!(
             "{}",
             if self.json { serde_json::to_string_pretty(summary)? } else { summary.to_text() }
         );
-        self.report.iter().try_for_each(|path| runs::write_output(path, &summary.to_html()))?;
-        self.export
+        let report = self
+            .report
             .iter()
-            .try_for_each(|path| export(ExportFormat::of(path)?, path))
-            .map_err(failure)
+            .map(|file| file.write(summary.to_html().as_bytes()).map_err(Failure::run));
+        let exports = self.exports.iter().map(|(format, file)| {
+            file.write(&export(*format).map_err(failure)?).map_err(Failure::run)
+        });
+        report.chain(exports).collect::<Vec<_>>().into_iter().collect()
     }
 }

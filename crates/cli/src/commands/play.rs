@@ -17,7 +17,7 @@ use saltern_viewer::{Flog, GamePage};
 use crate::{
     commands::view,
     failure::{Failure, Outcome},
-    options::{self, LimitArguments},
+    options::LimitArguments,
     output::printable,
     thoughts::Listener,
 };
@@ -125,11 +125,14 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         view::show(&page)?;
     }
     match faults.iter().find(|fault| fault.turn == 0) {
-        Some(fault) => Err(Failure::run(format!(
-            "`{}` did not start; {}",
-            fault.command,
-            options::built_in_names()
-        ))),
+        Some(fault) => {
+            let advice = entrants[fault.seat.index()].start_advice().map(|it| format!("\n{it}"));
+            Err(Failure::run(format!(
+                "`{}` did not start{}",
+                fault.command,
+                advice.unwrap_or_default()
+            )))
+        }
         None => Ok(()),
     }
 }

@@ -120,7 +120,7 @@ fn a_named_database_lengthens_a_run_unless_a_bot_has_changed() {
     folder.write("a.toml", "poor_cell = 5");
     play("--games 2").fails(0, "`random@a.toml` has changed (poor_cell) since run 1");
     assert_eq!(folder.run("sh", &["-c", "echo >> bot0"]).status, 0);
-    play("--games 4 --allow-changes").fails(0, "`./bot0` has changed (./bot0): run 2 now mixes");
+    play("--games 4 --allow-changes").fails(0, "`./bot0` has changed (bot0): run 2 now mixes");
     assert_eq!(stored(&folder, "x.db"), 8);
     let shown = folder.run(SALTERN, &words("arena --db x.db --run 1 --json")).json();
     assert_eq!((&shown["run"], &shown["games"]), (&json!(1), &json!(4)));
@@ -198,7 +198,7 @@ fn bad_input_is_refused_before_any_game() {
         ("idle idle --sprt --bounds 5,-5", "bounds must rise"),
         ("idle idle --export games.xlsx", "ends in .csv or .json"),
         ("idle idle --report gone/r.html", "there is no folder gone"),
-        ("idle idle --report arena.db", "it is a database"),
+        ("idle idle --report arena.db", "it is an input"),
         ("idle idle --db notes.db", "notes.db: file is not a database"),
         ("idle --roster gone.txt", "gone.txt: No such file"),
         ("idle idle --cluster somewhere", "pip install"),

@@ -1,11 +1,14 @@
 //! The two programs, run as users run them.
 
 mod arena;
+mod changing_bots;
 mod commands;
 mod conformance;
 #[cfg(unix)]
 mod faulty_bots;
+mod kept_games;
 mod looking_back;
+mod released_runs;
 mod round_trips;
 #[cfg(unix)]
 mod starters;

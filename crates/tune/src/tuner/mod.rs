@@ -23,7 +23,7 @@ pub use settings::{Method, Tuning};
 pub use space::ParameterChoice;
 use space::SearchSpace;
 
-use saltern_arena::{Contender, Error, Executor, Pipeline, Player, Result, Store, placeholders};
+use saltern_arena::{Error, Executor, OpenTuning, Pipeline, Player, Result, Store, placeholders};
 
 /// News from a tuning.
 #[derive(Clone, Copy, Debug)]
@@ -66,9 +66,9 @@ impl Tuner {
         let space = SearchSpace::of(tuning)?;
         let settings = tuning.settings(&space)?;
         let everyone = [&tuning.bot].into_iter().chain(&tuning.opponents);
-        let identities: Vec<_> = everyone.map(Contender::identity).collect::<Result<_>>()?;
-        let store = Store::create(Some(database))?;
-        let bots = store.register(&identities)?;
+        let everyone = everyone.map(|bot| &bot.player);
+        everyone.clone().try_for_each(|bot| bot.check_players(&tuning.format.players))?;
+        let mut store = Store::create(Some(database))?;
         let described = serde_json::to_value(&settings).map_err(Error::input)?;
 
         let mut notes = Vec::new();
@@ -77,28 +77,9 @@ impl Tuner {
             placeholders::first(&command)
                 .map(|it| format!("{{{it}}} has no --param, and stays as it is")),
         );
-        let mut alike = store.tunings()?;
-        alike.retain(|it| {
-            !fresh && it.settings == described && tuning.seed.is_none_or(|seed| seed == it.seed)
-        });
-        let (id, seed) = if let Some(earlier) = alike.iter().find(|it| it.bots == bots) {
-            let (id, seed, stored) = (earlier.id, earlier.seed, store.trial_count(earlier.id)?);
-            notes.push(format!("Resuming tuning {id}, seed {seed}, with {stored} games stored"));
-            (id, seed)
-        } else {
-            if let Some(earlier) = alike.first() {
-                let changes = store.changes(&earlier.bots, &bots)?;
-                notes.extend(
-                    (!changes.is_empty()).then(|| format!("{changes} since tuning {}", earlier.id)),
-                );
-            }
-            let seed = tuning.seed.unwrap_or_else(|| fastrand::u32(..));
-            let (id, count) =
-                (store.begin_tuning(&described, seed, &bots)?, space.dimensions.len());
-            notes.push(format!("Beginning tuning {id}, seed {seed}, parameters: {count}"));
-            (id, seed)
-        };
-        let hashes: Vec<_> = identities.iter().map(|it| it.hash()).collect();
+        let OpenTuning { id, seed, notes: found, hashes } =
+            store.open_tuning(&described, tuning.seed, everyone, fresh)?;
+        notes.extend(found);
         let fingerprint = files::checksum(&json!([described, seed, hashes]).to_string());
         let check = tuning.check.unwrap_or((settings.games() / 10).clamp(20, 500));
         Ok(Self {
@@ -137,6 +118,7 @@ impl Tuner {
     ) -> Result<TuningResults> {
         let mut run = TuningRun::new(self, watch);
         executor.execute(&mut Pipeline::new(&mut run))?;
-        Ok(run.results)
+        let results = run.results;
+        self.store.flush().map(|()| results)
     }
 }

@@ -8,7 +8,7 @@ use super::{
     schedule::{CandidateGame, TuningSchedule},
     search::{ChanceSearches, Search},
 };
-use saltern_arena::{Course, Job, Played, Player, Result, Store, Trial};
+use saltern_arena::{GameSequence, Job, Played, Player, Result, Store, Trial};
 
 /// Candidates that are compared on the same maps. Its games are numbered map by map.
 struct Round {
@@ -106,7 +106,7 @@ impl<'a> TuningRun<'a> {
     }
 }
 
-impl Course for TuningRun<'_> {
+impl GameSequence for TuningRun<'_> {
     type Fixture = CandidateGame;
     type Outcome = Trial;
 

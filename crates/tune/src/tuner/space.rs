@@ -122,6 +122,8 @@ impl Dimension {
 pub(crate) struct SearchSpace {
     /// As it was given. A shell command still has its placeholders.
     pub bot: Entrant,
+    /// Candidates are made from it, and so share the watch on its files.
+    template: Player,
     pub dimensions: Vec<Dimension>,
 }
 
@@ -137,7 +139,7 @@ impl SearchSpace {
             command => of_command(&command.to_string(), tuning)?,
         };
         require(!dimensions.is_empty(), "no parameter is left to tune in these kinds of game")?;
-        Ok(Self { bot, dimensions })
+        Ok(Self { bot, template: tuning.bot.player.clone(), dimensions })
     }
 
     pub fn start(&self) -> Vec<f64> {
@@ -150,7 +152,8 @@ impl SearchSpace {
 
     /// The bot with these values, which are rounded or the start.
     pub fn player(&self, values: &[f64]) -> Arc<Player> {
-        let mut player = Player { name: "candidate".to_owned(), entrant: self.bot.clone() };
+        let mut player = self.template.clone();
+        player.name = "candidate".to_owned();
         for (dimension, &value) in self.dimensions.iter().zip(values) {
             player.set(&dimension.name, value).expect("a dimension lies within its parameter");
         }

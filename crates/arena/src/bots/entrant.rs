@@ -29,6 +29,14 @@ impl Entrant {
         Ok(Self::BuiltIn(bot))
     }
 
+    /// What to do about a failed start, if its command is a folder or a source file, or is not found.
+    pub fn start_advice(&self) -> Option<String> {
+        match self {
+            Self::BuiltIn(_) => None,
+            Self::Command(command) => super::advice::start_advice(command),
+        }
+    }
+
     /// The bot as the referee takes it.
     pub fn contestant(&self) -> Contestant {
         match self.clone() {
