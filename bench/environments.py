@@ -94,6 +94,22 @@ def vector(games: int, threads: int) -> tuple[Clock, float, list[int]]:
     return clock, float(np.mean(ships)), info["score"].tolist()
 
 
+def ship_env(games: int) -> Clock:
+    """It counts ship-steps, with fleets as large as those of `vector`."""
+    rules = saltern.FleetRules(ships=FLEET, spawn_until=1, spawn_halite=0, dropoff_ships=0)
+    env = saltern.ShipEnv(games, rules=rules, threads=1, constants={"INITIAL_ENERGY": 200_000})
+    clock, random = Clock(), np.random.default_rng(0)
+    with clock.counting(0):
+        fleet = env.reset(seed=0)
+    for _ in range(400):
+        scores = random.random((len(fleet.ids), 5), np.float32)
+        with clock.counting(len(scores)):
+            step = env.step(scores)
+        fleet = step.ships
+    check(step.finished[games - 1])
+    return clock
+
+
 def report(name: str, clocks: list[Clock]) -> float:
     rates = sorted(clock.steps / clock.wall for clock in clocks)
     by_cpu = statistics.median(clock.steps / clock.cpu for clock in clocks)
@@ -112,12 +128,14 @@ def main() -> None:
 
     report("SingleShip-v0", [single_ship() for _ in rounds])
     ones, twos = zip(*([vector(arguments.games, it) for it in (1, 2)] for _ in rounds), strict=True)
-    _, ships, scores = ones[0]
+    _, fleets, scores = ones[0]
     assert all(run[2] == scores for run in ones + twos), "the threads changed a game"
-    print(f"VectorEnv: {arguments.games} games of 32 x 32, two learners, {ships:.1f} ships a game")
+    print(f"VectorEnv: {arguments.games} games of 32 x 32, two learners, {fleets:.1f} ships a game")
     one = report("  one thread", [run[0] for run in ones])
     two = report("  two threads", [run[0] for run in twos])
     print(f"  two threads are {two / one:.2f} times as fast")
+    rate = report("ShipEnv, in ships, one thread", [ship_env(arguments.games) for _ in rounds])
+    print(f"  that is {rate / (one * fleets):.2f} of VectorEnv's {one * fleets:,.0f} ship-steps")
 
 
 if __name__ == "__main__":

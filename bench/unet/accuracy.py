@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from saltern import Action, Dataset
 from saltern.train import _unet
-from saltern.train._lessons import Lesson
+from saltern.train._batches import Examples
 
 EVERY = 10
 RESAMPLES = 2000
@@ -23,11 +23,11 @@ def tally(network: _unet.UNet, data: Dataset) -> NDArray[np.int64]:
     """For each game and each action: how often it was taken, and how often that was foreseen."""
     counts = np.zeros((len(data.paths), len(Action), 2), np.int64)
     for batch in data.batches(16, shuffle=False, augment=False):
-        lesson = Lesson.of(batch, torch.device("cpu"))
+        examples = Examples.of(batch, torch.device("cpu"))
         with torch.inference_mode():
-            scores = network(lesson.planes, lesson.cells).scores
-        hits = scores.masked_fill(~lesson.legal, -torch.inf).argmax(1) == lesson.moves
-        places = batch.game[lesson.cells[:, 0].numpy()], lesson.moves.numpy()
+            scores = network(examples.planes, examples.cells).scores
+        hits = scores.masked_fill(~examples.legal, -torch.inf).argmax(1) == examples.moves
+        places = batch.game[examples.cells[:, 0].numpy()], examples.moves.numpy()
         np.add.at(counts, places, np.stack([np.ones(len(hits), np.int64), hits.numpy()], 1))
     return counts
 
@@ -48,8 +48,8 @@ def main() -> None:
     choices = vars(parser.parse_args())
     files, replays = choices.pop("weights"), choices.pop("replays")
     for file in files:
-        network, encoder, _ = _unet.load(file)
-        data = Dataset(replays, turns=range(1, 1000, EVERY), encoder=encoder, **choices)
+        network, weights = _unet.load(file)
+        data = Dataset(replays, turns=range(1, 1000, EVERY), encoder=weights.encoder, **choices)
         counts = tally(network, data)
         draws = np.random.default_rng(1).integers(len(counts), size=(RESAMPLES, len(counts)))
         low, high = np.percentile([percentages(counts[it]) for it in draws], [2.5, 97.5], axis=0)

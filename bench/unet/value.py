@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from saltern import Dataset, plane_names
 from saltern.train import _unet
-from saltern.train._lessons import Lesson
+from saltern.train._batches import Examples
 
 
 def assets(planes: NDArray[np.float32], side: str) -> NDArray[np.float32]:
@@ -33,14 +33,14 @@ def main() -> None:
     parser.add_argument("--replays", required=True)
     parser.add_argument("--turn", type=int, default=200)
     choices = parser.parse_args()
-    network, encoder, _ = _unet.load(choices.weights)
+    network, weights = _unet.load(choices.weights)
     turns = range(choices.turn, choices.turn + 1)
-    data = Dataset(choices.replays, players=2, turns=turns, encoder=encoder)
+    data = Dataset(choices.replays, players=2, turns=turns, encoder=weights.encoder)
     by_head = by_assets = 0
     for batch in data.batches(16, shuffle=False, augment=False):
-        lesson = Lesson.of(batch, torch.device("cpu"))
+        examples = Examples.of(batch, torch.device("cpu"))
         with torch.inference_mode():
-            values = network(lesson.planes, lesson.cells).value.numpy()
+            values = network(examples.planes, examples.cells).value.numpy()
         leads = assets(batch.planes, "own") - assets(batch.planes, "enemy")
         by_head += int((values * batch.value > 0).sum())
         by_assets += int((leads * batch.value > 0).sum())

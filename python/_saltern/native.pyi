@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Protocol, TypeAlias, final
 
@@ -13,15 +13,19 @@ _Mask: TypeAlias = NDArray[np.bool_]
 
 __all__ = [
     "BUILD",
+    "SHIP_BYTES",
     "VERSION",
     "BoardSettings",
     "BuiltInBot",
     "Demonstration",
     "Episodes",
     "Feed",
+    "FleetEncoder",
+    "FleetRules",
     "Game",
     "GameSettings",
     "Output",
+    "Policy",
     "Replay",
     "ReplayError",
     "SingleShips",
@@ -31,11 +35,14 @@ __all__ = [
     "encode_samples",
     "plane_names",
     "play_job",
+    "read_weights",
+    "run_arena",
     "run_halite",
     "run_saltern",
 ]
 
 BUILD: str
+SHIP_BYTES: int
 VERSION: str
 
 class ReplayError(ValueError): ...
@@ -79,6 +86,7 @@ class Game:
     def rename(self, seat: int, name: str) -> None: ...
     def is_over(self) -> bool: ...
     def placings(self) -> list[tuple[int, int]]: ...
+    def deposited(self) -> list[int]: ...
     def snapshot(self) -> str: ...
     def step(self, commands: list[list[str]]) -> None: ...
     def step_single_ship(self, action: int) -> tuple[_Planes, int, int, int, bool]: ...
@@ -111,6 +119,28 @@ class Episodes:
         buffers: _Buffers,
         are_unchanged: bool,
     ) -> tuple[NDArray[np.float64], _Whole]: ...
+    def observe_ships(self) -> tuple[tuple[NDArray[np.uint8], _Mask], _Whole, _Whole]: ...
+    def step_ships(
+        self, rules: FleetRules, scores: _Planes, spawns: list[bool] | None
+    ) -> tuple[_Whole, list[bool]]: ...
+
+@final
+class FleetRules:
+    def __new__(cls, json: str) -> Self: ...
+    def commands(self, state: State, me: int, scores: _Planes, spawn: bool | None) -> list[str]: ...
+
+@final
+class FleetEncoder:
+    def __new__(cls) -> Self: ...
+    def fork(self) -> FleetEncoder: ...
+    def play(self, state: State, me: int) -> tuple[NDArray[np.uint8], _Mask]: ...
+
+@final
+class Policy:
+    def __new__(cls, weights: bytes) -> Self: ...
+    def play(
+        self, games: Sequence[tuple[Game, Sequence[BuiltInBot | Policy | None]]], threads: int
+    ) -> list[tuple[NDArray[np.uint8], _Planes, _Whole, Game]]: ...
 
 @final
 class Output:
@@ -176,5 +206,9 @@ def encode_samples(
 ) -> list[tuple[bool, bool]]: ...
 def plane_names(encoder: str, players: int) -> list[str]: ...
 def play_job(job: str) -> str: ...
+def read_weights(text: str) -> tuple[bytes, str, str, str]: ...
+def run_arena(
+    bots: Sequence[tuple[str, object]], options: Mapping[str, object]
+) -> tuple[str, str]: ...
 def run_halite(arguments: list[str]) -> int: ...
 def run_saltern(arguments: list[str]) -> int: ...

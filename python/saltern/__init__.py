@@ -11,8 +11,10 @@ import gymnasium
 
 from _saltern.native import VERSION, ReplayError
 from saltern._actions import SPAWN, Action, ActionMask, BoardAction, command
+from saltern._arena import Results, arena
 from saltern._bots import Bot, board_bot, built_in, serve, single_ship_bot
 from saltern._dataset import Batch, Dataset
+from saltern._fleet import FleetRules, ShipEnv, Ships, ShipStep, ship_bot
 from saltern._game import Game, play
 from saltern._parallel import ParallelEnv, parallel_env
 from saltern._replay import Replay, load_replay
@@ -30,13 +32,19 @@ __all__ = [
     "BoardAction",
     "Bot",
     "Dataset",
+    "FleetRules",
     "Game",
     "ParallelEnv",
     "Replay",
     "ReplayError",
+    "Results",
+    "ShipEnv",
+    "ShipStep",
+    "Ships",
     "SingleShipEnv",
     "State",
     "VectorEnv",
+    "arena",
     "board_bot",
     "built_in",
     "command",
@@ -45,6 +53,7 @@ __all__ = [
     "plane_names",
     "play",
     "serve",
+    "ship_bot",
     "single_ship_bot",
 ]
 

@@ -10,7 +10,8 @@ import torch
 from support import run, run_json, train_through_a_kill
 
 from _saltern.native import SingleShips
-from saltern.train import _dqn, _files
+from saltern.train import _dqn
+from saltern.train._files import Weights
 from saltern.train._memory import Memory
 
 TINY = "--turns 20 --games 4 --steps 300 --warm-up 0 --width 8 --device cpu"
@@ -27,6 +28,7 @@ def test_it_survives_a_kill_and_learns_to_mine_and_come_home():
     steps = [point["steps"] for point in results["curve"]]
     assert steps == sorted(set(steps))
     assert len(steps) == 40 == len(Path("run/curves.csv").read_text().splitlines()) - 1
+    assert "td_error" in Path("run/curves.svg").read_text()
     learned = results["best"]["validation_halite"]
     assert learned > max(300, 2 * results["curve"][0]["training_halite"])
 
@@ -38,14 +40,14 @@ def test_it_survives_a_kill_and_learns_to_mine_and_come_home():
 @pytest.mark.parametrize("encoder", ["survey-v1", "window-v1"])
 def test_rust_and_pytorch_give_the_same_q_values(encoder):
     torch.manual_seed(1)
-    ships, dice = SingleShips([1, 2, 3], 32, 300, encoder), np.random.default_rng(1)
+    ships, rng = SingleShips([1, 2, 3], 32, 300, encoder), np.random.default_rng(1)
     for _ in range(30):
-        ships.step(dice.integers(5, size=3))
+        ships.step(rng.integers(5, size=3))
     network = _dqn.QNetwork(ships.observe().shape[1:], layers=2, width=20)
-    arrays = {name: 3 * it.numpy() for name, it in network.state_dict().items()}
-    network.load_state_dict({name: torch.from_numpy(it) for name, it in arrays.items()})
+    arrays = {name: 3 * it for name, it in network.state_dict().items()}
+    network.load_state_dict(arrays)
     expected = network(torch.from_numpy(ships.observe())).detach().numpy()
-    found = ships.q_values(_files.weights_file("dqn", encoder, {}, arrays))
+    found = ships.q_values(Weights("dqn", encoder, arrays).to_bytes())
     assert np.ptp(expected, axis=0).min() > 1e-3
     np.testing.assert_allclose(found, expected, atol=1e-4)
 

@@ -11,8 +11,9 @@ from support import run_json, train_through_a_kill
 
 import saltern
 from _saltern import native
-from saltern import Action, Dataset, Game
-from saltern.train import _files, _lessons, _self_play, _unet
+from saltern import Action, Dataset
+from saltern.train import _batches, _unet
+from saltern.train._files import Weights
 from saltern.train._unet import Shape, UNet
 
 SMALL = "--levels 2 --filters 8 --units 32 --device cpu"
@@ -38,8 +39,7 @@ def untrained(planes, levels=3, heads=True):
 
 
 def weights(network, encoder):
-    arrays = {name: it.numpy() for name, it in network.state_dict().items()}
-    return _files.weights_file("unet", encoder, {}, arrays)
+    return Weights("unet", encoder, network.state_dict()).to_bytes()
 
 
 def test_shifting_the_torus_shifts_every_answer():
@@ -109,15 +109,15 @@ def test_ships_near_a_coming_dropoff_are_on_a_site(battle):
     batch = next(data.batches(2, shuffle=False))
     assert [it[it >= 0].min() for it in batch.builds_in] == [30, 0]
     assert np.array_equal(batch.builds_in[1] == 0, batch.moves[1] == Action.CONSTRUCT)
-    lesson = _lessons.Lesson.of(batch, "cpu")
-    assert lesson.sites[lesson.moves == Action.CONSTRUCT].tolist() == [True]
-    assert not lesson.sites[lesson.cells[:, 0] == 0].any()
+    examples = _batches.Examples.of(batch, "cpu")
+    assert examples.sites[examples.moves == Action.CONSTRUCT].tolist() == [True]
+    assert not examples.sites[examples.cells[:, 0] == 0].any()
 
 
 def test_a_seed_fixes_the_weights_and_each_trainer_goes_on_from_them(train, games):
     def arrays(flags):
-        file = Path(json.loads(train(f"{flags} --json").out)["weights"]).read_bytes()
-        return np.concatenate([it.ravel() for it in _files.weights_of(file)[1].values()])
+        found = Weights.read(json.loads(train(f"{flags} --json").out)["weights"], "unet").arrays
+        return np.concatenate([found[name].numpy().ravel() for name in sorted(found)])
 
     unet = f"unet --replays {games} {TINY}"
     first = arrays(f"{unet} -o a")
@@ -130,12 +130,17 @@ def test_a_seed_fixes_the_weights_and_each_trainer_goes_on_from_them(train, game
         assert 0 < np.abs(first - arrays(f"{flags} --start a/weights.safetensors")).max() < 0.1
 
 
-def test_a_network_for_one_format_leaves_others_to_the_greedy_miner(train, games):
+def test_a_network_for_one_format_is_refused_in_others(train, games):
     train(f"unet -o run --method write-up --size 16 --replays {games} {TINY}")
     start = "--start run/weights.safetensors --players 4"
     assert "is not for games of 4 players" in train(f"ppo -o other {start}", status=2).err
-    game = Game(size=32, players=4, seed=1, turns=150)
-    assert game.play(["unet@run/weights.safetensors", "idle", "idle", "idle"]).scores[0] > 5000
+    bot = "unet@run/weights.safetensors"
+    for call in (
+        lambda: saltern.play([bot] * 4),
+        lambda: saltern.VectorEnv(players=4, bots={1: bot}),
+    ):
+        with pytest.raises(ValueError, match="are for 2 players, and this game has 4"):
+            call()
 
 
 def test_bad_input_is_refused_by_name(train, games):
@@ -166,18 +171,6 @@ def test_bad_input_is_refused_by_name(train, games):
     assert "is of another trainer" in train("ppo -o run", status=2).err
     assert Path("run/weights.safetensors").read_bytes() == whole
     assert _unet.load("run/weights.safetensors")[0].shape == (15, 2, 8, 32, True)
-
-
-def test_advantages_follow_each_ship_to_its_end():
-    fleets = _self_play.Fleets([], 0, 0, shaping=0.5, gamma=0.5, gae_lambda=1)
-    # Ship 0 mines 400 and delivers it. Ship 1 mines 200 and sinks.
-    turns = [
-        ([0, 1], [0, 0], [0, 1], [0, 0]),
-        ([1, 0], [200, 400], [0, 0], [0, 400]),
-        ([0], [0], [0], [0]),
-    ]
-    found = _self_play.advantages([_self_play.Turn(*map(np.array, it)) for it in turns], fleets)
-    assert found.tolist() == [1.5, 0.25 - 1, -0.5, 1, 0]
 
 
 def test_self_play_learns_on_a_small_map(train):

@@ -16,6 +16,7 @@ mod parameters;
 
 mod champion;
 mod definition;
+mod fleet;
 mod hpt;
 mod hungarian;
 mod idle;

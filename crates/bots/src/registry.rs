@@ -8,7 +8,7 @@ use std::{
 
 use saltern_formats::Recording;
 use saltern_game::{PlayerId, State};
-use saltern_models::{Weights, WeightsError};
+use saltern_models::{Weights, WeightsError, fleet::PolicyBot};
 
 use crate::{
     Bot, Parameter, ParameterError,
@@ -23,6 +23,7 @@ static BOTS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
         BuiltIn::trained::<crate::unet::UnetBot>(),
         BuiltIn::of::<crate::hungarian::Hungarian>(),
         BuiltIn::of::<crate::hpt::Hpt>(),
+        BuiltIn::trained::<PolicyBot>(),
         BuiltIn::of::<crate::priority::Priority>(),
         BuiltIn::of::<crate::random::Random>(),
         BuiltIn::of::<crate::idle::Idle>(),
@@ -39,6 +40,14 @@ type Plays = Arc<dyn Fn(usize) -> bool + Send + Sync>;
 type Load = fn(&Weights) -> Result<(Start, Plays), WeightsError>;
 
 fn load<T: TrainedDefinition>(weights: &Weights) -> Result<(Start, Plays), WeightsError> {
+    // Weights that were trained under rules of their own are played by those, and not by the bot's.
+    if weights.rules().is_some() && weights.model() == T::NAME {
+        return load_as::<PolicyBot>(weights);
+    }
+    load_as::<T>(weights)
+}
+
+fn load_as<T: TrainedDefinition>(weights: &Weights) -> Result<(Start, Plays), WeightsError> {
     let model = Arc::new(T::model(weights)?);
     let checked = model.clone();
     let start: Start = Arc::new(move |list, state, me| {
@@ -89,6 +98,31 @@ impl BuiltIn {
             parameters: T::Parameters::defaults().into(),
             start: Arc::new(move |list, state, me| shipped(list, state, me)),
             model: Some((T::WEIGHTS, load::<T>)),
+            weights: None,
+        }
+    }
+
+    /// A bot of the caller's own, whose one parameter, `number`, tells it from others of its kind.
+    pub fn in_process(
+        number: u16,
+        start: impl Fn(&State, PlayerId) -> Box<dyn Bot> + Send + Sync + 'static,
+    ) -> Self {
+        parameters! {
+            #[expect(dead_code, reason = "only its list is used")]
+            struct Parameters {
+                /// Which of the caller's bots it is.
+                number: u32 = 0, 0..=65_535;
+            }
+        }
+        let mut parameters = Parameters::defaults();
+        parameters[0].value = number.into();
+        Self {
+            name: "function",
+            revision: 0,
+            summary: "",
+            parameters: parameters.into(),
+            start: Arc::new(move |_, state, me| start(state, me)),
+            model: None,
             weights: None,
         }
     }

@@ -6,7 +6,7 @@ use saltern_bots::BuiltIn;
 use saltern_formats::Recording;
 use saltern_game::{Command, Player, PlayerId, State};
 use saltern_kit::Bot;
-use saltern_models::planes::PlaneCache;
+use saltern_models::{fleet::Encoder, planes::PlaneCache};
 
 type StartBot = dyn Fn(&State, PlayerId) -> Box<dyn Bot> + Send + Sync;
 
@@ -50,6 +50,8 @@ pub(crate) struct Learner {
     pub illegal: u32,
     /// What its row of the board's arrays holds: the planes, and the cells that show ships.
     pub shown: Option<(PlaneCache, Vec<usize>)>,
+    /// The memories of its ships.
+    pub encoder: Encoder,
 }
 
 impl Episode {
@@ -64,19 +66,21 @@ impl Episode {
         let seats = first.player_ids().zip(opponents);
         let mut bots: Vec<_> =
             seats.filter_map(|(id, it)| Some((id, it.as_ref()?.start(first, id)))).collect();
-        let mut cursor = recording.seek(1);
-        for _ in 0..recording.turns() {
-            bots.iter_mut().for_each(|(_, bot)| drop(bot.play(cursor.state())));
-            cursor.advance();
-        }
         let learner = |&id: &PlayerId| Learner {
             id,
             before: recording.state().player(id).clone(),
             illegal: 0,
             shown: None,
+            encoder: Encoder::default(),
         };
-        let (learners, orders) = (learners.iter().map(learner), first.players().len());
-        Self { learners: learners.collect(), orders: vec![Vec::new(); orders], bots, recording }
+        let mut learners: Vec<_> = learners.iter().map(learner).collect();
+        let mut cursor = recording.seek(1);
+        for _ in 0..recording.turns() {
+            bots.iter_mut().for_each(|(_, bot)| drop(bot.play(cursor.state())));
+            learners.iter_mut().for_each(|it| it.encoder.follow(cursor.state(), it.id));
+            cursor.advance();
+        }
+        Self { learners, orders: vec![Vec::new(); first.players().len()], bots, recording }
     }
 
     /// The game so far.
@@ -87,6 +91,11 @@ impl Episode {
     /// The position.
     pub fn state(&self) -> &State {
         self.recording.state()
+    }
+
+    /// The learners' seats.
+    pub fn learners(&self) -> impl Iterator<Item = PlayerId> {
+        self.learners.iter().map(|learner| learner.id)
     }
 
     /// Sets the commands of a seat without a bot, for the coming turn.

@@ -4,6 +4,8 @@
 //! |---|---|
 //! | Play many games with learners in some seats | [`Batch`] |
 //! | See them as planes, with an action for each cell | [`board`] |
+//! | See them ship by ship | [`ships`] |
+//! | Record whole games of a trained policy | [`Rollout`] |
 //! | Steer one ship | [`SingleShips`] |
 //! | Learn from recorded games | [`samples`] |
 //!
@@ -26,13 +28,16 @@ mod batch;
 pub mod board;
 mod episode;
 mod rewards;
+mod rollout;
 pub mod samples;
+pub mod ships;
 mod single_ship;
 mod threads;
 
 pub use batch::{Batch, Start};
 pub use episode::{Episode, Opponent};
 pub use rewards::{Reward, ShipFlows, ShipReward};
+pub use rollout::{Rollout, ShipStep};
 pub use single_ship::SingleShips;
 pub use threads::ThreadPool;
 

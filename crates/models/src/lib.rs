@@ -1,6 +1,7 @@
 //! What is learned from games. Each encoder exists once, and serves both training and play.
 
 mod demonstration;
+pub mod fleet;
 pub mod moves;
 pub mod network;
 pub mod planes;

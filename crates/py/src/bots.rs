@@ -16,7 +16,7 @@ use crate::{
 /// A built-in bot, which joins a game when it is first asked to play.
 #[pyclass(module = "_saltern.native")]
 pub(crate) struct BuiltInBot {
-    definition: BuiltIn,
+    pub definition: BuiltIn,
     running: Unshared<Option<Box<dyn Bot>>>,
 }
 

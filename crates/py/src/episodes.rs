@@ -2,12 +2,13 @@
 
 use numpy::{PyArray1, PyReadonlyArrayDyn, PyReadwriteArrayDyn};
 use pyo3::prelude::*;
-use saltern_env::{Batch, Episode, ThreadPool, board};
+use saltern_env::{Batch, Episode, ThreadPool, board, ships};
 use saltern_game::PlayerId;
 
 use crate::{
     bots::BuiltInBot,
-    convert::{self, Table, Unshared, invalid},
+    convert::{self, Array, Table, Unshared, invalid},
+    fleet::{self, FleetRules},
     game::Game,
 };
 
@@ -78,6 +79,54 @@ impl Episodes {
             })
         });
         Ok((PyArray1::from_iter(py, infos.iter().map(|it| it.reward)), convert::table(py, rows)))
+    }
+
+    /// Each ship's observation and mask, a row for each ship, and one for each learner.
+    fn observe_ships<'py>(
+        &mut self,
+        py: Python<'py>,
+    ) -> PyResult<((Array<'py, u8>, Array<'py, bool>), Table<'py>, Table<'py>)> {
+        let batch = self.0.get();
+        let seen = py.detach(|| ships::observe(batch))?;
+        let (mut ships, mut players) = (Vec::new(), Vec::new());
+        for (episode, game) in batch.episodes().iter().zip(0..) {
+            let state = episode.state();
+            for seat in episode.learners() {
+                let (row, player) = (players.len() as i64, state.player(seat));
+                let own = player.ships.iter();
+                ships.extend(
+                    own.map(|it| [row, it.id.0, it.cell.x.into(), it.cell.y.into(), it.cargo]),
+                );
+                let (turn, turns_left) = (state.turn().into(), state.turns_left().into());
+                let fleet = player.ships.len() as i64;
+                players.push([
+                    game,
+                    seat.0.into(),
+                    turn,
+                    turns_left,
+                    player.bank,
+                    fleet,
+                    state.halite_left(),
+                ]);
+            }
+        }
+        let arrays = fleet::arrays(py, seen.bytes, seen.masks)?;
+        Ok((arrays, convert::table(py, ships), convert::table(py, players)))
+    }
+
+    /// Returns what each ship mined, burned, lost and deposited, and which games are over.
+    fn step_ships<'py>(
+        &mut self,
+        py: Python<'py>,
+        rules: &FleetRules,
+        scores: PyReadonlyArrayDyn<'py, f32>,
+        spawns: Option<Vec<bool>>,
+    ) -> PyResult<(Table<'py>, Vec<bool>)> {
+        let (batch, scores) = (self.0.get(), scores.as_slice()?.as_chunks().0);
+        let flows = py.detach(|| ships::step(batch, &rules.0, scores, spawns.as_deref()))?;
+        let flows = flows.iter().map(|it| [it.mined, it.burned, it.lost, it.deposited]);
+        let over = batch.episodes().iter().map(|it| it.recording().game().is_over());
+        Ok((convert::table(py, flows), over.collect()))
     }
 }
 

@@ -95,6 +95,11 @@ impl Game {
         outcome.players.iter().map(|player| (player.rank, player.final_production)).collect()
     }
 
+    /// All that has reached each seat's bank.
+    fn deposited(&self) -> Vec<Halite> {
+        self.0.state().player_ids().map(|id| self.0.game().deposited(id)).collect()
+    }
+
     fn snapshot(&self) -> String {
         Snapshot::of(self.0.opening(), self.0.state()).to_string()
     }

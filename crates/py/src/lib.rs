@@ -3,11 +3,13 @@
 //! Nothing here is public. `python/saltern` checks the arguments and gives the results their types,
 //! and `python/_saltern/native.pyi` describes this module to the type checker.
 
+mod arena;
 mod bots;
 mod cluster;
 mod commands;
 mod convert;
 mod episodes;
+mod fleet;
 mod game;
 mod outputs;
 mod replay;
@@ -15,16 +17,18 @@ mod samples;
 mod settings;
 mod single_ship;
 mod state;
-mod unet;
+mod weights;
 
 #[pyo3::pymodule]
 mod native {
     #[pymodule_export]
     use crate::{
+        arena::run_arena,
         bots::{BuiltInBot, Feed},
         cluster::play_job,
         commands::{run_halite, run_saltern},
         episodes::{BoardSettings, Episodes, are_actions},
+        fleet::{FleetEncoder, FleetRules, Policy},
         game::Game,
         outputs::Output,
         replay::{Replay, ReplayError},
@@ -32,13 +36,16 @@ mod native {
         settings::GameSettings,
         single_ship::SingleShips,
         state::{State, plane_names},
-        unet::UNet,
+        weights::{UNet, read_weights},
     };
 
     #[pymodule_init]
     fn init(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
         pyo3::types::PyModuleMethods::add(module, "BUILD", saltern_arena::build())
     }
+
+    #[pymodule_export]
+    const SHIP_BYTES: usize = saltern_models::fleet::BYTES;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -6,8 +6,9 @@ Each round plays some whole games side by side, and then learns from the replay 
 import copy
 import dataclasses
 import math
+from collections import deque
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,9 +17,10 @@ from torch import Tensor, nn
 from _saltern.native import SingleShips
 from saltern._checks import MAX_SEED, MAX_SIDE, MAX_TURNS
 from saltern._seeds import FIRST_DRAWN
-from saltern.train._memory import Batch, Memory, Reals, Wholes
-from saltern.train._run import Run, is_due
-from saltern.train._settings import setting
+from saltern.train._files import Weights
+from saltern.train._memory import Batch, Floats, Integers, Memory
+from saltern.train._run import Run
+from saltern.train._settings import InputError, setting
 
 BOT = "dqn"
 ACTIONS = 5
@@ -32,6 +34,7 @@ CONVOLUTIONS = [(32, 8), (64, 4), (64, 3)]
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
+    start: str = setting("", "weights or a built-in bot to go on from, with the same network")
     seed: int = setting(1, "of the maps, the first weights and every draw", 0, MAX_SEED)
     steps: int = setting(4_000_000, "the turns to play in all", 1, 10**12)
     size: int = setting(32, "the side of the maps", 8, MAX_SIDE)
@@ -112,46 +115,77 @@ class QNetwork(nn.Module):  # type: ignore[misc]
 class Episodes(NamedTuple):
     """A row for each game. The cargo and all deposits so far are as they stand after each step."""
 
-    observations: Reals
-    actions: Wholes
-    cargo: Wholes
-    deposited: Wholes
+    observations: Floats
+    actions: Integers
+    cargo: Integers
+    deposited: Integers
+
+
+class GameLog:
+    """The replay memory's part of a checkpoint. Its observations would take up to gigabytes, so
+    this keeps the maps and the actions, and plays the games again."""
+
+    def __init__(self, settings: Settings, memory: Memory) -> None:
+        self._s, self._memory = settings, memory
+        rounds = math.ceil(memory.capacity / (settings.games * (settings.turns - 1)))
+        self._rounds: deque[tuple[list[int], Tensor]] = deque(maxlen=rounds)
+
+    def add(self, seeds: list[int], episodes: Episodes) -> None:
+        self._rounds.append((seeds, torch.tensor(episodes.actions, dtype=torch.uint8)))
+        self._memory.add(episodes.observations, episodes.actions, rewards(self._s, episodes))
+
+    def state_dict(self) -> dict[str, Any]:
+        errors = torch.from_numpy(self._memory.errors)
+        return {"rounds": list(self._rounds), "added": self._memory.added, "errors": errors}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        s = self._s
+        self._memory.added = state["added"] - sum(it.numel() for _, it in state["rounds"])
+        for seeds, actions in state["rounds"]:
+            ships = SingleShips(seeds, s.size, s.turns, s.encoder)
+            turns = actions.T.long().contiguous().numpy()
+            self.add(seeds, _episodes([(ships.observe(), it, *ships.step(it).T) for it in turns]))
+        self._memory.errors[:] = state["errors"].numpy()
 
 
 def train(settings: Settings, run: Run) -> None:
     s, length = settings, settings.turns - 1
     shape = SingleShips([], s.size, s.turns, s.encoder).observe().shape[1:]
     online = QNetwork(shape, s.layers, s.width).to(run.device)
+    start = Weights.read(s.start, BOT) if s.start else Weights(BOT, s.encoder, {})
+    if start.encoder != s.encoder:
+        raise InputError(f"{s.start} needs --encoder {start.encoder}")
+    if s.start:
+        start.load_into(online, s.start)
     target = copy.deepcopy(online)
     optimiser = torch.optim.Adam(online.parameters(), s.rate, fused=True)
-    # The memory is too large for a checkpoint, so a resumed run fills it anew.
-    run.resume(online=online, target=target, optimiser=optimiser)
     memory = Memory(max(s.games, s.memory // length), length, shape, s.gamma, s.n_step)
+    log = GameLog(s, memory)
+    run.resume(online=online, target=target, optimiser=optimiser, memory=log)
 
     round_steps = s.games * length
     rounds = math.ceil(s.steps / round_steps)
     updates = math.ceil(round_steps * s.reuse / s.batch)
     refresh = math.ceil(s.refresh * s.reuse / s.batch)
-    for number, dice in run.rounds(rounds):
-        progress = number / rounds
+    for number, _, progress, rng in run.rounds(rounds):
         epsilon = max(s.epsilon, 1 - progress / s.exploration)
-        seeds = dice.integers(FIRST_DRAWN, MAX_SEED, s.games, endpoint=True).tolist()
-        episodes = play(s, online, seeds, epsilon, dice)
-        memory.add(episodes.observations, episodes.actions, rewards(s, episodes))
+        seeds = rng.integers(FIRST_DRAWN, MAX_SEED, s.games, endpoint=True).tolist()
+        episodes = play(s, online, seeds, epsilon, rng)
+        log.add(seeds, episodes)
 
         mean_error = 0.0
         if len(memory) >= min(s.warm_up, s.memory // length * length):
             optimiser.param_groups[0]["lr"] = s.rate * (1 - progress if s.anneal else 1)
-            drawn = memory.draw(dice, updates, s.batch, s.priority, beta=0.5 + progress / 2)
-            for update, (places, weights) in enumerate(drawn, number * updates):
-                errors = learn(s, online, target, optimiser, memory.batch(places, weights))
+            drawn = memory.draw(rng, updates, s.batch, s.priority, beta=0.5 + progress / 2)
+            for update, (places, corrections) in enumerate(drawn, number * updates):
+                errors = learn(s, online, target, optimiser, memory.batch(places, corrections))
                 memory.remember_errors(places, errors)
                 mean_error += float(np.abs(errors).mean()) / updates
                 if update % refresh == 0:
                     target.load_state_dict(online.state_dict())
 
-        if is_due(number, rounds, s.checkpoints):
-            validation = play(s, online, VALIDATION_SEEDS, 0, dice)
+        if run.is_due():
+            validation = play(s, online, VALIDATION_SEEDS, 0, rng)
             point = {
                 "steps": (number + 1) * round_steps,
                 "validation_halite": float(validation.deposited[:, -1].mean()),
@@ -159,16 +193,19 @@ def train(settings: Settings, run: Run) -> None:
                 "td_error": mean_error * UNIT,
             }
             data = {"training_seeds_from": FIRST_DRAWN, "validation_seeds": list(VALIDATION_SEEDS)}
-            run.record(point, "validation_halite", online, s.encoder, data)
+            weights = Weights(
+                BOT, s.encoder, online.state_dict(), data | {"start": start.training or None}
+            )
+            run.record(point, weights, run.improves(point, "validation_halite"))
 
 
 def play(
-    s: Settings, network: QNetwork, seeds: Sequence[int], epsilon: float, dice: np.random.Generator
+    s: Settings, network: QNetwork, seeds: Sequence[int], epsilon: float, rng: np.random.Generator
 ) -> Episodes:
     """A game on each map, with the share `epsilon` of the actions at random."""
     ships, device = SingleShips(list(seeds), s.size, s.turns, s.encoder), network.head.weight.device
     shape = (s.turns - 1, len(seeds))
-    explores, random_actions = dice.random(shape) < epsilon, dice.integers(ACTIONS, size=shape)
+    explores, random_actions = rng.random(shape) < epsilon, rng.integers(ACTIONS, size=shape)
     steps = []
     with torch.inference_mode():
         for explore, random in zip(explores, random_actions, strict=True):
@@ -176,15 +213,19 @@ def play(
             best = network(torch.from_numpy(seen).to(device)).argmax(1).cpu().numpy()
             actions = np.where(explore, random, best)
             steps.append((seen, actions, *ships.step(actions).T))
+    return _episodes(steps)
+
+
+def _episodes(steps: Sequence[tuple[Any, ...]]) -> Episodes:
     return Episodes(*(np.stack(part, axis=1) for part in zip(*steps, strict=True)))
 
 
-def rewards(s: Settings, episodes: Episodes) -> Reals:
+def rewards(s: Settings, episodes: Episodes) -> Floats:
     """As in `SingleShip-v0`. Shaping pays for cargo in advance, and takes that back when the cargo
     is burned, deposited or left at sea, so a game's rewards still add up to its deposits."""
     interval = {"deposit": 1, "end": s.turns, "interval": s.interval}[s.reward]
-    is_payday = np.arange(2, s.turns + 1) % interval == 0
-    paid = np.maximum.accumulate(episodes.deposited * is_payday, axis=1)
+    is_paid = np.arange(2, s.turns + 1) % interval == 0
+    paid = np.maximum.accumulate(episodes.deposited * is_paid, axis=1)
     owed = episodes.cargo + episodes.deposited - paid
     credit = paid + s.shaping * owed
     credit[:, -1] = episodes.deposited[:, -1]
@@ -193,7 +234,7 @@ def rewards(s: Settings, episodes: Episodes) -> Reals:
 
 def learn(
     s: Settings, online: QNetwork, target: QNetwork, optimiser: torch.optim.Optimizer, batch: Batch
-) -> Reals:
+) -> Floats:
     """One update. Returns each step's error before it."""
     device = online.head.weight.device
     seen, actions, returns, later, discounts, weights = (

@@ -1,92 +1,86 @@
-"""The files of a run, each written whole or not at all."""
+"""The contents of a run's files."""
 
+import csv
 import hashlib
+import io
 import json
-import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+import safetensors.torch
+import torch
+from matplotlib.figure import Figure
+from torch import Tensor
+
+from _saltern import native
+from saltern.train._settings import InputError
 
 Point = dict[str, float]
 
 
-def replace(path: Path, data: bytes) -> None:
-    staged = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        with staged.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        staged.replace(path)
-    finally:
-        staged.unlink(missing_ok=True)
+class Weights(NamedTuple):
+    """A weights file, as `crates/models/src/weights` reads it."""
+
+    model: str
+    encoder: str
+    arrays: Mapping[str, Tensor]
+    training: Mapping[str, Any] = {}
+    rules: Mapping[str, Any] | None = None
+
+    @classmethod
+    def read(cls, start: str, model: str) -> "Weights":
+        """The weights of `model` that a file or a built-in bot's name stands for."""
+        try:
+            file, found, encoder, training = native.read_weights(start)
+        except ValueError as cause:
+            raise InputError(f"{start}: {cause}") from cause
+        if found != model:
+            raise InputError(f"{start}: the weights are for {found!r}, not {model}")
+        return cls(model, encoder, safetensors.torch.load(file), json.loads(training))
+
+    def load_into(self, network: torch.nn.Module, start: str) -> None:
+        shapes = {name: it.shape for name, it in network.state_dict().items()}
+        if shapes != {name: it.shape for name, it in self.arrays.items()}:
+            raise InputError(f"{start}: its layers are not those that these settings make")
+        network.load_state_dict(self.arrays)
+
+    def to_bytes(self) -> bytes:
+        arrays = {name: self.arrays[name].cpu().contiguous() for name in sorted(self.arrays)}
+        if not all(it.isfinite().all() for it in arrays.values()):
+            raise FloatingPointError("the training has diverged: try a lower --rate")
+        digest = hashlib.sha256(b"".join(it.numpy().tobytes() for it in arrays.values()))
+        metadata = {
+            "version": "2",
+            "model": self.model,
+            "encoder": self.encoder,
+            "sha256": digest.hexdigest(),
+            "training": json.dumps(self.training, allow_nan=False),
+        }
+        rules = {"rules": json.dumps(self.rules)} if self.rules else {}
+        return bytes(safetensors.torch.save(arrays, metadata | rules))
 
 
-def weights_file(
-    model: str, encoder: str, training: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
-) -> bytes:
-    """A safetensors file with the metadata that `crates/models/src/weights.rs` reads."""
-    header: dict[str, Any] = {}
-    data = bytearray()
-    for name, array in arrays.items():
-        start = len(data)
-        data += np.asarray(array, "<f4").tobytes()
-        header[name] = {"dtype": "F32", "shape": array.shape, "data_offsets": [start, len(data)]}
-    header["__metadata__"] = {
-        "version": "1",
-        "model": model,
-        "encoder": encoder,
-        "sha256": hashlib.sha256(data).hexdigest(),
-        "training": json.dumps(training, allow_nan=False),
-    }
-    text = json.dumps(header).encode()
-    text += b" " * (-len(text) % 8)
-    return len(text).to_bytes(8, "little") + text + bytes(data)
-
-
-def weights_of(file: bytes) -> tuple[dict[str, str], dict[str, NDArray[np.float32]]]:
-    """The metadata and the arrays of a weights file, which Rust must have accepted."""
-    end = 8 + int.from_bytes(file[:8], "little")
-    header, data = json.loads(file[8:end]), file[end:]
-    metadata = header.pop("__metadata__")
-    return metadata, {
-        name: np.frombuffer(data[slice(*it["data_offsets"])], "<f4").reshape(it["shape"]).copy()
-        for name, it in header.items()
-    }
+def _columns(points: Sequence[Point]) -> list[str]:
+    return list(dict.fromkeys(name for point in reversed(points) for name in point))
 
 
 def curves_csv(points: Sequence[Point]) -> bytes:
-    rows = [list(points[0]), *([f"{it:.10g}" for it in point.values()] for point in points)]
-    return "".join(",".join(row) + "\n" for row in rows).encode()
+    text = io.StringIO()
+    writer = csv.DictWriter(text, _columns(points), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({name: f"{it:.10g}" for name, it in point.items()} for point in points)
+    return text.getvalue().encode()
 
 
 def curves_svg(points: Sequence[Point]) -> bytes:
     """A small plot of each figure against the first."""
-    across, *names = points[0]
-    end = points[-1][across]
-    panels = []
-    for index, name in enumerate(names):
-        values = [point[name] for point in points]
-        low, high = min(0, *values), max(0, *values)
-        line = " ".join(
-            f"{60 + 250 * point[across] / end:.1f},"
-            f"{150 - 120 * (point[name] - low) / (high - low or 1):.1f}"
-            for point in points
-        )
-        panels.append(
-            f'<g transform="translate({index % 2 * 330} {index // 2 * 180})">'
-            f'<text x="60" y="20" font-weight="bold">{name}</text>'
-            '<path d="M60 30V150H310" fill="none" stroke="#888"/>'
-            f'<polyline points="{line}" fill="none" stroke="#0072b2" stroke-width="2"/>'
-            f'<g text-anchor="end"><text x="55" y="35">{high:.4g}</text>'
-            f'<text x="55" y="152">{low:.4g}</text>'
-            f'<text x="310" y="166">{end:,.0f} {across}</text></g></g>\n'
-        )
-    size = f'width="660" height="{(len(names) + 1) // 2 * 180}"'
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
-        f'<rect {size} fill="white"/>\n{"".join(panels)}</svg>\n'
-    ).encode()
+    across, *names = _columns(points)
+    rows = (len(names) + 1) // 2
+    figure = Figure((8, 2.4 * rows))
+    figure.subplots_adjust(0.1, 0.2 / rows, 0.97, 1 - 0.15 / rows, wspace=0.3, hspace=0.6)
+    for place, name in enumerate(names, 1):
+        axes = figure.add_subplot(rows, 2, place, title=name, xlabel=across)
+        axes.plot(*zip(*((it[across], it[name]) for it in points if name in it), strict=True), ".-")
+    file = io.BytesIO()
+    figure.savefig(file, format="svg")
+    return file.getvalue()

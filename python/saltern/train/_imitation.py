@@ -15,22 +15,22 @@ from torch.nn import functional
 
 from saltern._checks import MAX_PLAYERS, MAX_SEED, MAX_SIDE
 from saltern._dataset import Dataset
-from saltern._state import POOLED, plane_names
-from saltern.train import _lessons, _unet
-from saltern.train._lessons import Lesson, Syllabus
+from saltern._state import POOLED, SEATS, plane_names
+from saltern.train import _batches, _unet
+from saltern.train._batches import Examples, GameList
+from saltern.train._files import Weights
 from saltern.train._muon import Muon
-from saltern.train._run import Run, is_due
+from saltern.train._run import Run
 from saltern.train._settings import InputError, setting
-from saltern.train._unet import Answer, Shape, UNet
+from saltern.train._unet import Outputs, Shape, UNet
 
 BOT = "unet"
-SEATS = "seats-v1"
 ROUND_UPDATES = 50
 # The share of the run in which the learning rate rises, and that in which it falls to 0.
 WARM_UP = 0.02
 COOL_DOWN = 0.6
 # The heads' losses count for little beside the moves', or the network learns each game by heart.
-WEIGHTS = {"move_loss": 1.0, "site_loss": 1.0, "spawn_loss": 0.05, "value_loss": 0.02}
+LOSS_WEIGHTS = {"move_loss": 1.0, "site_loss": 1.0, "spawn_loss": 0.05, "value_loss": 0.02}
 # An adviser says what to do now. Where a game went from there was not its doing.
 ADVISED = ("move_loss", "spawn_loss")
 
@@ -46,7 +46,9 @@ class Settings:
     own_games: tuple[str, ...] = setting((), "replays for the adviser to label; may be repeated")
     adviser: str = setting("champion", "the built-in bot that labels every seat of those")
     advised: float = setting(0.5, "the share of the batches that come from them", 0.0, 1.0)
-    start: str = setting("", "weights to go on from, which settle the next five settings")
+    start: str = setting(
+        "", "weights or a built-in bot to go on from, which settle the next five settings"
+    )
     encoder: str = setting(POOLED, "what the network sees", POOLED, SEATS)
     levels: int = setting(3, "how often the board is halved", 2, 8)
     filters: int = setting(32, "those of a halved board; the whole one has half", 2, 512)
@@ -70,7 +72,8 @@ METHODS = {
 
 def train(settings: Settings, run: Run) -> None:
     s = settings
-    network, encoder, earlier = _unet.load(s.start) if s.start else (None, s.encoder, None)
+    network, start = _unet.load(s.start) if s.start else (None, Weights(BOT, s.encoder, {}))
+    encoder = start.encoder
     training, held_out, advised = read_games(s, encoder, run.threads)
     planes = len(plane_names(encoder, s.players or 2))
     if network is None:
@@ -80,39 +83,38 @@ def train(settings: Settings, run: Run) -> None:
         raise InputError(f"{s.start} is not for games of {s.players} players")
     network.to(run.device)
     optimisers = make_optimisers(s, network)
-    run.resume(network=network, games=Syllabus(training, held_out, advised), **optimisers)
+    run.resume(network=network, games=GameList(training, held_out, advised), **optimisers)
 
-    rounds = math.ceil(s.updates / ROUND_UPDATES)
-    for number, dice in run.rounds(rounds):
-        taught, corrected = (_lessons.draw(it, s.batch, dice) for it in (training, advised))
-        updates = range(number * ROUND_UPDATES, min((number + 1) * ROUND_UPDATES, s.updates))
+    for _, updates, _, rng in run.rounds(s.updates, ROUND_UPDATES):
+        taught, corrected = (_batches.draw(it, s.batch, rng) for it in (training, advised))
         training_loss = 0.0
         for update in updates:
-            is_advised = bool(s.own_games) and dice.random() < s.advised
-            lesson = Lesson.of(next(corrected if is_advised else taught), run.device)
-            parts = losses(network(lesson.planes, lesson.cells), lesson)
+            is_advised = bool(s.own_games) and rng.random() < s.advised
+            examples = Examples.of(next(corrected if is_advised else taught), run.device)
+            parts = losses(network(examples.planes, examples.cells), examples)
             names = [it for it in parts if it in ADVISED or not is_advised]
             network.zero_grad()
-            torch.stack([WEIGHTS[it] * _mean(parts[it]) for it in names]).sum().backward()
+            torch.stack([LOSS_WEIGHTS[it] * _mean(parts[it]) for it in names]).sum().backward()
             rate = s.rate * schedule((update + 0.5) / s.updates)
             for optimiser in optimisers.values():
                 optimiser.param_groups[0]["lr"] = rate
                 optimiser.step()
             training_loss += _mean(parts["move_loss"]).item() / len(updates)
 
-        if is_due(number, rounds, s.checkpoints):
+        if run.is_due():
             batches = held_out.batches(s.batch, augment=False)
             chosen = itertools.islice(batches, math.ceil(s.validation / s.batch))
-            figures = validate(network, (Lesson.of(it, run.device) for it in chosen))
+            figures = validate(network, (Examples.of(it, run.device) for it in chosen))
             point = {"boards": updates.stop * s.batch, **figures, "training_loss": training_loss}
             data = {
                 "games": len(training.paths),
                 "boards": len(training),
                 "advised_boards": len(advised) if s.own_games else 0,
                 "held_out": [path.name for path in held_out.paths],
-                "start": earlier,
+                "start": start.training or None,
             }
-            run.record(point, "accuracy", network, encoder, data)
+            weights = Weights(BOT, encoder, network.state_dict(), data)
+            run.record(point, weights, run.improves(point, "accuracy"))
 
 
 def read_games(s: Settings, encoder: str, threads: int) -> tuple[Dataset, Dataset, Dataset]:
@@ -123,13 +125,13 @@ def read_games(s: Settings, encoder: str, threads: int) -> tuple[Dataset, Datase
         raise InputError(f"{SEATS} has planes for each player, so it needs --players")
     common = {"size": s.size or None, "players": s.players or None, "encoder": encoder}
     teachers = {"player": s.player or None, "rank": s.rank or None}
-    games = _lessons.read(s.replays, **teachers, **common, threads=threads)
+    games = _batches.read(s.replays, **teachers, **common, threads=threads)
     if len(games.paths) < 2:
         raise InputError(f"{games.paths[0]} is the only game, and another must be held out")
     training, held_out = games.split(s.held_out)
     if not s.own_games:
         return training, held_out, training
-    advised = _lessons.read(s.own_games, adviser=s.adviser, **common, threads=threads)
+    advised = _batches.read(s.own_games, adviser=s.adviser, **common, threads=threads)
     return training, held_out, advised
 
 
@@ -147,28 +149,28 @@ def schedule(progress: float) -> float:
     return min(progress / WARM_UP, 1, (1 - progress) / COOL_DOWN)
 
 
-def losses(answer: Answer, lesson: Lesson) -> dict[str, Tensor]:
+def losses(outputs: Outputs, examples: Examples) -> dict[str, Tensor]:
     """Each has a value for every ship or board that it applies to."""
-    scores = answer.scores.masked_fill(~lesson.legal, -torch.inf)
-    parts = {"move_loss": functional.cross_entropy(scores, lesson.moves, reduction="none")}
-    if len(answer.value):
-        surprise = functional.binary_cross_entropy_with_logits
-        spawns = surprise(answer.spawn, lesson.spawn.float(), reduction="none")
-        parts["site_loss"] = surprise(answer.sites, lesson.sites.float(), reduction="none")
-        parts["spawn_loss"] = spawns[lesson.can_spawn]
-        parts["value_loss"] = (answer.value - lesson.value).square()
+    scores = outputs.scores.masked_fill(~examples.legal, -torch.inf)
+    parts = {"move_loss": functional.cross_entropy(scores, examples.moves, reduction="none")}
+    if len(outputs.value):
+        cross_entropy = functional.binary_cross_entropy_with_logits
+        spawns = cross_entropy(outputs.spawn, examples.spawn.float(), reduction="none")
+        parts["site_loss"] = cross_entropy(outputs.sites, examples.sites.float(), reduction="none")
+        parts["spawn_loss"] = spawns[examples.can_spawn]
+        parts["value_loss"] = (outputs.value - examples.value).square()
     return parts
 
 
-def validate(network: UNet, lessons: Iterable[Lesson]) -> dict[str, float]:
+def validate(network: UNet, batches: Iterable[Examples]) -> dict[str, float]:
     """The share of moves that it gets right, that of the most common move, and the mean losses."""
     rows = []
     with torch.inference_mode():
-        for lesson in lessons:
-            answer = network(lesson.planes, lesson.cells)
-            chosen = answer.scores.masked_fill(~lesson.legal, -torch.inf).argmax(1)
-            hits = (chosen == lesson.moves).float()
-            rows.append({"moves": lesson.moves, "accuracy": hits, **losses(answer, lesson)})
+        for examples in batches:
+            outputs = network(examples.planes, examples.cells)
+            chosen = outputs.scores.masked_fill(~examples.legal, -torch.inf).argmax(1)
+            hits = (chosen == examples.moves).float()
+            rows.append({"moves": examples.moves, "accuracy": hits, **losses(outputs, examples)})
     columns = {name: torch.cat([row[name] for row in rows]).cpu() for name in rows[0]}
     moves = columns.pop("moves").numpy()
     commonest = np.bincount(moves, minlength=1).max() / max(len(moves), 1)

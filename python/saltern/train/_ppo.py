@@ -1,175 +1,237 @@
-"""Improve the bot unet by self-play, with proximal policy optimisation.
+"""Proximal policy optimisation (Schulman et al., 2017), for any network that steers ships.
 
-Each ship is an agent that is paid for its own halite, and all share the network. Each round plays
-some whole games side by side, and then learns from them (Schulman et al., 2017).
+Each ship is an agent that is paid for its own halite, and all share the network. Each round has the
+bot itself play some whole games, in Rust, and then learns from them.
 """
 
 import copy
 import dataclasses
 import math
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from saltern._actions import Action
 from saltern._checks import MAX_PLAYERS, MAX_SEED, MAX_SIDE, MAX_TURNS
+from saltern._fleet import FleetRules
 from saltern._seeds import FIRST_DRAWN
-from saltern._state import POOLED, plane_names
-from saltern._vector import VectorEnv
-from saltern.train import _unet
-from saltern.train._run import Run, is_due
-from saltern.train._self_play import Experience, Fleets, play
-from saltern.train._settings import InputError, setting
-from saltern.train._unet import Answer, Shape, UNet
+from saltern.train._files import Point, Weights
+from saltern.train._muon import Muon
+from saltern.train._rollouts import Experience, Games, advantages
+from saltern.train._run import Round, Run
+from saltern.train._settings import setting
 
-BOT = "unet"
-# The maps that choose the best weights are never trained on.
-FIRST_VALIDATION_SEED = 20_001
-CRITIC_UNITS = 64
-LONGEST_GRADIENT = 0.5
+MAX_GRADIENT_NORM = 0.5
+# With --start the critic is new, so the network's rate rises over this many rounds.
+WARM_UP_ROUNDS = 10
 
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
-    start: str = setting("", "weights to go on from; without any, a small new network")
+    start: str = setting("", "weights or a built-in bot to go on from; else a new network")
     seed: int = setting(1, "of the maps, the first weights and every draw", 0, MAX_SEED)
     rounds: int = setting(200, "the rounds in all", 1, 10**9)
-    games: int = setting(2, "the games in a round, and in a validation", 1, 4096)
+    minutes: float = setting(0.0, "train for so long by the clock, in place of --rounds", 0.0, 1e6)
+    games: int = setting(2, "the games in a round", 1, 4096)
     size: int = setting(32, "the side of the maps", 8, MAX_SIDE)
     players: int = setting(2, "the players in a game", 1, MAX_PLAYERS)
-    turns: int = setting(400, "the length of a game", 2, MAX_TURNS)
+    four_players: float = setting(
+        0.0, "the share of the training games with four instead", 0.0, 1.0
+    )
+    turns: int = setting(400, "the length of a game, or with 0 the contest's", 0, MAX_TURNS)
+    opponent: tuple[str, ...] = setting((), "a built-in bot to train against; may be repeated")
+    pool: float = setting(0.0, "the share of the games against those and past selves", 0.0, 1.0)
+
     ships: int = setting(25, "a player buys ships while it has fewer", 1, 10_000)
     spawn_until: float = setting(0.5, "and only in this share of the game", 0.0, 1.0)
+    spawn_halite: int = setting(0, "and while the map has this much for each ship", 0, 10**6)
+    dropoff_ships: int = setting(
+        0, "the ships for each structure before a dropoff; 0 builds none", 0, 10_000
+    )
+    dropoff_halite: int = setting(200, "the mean halite that a dropoff needs around it", 0, 10**6)
+    avoid_collisions: bool = setting(True, "keep own ships apart by an assignment")
+
     shaping: float = setting(0.8, "the share of cargo that is paid in advance", 0.0, 1.0)
     gamma: float = setting(0.98, "the discount", 0.0, 1.0)
     gae_lambda: float = setting(0.9, "the decay of later errors in an advantage", 0.0, 1.0)
     epochs: int = setting(1, "the passes over a round's games", 1, 100)
-    batch: int = setting(64, "the boards in an update", 1, 65_536)
-    rate: float = setting(0.0001, "Adam's learning rate, which falls evenly to 0", 0.0, 1.0)
+    batch: int = setting(64, "the boards in an update, or for fleet the ships", 1, 65_536)
+    rate: float = setting(0.0001, "the learning rate, which falls evenly to 0", 0.0, 1.0)
     critic_rate: float = setting(0.003, "that of the critic, which always starts anew", 0.0, 1.0)
     clip: float = setting(0.2, "the change in a move's chance that an update may use", 0.0, 1.0)
-    entropy: float = setting(0.0, "the reward for keeping moves uncertain", 0.0, 1.0)
+    entropy: float = setting(0.0, "the reward for uncertain moves, at the start", 0.0, 1.0)
+    final_entropy: float = setting(
+        0.0, "and at the end; below 0 it makes the bot decisive", -1.0, 1.0
+    )
     anchor: float = setting(0.1, "the cost of straying from the weights of --start", 0.0, 100.0)
+
     checkpoints: int = setting(20, "how often to validate and save", 1, 100_000)
+    against: str = setting("priority", "the built-in bot to validate against")
+    validation: int = setting(8, "the games of a validation", 1, 10_000)
+    gate: int = setting(
+        0,
+        "the most games for beating the best weights; 0 goes by validation halite",
+        0,
+        10_000,
+    )
+
+    @property
+    def sizes(self) -> range:
+        return range(self.size, self.size + 1)
 
 
-METHODS = {
-    "fine-tune": Settings(),
-    "small": Settings(
-        rounds=100, games=16, size=8, turns=50, ships=3, epochs=2, rate=0.002, entropy=0.01
-    ),
-}
+class Outputs(NamedTuple):
+    """With a row for each ship."""
+
+    logits: Tensor
+    values: Tensor
+    others: tuple[Tensor, ...] = ()
+    """Whatever else the network says. PPO does not train it, so the anchor keeps it as it was."""
 
 
 class Agent(nn.Module):  # type: ignore[misc]
-    """The network, and a critic of each ship's prospects that reads it but does not change it."""
+    """A `network`, which the bot plays, and a `critic`, which only training needs."""
 
-    def __init__(self, network: UNet) -> None:
-        super().__init__()
-        self.network = network
-        inputs = network.shape.units + network.shape.planes
-        self.critic = nn.Sequential(
-            nn.Linear(inputs, CRITIC_UNITS), nn.ReLU(), nn.Linear(CRITIC_UNITS, 1)
+    network: nn.Module
+    critic: nn.Module
+
+    def matrices(self) -> list[Tensor]:
+        """Those of the network that Muon trains. Adam has the rest."""
+        return []
+
+    def groups(self, experience: Experience) -> int:
+        """Into how many inseparable groups the steps fall."""
+        raise NotImplementedError
+
+    def inputs(self, experience: Experience, groups: NDArray[np.int64]) -> tuple[Any, ...]:
+        """The rows of the steps in `groups`, and then the arguments of `forward` for them."""
+        raise NotImplementedError
+
+
+def train(s: Settings, run: Run, agent: Agent, start: Weights) -> None:
+    """`start` names the model and the encoder, and has any earlier training."""
+    agent.to(run.device)
+    anchor = copy.deepcopy(agent) if s.start and s.anchor else None
+    rules = {it.name: getattr(s, it.name) for it in dataclasses.fields(FleetRules)}
+    data = {"training_seeds_from": FIRST_DRAWN, "start": start.training or None}
+    games = Games(s, run.threads)
+    data["validation_seeds"] = list(games.validation_seeds)
+
+    by_muon = {id(it) for it in agent.matrices()}
+    by_adam = [it for it in agent.network.parameters() if id(it) not in by_muon]
+    groups = [{"params": by_adam}, {"params": agent.critic.parameters()}]
+    optimisers = {"optimiser": torch.optim.Adam(groups, fused=True)}
+    if by_muon:
+        optimisers["muon"] = Muon(agent.matrices(), s.rate, decay=0)
+    run.resume(agent=agent, games=games, **optimisers)
+
+    def weights() -> Weights:
+        return start._replace(arrays=agent.network.state_dict(), training=data, rules=rules)
+
+    def checkpoint(figures: Point, rng: np.random.Generator, played: int) -> None:
+        file = weights().to_bytes()
+        point = {"games": played, **games.validate(file), **figures}
+        if s.gate and run.best_weights:
+            is_best = games.wins_gate(file, run.best_weights, rng)
+        else:
+            is_best = run.improves(point, "validation_halite")
+        games.remember(file)
+        run.record(
+            point | {"ship_steps": games.steps, "promoted": int(is_best)}, weights(), is_best
         )
 
-    def forward(self, planes: Tensor, cells: Tensor, free: Tensor) -> tuple[Tensor, Tensor, Answer]:
-        """The log chances of each ship's five moves, its value, and all that the network said."""
-        answer, (boards, ys, xs) = self.network(planes, cells), cells.T
-        seen = torch.cat([answer.features.detach(), planes[boards, :, ys, xs]], 1)
-        return log_chances(answer, free), self.critic(seen)[:, 0], answer
-
-
-def log_chances(answer: Answer, free: Tensor) -> Tensor:
-    """A ship that is not `free` must stay. None builds."""
-    moves = torch.arange(Action.CONSTRUCT, device=free.device) != Action.STAY
-    # Infinity would make the entropy undefined.
-    return (
-        answer.scores[:, : Action.CONSTRUCT]
-        .masked_fill(moves & ~free[:, None], -1e9)
-        .log_softmax(1)
-    )
-
-
-def train(settings: Settings, run: Run) -> None:
-    s = settings
-    network, encoder, earlier = _unet.load(s.start) if s.start else (None, POOLED, None)
-    planes = plane_names(encoder, s.players)
-    network = network or UNet(Shape(len(planes), levels=2, filters=16, units=64, heads=False))
-    if network.shape.planes != len(planes):
-        raise InputError(f"{s.start} is not for games of {s.players} players")
-    original = copy.deepcopy(network).to(run.device) if s.start and s.anchor else None
-    agent = Agent(network).to(run.device)
-    groups = [{"params": it.parameters()} for it in (network, agent.critic)]
-    optimiser = torch.optim.Adam(groups, fused=True)
-    run.resume(agent=agent, optimiser=optimiser)
-
-    fleets = Fleets(planes, s.ships, s.spawn_until * s.turns, s.shaping, s.gamma, s.gae_lambda)
-    env = VectorEnv(
-        s.games,
-        size=s.size,
-        players=s.players,
-        turns=s.turns,
-        encoder=encoder,
-        ship_reward="deposit",
-        threads=run.threads,
-    )
-    for number, dice in run.rounds(s.rounds):
-        seeds = dice.integers(FIRST_DRAWN, MAX_SEED, s.games, endpoint=True).tolist()
-        experience = play(env, seeds, agent, fleets, dice)
-        for group, rate in zip(optimiser.param_groups, (s.rate, s.critic_rate), strict=True):
-            group["lr"] = rate * (1 - number / s.rounds)
-        for _ in range(s.epochs):
-            order = dice.permutation(len(experience.planes))
-            for boards in np.array_split(order, math.ceil(len(order) / s.batch)):
-                learn(s, agent, original, optimiser, experience.of_boards(boards))
-
-        if is_due(number, s.rounds, s.checkpoints):
-            seeds = list(range(FIRST_VALIDATION_SEED, FIRST_VALIDATION_SEED + s.games))
-            validation = play(env, seeds, agent, fleets, np.random.default_rng(s.seed))
-            point = {
-                "games": (number + 1) * s.games,
-                "validation_halite": validation.deposited,
-                "training_halite": experience.deposited,
-            }
-            data = {"training_seeds_from": FIRST_DRAWN, "validation_seeds": seeds, "start": earlier}
-            run.record(point, "validation_halite", network, encoder, data)
+    if s.start and s.gate and not run.curve:
+        checkpoint({}, np.random.default_rng(s.seed), 0)
+    for now in run.rounds(s.rounds, minutes=s.minutes):
+        experience = games.play(weights().to_bytes(), now.rng)
+        figures = learn(s, now, agent, anchor, optimisers, experience)
+        if run.is_due():
+            figures = {"training_halite": experience.deposited, **figures}
+            checkpoint(figures, now.rng, (now.number + 1) * s.games)
 
 
 def learn(
     s: Settings,
+    now: Round,
     agent: Agent,
-    original: UNet | None,
-    optimiser: torch.optim.Optimizer,
+    anchor: Agent | None,
+    optimisers: Mapping[str, torch.optim.Optimizer],
     experience: Experience,
-) -> None:
-    """One update."""
-    if len(experience.steps.moves) < 2:
-        return
-    device = agent.network.mean.device
-    planes, cells, free, moves, before, advantages, returns = (
-        torch.from_numpy(it).to(device) for it in (experience.planes, *experience.steps)
+) -> Point:
+    """A round's updates. Returns their mean losses."""
+    device, steps, count = (
+        next(agent.parameters()).device,
+        experience.steps,
+        agent.groups(experience),
     )
-    chances, values, answer = agent(planes, cells, free)
-    ratio = (chances.gather(1, moves[:, None])[:, 0] - before).exp()
-    advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-6)
-    gain = torch.minimum(ratio * advantages, ratio.clamp(1 - s.clip, 1 + s.clip) * advantages)
-    entropy = -(chances.exp() * chances).sum(1)
-    loss = (nn.functional.huber_loss(values, returns) - gain - s.entropy * entropy).mean()
-    if original is not None:
-        with torch.no_grad():
-            old = original(planes, cells)
-        old_chances = log_chances(old, free)
-        loss += s.anchor * (old_chances.exp() * (old_chances - chances)).sum(1).mean()
-        if original.shape.heads:
-            # Self-play does not train the heads, but changes the layers that they read.
-            heads = [
-                (answer.sites, old.sites),
-                (answer.spawn, old.spawn),
-                (answer.value, old.value),
-            ]
-            loss += s.anchor * sum(nn.functional.huber_loss(*pair) for pair in heads)
-    optimiser.zero_grad()
-    loss.backward()
-    nn.utils.clip_grad_norm_(agent.network.parameters(), LONGEST_GRADIENT)
-    optimiser.step()
+    if len(steps) == 0:
+        return {}
+    left, warmth = 1 - now.progress, min((now.number + 1) / WARM_UP_ROUNDS, 1) if s.start else 1
+    for optimiser in optimisers.values():
+        for group, rate in zip(
+            optimiser.param_groups, (s.rate * warmth, s.critic_rate), strict=False
+        ):
+            group["lr"] = rate * left
+    free, actions = (torch.tensor(it, device=device) for it in (steps.free > 0, steps.action))
+
+    def batches(order: NDArray[np.int64]) -> Any:
+        for groups in np.array_split(order, math.ceil(count / s.batch)):
+            rows, *inputs = (
+                torch.from_numpy(it).to(device) for it in agent.inputs(experience, groups)
+            )
+            yield rows, inputs
+
+    old_log_probs, values = torch.zeros(2, len(steps), device=device)
+    with torch.no_grad():
+        for rows, inputs in batches(np.arange(count)):
+            outputs = agent(*inputs)
+            log_probs = _log_probs(outputs.logits, free[rows])
+            old_log_probs[rows] = log_probs.gather(1, actions[rows, None])[:, 0]
+            values[rows] = outputs.values
+    gains = advantages(steps, values.cpu().numpy(), s.shaping, s.gamma, s.gae_lambda)
+    returns = values + (gains := torch.from_numpy(gains).to(device))
+    gains = (gains - gains.mean()) / (gains.std(correction=0) + 1e-6)
+
+    logged, bonus = defaultdict(list), s.entropy * left + s.final_entropy * now.progress
+    for _ in range(s.epochs):
+        for rows, inputs in batches(now.rng.permutation(count)):
+            outputs = agent(*inputs)
+            log_probs = _log_probs(outputs.logits, free[rows])
+            log_ratio = log_probs.gather(1, actions[rows, None])[:, 0] - old_log_probs[rows]
+            ratio, gain = log_ratio.exp(), gains[rows]
+            parts = {
+                "policy_loss": -torch.minimum(
+                    ratio * gain, ratio.clamp(1 - s.clip, 1 + s.clip) * gain
+                ).mean(),
+                "value_loss": nn.functional.huber_loss(outputs.values, returns[rows]),
+                "entropy": -(log_probs.exp() * log_probs).sum(1).mean(),
+                # An estimate of the divergence from the policy that played.
+                "kl": (ratio - 1 - log_ratio).mean(),
+            }
+            loss = parts["policy_loss"] + parts["value_loss"] - bonus * parts["entropy"]
+            if anchor is not None:
+                with torch.no_grad():
+                    first = anchor(*inputs)
+                first_log_probs = _log_probs(first.logits, free[rows])
+                drift = (first_log_probs.exp() * (first_log_probs - log_probs)).sum(1).mean()
+                drift += sum(map(nn.functional.huber_loss, outputs.others, first.others))
+                loss += s.anchor * drift
+            agent.zero_grad()
+            loss.backward()
+            nn.utils.clip_grad_norm_(agent.network.parameters(), MAX_GRADIENT_NORM)
+            for optimiser in optimisers.values():
+                optimiser.step()
+            for name, part in parts.items():
+                logged[name].append(part.detach())
+    return {name: torch.stack(it).mean().item() for name, it in logged.items()}
+
+
+def _log_probs(logits: Tensor, free: Tensor) -> Tensor:
+    """A ship that is not `free` must stay. Infinity would make the entropy undefined."""
+    moves = torch.arange(Action.CONSTRUCT, device=free.device) != Action.STAY
+    return logits.masked_fill(moves & ~free[:, None], -1e9).log_softmax(1)

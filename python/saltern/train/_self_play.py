@@ -1,134 +1,74 @@
-"""Whole games of one policy against itself, and what each ship's moves turned out to be worth."""
-
-from collections.abc import Sequence
-from typing import NamedTuple
+"""Train the network of the bot unet by self-play."""
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor, nn
 
 from saltern._actions import Action
-from saltern._vector import VectorEnv
-from saltern.train._memory import Reals, Wholes
+from saltern._state import POOLED, plane_names
+from saltern.train import _ppo, _unet
+from saltern.train._files import Weights
+from saltern.train._ppo import Outputs, Settings
+from saltern.train._rollouts import Experience
+from saltern.train._run import Run
+from saltern.train._settings import InputError
+from saltern.train._unet import Shape, UNet
 
-# The halite that a value of 1 stands for, and that which is 1 on a plane.
-UNIT = 200
-HOLD = 1000
-# How far each move takes a ship, as y and x.
-OFFSETS = np.array([(0, 0), (-1, 0), (1, 0), (0, 1), (0, -1)])
+BOT = "unet"
+CRITIC_UNITS = 64
 
-
-class Fleets(NamedTuple):
-    """How ships are bought, and how they are paid."""
-
-    planes: Sequence[str]
-    ships: int
-    last_spawn: float
-    shaping: float
-    gamma: float
-    gae_lambda: float
-
-
-class Steps(NamedTuple):
-    """A row for each ship in each turn."""
-
-    cells: Wholes
-    """Its board, y and x."""
-    free: NDArray[np.bool_]
-    moves: Wholes
-    log_chances: Reals
-    advantages: Reals
-    returns: Reals
+METHODS = {
+    "fine-tune": Settings(),
+    "small": Settings(
+        rounds=100,
+        games=16,
+        size=8,
+        turns=50,
+        ships=3,
+        epochs=2,
+        rate=0.002,
+        entropy=0.01,
+        against="random",
+        validation=16,
+    ),
+}
 
 
-class Experience(NamedTuple):
-    planes: Reals
-    steps: Steps
-    deposited: float
-    """By the mean player."""
+class Agent(_ppo.Agent):
+    """The critic reads the network's features, but does not change them."""
 
-    def of_boards(self, boards: Wholes) -> "Experience":
-        places = np.full(len(self.planes), -1)
-        places[boards] = np.arange(len(boards))
-        chosen = places[self.steps.cells[:, 0]] >= 0
-        steps = Steps._make(column[chosen] for column in self.steps)
-        steps.cells[:, 0] = places[steps.cells[:, 0]]
-        return Experience(self.planes[boards], steps, self.deposited)
+    def __init__(self, network: UNet, size: int) -> None:
+        super().__init__()
+        self.network, self._board = network, (network.shape.planes, size, size)
+        inputs = network.shape.units + network.shape.planes
+        self.critic = nn.Sequential(
+            nn.Linear(inputs, CRITIC_UNITS), nn.ReLU(), nn.Linear(CRITIC_UNITS, 1)
+        )
 
+    def groups(self, experience: Experience) -> int:
+        return len(experience.boards)
 
-class Turn(NamedTuple):
-    """What each ship had, expected and delivered in one turn. Ids are unique across games."""
+    def inputs(self, experience: Experience, groups: NDArray[np.int64]) -> tuple[np.ndarray, ...]:
+        places, steps = np.full(len(experience.boards), -1), experience.steps
+        places[groups] = np.arange(len(groups))
+        rows = np.flatnonzero(places[steps.board] >= 0)
+        cells = np.stack([places[steps.board[rows]], steps.y[rows], steps.x[rows]], 1)
+        return rows, experience.boards[groups].reshape(-1, *self._board), cells
 
-    ids: Wholes
-    cargo: Reals
-    values: Reals
-    deposits: Reals
-
-
-def play(
-    env: VectorEnv,
-    seeds: Sequence[int],
-    agent: torch.nn.Module,
-    fleets: Fleets,
-    dice: np.random.Generator,
-) -> Experience:
-    """A game on each map, with the moves drawn from the agent's chances."""
-    planes, info = env.reset(seed=seeds)
-    playing, device = np.ones(env.num_envs, bool), next(agent.parameters()).device
-    boards: list[Reals] = []
-    turns, choices = [], []
-    while playing.any():
-        # The environment keeps its array for the next turn.
-        planes = planes.copy()
-        cells = np.argwhere((info["ship_ids"] >= 0) & playing[:, None, None])
-        rows, ys, xs = cells.T
-        free = info["action_mask"]["moves"][rows, Action.NORTH, ys, xs]
-        with torch.inference_mode():
-            said = agent(*(torch.from_numpy(it).to(device) for it in (planes, cells, free)))
-        log_chances, values = (it.cpu().numpy() for it in said[:2])
-        moves = (log_chances + dice.gumbel(size=log_chances.shape)).argmax(1)
-        taken = log_chances[np.arange(len(moves)), moves]
-        choices.append((cells + np.array([len(boards) * len(planes), 0, 0]), free, moves, taken))
-        boards.append(planes)
-
-        ids = info["ship_ids"][rows, ys, xs] * len(planes) + rows
-        cargo = HOLD * planes[rows, fleets.planes.index("own_cargo"), ys, xs]
-        orders = np.zeros(info["ship_ids"].shape, np.int64)
-        orders[rows, ys, xs] = moves
-        spawn = _spawns(fleets, planes, cells, moves) & (info["turn"] <= max(fleets.last_spawn, 1))
-        planes, _, over, _, info = env.step({"moves": orders, "spawn": spawn})
-        turns.append(Turn(ids, cargo, values, info["ship_rewards"][rows, ys, xs]))
-        playing &= ~over
-
-    worth = advantages(turns, fleets)
-    returns = worth + np.concatenate([turn.values for turn in turns])
-    steps = Steps._make([*map(np.concatenate, zip(*choices, strict=True)), worth, returns])
-    deposited = sum(float(turn.deposits.sum()) for turn in turns) / env.num_envs
-    return Experience(np.concatenate(boards), steps, deposited)
+    def forward(self, planes: Tensor, cells: Tensor) -> Outputs:
+        said, (boards, ys, xs) = self.network(planes, cells), cells.T
+        values = self.critic(torch.cat([said.features.detach(), planes[boards, :, ys, xs]], 1))
+        heads = (said.sites, said.spawn, said.value) if self.network.shape.heads else ()
+        return Outputs(said.scores[:, : Action.CONSTRUCT], values[:, 0], heads)
 
 
-def _spawns(fleets: Fleets, planes: Reals, cells: Wholes, moves: Wholes) -> NDArray[np.bool_]:
-    """Which players have too few ships, and none that ends the turn on the shipyard."""
-    rows, (ys, xs) = cells[:, 0], ((cells[:, 1:] + OFFSETS[moves]) % planes.shape[2:]).T
-    arrives = planes[rows, fleets.planes.index("own_shipyard"), ys, xs] > 0
-    wanted = np.bincount(rows, minlength=len(planes)) < fleets.ships
-    wanted[rows[arrives]] = False
-    return wanted
-
-
-def advantages(turns: Sequence[Turn], fleets: Fleets) -> Reals:
-    """Generalised advantage estimates (Schulman et al., 2016), along the life of each ship.
-
-    Shaping pays for cargo in advance, and takes that back when it is burned, sunk or left at sea.
-    """
-    count = 1 + max(int(turn.ids.max(initial=0)) for turn in turns)
-    # Going backwards, a ship is first met in its last turn, when all of these are still 0.
-    cargo, value, advantage = np.zeros((3, count), np.float32)
-    results = []
-    for turn in reversed(turns):
-        reward = (turn.deposits + fleets.shaping * (cargo[turn.ids] - turn.cargo)) / UNIT
-        error = reward + fleets.gamma * value[turn.ids] - turn.values
-        advantage[turn.ids] = error + fleets.gamma * fleets.gae_lambda * advantage[turn.ids]
-        cargo[turn.ids], value[turn.ids] = turn.cargo, turn.values
-        results.append(advantage[turn.ids])
-    return np.concatenate(results[::-1])
+def train(s: Settings, run: Run) -> None:
+    network, start = _unet.load(s.start) if s.start else (None, Weights(BOT, POOLED, {}))
+    planes = len(plane_names(start.encoder, s.players))
+    network = network or UNet(Shape(planes, levels=2, filters=16, units=64, heads=False))
+    if network.shape.planes != planes:
+        raise InputError(f"{s.start} is not for games of {s.players} players")
+    if s.four_players and planes != len(plane_names(start.encoder, 4)):
+        raise InputError(f"{s.start} is not for games of 4 players")
+    _ppo.train(s, run, Agent(network, s.size), start)

@@ -4,16 +4,14 @@ Between layers a signal has the shape (boards, height, width, channels), so that
 and looking around a ship are all one quick gathering of rows.
 """
 
-import json
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from _saltern import native
 from saltern._actions import Action
-from saltern.train import _files
+from saltern.train._files import Weights
 from saltern.train._settings import InputError
 
 KERNEL = 3
@@ -21,7 +19,6 @@ SHIP_KERNEL = 5
 BOARD_UNITS = 64
 # Standardising would make a plane that is nearly constant huge wherever it is not.
 LEAST_DEVIATION = 0.15
-MAX_FILE_BYTES = 2**28
 
 
 class Shape(NamedTuple):
@@ -35,7 +32,7 @@ class Shape(NamedTuple):
     heads: bool
 
 
-class Answer(NamedTuple):
+class Outputs(NamedTuple):
     """The first three have a row for each cell that was asked about, and the rest for each board.
     All but the features and the value are logits. Without heads, the last three are empty."""
 
@@ -80,50 +77,44 @@ class UNet(nn.Module):  # type: ignore[misc]
         self.mean.copy_(mean)
         self.scale.copy_(1 / deviation.clamp(LEAST_DEVIATION))
 
-    def forward(self, planes: Tensor, cells: Tensor) -> Answer:
+    def forward(self, planes: Tensor, cells: Tensor) -> Outputs:
         """`planes` are an encoder's. Each row of `cells` is a board, a y and an x."""
         inputs = (_inputs(planes) - self.mean) * self.scale
         levels = [stem := _convolve(self.stem, inputs)]
         for first, second in self.down:
             levels.append(_convolve(second, _convolve(first, _pool(levels[-1]))))
-        rising = bottom = levels.pop()
+        decoded = bottom = levels.pop()
         for layer in self.up:
-            rising = _convolve(layer, _join([levels.pop()], rising))
+            decoded = _convolve(layer, _join([levels.pop()], decoded))
 
         # The last layers are convolutions too, but only the cells of ships need their answers.
         (near, hidden), (boards, ys, xs) = self.ship, cells.T
         around = torch.arange(SHIP_KERNEL, device=cells.device) - SHIP_KERNEL // 2
-        top = _join([inputs, stem], rising)
+        top = _join([inputs, stem], decoded)
         patches = _gather(top, boards, ys[:, None] + around, xs[:, None] + around).flatten(1)
         filters = near.weight.permute(0, 2, 3, 1).flatten(1)
         features = hidden(nn.functional.linear(patches, filters, near.bias).relu_()).relu_()
         scores = self.actions(features)
         if not self.shape.heads:
-            return Answer(features, scores, *planes.new_empty(3, 0))
-        overview = torch.cat([inputs.mean((1, 2)), bottom.mean((1, 2))], 1)
-        spawn, value = self.verdict(self.board(overview).relu_()).T
-        return Answer(features, scores, self.site(features)[:, 0], spawn, value.tanh())
+            return Outputs(features, scores, *planes.new_empty(3, 0))
+        summary = torch.cat([inputs.mean((1, 2)), bottom.mean((1, 2))], 1)
+        spawn, value = self.verdict(self.board(summary).relu_()).T
+        return Outputs(features, scores, self.site(features)[:, 0], spawn, value.tanh())
 
 
-def load(path: str) -> tuple[UNet, str, dict[str, Any]]:
-    """The network in a weights file, its encoder, and how it was trained."""
+def load(start: str) -> tuple[UNet, Weights]:
+    """The network that a file or a built-in bot's name stands for, and its weights."""
+    weights = Weights.read(start, "unet")
     try:
-        with Path(path).open("rb") as opened:
-            file = opened.read(MAX_FILE_BYTES)
-        native.UNet(file)
-    except OSError as cause:
-        raise InputError(f"{path}: {cause.strerror}") from cause
+        native.UNet(weights.to_bytes())
     except ValueError as cause:
-        raise InputError(f"{path}: {cause}") from cause
-    metadata, arrays = _files.weights_of(file)
+        raise InputError(f"{start}: {cause}") from cause
+    arrays = weights.arrays
     levels = sum(name.startswith("down.") and name.endswith(".0.bias") for name in arrays)
     filters, units = len(arrays["down.0.0.bias"]), len(arrays["ship.0.bias"])
     network = UNet(Shape(len(arrays["mean"]) - 1, levels, filters, units, "site.bias" in arrays))
-    try:
-        network.load_state_dict({name: torch.from_numpy(it) for name, it in arrays.items()})
-    except RuntimeError as cause:
-        raise InputError(f"{path}: its layers are not those that this trainer makes") from cause
-    return network, metadata["encoder"], json.loads(metadata["training"])
+    weights.load_into(network, start)
+    return network, weights
 
 
 def _inputs(planes: Tensor) -> Tensor:

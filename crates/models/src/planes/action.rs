@@ -25,6 +25,9 @@ impl Action {
     pub const ALL: [Self; 6] =
         [Self::Stay, Self::North, Self::South, Self::East, Self::West, Self::Construct];
 
+    /// The action for each of [`Direction::ALL`].
+    pub const MOVES: [Self; 5] = [Self::North, Self::South, Self::East, Self::West, Self::Stay];
+
     /// The action with this discriminant. Any other number means staying.
     #[inline]
     pub fn numbered(number: i64) -> Self {

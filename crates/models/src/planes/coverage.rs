@@ -4,7 +4,7 @@ use saltern_game::{Cell, MAX_SIDE, Torus};
 
 /// Fills `plane` with 1 where at least `needed` of `centres` are within `radius`, and else with 0.
 /// As in the rules, a centre counts again wherever its range wraps around onto itself.
-pub(super) fn paint(
+pub(crate) fn paint(
     torus: Torus,
     centres: impl Iterator<Item = Cell>,
     radius: u32,

@@ -25,7 +25,7 @@
 
 mod action;
 mod board;
-mod coverage;
+pub(crate) mod coverage;
 mod orientation;
 #[cfg(test)]
 mod tests;

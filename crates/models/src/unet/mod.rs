@@ -97,6 +97,11 @@ impl UNet {
         Ok(Self { encoder, mean, scale, stem, down, up, ship, actions, heads })
     }
 
+    /// The encoder of its planes.
+    pub fn encoder(&self) -> BoardEncoder {
+        self.encoder
+    }
+
     /// Whether it has the inputs for a game of so many players.
     pub fn plays(&self, players: usize) -> bool {
         self.encoder.planes(players).len() + 1 == self.mean.len()

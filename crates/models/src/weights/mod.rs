@@ -94,7 +94,10 @@ impl Weights {
         }
 
         let mut weights = Self::new(field("model")?, field("encoder")?, json(field("training")?)?);
-        weights.rules = metadata.get("rules").map(json).transpose()?;
+        weights.rules = match version.as_str() {
+            "1" => version_1::rules(&weights.training),
+            _ => metadata.get("rules").map(json).transpose()?,
+        };
         let (data, mut parts) = (&bytes[8 + length..], BTreeMap::new());
         for (name, info) in header.tensors() {
             let part = &data[info.data_offsets.0..info.data_offsets.1];
@@ -142,9 +145,19 @@ impl Weights {
         &self.model
     }
 
+    /// The name of the encoder that gives its inputs.
+    pub fn encoder(&self) -> &str {
+        &self.encoder
+    }
+
     /// The settings, the data and the results of the training.
     pub fn training(&self) -> &Value {
         &self.training
+    }
+
+    /// The rules that the network was trained under, if it was trained by reinforcement.
+    pub fn rules(&self) -> Option<&Value> {
+        self.rules.as_ref()
     }
 
     /// The place of their encoder among `encoders`, if they are weights of `model`.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Weights, WeightsError, checksum};
 
@@ -33,6 +33,15 @@ pub(super) fn has_checksum(data: &[u8], parts: &BTreeMap<String, &[u8]>, expecte
         (layer, numbers, name.ends_with(".bias"))
     });
     checksum([data]) == expected || checksum(names.into_iter().map(|it| parts[it])) == expected
+}
+
+/// Self-play stored its two rules only among its settings.
+pub(super) fn rules(training: &Value) -> Option<Value> {
+    let settings = &training["settings"];
+    Some(json!({
+        "ships": settings.get("ships")?, "spawn_until": settings.get("spawn_until")?,
+        "spawn_halite": 0, "dropoff_ships": 0, "dropoff_halite": 0, "avoid_collisions": false,
+    }))
 }
 
 /// The move model was JSON, with a row for each feature, one of biases and one of output weights.

@@ -21,7 +21,7 @@ SITE_RADIUS = 2
 SITE_TURNS = 20
 
 
-class Lesson(NamedTuple):
+class Examples(NamedTuple):
     """A batch. From `cells` to `sites` there is a row for each ship that has the fuel to move."""
 
     planes: Tensor
@@ -34,7 +34,7 @@ class Lesson(NamedTuple):
     value: Tensor
 
     @classmethod
-    def of(cls, batch: Batch, device: torch.device) -> "Lesson":
+    def of(cls, batch: Batch, device: torch.device) -> "Examples":
         cells = np.argwhere(batch.move_mask[:, Action.NORTH])
         boards, ys, xs = cells.T
         _, height, width = batch.moves.shape
@@ -61,13 +61,13 @@ def read(paths: Sequence[str], **choices: Any) -> Dataset:
             raise InputError(f"{', '.join(paths)}: {cause}") from cause
 
 
-def draw(data: Dataset, size: int, dice: np.random.Generator) -> Iterator[Batch]:
+def draw(data: Dataset, size: int, rng: np.random.Generator) -> Iterator[Batch]:
     """Augmented batches without end."""
     while True:
-        yield from data.batches(size, seed=int(dice.integers(2**62)))
+        yield from data.batches(size, seed=int(rng.integers(2**62)))
 
 
-class Syllabus:
+class GameList:
     """The part of a checkpoint that keeps a run to its games. With others, it would resume with
     another split, and validate on games that it has learned."""
 

@@ -1,0 +1,97 @@
+//! Whole games of a policy, played by the very bot that its weights make, and recorded for PPO.
+
+use std::sync::Arc;
+
+use saltern_game::{Command, Halite, ShipId};
+use saltern_models::{
+    fleet::{Policy, PolicyBot},
+    planes::SeatView,
+};
+
+use crate::{Episode, ShipFlows};
+
+/// What one ship did in one turn.
+#[derive(Clone, Copy, Debug)]
+pub struct ShipStep {
+    /// The turn.
+    pub turn: u32,
+    /// Whether its move was its own choice: it had the fuel, and did not become a dropoff.
+    pub is_free: bool,
+    /// The action that it drew, as the network numbers them.
+    pub action: u8,
+    /// Whether the rules made it a dropoff.
+    pub built: bool,
+    /// Its cargo before the turn.
+    pub cargo: Halite,
+    /// What it brought to the bank.
+    pub deposited: Halite,
+    /// The place of its next step, if it has one.
+    pub next: Option<usize>,
+    /// For a network that sees the board: which of the boards it saw, and its y and x on that.
+    pub cell: [usize; 3],
+}
+
+/// All that the learners of one game saw and did.
+#[derive(Clone, Debug, Default)]
+pub struct Rollout {
+    /// By turn, then by seat, then by id.
+    pub steps: Vec<ShipStep>,
+    /// The bytes that each step saw, unless the network sees the board.
+    pub observations: Vec<u8>,
+    /// If it does, the planes of each turn and seat with a ship.
+    pub boards: Vec<f32>,
+}
+
+impl Rollout {
+    /// Plays `episode` to its end, with `policy` in each learner's seat.
+    pub fn play(policy: &Arc<Policy>, episode: &mut Episode) -> Self {
+        let mut rollout = Self::default();
+        // With each bot, its ships in the latest turn and the place of the first one's step.
+        let bot = |id| (id, PolicyBot::new(policy.clone(), id), Vec::<ShipId>::new(), 0);
+        let mut seats: Vec<_> = episode.learners.iter().map(|it| bot(it.id)).collect();
+        while !episode.recording.game().is_over() {
+            for (id, bot, ships, first) in &mut seats {
+                let (state, steps) = (episode.recording.state(), &mut rollout.steps);
+                let (decision, view) = (bot.decide(state), SeatView::of(state, *id));
+                let mut board = 0;
+                if let Some(encoder) = policy.board_encoder().filter(|_| !view.ships().is_empty()) {
+                    let size = encoder.planes(state.players().len()).len() * state.torus().area();
+                    board = rollout.boards.len() / size;
+                    rollout.boards.resize((board + 1) * size, 0.0);
+                    encoder.encode(view, &mut rollout.boards[board * size..]);
+                }
+                let before = std::mem::replace(first, steps.len());
+                for (ship, action) in view.ships().iter().zip(decision.actions) {
+                    if let Ok(index) = ships.binary_search(&ship.id) {
+                        steps[before + index].next = Some(steps.len());
+                    }
+                    let built = decision.commands.contains(&Command::Construct(ship.id));
+                    let (is_free, at) =
+                        (state.can_move(ship) && !built, view.orientation().cell(ship.cell));
+                    steps.push(ShipStep {
+                        turn: state.turn(),
+                        is_free,
+                        action: if is_free { action } else { 0 },
+                        built,
+                        cargo: ship.cargo,
+                        deposited: 0,
+                        next: None,
+                        cell: [board, at.y.into(), at.x.into()],
+                    });
+                }
+                *ships = view.ships().iter().map(|ship| ship.id).collect();
+                rollout.observations.extend(decision.observations);
+                episode.order(*id, decision.commands);
+            }
+            episode.step();
+            for (learner, &(.., first)) in episode.learners.iter().zip(&seats) {
+                let flows =
+                    ShipFlows::all(episode.recording.game(), learner.id, &learner.before.ships);
+                for (step, flows) in rollout.steps[first..].iter_mut().zip(flows) {
+                    step.deposited = flows.deposited;
+                }
+            }
+        }
+        rollout
+    }
+}

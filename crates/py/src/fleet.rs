@@ -1,0 +1,166 @@
+//! Ships as agents: a trained policy's games, and one player's fleet for a policy in Python.
+
+use std::sync::Arc;
+
+use numpy::{PyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use saltern_env::{Episode, Opponent, Rollout, ThreadPool};
+use saltern_game::PlayerId;
+use saltern_models::{
+    Weights,
+    fleet::{self, Encoder, PolicyBot},
+    planes::Action,
+};
+
+use crate::{
+    bots::BuiltInBot,
+    convert::{self, Array, Table, invalid},
+    game::Game,
+    state::State,
+};
+
+#[pyclass(frozen, module = "_saltern.native")]
+pub(crate) struct Policy(Arc<fleet::Policy>);
+
+#[derive(FromPyObject)]
+enum Player<'py> {
+    BuiltIn(PyRef<'py, BuiltInBot>),
+    Policy(PyRef<'py, Policy>),
+}
+
+/// The bytes, the planes, a row for each step, and the finished game.
+type Played<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<f32>>, Table<'py>, Game);
+
+#[pymethods]
+impl Policy {
+    #[new]
+    fn new(weights: &[u8]) -> PyResult<Self> {
+        let policy = Weights::from_bytes(weights).and_then(|it| fleet::Policy::new(&it));
+        Ok(Self(Arc::new(policy.map_err(invalid)?)))
+    }
+
+    /// Plays each game to its end. It takes the seats without a player, and records them.
+    fn play<'py>(
+        &self,
+        py: Python<'py>,
+        games: Vec<(PyRef<'py, Game>, Vec<Option<Player<'py>>>)>,
+        threads: usize,
+    ) -> PyResult<Vec<Played<'py>>> {
+        let games = games.iter().map(|(game, seats)| {
+            (
+                game.0.clone(),
+                Vec::from_iter(seats.iter().map(|it| it.as_ref().map(Player::opponent))),
+            )
+        });
+        let games: Vec<_> = games.collect();
+        let played = py.detach(|| {
+            ThreadPool::new(Some(threads), games.len()).map(games, |(recording, seats)| {
+                let free = PlayerId::all(seats.len()).filter(|id| seats[id.index()].is_none());
+                let mut episode = Episode::new(recording, &seats, &Vec::from_iter(free));
+                (Rollout::play(&self.0, &mut episode), Game(episode.recording().clone()))
+            })
+        })?;
+        let convert = |(rollout, game): (Rollout, Game)| {
+            let rows = rollout.steps.iter().map(|it| {
+                let (next, [board, y, x]) =
+                    (it.next.map_or(-1, |it| it as i64), it.cell.map(|it| it as i64));
+                let (free, built) = (it.is_free.into(), it.built.into());
+                [
+                    it.turn.into(),
+                    free,
+                    it.action.into(),
+                    built,
+                    it.cargo,
+                    it.deposited,
+                    next,
+                    board,
+                    y,
+                    x,
+                ]
+            });
+            let steps = convert::table(py, rows);
+            (
+                PyArray1::from_vec(py, rollout.observations),
+                PyArray1::from_vec(py, rollout.boards),
+                steps,
+                game,
+            )
+        };
+        Ok(played.into_iter().map(convert).collect())
+    }
+}
+
+impl Player<'_> {
+    fn opponent(&self) -> Opponent {
+        match self {
+            Self::BuiltIn(bot) => bot.opponent(),
+            Self::Policy(policy) => {
+                let policy = policy.0.clone();
+                Opponent::new(move |_, me| Box::new(PolicyBot::new(policy.clone(), me)))
+            }
+        }
+    }
+}
+
+#[pyclass(frozen, module = "_saltern.native")]
+pub(crate) struct FleetRules(pub fleet::FleetRules);
+
+#[pymethods]
+impl FleetRules {
+    #[new]
+    fn new(json: &str) -> PyResult<Self> {
+        serde_json::from_str(json).map(Self).map_err(invalid)
+    }
+
+    fn commands(
+        &self,
+        state: &State,
+        me: usize,
+        scores: PyReadonlyArray2<'_, f32>,
+        spawn: Option<bool>,
+    ) -> PyResult<Vec<String>> {
+        let (state, me) = (&state.0, convert::seat(state.0.players().len(), me)?);
+        let ships = state.player(me).ships.iter().zip(scores.as_slice()?.as_chunks().0);
+        let scores: Vec<_> = ships.map(|(ship, &seen)| fleet::on_map(state, ship, seen)).collect();
+        Ok(convert::texts(&self.0.commands(state, me, &scores, spawn)))
+    }
+}
+
+/// One player's ships, with their memories.
+#[pyclass(module = "_saltern.native")]
+pub(crate) struct FleetEncoder(Encoder);
+
+#[pymethods]
+impl FleetEncoder {
+    #[new]
+    fn new() -> Self {
+        Self(Encoder::default())
+    }
+
+    fn fork(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    /// Each ship's observation and mask.
+    fn play<'py>(
+        &mut self,
+        py: Python<'py>,
+        state: &State,
+        me: usize,
+    ) -> PyResult<(Array<'py, u8>, Array<'py, bool>)> {
+        let (state, me) = (&state.0, convert::seat(state.0.players().len(), me)?);
+        let ships = state.player(me).ships.iter();
+        let masks = ships.map(|ship| Action::ALL.map(|it| it.is_legal(state, ship)));
+        arrays(py, self.0.encode(state, me), masks.collect())
+    }
+}
+
+pub(crate) fn arrays(
+    py: Python<'_>,
+    bytes: Vec<u8>,
+    masks: Vec<[bool; 6]>,
+) -> PyResult<(Array<'_, u8>, Array<'_, bool>)> {
+    let count = masks.len();
+    let bytes = convert::array(py, bytes, &[count, fleet::BYTES])?;
+    Ok((bytes, convert::array(py, masks.into_flattened(), &[count, Action::ALL.len()])?))
+}

@@ -1,0 +1,196 @@
+"""The whole game with each ship as an agent."""
+
+import dataclasses
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from _saltern import native
+from saltern._actions import Action
+from saltern._bots import Bot, name_of
+from saltern._checks import Constants, choices, whole
+from saltern._episodes import Episodes, Opponents, game_seeds
+from saltern._follower import Follower
+from saltern._game import Game
+from saltern._state import State, Table, table
+
+ENCODER = "local-v1"
+
+
+@dataclasses.dataclass(frozen=True)
+class FleetRules:
+    """What a fleet does by rule. A bot needs the rules that its policy was trained under."""
+
+    __module__ = "saltern"
+
+    ships: int = 200
+    """A player buys ships while it has fewer than this."""
+    spawn_until: float = 0.6
+    """It buys them only in this share of the game."""
+    spawn_halite: int = 1500
+    """It buys them only while the map has this much halite for each ship at sea."""
+    dropoff_ships: int = 12
+    """It builds a dropoff once it has this many ships for each structure. With 0 it builds none."""
+    dropoff_halite: int = 200
+    """The mean halite that a site needs around it."""
+    avoid_collisions: bool = True
+    """Whether one assignment over the policy's scores keeps the player's ships from meeting."""
+
+    def _native(self) -> native.FleetRules:
+        counts = ("ships", "spawn_halite", "dropoff_ships", "dropoff_halite")
+        rules: dict[str, Any] = {it: whole(it, getattr(self, it), 0, 10**9) for it in counts}
+        if not 0 <= self.spawn_until <= 1:
+            raise ValueError(f"spawn_until is {self.spawn_until}, but must be 0 to 1")
+        rules |= {
+            "spawn_until": float(self.spawn_until),
+            "avoid_collisions": bool(self.avoid_collisions),
+        }
+        return native.FleetRules(json.dumps(rules))
+
+
+class Ships(NamedTuple):
+    """The learners' living ships, with a row for each: by game, then by seat, then by age."""
+
+    observations: NDArray[np.uint8]
+    """The encoder `local-v1`, in which 100 stands for 1."""
+    masks: NDArray[np.bool_]
+    """Which of the six actions are legal."""
+    ids: NDArray[np.int64]
+    """No two ships of an environment ever have the same."""
+    table: Table
+    """`player` (a row of `players`), and the ship's `id`, `x`, `y` and `cargo` in its game."""
+    players: Table
+    """For each learner: `game`, `seat`, `turn`, `turns_left`, `bank`, `ships`, `halite_left`."""
+
+
+class ShipStep(NamedTuple):
+    """What became of a turn. `rewards` and `next_rows` have a row for each ship that acted."""
+
+    ships: Ships
+    """As they stand now."""
+    rewards: Table
+    """The halite that it `mined`, `burned`, `lost` by sinking, and `deposited`."""
+    next_rows: NDArray[np.int64]
+    """Its row in `ships`, or -1 if it sank, became a dropoff, or its game ended."""
+    finished: dict[int, Game]
+    """The games that ended, by their place. A new one has begun in each."""
+
+
+class ShipEnv:
+    """Many games, with a row for each living ship of the seats that `bots` leaves free.
+
+    A ship sees the map turned so that its home lies between east and south-east, and its actions
+    are read in that picture. Each game draws its `size` and its opponents from their lists.
+    """
+
+    __module__ = "saltern"
+
+    observation_size = native.SHIP_BYTES
+
+    def __init__(
+        self,
+        games: int = 32,
+        *,
+        size: int | Sequence[int] = 32,
+        players: int = 2,
+        bots: Opponents | None = None,
+        rules: FleetRules = FleetRules(),
+        turns: int | None = None,
+        constants: Constants | None = None,
+        threads: int | None = None,
+    ) -> None:
+        sizes = size if isinstance(size, Sequence) and size else [size]
+        self._games = Episodes(games, sizes, players, bots, turns, constants, threads)  # type: ignore[arg-type]
+        self.rules, self.seats = rules, self._games.learners
+        rules._native()
+        # Each game's number among all that the environment has played.
+        self._numbers = np.arange(-self._games.count, 0)
+        self._ids = np.zeros(0, np.int64)
+
+    def reset(self, seed: int | Sequence[int | None] | None = None) -> Ships:
+        """Starts game `i` on the map of `seed + i` or `seed[i]`, which fixes those after it."""
+        with self._games.exclusive():
+            count = self._games.count
+            self._start(dict(enumerate(game_seeds(seed, count, count * len(self.seats)))))
+            return self._observe()
+
+    def step(self, actions: ArrayLike, spawns: ArrayLike | None = None) -> ShipStep:
+        """Plays a turn with an `Action` for each ship, or five or six scores, of which it wants
+        the highest. With `spawns`, 0 or 1 for each row of `players`, the learners make their own
+        purchases, and `CONSTRUCT` counts. Without, the rules make them."""
+        games = self._games
+        with games.exclusive():
+            games.check_begun()
+            scores, before = _scores(actions, len(self._ids)), self._ids
+            if spawns is not None:
+                spawns = choices("spawns", spawns, (games.count * len(self.seats),), 2) > 0
+            buys = None if spawns is None else np.asarray(spawns).tolist()
+            games.ask_functions([True] * games.count)
+            flows, over = games.native.step_ships(self.rules._native(), scores, buys)
+            finished = {index: games.game(index) for index, it in enumerate(over) if it}
+            if finished:
+                self._start(dict.fromkeys(finished))
+            ships = self._observe()
+        _, old, new = np.intersect1d(before, ships.ids, assume_unique=True, return_indices=True)
+        next_rows = np.full(len(before), -1)
+        next_rows[old] = new
+        return ShipStep(ships, table(flows, "mined burned lost deposited"), next_rows, finished)
+
+    def set_bots(self, bots: Opponents) -> None:
+        """Changes the opponents of the games that begin from now on."""
+        self._games.set_bots(bots)
+
+    def game(self, index: int) -> Game:
+        """A copy of one game as it stands, to save, view or look into."""
+        return self._games.game(index)
+
+    def _start(self, seeds: dict[int, int | None]) -> None:
+        self._games.start(seeds)
+        self._numbers[list(seeds)] = self._numbers.max() + 1 + np.arange(len(seeds))
+
+    def _observe(self) -> Ships:
+        (observations, masks), ships, players = self._games.native.observe_ships()
+        self._ids = self._numbers[players[ships[:, 0], 0]] << 32 | ships[:, 1]
+        tables = (
+            table(ships, "player id x y cargo"),
+            table(players, "game seat turn turns_left bank ships halite_left"),
+        )
+        return Ships(observations, masks, self._ids.copy(), *tables)
+
+
+def ship_bot(
+    policy: Callable[[NDArray[np.uint8], NDArray[np.bool_]], ArrayLike],
+    rules: FleetRules = FleetRules(),
+    spawn: Callable[[State, int], bool] | None = None,
+) -> Bot:
+    """A bot from `policy(observations, masks)`, as trained in `ShipEnv` under `rules`.
+
+    `spawn(state, me)` is for a policy that was trained to make its own purchases.
+    """
+    follower, checked = Follower(native.FleetEncoder()), rules._native()
+
+    def bot(state: State, me: int) -> list[str]:
+        observations, masks = follower.answer(state, me)
+        actions = policy(observations, masks) if len(masks) else []
+        buys = None if spawn is None else bool(spawn(state, me))
+        return checked.commands(state._state, me, _scores(actions, len(masks)), buys)
+
+    bot.__name__ = name_of(policy)
+    return bot
+
+
+def _scores(actions: ArrayLike, ships: int) -> NDArray[np.float32]:
+    """Six for each ship. One that is refused the action that it names would rather stay."""
+    given, scores = np.asarray(actions), np.zeros((ships, len(Action)), np.float32)
+    if given.ndim == 2 and len(given) == ships and given.shape[1] in (5, 6):
+        if np.isnan(given).any():
+            raise ValueError("actions has a score that is NaN")
+        scores[:, Action.CONSTRUCT] = -np.inf
+        scores[:, : given.shape[1]] = given
+    elif given.size or ships:
+        scores[:, Action.STAY] = 1
+        scores[np.arange(ships), choices("actions", given, (ships,), len(Action))] = 2
+    return scores

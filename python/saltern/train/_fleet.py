@@ -1,0 +1,117 @@
+"""Train the bot fleet, a small network for each ship, by self-play."""
+
+import dataclasses
+import itertools
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from _saltern.native import SHIP_BYTES
+from saltern._actions import Action
+from saltern._checks import MAX_SIDE
+from saltern._fleet import ENCODER
+from saltern.train import _ppo
+from saltern.train._files import Weights
+from saltern.train._ppo import Outputs
+from saltern.train._rollouts import Experience
+from saltern.train._run import Run
+from saltern.train._settings import InputError, setting
+
+BOT = "fleet"
+# The contest's sizes are this far apart.
+SIZE_STEP = 8
+# What an input is for each byte of the encoder, as in `crates/models/src/fleet/policy.rs`.
+INPUT_SCALE = 0.01
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings(_ppo.Settings):
+    largest: int = setting(0, "also play larger maps up to this side, in steps of 8", 0, MAX_SIDE)
+    layers: int = setting(2, "the hidden layers, unless --start settles them", 1, 16)
+    width: int = setting(128, "the units in each", 1, 2048)
+
+    @property
+    def sizes(self) -> range:
+        return range(self.size, max(self.size, self.largest) + 1, SIZE_STEP)
+
+
+_DUEL = Settings(
+    rounds=300,
+    games=4,
+    turns=0,
+    pool=0.25,
+    ships=200,
+    spawn_until=0.6,
+    spawn_halite=1500,
+    dropoff_ships=12,
+    shaping=0.6,
+    gamma=0.99,
+    batch=2048,
+    rate=0.006,
+    entropy=0.01,
+    final_entropy=-0.005,
+    anchor=0.0,
+    checkpoints=6,
+    validation=20,
+    gate=100,
+)
+METHODS = {
+    "duel": _DUEL,
+    "contest": dataclasses.replace(
+        _DUEL,
+        largest=64,
+        four_players=0.15,
+        opponent=("hpt", "hpt", "hungarian"),
+        pool=0.6,
+        against="hpt",
+        validation=10,
+    ),
+}
+
+
+class Network(nn.Module):  # type: ignore[misc]
+    """`crates/models/src/fleet` plays it."""
+
+    def __init__(self, widths: list[int]) -> None:
+        super().__init__()
+        pairs = itertools.pairwise([SHIP_BYTES, *widths])
+        self.layers = nn.ModuleList(itertools.starmap(nn.Linear, pairs))
+        self.head = nn.Linear(widths[-1], int(Action.CONSTRUCT))
+        for layer in self.layers:
+            nn.init.orthogonal_(layer.weight, 2**0.5)
+        nn.init.normal_(self.head.weight, std=0.01)
+
+
+class Agent(_ppo.Agent):
+    """The critic is one more head on the network's last layer."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network, self.critic = network, nn.Linear(network.head.in_features, 1)
+
+    def matrices(self) -> list[Tensor]:
+        return [layer.weight for layer in self.network.layers]
+
+    def groups(self, experience: Experience) -> int:
+        return len(experience.steps)
+
+    def inputs(self, experience: Experience, groups: NDArray[np.int64]) -> tuple[np.ndarray, ...]:
+        return groups, experience.observations.reshape(-1, SHIP_BYTES).take(groups, 0)
+
+    def forward(self, observations: Tensor) -> Outputs:
+        signal = observations.float().mul_(INPUT_SCALE)
+        for layer in self.network.layers:
+            signal = layer(signal).relu_()
+        return Outputs(self.network.head(signal), self.critic(signal)[:, 0])
+
+
+def train(s: Settings, run: Run) -> None:
+    start = Weights.read(s.start, BOT) if s.start else Weights(BOT, ENCODER, {})
+    if start.encoder != ENCODER:
+        raise InputError(f"{s.start}: the weights are for the encoder {start.encoder!r}")
+    biases = (start.arrays.get(f"layers.{index}.bias") for index in range(len(start.arrays)))
+    network = Network([len(it) for it in biases if it is not None] or [s.width] * s.layers)
+    if s.start:
+        start.load_into(network, s.start)
+    _ppo.train(s, run, Agent(network), start)

@@ -1,0 +1,182 @@
+"""The games of a PPO run: those that it learns from, its validation, and its gate."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from _saltern import native
+from saltern._checks import MAX_SEED, game_settings
+from saltern._seeds import FIRST_DRAWN
+from saltern._state import Table, table
+from saltern.train._files import Point
+from saltern.train._settings import InputError
+
+# The halite that a value of 1 stands for.
+UNIT = 200
+# The maps that validate are never trained on.
+FIRST_VALIDATION_SEED = 20_001
+PAST_SELVES = 5
+# The gate asks whether a challenger wins its even share of the games, or this many times that.
+GATE_GAIN = 1.3
+# It promotes one that is no better at most once in this many times.
+GATE_ODDS = 20
+GATE_BATCH = 4
+
+_Player: TypeAlias = native.BuiltInBot | native.Policy
+_STEP_COLUMNS = "turn free action built cargo deposited next board y x"
+
+
+class Experience(NamedTuple):
+    steps: Table
+    """A row for each ship in each turn, as `ShipStep` in `crates/env/src/rollout.rs`."""
+    observations: NDArray[np.uint8]
+    """The bytes of all steps, end to end, for a network that sees each ship's surroundings."""
+    boards: NDArray[np.float32]
+    """A row of planes for each board, for a network that sees the whole map."""
+    deposited: float
+    """By the mean learner."""
+
+
+class Games:
+    """Its part of a checkpoint is the past selves, and the count of ship-steps."""
+
+    def __init__(self, settings: Any, threads: int) -> None:
+        self._s, self._threads = settings, threads
+        self._past: list[bytes] = []
+        self.steps = 0
+        self.validation_seeds = range(
+            FIRST_VALIDATION_SEED, FIRST_VALIDATION_SEED + settings.validation
+        )
+        try:
+            counts = {settings.players, 4} if settings.four_players else {settings.players}
+            self._formats = {
+                players: [
+                    game_settings(it, players, settings.turns or None, None)
+                    for it in settings.sizes
+                ]
+                for players in counts
+            }
+            self._against, *self._opponents = map(
+                native.BuiltInBot, [settings.against, *settings.opponent]
+            )
+            for bot, players in itertools.product([self._against, *self._opponents], counts):
+                bot.check_players(players)
+        except ValueError as cause:
+            raise InputError(str(cause)) from cause
+        if settings.opponent and not settings.pool:
+            raise InputError("--opponent needs --pool, the share of the games against it")
+        if settings.gate and settings.players == 1:
+            raise InputError("a player alone beats nobody: give --gate 0")
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"past": self._past, "steps": self.steps}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._past, self.steps = state["past"], state["steps"]
+
+    def remember(self, weights: bytes) -> None:
+        if self._s.pool:
+            self._past = [*self._past, weights][-PAST_SELVES:]
+
+    def play(self, weights: bytes, rng: np.random.Generator) -> Experience:
+        """A round. The policy has every seat, or one seat against a bot or a past self."""
+        pools: list[Sequence[_Player]] = [self._opponents, [native.Policy(it) for it in self._past]]
+        pools, games = [it for it in pools if it], []
+        for seed in _draw_seeds(rng, self._s.games):
+            players = 4 if rng.random() < self._s.four_players else self._s.players
+            formats = self._formats[players]
+            seats: list[_Player | None] = [None] * players
+            if pools and rng.random() < self._s.pool:
+                pool = pools[rng.integers(len(pools))]
+                seats = [pool[rng.integers(len(pool))]] * players
+                seats[rng.integers(players)] = None
+            games.append((native.Game(formats[rng.integers(len(formats))], seed), seats))
+        observations, boards, parts, ends = zip(
+            *native.Policy(weights).play(games, self._threads), strict=True
+        )
+
+        following, board = (_STEP_COLUMNS.split().index(it) for it in ("next", "board"))
+        steps_before = boards_before = 0
+        for part in parts:
+            part[part[:, following] >= 0, following] += steps_before
+            part[:, board] += boards_before
+            steps_before, boards_before = (
+                steps_before + len(part),
+                part[:, board].max(initial=boards_before - 1) + 1,
+            )
+        self.steps += steps_before
+        deposits = [
+            amount
+            for (_, seats), end in zip(games, ends, strict=True)
+            for player, amount in zip(seats, end.deposited(), strict=True)
+            if player is None
+        ]
+        steps = table(np.concatenate(parts), _STEP_COLUMNS)
+        planes = np.concatenate(boards).reshape(max(boards_before, 1), -1)
+        return Experience(steps, np.concatenate(observations), planes, float(np.mean(deposits)))
+
+    def validate(self, weights: bytes) -> Point:
+        ranks, scores, deposits = zip(
+            *self._contest(weights, self._against, self.validation_seeds), strict=True
+        )
+        return {
+            "validation_halite": float(np.mean(deposits)),
+            "validation_score": float(np.mean(scores)),
+            "win_rate": ranks.count(1) / len(ranks),
+        }
+
+    def wins_gate(self, challenger: bytes, best: bytes, rng: np.random.Generator) -> bool:
+        """Wald's sequential test, with one game on each fresh map. Undecided is a loss."""
+        even, evidence, rival = 1 / self._s.players, 0.0, native.Policy(best)
+        for played in range(0, self._s.gate, GATE_BATCH):
+            seeds = _draw_seeds(rng, min(GATE_BATCH, self._s.gate - played))
+            for rank, _, _ in self._contest(challenger, rival, seeds, played):
+                evidence += math.log(
+                    GATE_GAIN if rank == 1 else (1 - GATE_GAIN * even) / (1 - even)
+                )
+                if abs(evidence) >= math.log(GATE_ODDS):
+                    return evidence > 0
+        return False
+
+    def _contest(
+        self, weights: bytes, rival: _Player, seeds: Sequence[int], first: int = 0
+    ) -> list[tuple[int, int, int]]:
+        """The policy's rank, score and deposits in each game. Seats and sizes rotate."""
+        policy, players, games = native.Policy(weights), self._s.players, []
+        formats = self._formats[players]
+        for index, seed in enumerate(seeds, first):
+            seats = [policy if seat == index % players else rival for seat in range(players)]
+            games.append((native.Game(formats[index % len(formats)], seed), seats))
+        ends = enumerate((it[-1] for it in policy.play(games, self._threads)), first)
+        return [
+            (*end.placings()[index % players], end.deposited()[index % players])
+            for index, end in ends
+        ]
+
+
+def _draw_seeds(rng: np.random.Generator, count: int) -> list[int]:
+    return [int(it) for it in rng.integers(FIRST_DRAWN, MAX_SEED, count, endpoint=True)]
+
+
+def advantages(
+    steps: Table, values: NDArray[np.float32], shaping: float, gamma: float, gae_lambda: float
+) -> NDArray[np.float32]:
+    """Generalised advantage estimates (Schulman et al., 2016), along the life of each ship.
+
+    Shaping pays for cargo in advance, and takes that back when it is burned, sunk or left at sea.
+    """
+    # A ship without a next step has -1 for it, which finds the 0 that is appended here.
+    following, order = np.array(steps.next), np.argsort(steps.turn, kind="stable")
+    rewards = (
+        steps.deposited + shaping * (np.append(steps.cargo, 0)[following] - steps.cargo)
+    ) / UNIT
+    errors = rewards + gamma * np.append(values, 0)[following] - values
+    # A ship is neither paid nor blamed for the rule that makes it a dropoff.
+    results = np.append(np.where(steps.built, 0, errors), 0).astype(np.float32)
+    for rows in np.split(order, np.flatnonzero(np.diff(steps.turn[order])) + 1)[::-1]:
+        results[rows] += gamma * gae_lambda * results[following[rows]]
+    return results[:-1]
