@@ -7,7 +7,7 @@ use saltern_game::PlayerId;
 
 use crate::{
     bots::BuiltInBot,
-    convert::{self, Array, Table, Unshared, invalid},
+    convert::{self, Table, Unshared, invalid},
     fleet::{self, FleetRules},
     game::Game,
 };
@@ -85,7 +85,7 @@ impl Episodes {
     fn observe_ships<'py>(
         &mut self,
         py: Python<'py>,
-    ) -> PyResult<((Array<'py, u8>, Array<'py, bool>), Table<'py>, Table<'py>)> {
+    ) -> PyResult<(fleet::Arrays<'py>, Table<'py>, Table<'py>)> {
         let batch = self.0.get();
         let seen = py.detach(|| ships::observe(batch))?;
         let (mut ships, mut players) = (Vec::new(), Vec::new());

@@ -28,6 +28,9 @@ enum Player<'py> {
     Policy(PyRef<'py, Policy>),
 }
 
+/// Each ship's observation and mask.
+pub(crate) type Arrays<'py> = (Array<'py, u8>, Array<'py, bool>);
+
 /// The bytes, the planes, a row for each step, and the finished game.
 type Played<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<f32>>, Table<'py>, Game);
 
@@ -142,12 +145,7 @@ impl FleetEncoder {
     }
 
     /// Each ship's observation and mask.
-    fn play<'py>(
-        &mut self,
-        py: Python<'py>,
-        state: &State,
-        me: usize,
-    ) -> PyResult<(Array<'py, u8>, Array<'py, bool>)> {
+    fn play<'py>(&mut self, py: Python<'py>, state: &State, me: usize) -> PyResult<Arrays<'py>> {
         let (state, me) = (&state.0, convert::seat(state.0.players().len(), me)?);
         let ships = state.player(me).ships.iter();
         let masks = ships.map(|ship| Action::ALL.map(|it| it.is_legal(state, ship)));
@@ -159,7 +157,7 @@ pub(crate) fn arrays(
     py: Python<'_>,
     bytes: Vec<u8>,
     masks: Vec<[bool; 6]>,
-) -> PyResult<(Array<'_, u8>, Array<'_, bool>)> {
+) -> PyResult<Arrays<'_>> {
     let count = masks.len();
     let bytes = convert::array(py, bytes, &[count, fleet::BYTES])?;
     Ok((bytes, convert::array(py, masks.into_flattened(), &[count, Action::ALL.len()])?))
