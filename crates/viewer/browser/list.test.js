@@ -137,7 +137,7 @@ function serveArena(t) {
 
 scenario("a database lists its runs, and opens the games that it can", serveArena, async (it) => {
   const { page, text } = it;
-  await checkSearches(page, { "run 2": "3 4", "run 1 game 2": "2" });
+  await checkSearches(page, { "run 2": "3 4", "cannot be opened": "3 4", "run 1 game 2": "2" });
   const listed = await text(".result.won");
   await page.click(".listing");
   await page.locator("#board").waitFor();

@@ -33,6 +33,7 @@ fn listed((number, game): (u64, StoredGame)) -> ListedGame {
         size: (game.size, game.size),
         seed: game.seed,
         players: game.seats.into_iter().map(player).collect(),
-        ..ListedGame::default()
+        problem: game.problem,
+        href: None,
     }
 }
