@@ -21,6 +21,7 @@ mod hpt;
 mod hungarian;
 mod idle;
 mod intent;
+mod novice;
 mod priority;
 mod random;
 mod registry;
