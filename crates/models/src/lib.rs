@@ -8,6 +8,7 @@ pub mod planes;
 pub mod ship;
 pub mod svm;
 pub mod unet;
+pub mod value;
 mod weights;
 
 pub use demonstration::Demonstration;
