@@ -14,9 +14,16 @@
 //! # Ok::<(), saltern_game::SetupError>(())
 //! ```
 
+mod board;
 mod differences;
+pub mod evaluation;
 mod ledger;
+mod log;
+mod positions;
+pub mod review;
 pub mod stats;
 
+pub use board::{BoardError, TextBoard};
 pub use differences::{Difference, differences};
 pub use ledger::{Entry, Ledger, LedgerRecorder, MeanLedger};
+pub use positions::PositionError;

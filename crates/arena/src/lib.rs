@@ -24,6 +24,7 @@ mod pipeline;
 mod plan;
 pub mod report;
 mod resume;
+pub mod review;
 mod schedule;
 pub mod stats;
 mod store;

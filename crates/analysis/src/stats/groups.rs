@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{GameStats, PlayerStats};
+use super::{Activity, GameStats, PlayerStats};
 use crate::{Ledger, MeanLedger};
 
 /// What seats can be grouped by.
@@ -35,6 +35,8 @@ pub struct GroupStats {
     pub wins: usize,
     /// The mean ledger.
     pub ledger: Ledger<f64>,
+    /// The mean activity.
+    pub activity: Activity<f64>,
 }
 
 /// The means of `games` by `keys`, sorted by the number of players, the size and the name.
@@ -56,6 +58,7 @@ pub fn group(games: &[GameStats], keys: &[GroupKey]) -> Vec<GroupStats> {
         seats: seats.len(),
         wins: seats.iter().filter(|seat| seat.rank == 1).count(),
         ledger: seats.iter().map(|seat| &seat.ledger).collect::<MeanLedger>().mean(),
+        activity: Activity::mean(seats.iter().map(|seat| &seat.activity)),
     });
     means.collect()
 }

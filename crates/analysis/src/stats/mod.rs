@@ -1,15 +1,20 @@
 //! The figures of recorded games, for each player and as means over groups of players.
 
+mod activity;
 mod groups;
 mod table;
 
+pub use activity::Activity;
 pub use groups::{GroupKey, GroupStats, group};
-use saltern_formats::replay::{Rejection, Replay};
-use saltern_game::Halite;
+use saltern_formats::{
+    Recording,
+    replay::{Rejection, Replay},
+};
+use saltern_game::{Halite, PlayerId};
 use serde::Serialize;
 pub use table::StatsTable;
 
-use crate::{Ledger, LedgerRecorder};
+use crate::{Ledger, LedgerRecorder, PositionError, log::GameLog};
 
 /// The figures of one game.
 #[derive(Clone, Debug, Serialize)]
@@ -39,6 +44,8 @@ pub struct PlayerStats {
     pub score: Halite,
     /// Where its halite came from and went.
     pub ledger: Ledger,
+    /// What its ships did.
+    pub activity: Activity,
 }
 
 /// Why a replay has no figures.
@@ -47,6 +54,9 @@ pub enum StatsError {
     /// It does not re-simulate.
     #[error(transparent)]
     Rejected(#[from] Rejection),
+    /// Its frames are not positions.
+    #[error(transparent)]
+    Position(#[from] PositionError),
     /// A ledger's entries do not add up to its bank.
     #[error("it does not balance, which is a fault in Saltern")]
     Unbalanced,
@@ -59,10 +69,21 @@ impl GameStats {
         if !recorder.ledgers().iter().all(Ledger::balances) {
             return Err(StatsError::Unbalanced);
         }
+        let log = GameLog::new(replay, |_| {})?;
+        // Older engines did not record the mining efficiency.
+        let official = Recording::from_replay(replay)?.game().outcome().players;
         let players = recorder.ledgers().iter().enumerate().map(|(seat, &ledger)| {
             let result = &replay.game_statistics.player_statistics[seat];
             let name = replay.players[seat].name.clone();
-            PlayerStats { seat, name, rank: result.rank, score: result.final_production, ledger }
+            let activity = Activity::of(&log, PlayerId(seat as u8), &official[seat]);
+            PlayerStats {
+                seat,
+                name,
+                rank: result.rank,
+                score: result.final_production,
+                ledger,
+                activity,
+            }
         });
         let torus = replay.production_map.torus();
         Ok(Self {

@@ -1,9 +1,9 @@
 //! The figures as a table, for a terminal or a spreadsheet.
 
 use comfy_table::{CellAlignment, presets};
-use saltern_formats::files::spreadsheet_text;
+use saltern_formats::files::{printable, spreadsheet_text};
 
-use super::{GameStats, GroupStats};
+use super::{Activity, GameStats, GroupStats};
 use crate::{Entry, Ledger, MeanLedger};
 
 /// A value that says whose figures a row has.
@@ -15,6 +15,7 @@ enum Label {
 struct Row {
     labels: Vec<(&'static str, Label)>,
     ledger: Ledger<f64>,
+    activity: Activity<f64>,
 }
 
 /// A row for each player or each group.
@@ -34,7 +35,11 @@ impl StatsTable {
             let numbers =
                 numbers.into_iter().filter_map(|(key, it)| Some((key, Label::Number(it?))));
             let bot = group.bot.clone().map(|bot| ("bot", Label::Text(bot)));
-            Row { labels: bot.into_iter().chain(numbers).collect(), ledger: group.ledger }
+            Row {
+                labels: bot.into_iter().chain(numbers).collect(),
+                ledger: group.ledger,
+                activity: group.activity,
+            }
         };
         Self(groups.iter().map(row).collect())
     }
@@ -50,29 +55,50 @@ impl StatsTable {
                     ("rank", Label::Number(player.rank as usize)),
                 ],
                 ledger: MeanLedger::from_iter([&player.ledger]).mean(),
+                activity: Activity::mean([&player.activity].into_iter()),
             })
         });
         Self(rows.collect())
     }
 
-    /// Every column, with amounts unsigned as in JSON.
+    /// Every column, with amounts unsigned as in JSON. Text beyond ASCII gets a byte order mark,
+    /// without which Excel misreads it.
     pub fn to_csv(&self) -> String {
         let entries = Entry::ALL.iter().map(|entry| entry.key());
-        let headings = self.headings().chain(entries).chain(["bank"]).map(str::to_owned);
+        let headings = self.headings().chain(entries).chain(["bank"]);
+        let figures = Activity::default().figures().map(|(key, ..)| key);
+        let headings = headings.chain(figures).map(str::to_owned);
         let rows = self.0.iter().map(|row| {
-            let labels = row.labels.iter().map(|(_, label)| label.show(spreadsheet_text));
+            let labels = row
+                .labels
+                .iter()
+                .map(|(_, label)| label.show(|text| spreadsheet_text(&printable(text))));
             let amounts = Entry::ALL.iter().map(|&it| row.ledger[it]).chain([row.ledger.bank]);
+            let amounts = amounts.chain(row.activity.figures().map(|(.., value)| value));
             labels.chain(amounts.map(|amount| amount.to_string())).collect()
         });
         let mut csv = csv::Writer::from_writer(Vec::new());
         for record in [headings.collect::<Vec<_>>()].into_iter().chain(rows) {
             csv.write_record(record).expect("rows of one length, written to memory");
         }
-        String::from_utf8_lossy(&csv.into_inner().expect("written to memory")).into_owned()
+        let bytes = csv.into_inner().expect("written to memory");
+        let mark = if bytes.is_ascii() { "" } else { "\u{feff}" };
+        format!("{mark}{}", String::from_utf8_lossy(&bytes))
+    }
+
+    /// The ledgers, and under them the activity.
+    pub fn to_text(&self) -> String {
+        let headings = Activity::default().figures().map(|(_, heading, _)| heading);
+        let activity = self.text_with(headings.into_iter(), |row| {
+            let [counts @ .., (.., efficiency)] = row.activity.figures();
+            let counts = counts.map(|(.., count)| format!("{count:.0}"));
+            counts.into_iter().chain([format!("{:.0}%", 100.0 * efficiency)]).collect()
+        });
+        format!("{}\n\n{activity}", self.ledgers_as_text())
     }
 
     /// Amounts are signed, and entries that are 0 in every row are left out.
-    pub fn to_text(&self) -> String {
+    fn ledgers_as_text(&self) -> String {
         let is_used = |entry: &Entry| self.0.iter().any(|row| row.ledger[*entry] != 0.0);
         let entries: Vec<Entry> = Entry::ALL.iter().copied().filter(is_used).collect();
         let headings = entries.iter().map(|entry| entry.key()).chain(["bank"]);
@@ -123,8 +149,4 @@ impl Label {
             Self::Number(number) => number.to_string(),
         }
     }
-}
-
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }

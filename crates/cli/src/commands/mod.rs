@@ -8,6 +8,8 @@ mod completions;
 mod new;
 mod play;
 mod rerun;
+mod review;
+mod show;
 mod stats;
 mod study;
 mod train;
@@ -42,6 +44,10 @@ pub(crate) enum Command {
     View(view::Arguments),
     /// Show where each player's halite came from and went
     Stats(stats::Arguments),
+    /// Say what a bot should mend next, and what that is worth
+    Review(Box<review::Arguments>),
+    /// Draw one turn of a replay as text
+    Show(show::Arguments),
     /// Feed a recorded game to a bot, and list where it decides otherwise
     Rerun(rerun::Arguments),
     /// Measure speed
@@ -65,6 +71,8 @@ impl Command {
             Self::Study(arguments) => study::run(arguments),
             Self::View(arguments) => view::run(arguments),
             Self::Stats(arguments) => stats::run(arguments),
+            Self::Review(arguments) => review::run(*arguments, connect),
+            Self::Show(arguments) => show::run(arguments),
             Self::Rerun(arguments) => rerun::run(arguments),
             Self::Bench(benchmark) => bench::run(benchmark),
             Self::Completions(arguments) => completions::run(arguments),

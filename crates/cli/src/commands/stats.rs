@@ -57,16 +57,14 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     }
     // As in `verify`, a failed check outranks bad input.
     let status = omissions.iter().map(|it| it.status).filter(|&status| status > 0).min();
-    if games.is_empty() {
-        return Err(Failure::Reported(status.unwrap_or(2)));
-    }
+    let status = status.or(games.is_empty().then_some(2));
     let keys =
         [(Key::Bot, GroupKey::Bot), (Key::Size, GroupKey::Size), (Key::Players, GroupKey::Players)];
     let keys = keys.into_iter().filter(|(key, _)| by.is_empty() || by.contains(key));
     let means = stats::group(&games, &keys.map(|(_, key)| key).collect::<Vec<_>>());
     if json {
         say!("{:#}", json!({ "games": games, "means": means, "omitted": omissions }));
-    } else {
+    } else if !games.is_empty() {
         let each = each || (by.is_empty() && games.len() == 1);
         let table =
             if each { StatsTable::of_players(&games) } else { StatsTable::of_groups(&means) };

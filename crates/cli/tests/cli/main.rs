@@ -9,6 +9,7 @@ mod faulty_bots;
 mod kept_games;
 mod looking_back;
 mod released_runs;
+mod review;
 mod round_trips;
 #[cfg(unix)]
 mod starters;

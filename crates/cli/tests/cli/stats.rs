@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, HALITE, SALTERN, conformance, words};
+use crate::support::{Folder, HALITE, SALTERN, conformance, replay_json, words};
 
 /// What a ledger adds up to, by this test's own signs.
 fn total(ledger: &Value) -> f64 {
@@ -36,7 +36,7 @@ fn one_game_has_a_row_for_each_player_and_several_have_means() {
         scores.push(results["stats"]["0"]["score"].as_f64().unwrap());
     }
     let table = stats("1.hlt").stdout;
-    let rows: Vec<_> = table.lines().map(words).collect();
+    let rows: Vec<_> = table.lines().take_while(|line| !line.is_empty()).map(words).collect();
     assert_eq!((rows.len(), &*rows[0][0], &*rows[1][0]), (3, "bot", "random"), "{table}");
     assert_eq!(rows[1].last(), Some(&scores[0].to_string()));
 
@@ -68,4 +68,52 @@ fn a_broken_replay_is_named_and_the_others_still_count() {
     let run = folder.run(SALTERN, &words("stats ."));
     run.fails(2, "cut.hlt: no ledger: ");
     assert!(run.stdout.contains("idle"), "{}", run.stdout);
+}
+
+#[test]
+fn every_ship_turn_is_counted_once_and_the_efficiency_is_the_official_one() {
+    let folder = Folder::new();
+    folder.run(SALTERN, &words("play novice random --size 16 --seed 1 --turns 90 --replay a.hlt"));
+    let (stats, replay) = (
+        folder.run(SALTERN, &words("stats a.hlt --json")).json(),
+        replay_json(&folder.path("a.hlt")),
+    );
+    let frames = replay["full_frames"].as_array().unwrap();
+    for seat in 0..2 {
+        let activity = &stats["games"][0]["players"][seat]["activity"];
+        let official = &replay["game_statistics"]["player_statistics"][seat];
+        let fleet = |frame: &Value| {
+            frame["entities"][seat.to_string()].as_object().map_or(0, |it| it.len())
+        };
+        let turns = ["mining", "travelling", "blocked", "idle"]
+            .map(|it| activity[format!("{it}_turns")].as_u64().unwrap());
+        assert_eq!(
+            turns.iter().sum::<u64>() as usize,
+            frames[..=90].iter().map(fleet).sum::<usize>()
+        );
+        assert_eq!(activity["mining_efficiency"], official["mining_efficiency"]);
+        let delivered =
+            activity["trips"].as_f64().unwrap() * activity["mean_load"].as_f64().unwrap();
+        assert_eq!(delivered.round(), official["total_production"].as_f64().unwrap());
+    }
+}
+
+#[test]
+fn csv_is_harmless_on_a_terminal_and_excel_reads_its_accents() {
+    let folder = Folder::new();
+    folder.run(SALTERN, &words("play idle --size 8 --turns 2 --replay a.json"));
+    folder.write("a.json", folder.read("a.json").replace("\"idle\"", "\"Zo\u{eb}\\u001b[2J\""));
+    let csv = folder.run(SALTERN, &words("stats a.json --csv")).stdout;
+    assert!(
+        csv.starts_with("\u{feff}path,") && csv.contains("Zo\u{eb}") && !csv.contains('\u{1b}')
+    );
+}
+
+#[test]
+fn json_is_one_object_even_if_no_replay_has_a_ledger() {
+    let folder = Folder::new();
+    folder.run(SALTERN, &words("play idle --size 8 --turns 2 --replay a.json"));
+    folder.write("beta.json", folder.read("a.json").replace("1.2.2.finals", "0.5.beta"));
+    let stats = folder.run(SALTERN, &words("stats beta.json --json")).json();
+    assert_eq!((&stats["games"], &stats["omitted"][0]["path"]), (&json!([]), &json!("beta.json")));
 }

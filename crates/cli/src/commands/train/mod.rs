@@ -2,6 +2,7 @@
 
 mod moves;
 mod svm;
+mod value;
 
 use indicatif::ProgressBar;
 use saltern_formats::replay::{Candidate, Rejection, Replay};
@@ -14,12 +15,15 @@ pub(crate) enum Model {
     Moves(moves::Arguments),
     /// Teach the bot svm the moves of players in recorded games
     Svm(svm::Arguments),
+    /// Fit the evaluation of positions, which `saltern review` uses, or test it
+    Value(value::Arguments),
 }
 
 pub(crate) fn run(model: Model) -> Outcome {
     match model {
         Model::Moves(arguments) => moves::run(arguments),
         Model::Svm(arguments) => svm::run(&arguments),
+        Model::Value(arguments) => value::run(&arguments),
     }
 }
 

@@ -1,0 +1,104 @@
+//! `saltern train value`
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use saltern_analysis::evaluation::{self, Calibration, SampledGame};
+use saltern_formats::{files::printable, output::Guard, replay};
+use saltern_models::{Weights, value::ValueModel};
+use serde_json::json;
+
+use crate::failure::{Failure, Outcome};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Replays to fit to, or folders to search for them [default: play practice games]
+    #[arg(value_name = "PATH", requires = "output")]
+    paths: Vec<PathBuf>,
+    /// Where to write the weights. Without it nothing is fitted, and --test judges a finished model
+    #[arg(short, long, value_name = "FILE", required_unless_present = "test")]
+    output: Option<PathBuf>,
+    /// The practice games to play between built-in bots [default: 6000, or with replays none]
+    #[arg(long, value_name = "N", requires = "output")]
+    games: Option<u32>,
+    /// Passes over the positions
+    #[arg(long, value_name = "N", default_value_t = 12, value_parser = clap::value_parser!(u32).range(1..))]
+    epochs: u32,
+    /// The seed of the practice games, the first weights and the shuffles
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u32,
+    /// Judge the model on these replays [default: on one game in ten, which is held out]
+    #[arg(long, value_name = "PATH")]
+    test: Vec<PathBuf>,
+    /// The weights to judge [default: those that Saltern ships with]
+    #[arg(long, value_name = "FILE", conflicts_with = "output")]
+    weights: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Outcome {
+    let mut test = read(&arguments.test)?;
+    let model = match (&arguments.output, &arguments.weights) {
+        (Some(path), _) => {
+            let output = Guard::new(&arguments.paths).claim(path, ValueModel::OUTPUT)?;
+            let (model, training) = fit(arguments, &mut test)?;
+            output.write(&model.to_weights(training).to_bytes()).map_err(Failure::run)?;
+            model
+        }
+        (None, Some(path)) => Weights::read(path)
+            .and_then(|weights| ValueModel::new(&weights))
+            .with_context(|| path.display().to_string())?,
+        (None, None) => ValueModel::shipped().clone(),
+    };
+    let calibration = Calibration::new(&model, &test);
+    if arguments.json {
+        say!("{:#}", json!({ "test": calibration }));
+    } else {
+        say!("{}", calibration.to_string().trim_end());
+    }
+    Ok(())
+}
+
+/// The model, and how it was made. An empty `test` gets the games that are held out.
+fn fit(
+    arguments: &Arguments,
+    test: &mut Vec<SampledGame>,
+) -> Outcome<(ValueModel, serde_json::Value)> {
+    let Arguments { epochs, seed, .. } = *arguments;
+    let mut games = read(&arguments.paths)?;
+    let (replays, practice) =
+        (games.len(), arguments.games.unwrap_or(if games.is_empty() { 6000 } else { 0 }));
+    let progress = ProgressBar::new(practice.into());
+    let played = (0..practice).into_par_iter().map(|it| evaluation::practice_game(seed, it));
+    games.par_extend(played.inspect(|_| progress.inc(1)));
+    progress.finish_and_clear();
+    if games.len() < 2 {
+        return Err(Failure::input("fitting needs at least two games"));
+    }
+    if test.is_empty() {
+        *test = evaluation::hold_out(&mut games);
+    }
+    let made_by = format!("saltern train value --games {practice} --epochs {epochs} --seed {seed}");
+    let training = json!({ "made_by": made_by, "replays": replays, "games": games.len() });
+    Ok((evaluation::fit(games, epochs, seed), training))
+}
+
+fn read(paths: &[PathBuf]) -> Outcome<Vec<SampledGame>> {
+    if paths.is_empty() {
+        return Ok(Vec::new());
+    }
+    let sample = |candidate: &replay::Candidate| {
+        let game =
+            candidate.read()?.map_err(anyhow::Error::from).and_then(|it| Ok(SampledGame::of(&it)?));
+        let skip = |cause| {
+            note!("{}", printable(&format!("{}: skipped: {cause}", candidate.path.display())))
+        };
+        game.map_err(skip).ok()
+    };
+    let games: Vec<_> = replay::find(paths)?.par_iter().filter_map(sample).collect();
+    if games.is_empty() { Err(replay::none_in(paths).into()) } else { Ok(games) }
+}
