@@ -36,7 +36,7 @@ pub use game::{Options, PlayError, play, play_on};
 pub use messages::{BOT_INPUT, bot_input};
 pub use observer::{Level, LogLine, Observer};
 pub use process::{
-    Clock, Exit, InterruptGuard, Limits, Monitor, ShellCommand, Wrapper, defer_interrupts,
+    Clock, Exit, InterruptGuard, Limits, Monitor, Sandbox, ShellCommand, Wrapper, defer_interrupts,
     is_interrupted, quote, run_command, split_words,
 };
 pub use report::{Elimination, Fault, FaultKind, FileStem, Report, SeatReport, Timing};

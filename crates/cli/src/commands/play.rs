@@ -59,6 +59,9 @@ pub(crate) struct Arguments {
     thoughts: bool,
     #[command(flatten)]
     limits: LimitArguments,
+    /// Run shell commands in a sandbox, which shows each only its own files (Linux)
+    #[arg(long)]
+    sandbox: bool,
     /// Print the official results object
     #[arg(long)]
     json: bool,
@@ -89,7 +92,10 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     (options.limits, options.thoughts) = (arguments.limits.limits(), arguments.thoughts);
     options.record = arguments.view || !arguments.no_replay;
     let interrupts = saltern_referee::defer_interrupts().map_err(Failure::run)?;
-    let bots: Vec<_> = entrants.iter().map(Entrant::contestant).collect();
+    let mut bots: Vec<_> = entrants.iter().map(Entrant::contestant).collect();
+    if arguments.sandbox {
+        saltern_referee::Sandbox::enclose(&mut bots).map_err(Failure::run)?;
+    }
     let mut listener = Listener::default();
     let report = match &past {
         Some((recording, turn)) => {

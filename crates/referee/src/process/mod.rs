@@ -9,6 +9,7 @@ mod command;
 mod exchange;
 mod interrupt;
 mod run;
+mod sandbox;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -21,6 +22,7 @@ pub use command::{Monitor, ShellCommand, Wrapper, quote, split_words};
 pub(crate) use exchange::{Process, exchange};
 pub use interrupt::{InterruptGuard, defer_interrupts, is_interrupted};
 pub use run::{Exit, run_command};
+pub use sandbox::Sandbox;
 pub(crate) use system::Launcher;
 #[cfg(unix)]
 use unix as system;
