@@ -12,7 +12,7 @@ use std::{
 use saltern_analysis::{Ledger, LedgerRecorder};
 use saltern_formats::{Opening, constants, replay::Encoding};
 use saltern_game::{Constants, Game, Generator, Halite, Standing, Torus};
-use saltern_referee::{FaultKind, Limits, Observer, Options, PlayError, Report};
+use saltern_referee::{FaultKind, Limits, Observer, Options, PlayError, Report, Sandbox};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
@@ -30,11 +30,14 @@ pub struct Rules {
     pub constants: Constants,
     /// The milliseconds that a shell command has for a turn. `None` lifts every time limit.
     pub turn_timeout_ms: Option<u64>,
+    /// Whether each shell command runs in a sandbox with its own files.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sandbox: bool,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { constants: Constants::default(), turn_timeout_ms: Some(2000) }
+        Self { constants: Constants::default(), turn_timeout_ms: Some(2000), sandbox: false }
     }
 }
 
@@ -225,7 +228,10 @@ impl Job {
     pub(crate) fn referee(&self, record: bool, abandon: &AtomicBool) -> Result<(Played, Report)> {
         let opening = self.rules.opening(self.size, self.players.len(), self.seed)?;
         self.players.iter().try_for_each(|player| player.check_players(&[self.players.len()]))?;
-        let entrants: Vec<_> = self.players.iter().map(|it| it.entrant.contestant()).collect();
+        let mut entrants: Vec<_> = self.players.iter().map(|it| it.entrant.contestant()).collect();
+        if self.rules.sandbox {
+            Sandbox::enclose(&mut entrants).map_err(|cause| Error::Run(cause.to_string()))?;
+        }
         let turn_limit = self.rules.turn_timeout_ms.map(Duration::from_millis);
         let mut options = Options::default();
         options.limits = turn_limit.map_or(Limits::NONE, Limits::with_turn).excluding_load();

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
-use saltern_referee::ShellCommand;
+use saltern_referee::{Sandbox, ShellCommand};
 use serde::{Deserialize, Serialize, Serializer, ser};
 
 use super::{
@@ -80,16 +80,19 @@ struct SentPlayer {
     folder: Option<PathBuf>,
     parameters: Option<BTreeMap<String, f64>>,
     files: Option<Manifest>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sandbox: Option<Sandbox>,
 }
 
 impl Serialize for Player {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Description { name, command, parameters } = Description::of(self);
         let files = self.watch.as_ref().map(|watch| watch.manifest());
-        let mut sent = SentPlayer { name, command, folder: None, parameters, files };
+        let mut sent = SentPlayer { name, command, folder: None, parameters, files, sandbox: None };
         if let Entrant::Command(ShellCommand { line, folder, wrapper }) = &self.entrant {
-            if wrapper.is_some() {
-                return Err(ser::Error::custom("a wrapped command cannot be sent to a worker"));
+            if let Some(wrapper) = wrapper {
+                let other = || ser::Error::custom("only a sandbox can be sent to a worker");
+                sent.sandbox = Some(Sandbox::of(&**wrapper).ok_or_else(other)?.clone());
             }
             (sent.command, sent.folder) = (line.clone(), folder.clone());
         }
@@ -101,11 +104,14 @@ impl TryFrom<SentPlayer> for Player {
     type Error = Error;
 
     fn try_from(
-        SentPlayer { name, command, folder, parameters, files }: SentPlayer,
+        SentPlayer { name, command, folder, parameters, files, sandbox }: SentPlayer,
     ) -> Result<Self> {
         let entrant = match parameters {
             Some(parameters) => Entrant::BuiltIn(super::identity::built_in(&command, &parameters)?),
-            None => Entrant::Command(ShellCommand { folder, ..ShellCommand::new(command) }),
+            None => {
+                let wrapper = sandbox.map(|sandbox| Arc::new(sandbox) as _);
+                Entrant::Command(ShellCommand { line: command, folder, wrapper })
+            }
         };
         Ok(Self { name, entrant, watch: files.map(FileWatch::of_manifest) })
     }

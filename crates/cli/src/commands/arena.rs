@@ -46,6 +46,9 @@ pub(crate) struct Arguments {
     /// Play one game on each map, with seats taken in turn [default: every rotation of the seats]
     #[arg(long)]
     one_game_per_seed: bool,
+    /// Run shell commands in a sandbox, which shows each only its own files (Linux)
+    #[arg(long)]
+    sandbox: bool,
     #[command(flatten)]
     format: GameArguments,
     #[command(flatten)]
@@ -193,6 +196,7 @@ impl Arguments {
     fn plan(&self) -> Outcome<Plan> {
         let mut plan = Plan::new(self.contenders().map_err(failure)?);
         plan.format = self.format.format(plan.bots.len().min(2))?;
+        plan.format.rules.sandbox = self.sandbox;
         plan.format.fill = if self.one_vs_three { Fill::OneVsRest } else { Fill::Even };
         plan.pairing = match (self.gauntlet, self.ladder) {
             (true, _) => Pairing::Gauntlet,
