@@ -41,6 +41,12 @@ pub(crate) struct GameArguments {
     pub constants: Option<PathBuf>,
     #[command(flatten)]
     limits: LimitArguments,
+    #[command(flatten)]
+    executor: ExecutorArguments,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ExecutorArguments {
     /// The games at a time [default: as many as leave a core for each bot that is a process]
     #[arg(long, short, value_name = "J", value_parser = clap::value_parser!(u16).range(1..=4096))]
     jobs: Option<u16>,
@@ -67,6 +73,12 @@ impl GameArguments {
     }
 
     pub fn executor(&self, connect: Connect<'_>) -> Outcome<Box<dyn Executor>> {
+        self.executor.connect(connect)
+    }
+}
+
+impl ExecutorArguments {
+    pub fn connect(&self, connect: Connect<'_>) -> Outcome<Box<dyn Executor>> {
         match (&self.cluster, self.jobs) {
             (Some(address), _) => connect(address).map_err(failure),
             (None, Some(jobs)) => Ok(Box::new(Threads::new(jobs.into()))),
@@ -133,6 +145,11 @@ impl Progress {
         if is_first {
             self.bar.reset_eta();
         }
+    }
+
+    /// Prints a line above the bar.
+    pub fn note(&self, line: &str) {
+        self.bar.suspend(|| note!("{line}"));
     }
 
     pub fn fault(&mut self, game: u64, message: &str) {

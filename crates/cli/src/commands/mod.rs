@@ -5,6 +5,7 @@ mod bench;
 mod bot;
 mod bots;
 mod completions;
+mod league;
 mod new;
 mod play;
 mod rerun;
@@ -31,6 +32,9 @@ pub(crate) enum Command {
     Arena(Box<arena::Arguments>),
     /// Optimise a bot's parameters by playing
     Tune(Box<tune::Arguments>),
+    /// Run a class or a contest: hand-ins, a sandbox, standings, marks and a site
+    #[command(subcommand)]
+    League(league::Action),
     /// Write a starter bot that builds and plays
     New(new::Arguments),
     /// Check replays by playing their commands again
@@ -65,6 +69,7 @@ impl Command {
             Self::Bots(arguments) => bots::run(arguments),
             Self::Arena(arguments) => arena::run(*arguments, connect),
             Self::Tune(arguments) => tune::run(*arguments, connect),
+            Self::League(action) => league::run(action, connect),
             Self::New(arguments) => new::run(arguments),
             Self::Verify(arguments) => verify::run(arguments),
             Self::Train(learner) => train::run(learner),

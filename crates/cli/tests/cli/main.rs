@@ -7,6 +7,8 @@ mod conformance;
 #[cfg(unix)]
 mod faulty_bots;
 mod kept_games;
+#[cfg(target_os = "linux")]
+mod league;
 mod looking_back;
 mod released_runs;
 mod review;

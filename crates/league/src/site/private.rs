@@ -1,0 +1,153 @@
+//! What a link shows to its holder. The script replaces the parts that are `data-live` as they
+//! change, and asks more often while anything is `data-busy`.
+
+use maud::{Markup, html};
+
+use super::{
+    layout::badge,
+    public::{LISTED_GAMES, Page, PublicPages},
+};
+use crate::{
+    League, Role, Standing, Status,
+    error::Result,
+    settings::show_time,
+    store::{Entrant, Version},
+};
+
+const LISTED_VERSIONS: usize = 10;
+
+fn points(points: Option<f64>) -> String {
+    points.map_or("pending".to_owned(), |points| points.to_string())
+}
+
+/// `closed` is why there are no uploads, if there are none.
+pub(super) fn entrant_page(pages: &PublicPages<'_>, entrant: &Entrant, closed: Option<String>) -> Result<Markup> {
+    let (league, settings) = (pages.league, &pages.league.settings);
+    let versions = league.store.versions(entrant.id)?;
+    let requests = league.store.open_requests()?;
+    let has_request = requests.iter().any(|it| versions.iter().any(|version| version.id == it.1));
+    let mark = league.marks(Some(entrant.id))?.pop().filter(|_| !settings.marks.is_empty() && !versions.is_empty());
+    Ok(html! {
+        h1 { (entrant.name) }
+        p #summary data-live {
+            @if let Some(row) = pages.row(entrant.id) { (PublicPages::summary(row)) }
+            " " a href=(Page::Entrant(entrant.id).address()) { "Your public page" }
+        }
+        p.faint { "Keep this page's address to yourself: whoever has it can hand in as you." }
+
+        h2 { "Hand in" }
+        @if let Some(reason) = closed { p { (reason) } } @else {
+            p { "A zip of your bot's folder, with MyBot.py, MyBot.cpp, MyBot.java, MyBot.js or Cargo.toml in it." (pages.deadline()) }
+            form #upload {
+                input type="file" name="file" aria-label="Your bot" required;
+                button { "Upload" }
+                output {}
+            }
+        }
+        ul.cards #versions data-live {
+            @for version in versions.iter().take(LISTED_VERSIONS) { (version_card(league, entrant, version)?) }
+        }
+
+        section #marks data-live {
+            @if let Some(mark) = mark {
+                h2 { "Marks so far: " (points(mark.total())) }
+                ul.cards {
+                    @for (rule, part) in settings.marks.iter().zip(&mark.parts) {
+                        li { strong { (rule.name) ": " (points(part.points)) " of " (rule.points) } " " span.faint { (part.detail) } }
+                    }
+                }
+            }
+        }
+
+        h2 { "Your games" }
+        @if !settings.house.is_empty() {
+            form #request {
+                select name="name" aria-label="Opponent" { @for house in &settings.house { option { (house.bot) } } }
+                select name="size" aria-label="Size" {
+                    @for size in &settings.games.sizes { option value=(size) { (size) " × " (size) } }
+                }
+                button { "Play unranked" }
+                output {}
+            }
+        }
+        section #games data-live {
+            @if has_request { p data-busy { "Your requested game is under way." } }
+            (pages.games(Some(entrant.id), None, LISTED_GAMES[0], true)?)
+        }
+    })
+}
+
+fn version_card(league: &League, entrant: &Entrant, version: &Version) -> Result<Markup> {
+    let log = league.store.build_log(version.id)?;
+    let plays = entrant.playing.as_ref().is_some_and(|it| it.id == version.id);
+    Ok(html! {
+        li data-busy[version.status == Status::Waiting] {
+            strong { "Version " (version.number) } " "
+            @match version.status {
+                Status::Waiting => span.badge { "being built and checked" },
+                Status::Playing if !plays => span.badge { "replaced" },
+                status => (badge(status)),
+            }
+            " " small { (show_time(version.at)) " " (version.language) }
+            @if !version.reason.is_empty() { pre { (version.reason) } }
+            @if !log.is_empty() { details { summary { "Build log" } pre { (log) } } }
+        }
+    })
+}
+
+pub(super) fn teacher_page(pages: &PublicPages<'_>) -> Result<Markup> {
+    let (league, rules) = (pages.league, &pages.league.settings.marks);
+    let marks = league.marks(None)?;
+    let entrants = pages.standings.entrants.iter();
+    let rows: Vec<_> = entrants.filter(|it| it.role == Role::Entrant && it.status != Status::Withdrawn).collect();
+    let count = |status| rows.iter().filter(|row| row.status == status).count();
+    let failure = |row: &&Standing| Some((row.id, row.problem.clone().filter(|it| it.status.is_failure())?));
+    let failures: Vec<_> = rows.iter().filter_map(failure).collect();
+    let mut by_name: Vec<_> = marks.iter().filter_map(|it| Some((pages.row(it.entrant.id)?, it))).collect();
+    by_name.sort_by_key(|(row, _)| row.name.to_lowercase());
+    Ok(html! {
+        h1 { "The teacher's page" }
+        p #summary data-live {
+            (rows.len() - count(Status::Invited)) " of " (rows.len()) " have handed in, and "
+            (count(Status::Playing)) " play." (pages.deadline())
+        }
+        section #missing data-live {
+            @if count(Status::Invited) > 0 {
+                h2 { "Nothing handed in" }
+                p { (rows.iter().filter(|it| it.status == Status::Invited).map(|it| &*it.name).collect::<Vec<_>>().join(", ")) }
+            }
+        }
+        section #failures data-live {
+            @if !failures.is_empty() { h2 { "What fails" } }
+            ul.cards {
+                @for (id, problem) in &failures {
+                    li {
+                        (pages.link(*id)) ", version " (problem.version) " " (badge(problem.status))
+                        details { summary { (problem.reason.lines().next().unwrap_or_default()) } pre { (problem.reason) } }
+                    }
+                }
+            }
+        }
+        h2 { "Marks" }
+        form #marks { button { "Download as CSV" } output {} }
+        .scroll #table data-live tabindex="0" role="region" aria-label="Marks" {
+            table {
+                tr {
+                    th { "Name" } th { "Mark" } @for rule in rules { th { (rule.name) } }
+                    th { "Status" } th { "Marked version" } th { "Handed in" }
+                }
+                @for (row, mark) in by_name {
+                    tr {
+                        th scope="row" { (pages.link(row.id)) }
+                        td { strong { (points(mark.total())) } }
+                        @for part in &mark.parts { td title=(part.detail) { (points(part.points)) } }
+                        td { (badge(row.status)) }
+                        @let marked = mark.entrant.playing.as_ref();
+                        td { @if let Some(version) = marked { (version.number) } }
+                        td { @if let Some(version) = marked { (show_time(version.at)) } }
+                    }
+                }
+            }
+        }
+    })
+}
