@@ -170,9 +170,15 @@ impl League {
     fn update_built_in(&self, entrant: &Entrant, command: &str) -> Result<Added> {
         let bot = built_in(command, &self.folder, &self.settings)?;
         let weights = bot.weights_file().map(std::fs::read).transpose()?.unwrap_or_default();
-        let text = format!("{} {} {:?}", bot.name(), bot.revision(), bot.parameters().iter().map(|it| it.value).collect::<Vec<_>>());
+        let text = format!(
+            "{} {} {:?}",
+            bot.name(),
+            bot.revision(),
+            bot.parameters().iter().map(|it| it.value).collect::<Vec<_>>()
+        );
         let digest = Sha256::new().chain_update(text).chain_update(weights).finalize();
-        let same = entrant.playing.clone().filter(|it| it.digest == *digest && it.command == command);
+        let same =
+            entrant.playing.clone().filter(|it| it.digest == *digest && it.command == command);
         let added = if same.is_some() { Added::Unchanged } else { Added::New };
         let version = match same {
             Some(version) => version,
@@ -213,7 +219,9 @@ impl League {
                     entrant.withdrawn = !is_house;
                     self.store.update_entrant(&entrant)?;
                 }
-                if let (Role::Yardstick, false, Some(it)) = (entrant.role, is_house, entrant.active()) {
+                if let (Role::Yardstick, false, Some(it)) =
+                    (entrant.role, is_house, entrant.active())
+                {
                     self.update_built_in(&entrant, &it.command)?;
                 }
             }
@@ -243,9 +251,11 @@ impl League {
         let at = if on_time { now().min(closing) } else { now() };
         self.change(name, |entrant| {
             require(entrant.role == Role::Entrant, format!("`{name}` is a built-in bot"))?;
-            let version = self.store.versions(entrant.id)?.into_iter().find(|it| it.number == number);
+            let version =
+                self.store.versions(entrant.id)?.into_iter().find(|it| it.number == number);
             let complaint = Error::Input(format!("`{name}` has no version {number} that works"));
-            self.store.choose(&version.filter(|it| it.status == Status::Playing).ok_or(complaint)?, at)
+            self.store
+                .choose(&version.filter(|it| it.status == Status::Playing).ok_or(complaint)?, at)
         })?;
         Ok(at > closing)
     }
@@ -271,7 +281,8 @@ pub(crate) fn built_in(text: &str, folder: &Path, settings: &Settings) -> Result
 /// One spelling for accents and spaces, and nothing that is invisible or reorders text.
 fn clean_name(name: &str) -> Result<String> {
     let is_invisible = |letter: &char| {
-        letter.is_control() || matches!(letter, '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        letter.is_control()
+            || matches!(letter, '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     let words = name.split_whitespace().collect::<Vec<_>>().join(" ");
     let name: String = words.nfc().filter(|letter| !is_invisible(letter)).collect();

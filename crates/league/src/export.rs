@@ -31,7 +31,8 @@ impl League {
         fn cell(value: Option<impl ToString>) -> String {
             value.map(|value| value.to_string()).unwrap_or_default()
         }
-        let (standings, marks) = self.store.snapshot(|| Ok((self.standings()?, self.marks(None)?)))?;
+        let (standings, marks) =
+            self.store.snapshot(|| Ok((self.standings()?, self.marks(None)?)))?;
         let rules = &self.settings.marks;
         let mut heading: Vec<_> = FIRST_COLUMNS.split_terminator(',').map(str::to_owned).collect();
         heading.extend(["final_rank", "marked_version"].map(str::to_owned));
@@ -53,10 +54,14 @@ impl League {
                 cell(finalists.find(|it| it.id == row.id).map(|it| it.rank)),
                 cell(mark.and_then(|mark| Some(mark.entrant.playing.as_ref()?.number))),
             ];
-            cells.extend((0..rules.len()).map(|index| cell(mark.and_then(|it| it.parts[index].points))));
+            cells.extend(
+                (0..rules.len()).map(|index| cell(mark.and_then(|it| it.parts[index].points))),
+            );
             cells.push(cell(mark.and_then(|mark| mark.total())));
             let reason = row.problem.as_ref().map_or("", |problem| &problem.reason);
-            cells.push(spreadsheet_text(&printable(&reason.split_whitespace().collect::<Vec<_>>().join(" "))));
+            cells.push(spreadsheet_text(&printable(
+                &reason.split_whitespace().collect::<Vec<_>>().join(" "),
+            )));
             rows.push(cells);
         }
         let mut bytes = Vec::new();

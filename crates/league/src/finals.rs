@@ -54,7 +54,8 @@ pub struct Finalist {
 
 impl FinalPlan {
     fn fixtures(&self, id: i64) -> impl Iterator<Item = Fixture> {
-        let pairs = || self.versions.iter().flat_map(|&a| self.versions.iter().map(move |&b| (a, b)));
+        let pairs =
+            || self.versions.iter().flat_map(|&a| self.versions.iter().map(move |&b| (a, b)));
         self.maps.iter().zip(0..).flat_map(move |(&(players, size), map)| {
             pairs().filter(|(a, b)| a != b).map(move |(a, b)| Fixture {
                 key: Some(format!("final/{id}/{map}/{a}/{b}")),
@@ -78,7 +79,10 @@ impl League {
         listener: Listener<'_>,
     ) -> Result<FinalTable> {
         if let Some(deadline) = self.settings.deadline {
-            require(now() > deadline, format!("the deadline, {}, is yet to come", show_time(deadline)))?;
+            require(
+                now() > deadline,
+                format!("the deadline, {}, is yet to come", show_time(deadline)),
+            )?;
         }
         self.build_all(isolation, listener)?;
         let (id, plan) = match self.unfinished_final()? {
@@ -88,7 +92,8 @@ impl League {
                 (self.store.add_final(&serde_json::to_string(&plan)?)?, plan)
             }
         };
-        let result = |fixture: &Fixture| self.store.result(fixture.key.as_deref().unwrap_or_default());
+        let result =
+            |fixture: &Fixture| self.store.result(fixture.key.as_deref().unwrap_or_default());
         let mut unplayed = Vec::new();
         for fixture in plan.fixtures(id) {
             if result(&fixture)?.is_none() {
@@ -121,7 +126,8 @@ impl League {
         let games = &self.settings.games;
         let maps = games.players.iter().copied().cycle().zip(games.sizes.iter().copied().cycle());
         // Small enough for a number in JSON.
-        let random = || getrandom::u64().map(|it| it >> 11).map_err(|it| Error::Run(it.to_string()));
+        let random =
+            || getrandom::u64().map(|it| it >> 11).map_err(|it| Error::Run(it.to_string()));
         let maps = maps.take(self.settings.finals.maps as usize).collect();
         Ok(FinalPlan { seed: seed.map_or_else(random, Ok)?, versions, maps, turns: games.turns })
     }
@@ -156,7 +162,13 @@ impl League {
         for (&version, points) in plan.versions.iter().zip(points) {
             let version = self.store.version(version)?;
             if let Some(it) = self.store.entrant(version.entrant)?.filter(|it| !it.withdrawn) {
-                entrants.push(Finalist { id: it.id, rank: 0, name: it.name, version: version.number, points });
+                entrants.push(Finalist {
+                    id: it.id,
+                    rank: 0,
+                    name: it.name,
+                    version: version.number,
+                    points,
+                });
             }
         }
         let ranks = ranks(&entrants.iter().map(|it| it.points).collect::<Vec<_>>());

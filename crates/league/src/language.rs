@@ -170,7 +170,10 @@ mod tests {
     fn the_topmost_bot_is_found_in_any_case() {
         let found = language_of(&["report.pdf", "a/b/mybot.py", "a/b/old/MyBot.py"]).unwrap();
         assert_eq!(found, ("Python".into(), vec!["MyBot.py".into(), "old/MyBot.py".into()]));
-        assert_eq!(language_of(&["CMakeLists.txt", "MyBot.cpp", "MyBot"]).unwrap().0, "C++ (CMake)");
+        assert_eq!(
+            language_of(&["CMakeLists.txt", "MyBot.cpp", "MyBot"]).unwrap().0,
+            "C++ (CMake)"
+        );
         assert_eq!(language_of(&["MyBot.cpp", "MyBot", "bot.py"]).unwrap().0, "C++");
     }
 

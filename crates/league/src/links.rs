@@ -35,7 +35,8 @@ impl League {
     /// The entrants who have no link.
     pub fn uninvited(&self) -> Result<Vec<String>> {
         let entrants = self.store.entrants(i64::MAX)?.into_iter();
-        let wanted = entrants.filter(|it| it.role == Role::Entrant && !it.withdrawn && !it.has_link);
+        let wanted =
+            entrants.filter(|it| it.role == Role::Entrant && !it.withdrawn && !it.has_link);
         Ok(wanted.map(|entrant| entrant.name).collect())
     }
 

@@ -90,7 +90,8 @@ impl League {
                 let (first, rules) = (unplayed.len(), self.settings.marks.iter());
                 for fixture in rules.flat_map(|rule| self.games_for(rule, version, &context)) {
                     // Two rules may share a game. A house bot has no version before it is entered.
-                    let is_new = !unplayed[first..].contains(&fixture) && !fixture.versions.contains(&0);
+                    let is_new =
+                        !unplayed[first..].contains(&fixture) && !fixture.versions.contains(&0);
                     if is_new && self.result_of(&fixture)?.is_none() {
                         unplayed.push(fixture);
                     }
@@ -104,22 +105,27 @@ impl League {
     pub(crate) fn marks(&self, only: Option<i64>) -> Result<Vec<Mark>> {
         self.store.snapshot(|| {
             let context = self.context()?;
-            let entrants = || context.entrants.iter().filter(|it| it.role == Role::Entrant && !it.withdrawn);
+            let entrants =
+                || context.entrants.iter().filter(|it| it.role == Role::Entrant && !it.withdrawn);
             let ended = self.final_table()?;
             let places: HashMap<i64, usize> = match &ended {
                 Some(table) => table.entrants.iter().map(|it| (it.id, it.rank)).collect(),
                 None => {
                     let rated = entrants().filter(|it| it.games > 0).filter_map(Entrant::active);
-                    let (ids, ratings): (Vec<_>, Vec<_>) = rated.map(|it| (it.entrant, it.rating.mean)).unzip();
+                    let (ids, ratings): (Vec<_>, Vec<_>) =
+                        rated.map(|it| (it.entrant, it.rating.mean)).unzip();
                     ids.into_iter().zip(ranks(&ratings)).collect()
                 }
             };
             let part = |entrant: &Entrant, rule: &MarkRule| {
-                let is_waiting = entrant.latest.as_ref().is_some_and(|it| it.status == Status::Waiting);
+                let is_waiting =
+                    entrant.latest.as_ref().is_some_and(|it| it.status == Status::Waiting);
                 Ok(match (&rule.goal, &entrant.playing, places.get(&entrant.id)) {
                     _ if is_waiting => MarkPart::new(None, "its build is still to come"),
                     (_, None, _) => MarkPart::new(0.0, "no version that works"),
-                    (Goal::Rank { .. }, _, None) if ended.is_some() => MarkPart::new(0.0, "not in the final"),
+                    (Goal::Rank { .. }, _, None) if ended.is_some() => {
+                        MarkPart::new(0.0, "not in the final")
+                    }
                     (Goal::Rank { .. }, _, None) => MarkPart::new(None, "no ranked games yet"),
                     (Goal::Rank { last }, _, Some(&rank)) => {
                         let fall = (rank - 1) as f64 / (places.len() - 1).max(1) as f64;
@@ -153,11 +159,20 @@ impl League {
                 };
                 let wins: f64 = results.iter().map(won).sum();
                 let points = if wins / count as f64 >= win_rate { rule.points } else { 0.0 };
-                MarkPart::new(points, format!("won {wins} of {count}, and needs {}%", (win_rate * 1e3).round() / 10.0))
+                MarkPart::new(
+                    points,
+                    format!(
+                        "won {wins} of {count}, and needs {}%",
+                        (win_rate * 1e3).round() / 10.0
+                    ),
+                )
             }
             Goal::Solo { score, .. } => {
-                let reached = results.iter().filter(|it| it[0].fault.is_none() && it[0].score >= score);
-                let shown = |seats: &Vec<StoredSeat>| seats[0].fault.clone().unwrap_or(seats[0].score.to_string());
+                let reached =
+                    results.iter().filter(|it| it[0].fault.is_none() && it[0].score >= score);
+                let shown = |seats: &Vec<StoredSeat>| {
+                    seats[0].fault.clone().unwrap_or(seats[0].score.to_string())
+                };
                 let scores: Vec<_> = results.iter().map(shown).collect();
                 let detail = format!("{}; the goal is {score}", scores.join(", "));
                 MarkPart::new(rule.points * reached.count() as f64 / count as f64, detail)

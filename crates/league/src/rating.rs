@@ -130,7 +130,8 @@ impl<'a> Posterior<'a> {
                 Prior::Fixed => {}
                 Prior::First => {
                     this.diagonal[index] += FIRST.deviation.powi(-2);
-                    this.gradient[index] += (FIRST.mean - ratings[index].mean) / FIRST.deviation.powi(2);
+                    this.gradient[index] +=
+                        (FIRST.mean - ratings[index].mean) / FIRST.deviation.powi(2);
                 }
                 Prior::After(previous) => {
                     let gap = ratings[previous].mean - ratings[index].mean;
@@ -201,10 +202,12 @@ impl<'a> Posterior<'a> {
     fn variances(&self) -> Vec<f64> {
         const SAMPLES: u32 = 24;
         let mut rng = fastrand::Rng::with_seed(0);
-        let mut noise = |precision: f64| if rng.bool() { precision.sqrt() } else { -precision.sqrt() };
+        let mut noise =
+            |precision: f64| if rng.bool() { precision.sqrt() } else { -precision.sqrt() };
         let mut variances: Vec<_> = (0..self.priors.len()).map(|i| self.own_variance(i)).collect();
         for _ in 0..SAMPLES {
-            let first = |prior: &Prior| f64::from(matches!(prior, Prior::First)) / FIRST.deviation.powi(2);
+            let first =
+                |prior: &Prior| f64::from(matches!(prior, Prior::First)) / FIRST.deviation.powi(2);
             let mut forces: Vec<_> = self.priors.iter().map(|prior| noise(first(prior))).collect();
             for &(a, b, coupling) in &self.couplings {
                 let force = noise(coupling);

@@ -124,7 +124,12 @@ struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    fn new(league: League, isolation: Isolation, listener: Listener<'a>, until: Option<Until>) -> Self {
+    fn new(
+        league: League,
+        isolation: Isolation,
+        listener: Listener<'a>,
+        until: Option<Until>,
+    ) -> Self {
         Self {
             league,
             isolation,
@@ -173,12 +178,13 @@ impl<'a> Runner<'a> {
         }
         self.bad_settings = mistake;
         let league = &self.league;
-        let requests = league.store.open_requests()?.into_iter().map(|(id, version, house, size)| {
-            let mut versions = vec![version, house];
-            self.rng.shuffle(&mut versions);
-            let (key, seed) = (Some(format!("request/{id}")), self.rng.u32(..1 << 31));
-            Fixture { key, versions, size, seed, turns: league.settings.games.turns }
-        });
+        let requests =
+            league.store.open_requests()?.into_iter().map(|(id, version, house, size)| {
+                let mut versions = vec![version, house];
+                self.rng.shuffle(&mut versions);
+                let (key, seed) = (Some(format!("request/{id}")), self.rng.u32(..1 << 31));
+                Fixture { key, versions, size, seed, turns: league.settings.games.turns }
+            });
         self.due = requests.chain(league.unplayed_for_marks()?).collect();
         self.due.retain(|due| self.out.values().all(|out| out.key != due.key));
         self.refreshed = Some(Instant::now());
@@ -190,7 +196,8 @@ impl<'a> Runner<'a> {
         if self.refreshed.is_none_or(|time| time.elapsed() >= REFRESH) {
             self.refresh()?;
         }
-        let is_request = |due: &Fixture| due.key.as_ref().is_some_and(|it| it.starts_with("request/"));
+        let is_request =
+            |due: &Fixture| due.key.as_ref().is_some_and(|it| it.starts_with("request/"));
         if self.due.front().is_some_and(is_request) {
             return Ok(self.due.pop_front());
         }
@@ -245,7 +252,9 @@ impl<'a> Runner<'a> {
 
     fn store(&mut self, fixture: &Fixture, played: &Played) -> Result {
         // A sandbox that can no longer start is no bot's fault.
-        if self.isolation == Isolation::Sandbox && played.faults().any(|it| it.message.contains("bwrap:")) {
+        if self.isolation == Isolation::Sandbox
+            && played.faults().any(|it| it.message.contains("bwrap:"))
+        {
             Sandbox::check().map_err(Error::Run)?;
         }
         let store = &self.league.store;

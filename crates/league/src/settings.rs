@@ -99,9 +99,7 @@ table!(SiteLimits {
     replays_mib: u32 = 1024,
 });
 
-table!(FinalSettings {
-    maps: u64 = 5,
-});
+table!(FinalSettings { maps: u64 = 5 });
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -156,7 +154,8 @@ impl Settings {
 
     fn check(&self) -> Result {
         let Self { games, limits, build, .. } = self;
-        let is_format = !games.players.is_empty() && games.players.iter().all(|n| [2, 4].contains(n));
+        let is_format =
+            !games.players.is_empty() && games.players.iter().all(|n| [2, 4].contains(n));
         require(is_format, "`players` must hold 2, 4 or both")?;
         require(!games.sizes.is_empty(), "`sizes` is empty")?;
         for &size in &games.sizes {
@@ -271,7 +270,8 @@ mod tests {
         assert_eq!(tables(template), tables(bare.unwrap()));
 
         let is_example = |line: &&str| line.starts_with("[[") || line.contains(" = ");
-        let lines = TEMPLATE.lines().map(|it| it.strip_prefix("# ").filter(is_example).unwrap_or(it));
+        let lines =
+            TEMPLATE.lines().map(|it| it.strip_prefix("# ").filter(is_example).unwrap_or(it));
         let settings = Settings::parse(&lines.collect::<Vec<_>>().join("\n")).unwrap();
         assert_eq!((settings.marks.len(), settings.languages.len()), (3, 1));
         assert_eq!(settings.deadline, Some(1_909_065_600_000));

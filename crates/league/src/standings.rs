@@ -105,7 +105,8 @@ impl Standing {
     }
 
     fn order(&self, other: &Self) -> std::cmp::Ordering {
-        let rating = |row: &Self| row.rating.filter(|_| row.status == Status::Playing).unwrap_or(f64::MIN);
+        let rating =
+            |row: &Self| row.rating.filter(|_| row.status == Status::Playing).unwrap_or(f64::MIN);
         let rest = |row: &Self| (row.status != Status::Playing, row.name.to_lowercase());
         rating(other).total_cmp(&rating(self)).then_with(|| rest(self).cmp(&rest(other)))
     }
@@ -136,8 +137,11 @@ impl League {
         let shown = entrants.iter().filter(|it| it.role != Role::House || !it.withdrawn);
         let mut rows: Vec<_> = shown.map(Standing::from).collect();
         rows.sort_by(Standing::order);
-        let is_ranked = |it: &Standing| (it.role, it.status) == (Role::Entrant, Status::Playing) && it.rating.is_some();
-        let ratings: Vec<_> = rows.iter().filter(|it| is_ranked(it)).filter_map(|it| it.rating).collect();
+        let is_ranked = |it: &Standing| {
+            (it.role, it.status) == (Role::Entrant, Status::Playing) && it.rating.is_some()
+        };
+        let ratings: Vec<_> =
+            rows.iter().filter(|it| is_ranked(it)).filter_map(|it| it.rating).collect();
         for (row, rank) in rows.iter_mut().filter(|it| is_ranked(it)).zip(ranks(&ratings)) {
             row.rank = Some(rank);
         }

@@ -9,7 +9,8 @@ use std::{
 use saltern_arena::{Executor, report::text_table};
 use saltern_formats::files::printable;
 use saltern_league::{
-    Added, Attempt, Error, Event, FinalTable, Isolation, League, Receipt, Role, Site, Standings, Status, Until,
+    Added, Attempt, Error, Event, FinalTable, Isolation, League, Receipt, Role, Site, Standings,
+    Status, Until,
 };
 use saltern_referee::{Sandbox, defer_interrupts, is_interrupted};
 
@@ -170,7 +171,11 @@ struct Stop(Failure);
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
         let text = lines(&error.to_string());
-        Self(if matches!(error, Error::Input(_)) { Failure::input(text) } else { Failure::run(text) })
+        Self(if matches!(error, Error::Input(_)) {
+            Failure::input(text)
+        } else {
+            Failure::run(text)
+        })
     }
 }
 
@@ -220,11 +225,17 @@ fn act(action: Action, connect: Connect<'_>) -> Result<(), Stop> {
                     print_final(&table);
                     note!("That final was played earlier. --seed plays a new one.");
                 }
-                _ => print_final(&with_progress(None, |show| league.play_final(seed, isolation, &mut *executor, show))?),
+                _ => print_final(&with_progress(None, |show| {
+                    league.play_final(seed, isolation, &mut *executor, show)
+                })?),
             }
         }
-        Action::Withdraw { folder, name, undo } => League::open(&folder.path)?.withdraw(&name, !undo)?,
-        Action::Rename { folder, name, new_name } => League::open(&folder.path)?.rename(&name, &new_name)?,
+        Action::Withdraw { folder, name, undo } => {
+            League::open(&folder.path)?.withdraw(&name, !undo)?
+        }
+        Action::Rename { folder, name, new_name } => {
+            League::open(&folder.path)?.rename(&name, &new_name)?
+        }
         Action::Revert { folder, name, version, on_time } => {
             if League::open(&folder.path)?.revert(&name, version, on_time)? {
                 note!("{LATE}");
@@ -237,7 +248,9 @@ fn act(action: Action, connect: Connect<'_>) -> Result<(), Stop> {
 const LATE: &str = "The deadline has passed, so this counts for marks and the final only if you repeat it with --on-time.";
 
 fn without_sandbox(cause: &str) -> String {
-    format!("{cause}. This league runs only with --no-sandbox, which gives hand-ins your own rights")
+    format!(
+        "{cause}. This league runs only with --no-sandbox, which gives hand-ins your own rights"
+    )
 }
 
 fn isolation(no_sandbox: bool) -> Result<Isolation, String> {
@@ -250,7 +263,11 @@ fn isolation(no_sandbox: bool) -> Result<Isolation, String> {
 impl GameArguments {
     fn open(&self, connect: Connect<'_>) -> Result<(League, Isolation, Box<dyn Executor>), Stop> {
         let league = League::open(&self.folder.path)?;
-        Ok((league, isolation(self.no_sandbox).map_err(Failure::run)?, self.executor.connect(connect)?))
+        Ok((
+            league,
+            isolation(self.no_sandbox).map_err(Failure::run)?,
+            self.executor.connect(connect)?,
+        ))
     }
 }
 
@@ -263,7 +280,9 @@ fn add(arguments: &AddArguments) -> Result<(), Stop> {
     let mut receipts = Vec::new();
     for path in paths {
         match each {
-            true => receipts.extend(league.add_each(path, *on_time).unwrap_or_else(|it| vec![Err(it)])),
+            true => {
+                receipts.extend(league.add_each(path, *on_time).unwrap_or_else(|it| vec![Err(it)]))
+            }
             false => receipts.push(league.add(path, name.as_deref(), *on_time)),
         }
     }
@@ -275,7 +294,9 @@ fn add(arguments: &AddArguments) -> Result<(), Stop> {
                 // In a class's hand-ins it is one entrant's result, like a failed build.
                 is_complete &= each;
             }
-            Ok(Receipt { name, version, added: Added::New, .. }) => say!("{name}, version {version}: taken in"),
+            Ok(Receipt { name, version, added: Added::New, .. }) => {
+                say!("{name}, version {version}: taken in")
+            }
             Ok(Receipt { name, version, .. }) => say!("{name}, version {version}: unchanged"),
             Err(error) => {
                 note!("error: {}", lines(&error.to_string()));
@@ -301,7 +322,9 @@ fn export(league: &League, output: &Path) -> Result<(), Stop> {
             let blank = league.export_marks(output)?;
             say!("Wrote the marks to {name}");
             if blank > 0 {
-                note!("{blank} marks are blank, since their games are still to come: `saltern league run` plays them.");
+                note!(
+                    "{blank} marks are blank, since their games are still to come: `saltern league run` plays them."
+                );
             }
         }
         Some(_) => return Err(Failure::input(format!("{name}: give FILE.csv, or a folder")).into()),
@@ -309,7 +332,12 @@ fn export(league: &League, output: &Path) -> Result<(), Stop> {
     Ok(())
 }
 
-fn serve(arguments: &GameArguments, host: &str, port: u16, connect: Connect<'_>) -> Result<(), Stop> {
+fn serve(
+    arguments: &GameArguments,
+    host: &str,
+    port: u16,
+    connect: Connect<'_>,
+) -> Result<(), Stop> {
     let (league, isolation, mut executor) = arguments.open(connect)?;
     let site = Site::bind(&league, host, port, isolation)?;
     let _interrupts = defer_interrupts().map_err(Failure::run)?;
@@ -317,7 +345,8 @@ fn serve(arguments: &GameArguments, host: &str, port: u16, connect: Connect<'_>)
     std::thread::spawn(|| site.run().map_err(|cause| note!("error: the site stopped: {cause}")));
     while !is_interrupted() {
         let until = Until::InterruptedWithRests;
-        let outcome = with_progress(None, |show| league.run(isolation, until, &mut *executor, show));
+        let outcome =
+            with_progress(None, |show| league.run(isolation, until, &mut *executor, show));
         if let Some(error) = outcome.err().filter(|_| !is_interrupted()) {
             note!("error: {}; games go on in {} s", lines(&error.to_string()), RETRY.as_secs());
         }
@@ -350,10 +379,11 @@ fn with_progress<T>(games: Option<u64>, work: impl FnOnce(&(dyn Fn(Event<'_>) + 
         let mut progress = progress.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
             Event::Built(name, attempt) => progress.note(&describe(name, attempt)),
-            Event::Played(ranked, other) => progress.show(ranked, || format!("and {other} unranked")),
-            Event::BadSettings(error) => {
-                progress.note(&format!("{}\nThe earlier settings still hold.", lines(&error.to_string())))
+            Event::Played(ranked, other) => {
+                progress.show(ranked, || format!("and {other} unranked"))
             }
+            Event::BadSettings(error) => progress
+                .note(&format!("{}\nThe earlier settings still hold.", lines(&error.to_string()))),
             Event::BuilderStopped(_) => {}
         }
     })
@@ -379,8 +409,16 @@ fn print_standings(standings: &Standings) {
             Role::Yardstick if row.status == Status::Playing => "yardstick",
             _ => row.status.label(),
         };
-        let (rank, version) = (row.rank.map(|it| it.to_string()), row.version.map(|it| it.to_string()));
-        [text(rank), row.name.clone(), text(version), row.rating_text(), row.games.to_string(), status.to_owned()]
+        let (rank, version) =
+            (row.rank.map(|it| it.to_string()), row.version.map(|it| it.to_string()));
+        [
+            text(rank),
+            row.name.clone(),
+            text(version),
+            row.rating_text(),
+            row.games.to_string(),
+            status.to_owned(),
+        ]
     });
     let heading = ["rank", "name", "version", "rating", "games", "status"].map(str::to_owned);
     say!("{}, after {} ranked games", printable(&standings.title), standings.games);

@@ -134,12 +134,22 @@ fn broken_hand_ins_are_told_why_and_the_rest_get_marks() {
     let broken = [
         ("empty/notes.txt", "", "build_failed", "there is no bot"),
         ("syntax/MyBot.c", "int main() { return missing; }", "build_failed", "undeclared"),
-        ("setup/install.sh", "echo no luck; exit 1", "build_failed", "install.sh failed\n    no luck"),
+        (
+            "setup/install.sh",
+            "echo no luck; exit 1",
+            "build_failed",
+            "install.sh failed\n    no luck",
+        ),
         ("cut.zip", "PK\x03\x04", "build_failed", "damaged"),
         ("crash/MyBot.sh", "echo oops >&2; exit 1", "check_failed", "oops"),
         ("hang/MyBot.sh", "echo bot; sleep 200", "check_failed", "ran out of time"),
         ("flood/MyBot.sh", "head -c 2M /dev/zero; sleep 200", "check_failed", "1 MiB"),
-        ("hog/MyBot.sh", "dd if=/dev/zero bs=64M count=1 | sleep 200", "check_failed", "32 MiB of memory"),
+        (
+            "hog/MyBot.sh",
+            "dd if=/dev/zero bs=64M count=1 | sleep 200",
+            "check_failed",
+            "32 MiB of memory",
+        ),
     ];
     broken.iter().for_each(|(path, text, ..)| league.write(&format!("class/{path}"), text));
     league.ok("add", &["class", "--each"]);
@@ -208,7 +218,10 @@ fn the_final_takes_the_versions_at_the_deadline_and_repeats_from_its_seed() {
         league.add(name, &bot(ships), &[]);
     }
     league.run("final", &[]).fails(2, "is yet to come");
-    league.configure("deadline = 2001-01-01T00:00:00Z", "[[marks]]\nname='P'\nkind='rank'\npoints=10");
+    league.configure(
+        "deadline = 2001-01-01T00:00:00Z",
+        "[[marks]]\nname='P'\nkind='rank'\npoints=10",
+    );
     league.run("final", &[]).fails(2, "needs two entrants");
     for (name, ships) in [("a", 0), ("b", 1), ("c", 2)] {
         league.add(name, &bot(ships), &["--on-time"]);
@@ -245,7 +258,8 @@ fn every_starter_of_ours_goes_in() {
     league.ok("new", &[]);
     let languages = ["python", "rust", "cpp", "java", "javascript"];
     for language in languages {
-        let made = league.0.run(SALTERN, &["new", &format!("class/{language}"), "--lang", language]);
+        let made =
+            league.0.run(SALTERN, &["new", &format!("class/{language}"), "--lang", language]);
         assert_eq!(made.status, 0, "{}", made.stderr);
     }
     league.ok("add", &["class", "--each"]);
@@ -259,7 +273,8 @@ fn replays_stay_within_their_budget() {
     let league = League::new("", "[site]\nreplays_mib = 1");
     league.add("loud", &format!("head -c 70000 /dev/zero | tr '\\0' x >&2\n{}", bot(0)), &[]);
     league.play(20);
-    let kept = "SELECT (SELECT sum(length(data)) FROM replays) + (SELECT sum(length(text)) FROM logs)";
+    let kept =
+        "SELECT (SELECT sum(length(data)) FROM replays) + (SELECT sum(length(text)) FROM logs)";
     assert!((900_000..=1 << 20).contains(&league.query(kept).parse().unwrap()));
     assert_eq!(league.query("SELECT (min(game) > 1) || max(game) FROM replays"), "120");
 }
@@ -325,7 +340,9 @@ fn play_and_arena_keep_a_bot_from_its_rivals_files() {
     league.write("a/bot.sh", &format!("[ -e b/bot.sh ] && exit 1\n{}", bot(0)));
     league.write("b/bot.sh", &bot(1));
     let bots = ["sh a/bot.sh", "sh b/bot.sh", "--turns", "5"];
-    for command in [&["play", "--no-replay"][..], &["arena", "--no-db", "--games", "2", "--jobs", "1"]] {
+    for command in
+        [&["play", "--no-replay"][..], &["arena", "--no-db", "--games", "2", "--jobs", "1"]]
+    {
         let status = |flag: &[&str]| league.0.run(SALTERN, &[command, &bots, flag].concat()).status;
         assert_eq!((status(&[]), status(&["--sandbox"])), (1, 0));
     }

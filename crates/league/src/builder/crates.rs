@@ -52,12 +52,17 @@ impl League {
             if exit != Exit::Succeeded {
                 // Cargo's words may name the teacher's registry, so they are not for the entrant.
                 fs::write(folder.join("failure.log"), end_of(&output, KEPT_LOG_BYTES))?;
-                log.push_str("The league could not download its crates: see builds/crates-*/failure.log\n");
+                log.push_str(
+                    "The league could not download its crates: see builds/crates-*/failure.log\n",
+                );
                 return Ok(Vec::new());
             }
             fs::create_dir_all(&vendor)?;
             fs::write(&config, CONFIG)?;
-            WalkDir::new(&folder).into_iter().flatten().try_for_each(|it| set_mode(it.path(), 0o755))?;
+            WalkDir::new(&folder)
+                .into_iter()
+                .flatten()
+                .try_for_each(|it| set_mode(it.path(), 0o755))?;
         }
         log.push_str(&format!("There is no network. These crates can be used:\n{list}\n"));
         Ok(vec![(vendor, "/crates".into()), (config, "/tmp/.cargo/config.toml".into())])

@@ -68,7 +68,12 @@ impl League {
     /// Builds and checks all that waits, on all cores. It waits for builds that another process has
     /// begun.
     pub fn build_all(&self, isolation: Isolation, listener: Listener<'_>) -> Result {
-        self.with_builders(isolation, listener, &|league| Ok(league.unbuilt(isolation)?.is_empty()), || Ok(()))
+        self.with_builders(
+            isolation,
+            listener,
+            &|league| Ok(league.unbuilt(isolation)?.is_empty()),
+            || Ok(()),
+        )
     }
 
     /// Runs `work` beside threads that build until they find nothing to do and `is_done`.
@@ -115,7 +120,8 @@ impl League {
     fn in_use(&self) -> Result<Vec<Version>> {
         let mut versions = self.finalists()?;
         for time in [Some(i64::MAX), self.settings.deadline].into_iter().flatten() {
-            versions.extend(self.store.entrants(time)?.iter().filter_map(|it| it.active().cloned()));
+            versions
+                .extend(self.store.entrants(time)?.iter().filter_map(|it| it.active().cloned()));
         }
         versions.retain(|version| version.status == Status::Playing);
         Ok(versions)
@@ -169,7 +175,12 @@ impl League {
         Ok(false)
     }
 
-    fn build(&self, version: &mut Version, isolation: Isolation, log: &mut String) -> Result<(), Stop> {
+    fn build(
+        &self,
+        version: &mut Version,
+        isolation: Isolation,
+        log: &mut String,
+    ) -> Result<(), Stop> {
         let languages = language::all(&self.settings.languages);
         let hand_in = HandIn::unzip(self.store.hand_in(version.id)?)?;
         let hand_in = language::bot_folder(hand_in, &languages)?;
@@ -192,7 +203,9 @@ impl League {
         let size = self.settings.games.sizes[0];
         let job = Job::new(players, size, 1, Arc::new(self.settings.rules(Some(CHECK_TURNS))));
         match job.play().map_err(Error::from)?.seats.swap_remove(0).fault {
-            Some(fault) => Err(Stop::Failed(Status::CheckFailed, end_of(&fault.message, KEPT_LOG_BYTES))),
+            Some(fault) => {
+                Err(Stop::Failed(Status::CheckFailed, end_of(&fault.message, KEPT_LOG_BYTES)))
+            }
             None => Ok(()),
         }
     }
@@ -258,10 +271,12 @@ fn unpacked_mib(tar_bytes: u64) -> u64 {
 pub(crate) fn end_of(output: &str, bytes: usize) -> String {
     let start = (output.len().saturating_sub(bytes)..).find(|&at| output.is_char_boundary(at));
     let lines = output[start.unwrap_or(0)..].lines();
-    let lines: Vec<_> = lines.filter(|line| !line.contains("Picked up JAVA_TOOL_OPTIONS")).collect();
+    let lines: Vec<_> =
+        lines.filter(|line| !line.contains("Picked up JAVA_TOOL_OPTIONS")).collect();
     lines.join("\n")
 }
 
 fn remove_if_there(folder: &std::path::Path) -> std::io::Result<()> {
-    fs::remove_dir_all(folder).or_else(|it| (it.kind() == ErrorKind::NotFound).then_some(()).ok_or(it))
+    fs::remove_dir_all(folder)
+        .or_else(|it| (it.kind() == ErrorKind::NotFound).then_some(()).ok_or(it))
 }

@@ -46,14 +46,17 @@ impl<'a> Workspace<'a> {
         isolation: Isolation,
         hand_in: &HandIn,
     ) -> Result<Self, Stop> {
-        let (suffix, source) = if isolation == Isolation::Sandbox { (".work", "source") } else { ("", "") };
+        let (suffix, source) =
+            if isolation == Isolation::Sandbox { (".work", "source") } else { ("", "") };
         let folder = league.builds().join(format!("{}{suffix}", version.id));
         remove_if_there(&folder)?;
         fs::create_dir_all(&folder)?;
         let (files, mounts) = (hand_in.0.keys().cloned().collect(), Vec::new());
         let workspace = Self { league, isolation, folder, is_packed: false, files, mounts };
         match hand_in.write(&workspace.folder.join(source)) {
-            Err(cause) if matches!(cause.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => {
+            Err(cause)
+                if matches!(cause.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) =>
+            {
                 Err(cause.into())
             }
             Err(cause) => Err(format!("its files cannot be unpacked: {cause}").into()),
@@ -119,7 +122,9 @@ impl<'a> Workspace<'a> {
             self.files = files.filter(|it| !it.ends_with('/')).map(str::to_owned).collect();
         } else {
             self.files.clear();
-            for entry in WalkDir::new(&self.folder).into_iter().flatten().filter(|it| it.path().is_file()) {
+            for entry in
+                WalkDir::new(&self.folder).into_iter().flatten().filter(|it| it.path().is_file())
+            {
                 let path = entry.path().strip_prefix(&self.folder).unwrap_or(entry.path());
                 let path = path.to_string_lossy().replace('\\', "/");
                 if path.strip_prefix(".build/").is_some_and(|rest| rest.contains('/')) {

@@ -37,7 +37,8 @@ pub(crate) fn each(
             None if top.starts_with('.') && top != ".." => continue,
             None if inside.is_empty() && is_document(top) => continue,
             None => {
-                let stem = top.rsplit_once('.').filter(|_| inside.is_empty()).map_or(top, |it| it.0);
+                let stem =
+                    top.rsplit_once('.').filter(|_| inside.is_empty()).map_or(top, |it| it.0);
                 (Author { name: stem.to_owned(), id: top.to_owned() }, top)
             }
         };

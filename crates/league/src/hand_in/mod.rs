@@ -44,7 +44,8 @@ impl HandIn {
             return Self::collect(&mut source, entries)?.unwrap_zip();
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let bytes = fs::File::open(path).and_then(|file| source::read_up_to(file, MAX_PACKED_BYTES));
+        let bytes =
+            fs::File::open(path).and_then(|file| source::read_up_to(file, MAX_PACKED_BYTES));
         Self::from_file(&name, bytes.map_err(|cause| cause.to_string())?)
     }
 
@@ -74,7 +75,9 @@ impl HandIn {
         let is_document = |path: &&String| DOCUMENTS.contains(&extension(path).as_str());
         let others: Vec<_> = self.0.keys().filter(|path| !is_document(path)).cloned().collect();
         match &others[..] {
-            [path] if extension(path) == "zip" => Self::unzip(self.0.remove(path).unwrap_or_default()),
+            [path] if extension(path) == "zip" => {
+                Self::unzip(self.0.remove(path).unwrap_or_default())
+            }
             [_, _, ..] if others.iter().all(|path| extension(path) == "zip") => {
                 Err(format!("it holds several zips, and one is needed: {}", others[..2].join(", ")))
             }
@@ -158,7 +161,9 @@ impl HandIn {
                 }
                 _ => fs::write(&file, bytes)?,
             }
-            file.ancestors().take_while(|it| it.starts_with(folder)).try_for_each(|it| set_mode(it, 0o755))?;
+            file.ancestors()
+                .take_while(|it| it.starts_with(folder))
+                .try_for_each(|it| set_mode(it, 0o755))?;
         }
         Ok(())
     }

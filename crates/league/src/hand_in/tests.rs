@@ -49,7 +49,8 @@ fn paths_and_links_that_leave_are_refused_by_name() {
     for target in ["->../../a", "->/a"] {
         assert_eq!(read(&[("a/link", target.as_bytes())]), "the link `a/link` leaves its folder");
     }
-    let inside: [(&str, &[u8]); 4] = [("a/x", b""), ("b", b"->a"), ("a/y", b"->x"), ("loop", b"->loop")];
+    let inside: [(&str, &[u8]); 4] =
+        [("a/x", b""), ("b", b"->a"), ("a/y", b"->x"), ("loop", b"->loop")];
     assert_eq!(read(&inside), "a/x a/y b/x");
 }
 
@@ -68,7 +69,9 @@ fn limits_hold_before_anything_is_unpacked() {
 
     let big = vec![0; 1 << 20];
     let links = names[..100].iter().map(|name| (name.as_str(), &b"->big"[..]));
-    assert!(read(&links.chain([("big", &big[..])]).collect::<Vec<_>>()).contains("limit of 100 MiB"));
+    assert!(
+        read(&links.chain([("big", &big[..])]).collect::<Vec<_>>()).contains("limit of 100 MiB")
+    );
 }
 
 #[test]
@@ -88,7 +91,9 @@ fn a_damaged_zip_never_panics() {
 fn scripts_get_unix_line_ends_and_data_stays_as_it_is() {
     let folder = tempfile::tempdir().unwrap();
     let files = [("install.sh", "\u{feff}a\r\n"), ("x/run", "#!/bin/sh\r\n"), ("data", "a\r\n")];
-    HandIn(files.map(|(name, text)| (name.to_owned(), text.into())).into()).write(folder.path()).unwrap();
+    HandIn(files.map(|(name, text)| (name.to_owned(), text.into())).into())
+        .write(folder.path())
+        .unwrap();
     let written = files.map(|(name, _)| fs::read_to_string(folder.path().join(name)).unwrap());
     assert_eq!(written, ["a\n", "#!/bin/sh\n", "a\r\n"]);
 }
@@ -111,7 +116,8 @@ fn a_course_sites_download_gives_each_author_one_hand_in() {
     ]);
     let path = folder.path().join("download.zip");
     fs::write(&path, download).unwrap();
-    let found: Vec<_> = each(&path).unwrap().map(|(name, it)| format!("{name}: {}", paths(it))).collect();
+    let found: Vec<_> =
+        each(&path).unwrap().map(|(name, it)| format!("{name}: {}", paths(it))).collect();
     let expected = [
         "Ada King (11): MyBot.py",
         "Ada King (12): MyBot.c",

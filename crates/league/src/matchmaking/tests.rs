@@ -82,8 +82,12 @@ impl Simulation {
 
 #[test]
 fn a_league_ranks_better_than_a_round_robin_of_as_many_games() {
-    let total = |play: fn(&mut Simulation) -> f64| (0..6).map(|seed| play(&mut Simulation::new(600.0, seed))).sum::<f64>();
-    assert!(total(|it| it.league(ROUND_ROBIN).error()) < 0.85 * total(|it| it.round_robin().error()));
+    let total = |play: fn(&mut Simulation) -> f64| {
+        (0..6).map(|seed| play(&mut Simulation::new(600.0, seed))).sum::<f64>()
+    };
+    assert!(
+        total(|it| it.league(ROUND_ROBIN).error()) < 0.85 * total(|it| it.round_robin().error())
+    );
 }
 
 #[test]
@@ -93,7 +97,9 @@ fn a_latecomer_plays_first_catches_up_and_meets_its_equals() {
     league.pool.push(Candidate { rating: Rating::after(None), games: 0 });
     assert_eq!(league.league(10).pool[ENTRANTS].games, PLACEMENT_GAMES);
     assert!(league.league(150).pool[ENTRANTS].games >= 30);
-    let gaps = league.pairs[1000..].iter().map(|it| (league.strengths[it.a] - league.strengths[it.b]).abs());
+    let gaps = league.pairs[1000..]
+        .iter()
+        .map(|it| (league.strengths[it.a] - league.strengths[it.b]).abs());
     // Between two entrants drawn at random, half of the gaps are over 570.
     assert!(gaps.filter(|&gap| gap < 300.0).count() > 110);
 }
@@ -110,7 +116,9 @@ fn house_bots_alone_have_no_games() {
 fn compare_with_a_round_robin() {
     let number = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
     let (first, count) = (number("FIRST_SEED", 100_000), number("LEAGUES", 400));
-    println!("spread: % of pairs misordered by a round robin, by a league in half the games; % covered");
+    println!(
+        "spread: % of pairs misordered by a round robin, by a league in half the games; % covered"
+    );
     for spread in [200.0, 400.0, 600.0, 800.0] {
         let run = |seed| {
             let mut league = Simulation::new(spread, seed);

@@ -44,9 +44,13 @@ impl RateLimits {
             times.push(Instant::now());
             return Ok(());
         }
-        let wait = times.first().map(|first| HOUR.saturating_sub(first.elapsed()).as_secs() / 60 + 1);
+        let wait =
+            times.first().map(|first| HOUR.saturating_sub(first.elapsed()).as_secs() / 60 + 1);
         let advice = wait.map(|wait| format!(" Try again in {wait} minutes.")).unwrap_or_default();
-        Err(Denial(StatusCode::TOO_MANY_REQUESTS, format!("The limit on {name} is {most} an hour.{advice}")))
+        Err(Denial(
+            StatusCode::TOO_MANY_REQUESTS,
+            format!("The limit on {name} is {most} an hour.{advice}"),
+        ))
     }
 }
 
@@ -63,7 +67,9 @@ pub(super) fn entrant(holder: Holder) -> Answer<Entrant> {
 
 pub(super) fn check_upload(league: &League, shared: &Shared, entrant: &Entrant) -> Answer<()> {
     if !shared.takes_uploads {
-        return Err(forbidden("This league has no sandbox, and takes no uploads. Give your bot to the teacher."));
+        return Err(forbidden(
+            "This league has no sandbox, and takes no uploads. Give your bot to the teacher.",
+        ));
     }
     check_open(league, entrant, now(), 0)
 }
@@ -75,19 +81,30 @@ fn check_open(league: &League, entrant: &Entrant, time: i64, bytes: usize) -> An
     } else if time > closing {
         Err(forbidden(format!("Uploads closed at the deadline, {}.", show_time(closing))))
     } else if league.store.stored_bytes(entrant.id)? + bytes as u64 > u64::from(most) << 20 {
-        Err(forbidden(format!("Your versions together may take {most} MiB. Ask the teacher for more.")))
+        Err(forbidden(format!(
+            "Your versions together may take {most} MiB. Ask the teacher for more."
+        )))
     } else {
         Ok(())
     }
 }
 
-pub(super) fn upload(league: &League, entrant: &Entrant, file: &str, bytes: Vec<u8>, arrived: i64) -> Answer<String> {
+pub(super) fn upload(
+    league: &League,
+    entrant: &Entrant,
+    file: &str,
+    bytes: Vec<u8>,
+    arrived: i64,
+) -> Answer<String> {
     check_open(league, entrant, arrived, bytes.len())?;
-    let receipt = league.accept(&entrant.name, HandIn::from_file(file, bytes), Repeat::Skip, true)?;
+    let receipt =
+        league.accept(&entrant.name, HandIn::from_file(file, bytes), Repeat::Skip, true)?;
     match receipt.added {
         Added::New => Ok(format!("Version {} is in.", receipt.version)),
         Added::Unchanged => Ok(format!("That is the same as version {}.", receipt.version)),
-        Added::Refused(reason) => Err(Error::Input(format!("The file is refused: {reason}.")).into()),
+        Added::Refused(reason) => {
+            Err(Error::Input(format!("The file is refused: {reason}.")).into())
+        }
     }
 }
 

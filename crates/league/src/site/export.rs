@@ -24,7 +24,8 @@ impl League {
     pub fn export_site(&self, folder: &Path) -> Result<usize> {
         let site = PublicPages::new(self, true)?;
         let entrants = || site.standings.rows().into_iter().map(|row| row.id);
-        let mut pages = BTreeSet::from([Page::Standings, Page::Games { entrant: None, before: None }]);
+        let mut pages =
+            BTreeSet::from([Page::Standings, Page::Games { entrant: None, before: None }]);
         pages.extend(entrants().map(Page::Entrant));
         // At one moment, so that no page links to a game that ended since.
         let mut texts = self.store.snapshot(|| {
@@ -40,20 +41,25 @@ impl League {
             Ok(texts)
         })?;
         texts.push(("style.css".to_owned(), Some(layout::style())));
-        let games: Vec<_> = pages.iter().copied().filter(|page| matches!(page, Page::Game(_))).collect();
+        let games: Vec<_> =
+            pages.iter().copied().filter(|page| matches!(page, Page::Game(_))).collect();
 
         fs::create_dir_all(folder).map_err(|cause| Error::in_file(folder, cause))?;
-        let claim = |name: &str| Guard::new(self.own_files()).claim(&folder.join(name), PAGE).map_err(Error::input);
+        let claim = |name: &str| {
+            Guard::new(self.own_files()).claim(&folder.join(name), PAGE).map_err(Error::input)
+        };
         let names = texts.iter().map(|it| it.0.clone()).chain(games.iter().map(|it| it.address()));
         let outputs = names.map(|name| claim(&name)).collect::<Result<Vec<_>>>()?;
-        let contents = texts.into_iter().map(|it| Ok(it.1)).chain(games.iter().map(|&it| site.render(it)));
+        let contents =
+            texts.into_iter().map(|it| Ok(it.1)).chain(games.iter().map(|&it| site.render(it)));
         for (output, text) in outputs.iter().zip(contents) {
             let text = text?.unwrap_or_else(|| site.missing(true));
             output.write(text.as_bytes()).map_err(|cause| Error::Run(cause.to_string()))?;
         }
         for entry in folder.read_dir()?.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
-            let is_stale = Page::named(&name, None, None).is_some_and(|page| !pages.contains(&page));
+            let is_stale =
+                Page::named(&name, None, None).is_some_and(|page| !pages.contains(&page));
             if is_stale && claim(&name).is_ok() {
                 fs::remove_file(entry.path())?;
             }

@@ -63,8 +63,12 @@ impl From<Error> for Denial {
         match error {
             Error::Input(message) => Self(StatusCode::BAD_REQUEST, message),
             error => {
-                let _ = io::Write::write_all(&mut io::stderr(), format!("error: {error}\n").as_bytes());
-                Self(StatusCode::INTERNAL_SERVER_ERROR, "The league has a fault. Tell the teacher.".into())
+                let _ =
+                    io::Write::write_all(&mut io::stderr(), format!("error: {error}\n").as_bytes());
+                Self(
+                    StatusCode::INTERNAL_SERVER_ERROR,
+                    "The league has a fault. Tell the teacher.".into(),
+                )
             }
         }
     }
@@ -182,14 +186,20 @@ struct Parameters {
     name: String,
 }
 
-async fn page(State(shared): Context, Path(name): Path<String>, Query(query): Query<Parameters>) -> Answer {
+async fn page(
+    State(shared): Context,
+    Path(name): Path<String>,
+    Query(query): Query<Parameters>,
+) -> Answer {
     let page = Page::named(&name, query.entrant, query.before);
     let is_game = matches!(page, Some(Page::Game(_)));
     let _turn = if is_game { Some(shared.heavy_work.acquire().await) } else { None };
     let answer = move |league: &League, _: &Shared| {
         let pages = PublicPages::new(league, false)?;
         Ok(match page.map(|page| pages.render(page)).transpose()?.flatten() {
-            Some(html) if is_game => ([(header::CONTENT_SECURITY_POLICY, GAME_POLICY)], Html(html)).into_response(),
+            Some(html) if is_game => {
+                ([(header::CONTENT_SECURITY_POLICY, GAME_POLICY)], Html(html)).into_response()
+            }
             Some(html) => Html(html).into_response(),
             None => (StatusCode::NOT_FOUND, Html(pages.missing(is_game))).into_response(),
         })
@@ -229,7 +239,11 @@ async fn log(State(shared): Context, Path(game): Path<i64>, headers: HeaderMap) 
     shared.for_holder(&headers, answer).await
 }
 
-async fn request(State(shared): Context, Query(query): Query<Parameters>, headers: HeaderMap) -> Answer<String> {
+async fn request(
+    State(shared): Context,
+    Query(query): Query<Parameters>,
+    headers: HeaderMap,
+) -> Answer<String> {
     let answer = move |league: &League, shared: &Shared, holder| {
         actions::request_game(league, shared, &actions::entrant(holder)?, &query.name, query.size)
     };
@@ -249,14 +263,17 @@ async fn upload(
         shared.limits.count(league, entrant.id, Action::Upload)
     };
     shared.for_holder(&headers, admit).await?;
-    let bytes = match tokio::time::timeout(UPLOAD_TIME, to_bytes(body, MAX_PACKED_BYTES as usize)).await {
-        Ok(Ok(bytes)) => bytes,
-        Ok(Err(_)) => {
-            let complaint = "The file broke off, or is larger than the limit of 20 MiB.";
-            return Err(Denial(StatusCode::PAYLOAD_TOO_LARGE, complaint.to_owned()));
-        }
-        Err(_) => return Err(Denial(StatusCode::REQUEST_TIMEOUT, "The upload took too long.".into())),
-    };
+    let bytes =
+        match tokio::time::timeout(UPLOAD_TIME, to_bytes(body, MAX_PACKED_BYTES as usize)).await {
+            Ok(Ok(bytes)) => bytes,
+            Ok(Err(_)) => {
+                let complaint = "The file broke off, or is larger than the limit of 20 MiB.";
+                return Err(Denial(StatusCode::PAYLOAD_TOO_LARGE, complaint.to_owned()));
+            }
+            Err(_) => {
+                return Err(Denial(StatusCode::REQUEST_TIMEOUT, "The upload took too long.".into()));
+            }
+        };
     let arrived = crate::settings::now();
     let _turn = shared.heavy_work.acquire().await;
     let answer = move |league: &League, _: &Shared, holder| {

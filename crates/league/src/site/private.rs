@@ -21,12 +21,19 @@ fn points(points: Option<f64>) -> String {
 }
 
 /// `closed` is why there are no uploads, if there are none.
-pub(super) fn entrant_page(pages: &PublicPages<'_>, entrant: &Entrant, closed: Option<String>) -> Result<Markup> {
+pub(super) fn entrant_page(
+    pages: &PublicPages<'_>,
+    entrant: &Entrant,
+    closed: Option<String>,
+) -> Result<Markup> {
     let (league, settings) = (pages.league, &pages.league.settings);
     let versions = league.store.versions(entrant.id)?;
     let requests = league.store.open_requests()?;
     let has_request = requests.iter().any(|it| versions.iter().any(|version| version.id == it.1));
-    let mark = league.marks(Some(entrant.id))?.pop().filter(|_| !settings.marks.is_empty() && !versions.is_empty());
+    let mark = league
+        .marks(Some(entrant.id))?
+        .pop()
+        .filter(|_| !settings.marks.is_empty() && !versions.is_empty());
     Ok(html! {
         h1 { (entrant.name) }
         p #summary data-live {
@@ -99,11 +106,14 @@ pub(super) fn teacher_page(pages: &PublicPages<'_>) -> Result<Markup> {
     let (league, rules) = (pages.league, &pages.league.settings.marks);
     let marks = league.marks(None)?;
     let entrants = pages.standings.entrants.iter();
-    let rows: Vec<_> = entrants.filter(|it| it.role == Role::Entrant && it.status != Status::Withdrawn).collect();
+    let rows: Vec<_> =
+        entrants.filter(|it| it.role == Role::Entrant && it.status != Status::Withdrawn).collect();
     let count = |status| rows.iter().filter(|row| row.status == status).count();
-    let failure = |row: &&Standing| Some((row.id, row.problem.clone().filter(|it| it.status.is_failure())?));
+    let failure =
+        |row: &&Standing| Some((row.id, row.problem.clone().filter(|it| it.status.is_failure())?));
     let failures: Vec<_> = rows.iter().filter_map(failure).collect();
-    let mut by_name: Vec<_> = marks.iter().filter_map(|it| Some((pages.row(it.entrant.id)?, it))).collect();
+    let mut by_name: Vec<_> =
+        marks.iter().filter_map(|it| Some((pages.row(it.entrant.id)?, it))).collect();
     by_name.sort_by_key(|(row, _)| row.name.to_lowercase());
     Ok(html! {
         h1 { "The teacher's page" }

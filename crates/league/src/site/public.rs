@@ -9,11 +9,8 @@ use saltern_viewer::GamePage;
 
 use super::layout::{self, GENERATOR, badge};
 use crate::{
-    Error, League, Role, Standing, Standings, Status,
-    error::Result,
-    rating::share,
-    settings::show_time,
-    store::StoredGame,
+    Error, League, Role, Standing, Standings, Status, error::Result, rating::share,
+    settings::show_time, store::StoredGame,
 };
 
 /// How many games an entrant's page lists, and how many the list of games.
@@ -72,7 +69,8 @@ struct Record(u32, f64);
 
 impl<'a> PublicPages<'a> {
     pub fn new(league: &'a League, is_export: bool) -> Result<Self> {
-        let (standings, names) = league.store.snapshot(|| Ok((league.standings()?, league.store.names()?)))?;
+        let (standings, names) =
+            league.store.snapshot(|| Ok((league.standings()?, league.store.names()?)))?;
         Ok(Self { league, standings, names, is_export })
     }
 
@@ -90,7 +88,10 @@ impl<'a> PublicPages<'a> {
             Page::Games { entrant, before } => {
                 let games = self.games(entrant, before, LISTED_GAMES[1], false)?;
                 let name = entrant.and_then(|id| self.names.get(&id));
-                ("Games", html! { h1 { "Games" @if let Some(name) = name { " of " (name) } } (games) })
+                (
+                    "Games",
+                    html! { h1 { "Games" @if let Some(name) = name { " of " (name) } } (games) },
+                )
             }
             Page::Game(id) => return self.game(id),
             Page::Private => {
@@ -105,8 +106,13 @@ impl<'a> PublicPages<'a> {
     }
 
     pub fn missing(&self, is_game: bool) -> String {
-        let words = if is_game { "This game's replay is not kept." } else { "There is no such page." };
-        layout::page(&self.standings.title, "Not found", &html! { h1 { "Not found" } p { (words) } })
+        let words =
+            if is_game { "This game's replay is not kept." } else { "There is no such page." };
+        layout::page(
+            &self.standings.title,
+            "Not found",
+            &html! { h1 { "Not found" } p { (words) } },
+        )
     }
 
     fn name(&self, entrant: i64) -> &str {
@@ -133,11 +139,15 @@ impl<'a> PublicPages<'a> {
             row.rating.zip(row.deviation).map(|(mean, it)| (mean - 2.0 * it, mean + 2.0 * it))
         };
         let ends = rows.iter().filter_map(|row| interval(row));
-        let (least, most) = ends.fold((f64::MAX, f64::MIN), |all, it| (all.0.min(it.0), all.1.max(it.1)));
+        let (least, most) =
+            ends.fold((f64::MAX, f64::MIN), |all, it| (all.0.min(it.0), all.1.max(it.1)));
         let percent = |length: f64| 100.0 * length / (most - least).max(1.0);
         let mut curves = Vec::new();
-        for (index, row) in rows.iter().filter(|it| it.rank.is_some()).take(Plot::MOST_CURVES).enumerate() {
-            let points = self.league.store.history(row.id)?.into_iter().map(|it| (it.0 as f64, it.2.mean));
+        for (index, row) in
+            rows.iter().filter(|it| it.rank.is_some()).take(Plot::MOST_CURVES).enumerate()
+        {
+            let points =
+                self.league.store.history(row.id)?.into_iter().map(|it| (it.0 as f64, it.2.mean));
             curves.push(Curve::new(Stroke::Line, points).named(&row.name, index));
         }
         Ok(html! {
@@ -193,11 +203,13 @@ impl<'a> PublicPages<'a> {
 
     fn entrant(&self, row: &Standing) -> Result<Markup> {
         let store = &self.league.store;
-        let (mut by_size, mut by_opponent) = (BTreeMap::<_, Record>::new(), HashMap::<_, Record>::new());
+        let (mut by_size, mut by_opponent) =
+            (BTreeMap::<_, Record>::new(), HashMap::<_, Record>::new());
         let games = store.games(Some(row.id), i64::MAX, COUNTED_GAMES)?;
         let ranked: Vec<_> = games.iter().filter(|game| game.key.is_none()).collect();
         for game in &ranked {
-            let (own, others): (Vec<_>, Vec<_>) = game.seats.iter().partition(|it| it.entrant == row.id);
+            let (own, others): (Vec<_>, Vec<_>) =
+                game.seats.iter().partition(|it| it.entrant == row.id);
             for other in others {
                 let format = by_size.entry((game.seats.len(), game.size)).or_default();
                 for record in [format, by_opponent.entry(other.entrant).or_default()] {
@@ -208,18 +220,33 @@ impl<'a> PublicPages<'a> {
         let cells = |name, &Record(met, won): &Record| {
             [name, met.to_string(), format!("{:.0}%", 100.0 * won / f64::from(met))]
         };
-        let sizes = by_size.iter().map(|((players, size), it)| cells(format!("{size} × {size}, {players} players"), it));
+        let sizes = by_size
+            .iter()
+            .map(|((players, size), it)| cells(format!("{size} × {size}, {players} players"), it));
         let mut opponents: Vec<_> = by_opponent.iter().collect();
         opponents.sort_by_key(|(id, record)| (std::cmp::Reverse(record.0), **id));
         let opponents = opponents.into_iter().map(|(id, it)| cells(self.name(*id).to_owned(), it));
 
         let history = store.history(row.id)?;
-        let band = history.iter().map(|(games, _, it)| (*games as f64, (it.mean - 2.0 * it.deviation, it.mean + 2.0 * it.deviation)));
+        let band = history.iter().map(|(games, _, it)| {
+            (*games as f64, (it.mean - 2.0 * it.deviation, it.mean + 2.0 * it.deviation))
+        });
         let line = Curve::new(Stroke::Line, history.iter().map(|it| (it.0 as f64, it.2.mean)));
         let span = history.first().zip(history.last());
-        let key = span.map(|(a, b)| format!("From {} to {}. The band is twice the standard error.", show_time(a.1), show_time(b.1)));
+        let key = span.map(|(a, b)| {
+            format!(
+                "From {} to {}. The band is twice the standard error.",
+                show_time(a.1),
+                show_time(b.1)
+            )
+        });
         let axes = ["ranked games in the league", "rating"];
-        let plot = Plot::new("Rating over time", axes, vec![Curve::band(band), line], &key.unwrap_or_default());
+        let plot = Plot::new(
+            "Rating over time",
+            axes,
+            vec![Curve::band(band), line],
+            &key.unwrap_or_default(),
+        );
         Ok(html! {
             h1 { (row.name) }
             p { (Self::summary(row)) }
@@ -237,7 +264,13 @@ impl<'a> PublicPages<'a> {
     }
 
     /// A list of games, and `with_logs` a place for the log of each.
-    pub fn games(&self, entrant: Option<i64>, before: Option<i64>, most: u32, with_logs: bool) -> Result<Markup> {
+    pub fn games(
+        &self,
+        entrant: Option<i64>,
+        before: Option<i64>,
+        most: u32,
+        with_logs: bool,
+    ) -> Result<Markup> {
         let games = self.league.store.games(entrant, before.unwrap_or(i64::MAX), most)?;
         let last = games.get(most as usize - 1).filter(|_| !self.is_export);
         Ok(html! {
@@ -295,8 +328,11 @@ impl<'a> PublicPages<'a> {
 impl League {
     /// A game and its replay, with the names that its players have now.
     pub(super) fn replay(&self, id: i64) -> Result<Option<(StoredGame, Replay)>> {
-        let Some((game, bytes)) = self.store.game(id)?.zip(self.store.replay(id)?) else { return Ok(None) };
-        let mut replay = Replay::from_bytes(&bytes).map_err(|it| Error::Run(format!("game {id}: {it}")))?;
+        let Some((game, bytes)) = self.store.game(id)?.zip(self.store.replay(id)?) else {
+            return Ok(None);
+        };
+        let mut replay =
+            Replay::from_bytes(&bytes).map_err(|it| Error::Run(format!("game {id}: {it}")))?;
         for (player, seat) in replay.players.iter_mut().zip(&game.seats) {
             player.name = self.store.entrant(seat.entrant)?.map(|it| it.name).unwrap_or_default();
         }

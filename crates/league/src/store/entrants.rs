@@ -197,7 +197,8 @@ impl Store {
 
     pub fn update_entrant(&self, entrant: &Entrant) -> Result {
         let Entrant { id, name, role, withdrawn, .. } = entrant;
-        let sql = "UPDATE entrants SET name = ?, folded_name = ?, role = ?, withdrawn = ? WHERE id = ?";
+        let sql =
+            "UPDATE entrants SET name = ?, folded_name = ?, role = ?, withdrawn = ? WHERE id = ?";
         self.execute(sql, params![name, name.to_lowercase(), role.key(), withdrawn, id]).map(drop)
     }
 
@@ -270,7 +271,9 @@ impl Store {
     /// Sets or removes the hash of an entrant's token, or without an entrant the teacher's.
     pub fn set_token(&self, entrant: Option<i64>, hash: Option<&[u8]>) -> Result {
         match entrant {
-            Some(id) => self.execute("UPDATE entrants SET token = ? WHERE id = ?", params![hash, id]),
+            Some(id) => {
+                self.execute("UPDATE entrants SET token = ? WHERE id = ?", params![hash, id])
+            }
             None => self.execute("UPDATE league SET teacher_token = ?", [hash]),
         }
         .map(drop)

@@ -98,7 +98,14 @@ impl Store {
             let mut games = Vec::new();
             for id in ids? {
                 for (at, key, size, has_replay) in self.rows(query, [id], |row| row.try_into())? {
-                    games.push(StoredGame { id, at, key, size, has_replay, seats: self.seats(id)? });
+                    games.push(StoredGame {
+                        id,
+                        at,
+                        key,
+                        size,
+                        has_replay,
+                        seats: self.seats(id)?,
+                    });
                 }
             }
             Ok(games)
@@ -124,7 +131,8 @@ impl Store {
     }
 
     pub fn log(&self, game: i64, entrant: i64) -> Result<Option<String>> {
-        let query = "SELECT text FROM logs JOIN seats USING (game, seat) WHERE game = ? AND entrant = ?";
+        let query =
+            "SELECT text FROM logs JOIN seats USING (game, seat) WHERE game = ? AND entrant = ?";
         self.value(query, [game, entrant])
     }
 

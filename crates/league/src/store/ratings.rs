@@ -63,7 +63,8 @@ impl Store {
         let (mut ratings, priors): (Vec<_>, Vec<_>) = versions.iter().map(start).unzip();
         rating::fit(&mut ratings, &priors, &pairs);
         self.transaction(|| {
-            for (version, rating) in versions.iter().zip(ratings).filter(|it| it.1.deviation > 0.0) {
+            for (version, rating) in versions.iter().zip(ratings).filter(|it| it.1.deviation > 0.0)
+            {
                 self.set_rating(version.0, rating)?;
             }
             for entrant in self.entrants(i64::MAX)?.iter().filter(|it| it.games > 0) {

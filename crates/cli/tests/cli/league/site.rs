@@ -130,7 +130,8 @@ fn killing_the_league_loses_and_doubles_nothing() {
     }
     league.play(1);
 
-    let numbers: Vec<_> = accepted.iter().map(|it| it.rsplit(' ').nth(2).unwrap().parse::<u32>().unwrap()).collect();
+    let numbers: Vec<_> =
+        accepted.iter().map(|it| it.rsplit(' ').nth(2).unwrap().parse::<u32>().unwrap()).collect();
     assert!(numbers.is_sorted_by(|a, b| a < b), "{numbers:?}");
     assert!(league.entrant("ada")["version"].as_u64() >= numbers.last().map(|&it| it.into()));
     for fact in [

@@ -17,10 +17,13 @@ const MOST_ENTRIES: usize = 200;
 impl Sandbox {
     /// Puts each command among `bots` into a sandbox with its own files.
     pub fn enclose(bots: &mut [Contestant]) -> io::Result<()> {
-        let mut commands: Vec<_> = bots.iter_mut().filter_map(|bot| match bot {
- Contestant::Command(command) => Some(command),
- _ => None,
-}).collect();
+        let mut commands: Vec<_> = bots
+            .iter_mut()
+            .filter_map(|bot| match bot {
+                Contestant::Command(command) => Some(command),
+                _ => None,
+            })
+            .collect();
         let all: Vec<_> = commands.iter().map(|command| (**command).clone()).collect();
         for command in &mut commands {
             command.wrapper = Some(Arc::new(Self::around(command, &all)?));

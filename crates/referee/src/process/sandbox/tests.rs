@@ -1,6 +1,8 @@
 //! The walls, tried by bounded commands against files and a listener that the tests set up.
 
-use std::{fs, net::TcpListener, os::unix::fs::PermissionsExt, path::Path, sync::Arc, time::Duration};
+use std::{
+    fs, net::TcpListener, os::unix::fs::PermissionsExt, path::Path, sync::Arc, time::Duration,
+};
 
 use super::*;
 use crate::{Contestant, Exit, run_command};
@@ -25,7 +27,8 @@ fn folder_with(files: &[&str]) -> tempfile::TempDir {
 
 /// What the first of `lines` prints when all are bots in `folder`.
 fn first_of(folder: &Path, lines: &[&str]) -> String {
-    let command = |line: &&str| ShellCommand { folder: Some(folder.into()), ..ShellCommand::new(*line) };
+    let command =
+        |line: &&str| ShellCommand { folder: Some(folder.into()), ..ShellCommand::new(*line) };
     let mut bots: Vec<_> = lines.iter().map(command).map(Contestant::Command).collect();
     Sandbox::enclose(&mut bots).unwrap();
     let Contestant::Command(first) = &bots[0] else { unreachable!() };

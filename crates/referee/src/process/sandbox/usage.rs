@@ -66,7 +66,9 @@ impl Monitor for UsageMonitor {
         let inside = processes(Path::new(&format!("/proc/self/fd/{}/proc", root.as_raw_fd())));
         let tasks: Vec<_> = inside.iter().map(|it| processes(&it.join("task"))).collect();
         if tasks.iter().map(Vec::len).sum::<usize>() as u64 > most_tasks {
-            return Some(format!("it ran more than the limit of {most_tasks} processes and threads"));
+            return Some(format!(
+                "it ran more than the limit of {most_tasks} processes and threads"
+            ));
         }
         // A process's first thread may have ended, and then shows no memory.
         let is_over = |kib: &dyn Fn(&PathBuf) -> Option<u64>| {
