@@ -55,7 +55,7 @@ fn default_title() -> String {
 
 /// Declares a table whose keys all have defaults.
 macro_rules! table {
-    ($name:ident { $($key:ident: $kind:ty = $default:expr,)* }) => {
+    ($name:ident { $($key:ident: $kind:ty = $default:expr),* $(,)? }) => {
         #[derive(Clone, Debug, PartialEq, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         pub(crate) struct $name {
