@@ -263,17 +263,18 @@ async fn upload(
         shared.limits.count(league, entrant.id, Action::Upload)
     };
     shared.for_holder(&headers, admit).await?;
-    let bytes =
-        match tokio::time::timeout(UPLOAD_TIME, to_bytes(body, MAX_PACKED_BYTES as usize)).await {
-            Ok(Ok(bytes)) => bytes,
-            Ok(Err(_)) => {
-                let complaint = "The file broke off, or is larger than the limit of 20 MiB.";
-                return Err(Denial(StatusCode::PAYLOAD_TOO_LARGE, complaint.to_owned()));
-            }
-            Err(_) => {
-                return Err(Denial(StatusCode::REQUEST_TIMEOUT, "The upload took too long.".into()));
-            }
-        };
+    let bytes = match tokio::time::timeout(UPLOAD_TIME, to_bytes(body, MAX_PACKED_BYTES as usize))
+        .await
+    {
+        Ok(Ok(bytes)) => bytes,
+        Ok(Err(_)) => {
+            let complaint = "The file broke off, or is larger than the limit of 20 MiB.";
+            return Err(Denial(StatusCode::PAYLOAD_TOO_LARGE, complaint.to_owned()));
+        }
+        Err(_) => {
+            return Err(Denial(StatusCode::REQUEST_TIMEOUT, "The upload took too long.".into()));
+        }
+    };
     let arrived = crate::settings::now();
     let _turn = shared.heavy_work.acquire().await;
     let answer = move |league: &League, _: &Shared, holder| {
