@@ -1,11 +1,11 @@
 //! Playing a run.
 
-use std::{ops::ControlFlow, path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, ops::ControlFlow, path::PathBuf, sync::Arc};
 
 use saltern_formats::replay::Replay;
 
 use crate::{
-    Error, Executor, ExportFormat, Job, Plan, Played, Rules, Storage, Summary, Tally,
+    Error, Executor, ExportFormat, Job, Keep, Plan, Played, Rules, Storage, Summary, Tally,
     bots::{self, Player},
     error::Result,
     pipeline::{GameSequence, Pipeline},
@@ -43,6 +43,8 @@ pub struct Arena {
     games: u64,
     storage: Storage,
     notes: Vec<String>,
+    /// The replay files of the worst losses, and of those not yet counted, by game.
+    held: BTreeMap<u64, Vec<u8>>,
 }
 
 impl Arena {
@@ -59,7 +61,8 @@ impl Arena {
         let ids = store.enter(plan.bots.iter().map(|bot| &bot.player))?;
         let (run, notes) = find_run(&mut store, &storage, settings, plan.seed, ids)?;
         let games = plan.games.unwrap_or(u64::MAX).min(*GameRecord::ALL.end());
-        Ok(Self { store, run, players: bots::players(&plan.bots), games, storage, notes })
+        let (players, held) = (bots::players(&plan.bots), BTreeMap::new());
+        Ok(Self { store, run, players, games, storage, notes, held })
     }
 
     /// The run's number in its database.
@@ -112,9 +115,10 @@ impl Arena {
         Ok(tally.summary())
     }
 
-    /// A stored game's replay, as [`Archive::replay`](crate::Archive::replay) gives it.
+    /// A game's replay, if it is held or [`Archive::replay`](crate::Archive::replay) gives it.
     pub fn replay(&self, number: u64) -> Result<Replay> {
-        self.store.replay(&self.run, number)
+        let held = self.held.get(&number).and_then(|bytes| Replay::from_bytes(bytes).ok());
+        held.map_or_else(|| self.store.replay(&self.run, number), Ok)
     }
 
     /// The games that [`Self::play`] counted, as the bytes of a file.
@@ -188,18 +192,23 @@ impl GameSequence for Tournament<'_> {
 
     fn job(&self, Fixture { seed, size, entries, .. }: &Fixture) -> Job {
         let players = entries.iter().map(|&entry| self.arena.players[entry].clone()).collect();
+        let Storage { keep, holds_worst_losses, .. } = &self.arena.storage;
         Job {
-            keep: self.arena.storage.keep.clone(),
+            keep: keep.iter().copied().chain(holds_worst_losses.then_some(Keep::Losses)).collect(),
             watched: (0..entries.len()).filter(|&seat| entries[seat] == 0).collect(),
             ..Job::new(players, *size, *seed, self.rules.clone())
         }
     }
 
     fn store(&mut self, number: u64, fixture: &Fixture, played: Played) -> Result<GameRecord> {
-        let replay = played.replay.as_ref().map(|bytes| self.save_replay(number, fixture, bytes));
+        let job = self.job(fixture);
+        let is_kept = self.arena.storage.keep.iter().any(|&keep| job.wants(keep, &played));
+        let kept = played.replay.as_ref().filter(|_| is_kept);
+        let replay = kept.map(|bytes| self.save_replay(number, fixture, bytes));
         for fault in played.faults() {
             (self.watch)(Event::Fault { game: number, message: &fault.message });
         }
+        self.arena.held.extend(played.replay.filter(|_| !is_kept).map(|bytes| (number, bytes)));
         let game = GameRecord {
             number,
             fixture: fixture.clone(),
@@ -223,6 +232,10 @@ impl GameSequence for Tournament<'_> {
         if is_last || self.group.len() == self.tally.settings.group_size(fixture.entries.len()) {
             self.tally.add_group(&self.group);
             self.group.clear();
+            let Tally { games, losses, .. } = &self.tally;
+            self.arena
+                .held
+                .retain(|game, _| game > games || losses.iter().any(|it| it.game == *game));
             self.schedule.group_counted(&self.tally.ratings);
         }
         self.report_progress();

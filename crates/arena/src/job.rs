@@ -265,7 +265,7 @@ impl Job {
         ))
     }
 
-    fn wants(&self, keep: Keep, played: &Played) -> bool {
+    pub(crate) fn wants(&self, keep: Keep, played: &Played) -> bool {
         let won = |&seat: &usize| played.seats.get(seat).is_some_and(Finish::won);
         match keep {
             Keep::Losses => !self.watched.is_empty() && !self.watched.iter().any(won),

@@ -26,6 +26,8 @@ pub struct Storage {
     pub keep: Vec<Keep>,
     /// The folder for them.
     pub replays: PathBuf,
+    /// Whether to hold the replays of the worst losses in memory, for a report.
+    pub holds_worst_losses: bool,
 }
 
 /// The run, locked for this process, and lines that tell the user how it was found.

@@ -3,7 +3,7 @@
 use super::{BotSummary, Summary};
 use crate::{
     Measure, Pairing,
-    stats::{Evidence, Verdict},
+    stats::{Estimate, Evidence, Verdict},
 };
 
 impl Summary {
@@ -49,8 +49,8 @@ impl Summary {
             _ => format!("{name} is not clearly stronger or weaker than {next}"),
         };
         format!(
-            "{lead}{finding}: it finished ahead in {}% of {} games, with a margin of {}%.",
-            against.ahead.percent().with_range(0),
+            "{lead}{finding}: it finished ahead in {} of {} games, with a margin of {}%.",
+            share(against.ahead),
             against.games,
             against.relative_margin.percent().signed(1),
         )
@@ -60,10 +60,10 @@ impl Summary {
         let BotSummary { name, overall, .. } = &self.bots[0];
         let (games, par) = (overall.games, overall.par_win_rate);
         format!(
-            "{name} is {} its opponents: it won {}% of {games} games, where par is {:.0}%, with a \
+            "{name} is {} its opponents: it won {} of {games} games, where par is {:.0}%, with a \
              margin of {}%.",
             compared(overall.win_rate.map(|share| share - par).sign()),
-            overall.win_rate.percent().with_range(0),
+            share(overall.win_rate),
             par * 100.0,
             overall.relative_margin.percent().signed(1),
         )
@@ -128,6 +128,13 @@ impl Summary {
         if self.tally.maps > self.observations {
             notes.push("A seating that would repeat a game was played on a new map.".to_owned());
         }
+        if 2 * self.tally.mirrored_maps > self.tally.maps {
+            notes.push(format!(
+                "On {} maps the scores were the same from both seats. The intervals allow for that, \
+                 and --one-game-per-seed would learn as much from fewer games.",
+                self.tally.mirrored_maps
+            ));
+        }
         let eliminated = self.ranked().filter(|bot| bot.eliminations > 0);
         let eliminated = eliminated.map(|bot| format!("{} {}", bot.name, bot.eliminations));
         if let list @ [_, ..] = &eliminated.collect::<Vec<_>>()[..] {
@@ -151,6 +158,11 @@ pub(super) fn statistic(evidence: &Evidence) -> String {
         Measure::Wins => "the share of opponents beaten".to_owned(),
         Measure::Margin => format!("mean margin, capped at ±{:.0}% a map", evidence.cap * 100.0),
     }
+}
+
+/// As in `70% (60-78)`.
+fn share(estimate: Estimate) -> String {
+    estimate.percent().with_range(0).replace(" (", "% (")
 }
 
 fn compared(sign: i8) -> &'static str {

@@ -1,10 +1,17 @@
 //! The page of a run.
 
+use std::{collections::BTreeMap, ffi::OsStr, path::Path};
+
 use maud::html;
-use saltern_formats::output::Kind;
+use saltern_formats::{
+    output::{Guard, Kind, Output, OutputError},
+    replay::Replay,
+};
+use saltern_viewer::GamePage;
 
 use super::Summary;
 use crate::{
+    error::Result,
     report::{self, Curve, Plot, Stroke},
     stats::Estimate,
     tally::Checkpoint,
@@ -13,12 +20,29 @@ use crate::{
 const TITLE: &str = "Saltern arena";
 
 impl Summary {
-    /// What [`Self::to_html`] writes.
+    /// What [`Self::write_report`] writes.
     pub const REPORT: Kind =
         Kind { name: "arena report", recognises: |head| report::is_page(head, TITLE) };
 
-    /// One self-contained HTML page.
-    pub fn to_html(&self) -> String {
+    /// Writes the page. The games that it lists get pages too, in a folder `NAME-games` beside it, if
+    /// `replay` has them by run and game.
+    pub fn write_report(
+        &self,
+        report: &Output,
+        replay: impl Fn(u64, u64) -> Result<Replay>,
+    ) -> Result<(), OutputError> {
+        // A name without an ending, such as /dev/stdout, is no place for a folder.
+        let losses = self.worst_losses.iter().filter(|_| report.path().extension().is_some());
+        let links = (1..).zip(losses).filter_map(|(place, loss)| {
+            let replay = replay(self.run, loss.game).ok()?;
+            let mut page = GamePage::new(&replay);
+            page.name = format!("Run {}, game {}", self.run, loss.game);
+            Some((loss.game, write_game(report.path(), place, page)?))
+        });
+        report.write(self.to_html(&links.collect()).as_bytes())
+    }
+
+    fn to_html(&self, links: &BTreeMap<u64, String>) -> String {
         let earlier = self.tally.history.points.iter().cloned();
         let history: Vec<_> = earlier.chain([self.tally.checkpoint()]).collect();
         let plots = self.paired.is_some().then(|| self.gain(&history)).into_iter();
@@ -32,7 +56,7 @@ impl Summary {
                 (self.cross_table())
                 (report::plots("As the games went by", plots))
             }
-            (self.losses())
+            (self.losses(links))
             (self.ledgers())
             (self.times_and_faults())
             @for bot in self.order() { (self.breakdown(bot)) }
@@ -91,6 +115,26 @@ impl Summary {
         let plot = Plot::new("The test's evidence", ["games", "LLR"], vec![line], key);
         Some(Plot { marks: self.sprt.as_ref()?.evidence.test.thresholds().into(), ..plot })
     }
+}
+
+/// Returns the page's address. Pages are named by place, so that a new report replaces the old ones.
+fn write_game(report: &Path, place: usize, mut page: GamePage<'_>) -> Option<String> {
+    let (mut folder, file) = (report.file_stem()?.to_owned(), format!("loss-{place}.html"));
+    folder.push("-games");
+    std::fs::create_dir_all(report.with_file_name(&folder)).ok()?;
+    let path = report.with_file_name(&folder).join(&file);
+    page.back = Some(format!("../{}", percent_encoded(report.file_name()?)));
+    let output = Guard::default().claim(&path, saltern_viewer::PAGE).ok()?;
+    output.write(page.to_html().as_bytes()).ok()?;
+    Some(format!("{}/{file}", percent_encoded(&folder)))
+}
+
+fn percent_encoded(name: &OsStr) -> String {
+    let encode = |&byte: &u8| match byte {
+        b'-' | b'.' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    name.as_encoded_bytes().iter().map(encode).collect()
 }
 
 /// A share over time, in percent: its interval and its mean.

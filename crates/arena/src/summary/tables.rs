@@ -1,10 +1,13 @@
 //! The tables of a run.
 
+use std::{cmp::Ordering, collections::BTreeMap};
+
 use maud::html;
 use saltern_analysis::Entry;
 
 use super::{BotSummary, Figures, InFormat, Summary};
 use crate::{
+    Pairing,
     job::Fault,
     report::{Cell, Table},
 };
@@ -62,17 +65,33 @@ fn scores(title: &str, heading: &str, rows: impl IntoIterator<Item = (String, Fi
 }
 
 impl Summary {
-    /// The bots that have played: the best rated first, or in solo games the richest. Two bots stay
-    /// as they were given.
+    /// The bots that have played, the best first. Two bots stay as they were given.
     pub(super) fn order(&self) -> Vec<usize> {
-        let solo = self.tally.settings.format.players == [1];
-        let merit = |bot: &BotSummary| if solo { bot.overall.mean_score } else { bot.rating.mean };
         let mut order: Vec<usize> = (0..self.bots.len()).collect();
         order.retain(|&bot| self.bots[bot].overall.games > 0);
         if self.bots.len() > 2 {
-            order.sort_by(|&a, &b| merit(&self.bots[b]).total_cmp(&merit(&self.bots[a])));
+            order.sort_by(|&a, &b| {
+                self.merit(b).partial_cmp(&self.merit(a)).unwrap_or(Ordering::Equal)
+            });
         }
         order
+    }
+
+    /// A rating allows for uneven opponents, but follows the latest games most. So a round robin is
+    /// ranked by the share of opponents beaten. The margin breaks ties.
+    fn merit(&self, bot: usize) -> (f64, f64) {
+        let (BotSummary { overall, rating, opponents, .. }, settings) =
+            (&self.bots[bot], &self.tally.settings);
+        let merit = if settings.format.players == [1] {
+            overall.mean_score
+        } else if settings.pairing == Pairing::RoundRobin {
+            let beaten: f64 = opponents.iter().map(|it| it.ahead.mean * it.games as f64).sum();
+            let met: u64 = opponents.iter().map(|it| it.games).sum();
+            (beaten / met.max(1) as f64 * 1e9).round()
+        } else {
+            rating.mean
+        };
+        (merit, overall.relative_margin.mean)
     }
 
     pub(super) fn ranked(&self) -> impl Iterator<Item = &BotSummary> {
@@ -173,28 +192,29 @@ impl Summary {
             .with_key([("60 (49-70) of 80", meaning)])
     }
 
+    /// Kinds of fault that no bot had are left out.
     pub(super) fn times_and_faults(&self) -> Table {
+        let kinds = || {
+            Fault::KINDS.into_iter().filter(|kind| self.bots.iter().any(|it| it.faults[kind] > 0))
+        };
         let rows = self.ranked().map(|bot| {
             let times = [
                 format!("{:.3}", bot.mean_turn_ms),
                 format!("{:.1}", bot.worst_turn_ms),
                 format!("{:.3}", bot.mean_game_ms / 1e3),
             ];
-            let faults = Fault::KINDS.map(|kind| bot.faults[kind].to_string());
+            let faults = kinds().map(|kind| bot.faults[kind].to_string());
             row(&bot.name, times.into_iter().chain(faults).chain([bot.eliminations.to_string()]))
         });
         let headings = ["bot", "mean turn ms", "worst turn ms", "s per game"];
         Table::new(
             "Time and faults",
-            headings.into_iter().chain(Fault::KINDS).chain(["eliminated"]),
+            headings.into_iter().chain(kinds()).chain(["eliminated"]),
             rows,
         )
         .with_key([
-            ("crashed, timed_out", "It was terminated because it exited, or answered too late."),
-            (
-                "garbled, illegal",
-                "It was terminated for an answer that is no command, or is forbidden.",
-            ),
+            ("ms, s", "The time that it took to answer."),
+("crashed, timed_out, garbled, illegal", "Games in which it was terminated: it exited, was late, or gave an answer that is no command or is forbidden. A column shows only if it happened."),
             ("eliminated", "It had no ship, and too little halite for one."),
         ])
     }
@@ -211,19 +231,18 @@ impl Summary {
             )
         });
         let headings = ["bot"].into_iter().chain(entries.iter().map(|entry| entry.key()));
-        Table::new("Mean ledger", headings.chain(["bank"]), rows).with_key([(
-            "ledger",
-            "Where its halite came from (+) and went (−) in a game. A row adds up to the bank.",
-        )])
+        let key = entries.iter().map(|entry| (entry.key(), entry.meaning()));
+        Table::new("Mean ledger", headings.chain(["bank"]), rows)
+            .with_key(key.chain([("bank", "The final score, which is the sum of the row.")]))
     }
 
-    pub(super) fn losses(&self) -> Table {
+    pub(super) fn losses(&self, links: &BTreeMap<u64, String>) -> Table {
         let rows = self.worst_losses.iter().map(|loss| {
             let seats = loss.bots.iter().zip(&loss.scores);
             let seats: Vec<_> =
                 seats.map(|(&bot, score)| format!("{} {score}", self.bots[bot].name)).collect();
             let game = format!("game {}", loss.game);
-            let game = match &loss.page {
+            let game = match links.get(&loss.game) {
                 Some(address) => Cell::rich(&game, html! { a href=(address) { (game) } }),
                 None => game.into(),
             };
@@ -237,7 +256,10 @@ impl Summary {
         });
         let headings = ["game", "margin %", "size", "seed", "seats and scores"];
         Table::new(format!("The worst losses of {}", self.bots[0].name), headings, rows).with_key([
-            ("game", "A link opens it. A game that cannot be played again needs --keep losses."),
+            (
+                "game",
+                "A link opens it. A shell command's game from an earlier run needs --keep losses.",
+            ),
             ("margin %", "Against the best other bot."),
         ])
     }

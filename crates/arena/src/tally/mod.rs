@@ -30,6 +30,8 @@ pub struct Tally {
     pub(crate) games: u64,
     pub(crate) groups: u64,
     pub(crate) maps: u64,
+    /// The maps on which a duel ended with the same scores from both seats.
+    pub(crate) mirrored_maps: u64,
     pub(crate) bots: Vec<BotResults>,
     /// By bot and opponent: the contests, the share finished ahead, and the relative margin.
     pub(crate) pairs: BTreeMap<(usize, usize), (u64, Mean, Mean)>,
@@ -98,9 +100,6 @@ pub(crate) struct Loss {
     /// Against the best other bot: a beaten bot may well be above the mean.
     pub relative_margin: f64,
     pub replay: Option<String>,
-    /// The address of a page that shows the game.
-    #[serde(skip)]
-    pub page: Option<String>,
 }
 
 impl Tally {
@@ -116,6 +115,7 @@ impl Tally {
             games: 0,
             groups: 0,
             maps: 0,
+            mirrored_maps: 0,
             gains: Gains::default(),
             bots: vec![BotResults::default(); bots],
             pairs: BTreeMap::new(),
@@ -140,6 +140,12 @@ impl Tally {
         self.groups += 1;
         let seeds: BTreeSet<_> = games.iter().map(|game| game.fixture.seed).collect();
         self.maps += seeds.len() as u64;
+        if let ([first, second], 2) = (games, players) {
+            let scores = |game: &GameRecord| {
+                game.seats().map(|it| (it.0, it.1.score)).collect::<BTreeSet<_>>()
+            };
+            self.mirrored_maps += u64::from(seeds.len() == 1 && scores(first) == scores(second));
+        }
         games.iter().for_each(|game| self.add_seats(game));
         for (contest, game) in &contests {
             self.add_contest(contest, players, games[0].fixture.size);
@@ -177,6 +183,7 @@ impl Tally {
             results.ledger.bank += seat.ledger.bank as f64 / copies;
             Entry::ALL.iter().for_each(|&it| results.ledger[it] += seat.ledger[it] as f64 / copies);
             results.seats += 1;
+            results.eliminations += u64::from(seat.eliminated.is_some());
             results.turns += u64::from(seat.turns);
             results.total_ms += seat.total_ms;
             results.worst_ms = results.worst_ms.max(seat.worst_ms);
@@ -220,7 +227,6 @@ impl Tally {
                 scores: game.finishes.iter().map(|seat| seat.score).collect(),
                 relative_margin,
                 replay: game.replay.as_ref().map(|path| path.display().to_string()),
-                page: None,
             };
             self.losses.insert(place, loss);
             self.losses.truncate(WORST_LOSSES);

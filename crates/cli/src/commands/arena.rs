@@ -7,6 +7,7 @@ use saltern_arena::{
     Sprt, Storage, Summary,
 };
 use saltern_formats::output::{Guard, Output};
+use saltern_formats::replay::Replay;
 
 use crate::{
     Connect,
@@ -27,7 +28,7 @@ pub(crate) struct Arguments {
     /// Names for the first bots, in place of their commands
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     names: Vec<String>,
-    /// The games in all [default: about 100; with --sprt or --ladder, no limit]
+    /// The games in all [default: 100 or more, so that all bots play equally often; with --sprt or --ladder, no limit]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     games: Option<u64>,
     /// Put the first bot in every game [default: a round robin]
@@ -121,7 +122,7 @@ enum Kept {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Results")]
 struct Outputs {
-    /// Write a self-contained page
+    /// Write a page, and pages of the worst losses in FILE-games/
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
     /// Write every game to FILE.csv or FILE.json
@@ -136,7 +137,8 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     if arguments.bots.is_empty() && arguments.roster.is_empty() {
         return show_stored(&arguments);
     }
-    let (storage, plan) = (arguments.storage.storage(), arguments.plan()?);
+    let (mut storage, plan) = (arguments.storage.storage(), arguments.plan()?);
+    storage.holds_worst_losses = arguments.outputs.report.is_some();
     let inputs = plan.bots.iter().filter_map(Contender::parameter_file).map(PathBuf::from);
     let inputs = inputs.chain(arguments.roster.clone()).chain(arguments.format.constants.clone());
     let results = arguments.outputs.claim(Guard::new(inputs.chain(storage.database.clone())))?;
@@ -162,7 +164,7 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
             true => note!("\nInterrupted."),
             false => {}
         }
-        results.present(&summary, |format| arena.export(format))
+        results.present(&summary, |format| arena.export(format), |_, game| arena.replay(game))
     });
     outcome.map_err(|failure| Failure::Reported(failure.report()))
 }
@@ -175,7 +177,12 @@ fn show_stored(arguments: &Arguments) -> Outcome {
     let database = database.ok_or_else(lack)?;
     let results = arguments.outputs.claim(Guard::new([&database]))?;
     let archive = Archive::open(&database).map_err(failure)?;
-    results.present(&archive.summary(*run).map_err(failure)?, |format| archive.export(*run, format))
+    let summary = archive.summary(*run).map_err(failure)?;
+    results.present(
+        &summary,
+        |format| archive.export(*run, format),
+        |run, game| archive.replay(run, game),
+    )
 }
 
 impl Arguments {
@@ -273,6 +280,7 @@ impl Results {
         &self,
         summary: &Summary,
         export: impl Fn(ExportFormat) -> Result<Vec<u8>, Error>,
+        replay: impl Fn(u64, u64) -> Result<Replay, Error>,
     ) -> Outcome {
         say!(
             "{}",
@@ -281,7 +289,7 @@ impl Results {
         let report = self
             .report
             .iter()
-            .map(|file| file.write(summary.to_html().as_bytes()).map_err(Failure::run));
+            .map(|file| summary.write_report(file, &replay).map_err(Failure::run));
         let exports = self.exports.iter().map(|(format, file)| {
             file.write(&export(*format).map_err(failure)?).map_err(Failure::run)
         });

@@ -34,7 +34,7 @@ pub(crate) struct Arguments {
     against: String,
     #[command(flatten)]
     limits: LimitArguments,
-    /// The games at a time [default: as many as the cores have room for]
+    /// The games at a time [default: as many as leave a core for each bot that is a process]
     #[arg(long, short, value_name = "J", value_parser = clap::value_parser!(u16).range(1..=4096))]
     jobs: Option<u16>,
     /// Where to write the page with the tables and figures

@@ -39,6 +39,19 @@ fn a_verdict_says_when_faults_decided_it() {
 }
 
 #[test]
+#[cfg(unix)]
+fn the_standings_say_who_was_eliminated_and_a_report_shows_a_commands_losses() {
+    let folder = Folder::new();
+    // It turns its only ship into a dropoff.
+    folder.bots(&[json!({"name": "rash", "turns": ["g", "m 0 n", "c 0"]})]);
+    let text = arena(&folder, "./bot0 idle --games 12 --report a#b.html").stdout;
+    assert!(text.contains("Eliminations: ./bot0 12. A bot with no ship"), "{text}");
+    assert!(folder.read("a#b.html").contains(r#"href="a%23b-games/loss-10.html""#));
+    assert_eq!(folder.path("a#b-games").read_dir().unwrap().count(), 10);
+    assert!(folder.game_files().is_empty(), "no replay was asked for");
+}
+
+#[test]
 fn a_bot_without_games_is_not_ranked() {
     let text = arena(&Folder::new(), "idle random greedy --names a,b,waiting --games 2").stdout;
     assert_eq!(text.matches("waiting").count(), 1, "{text}");

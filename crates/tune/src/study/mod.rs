@@ -58,6 +58,9 @@ impl Study {
         require(games > 0, "a study needs a bot and a map")?;
         require(games <= MOST_GAMES, format!("a study has at most {MOST_GAMES} games"))?;
         self.rules.opening(self.size, 2, *self.seeds.start())?;
+        for bot in self.bots.iter().chain([&self.opponent]) {
+            bot.player.check_players(&[2])?;
+        }
         saltern_arena::tell_apart(&mut self.bots);
         let mut work = Games {
             study: &self,

@@ -55,8 +55,8 @@ impl TuningResults {
             return "The tuned bot has not been checked against its start.".to_owned();
         };
         format!(
-            "On {} fresh maps the tuned bot is {}: a gain of {} (95%) in {}. Its mean {} is {:.2}, \
-             against {:.2} at the start.{}",
+            "On {} fresh maps the tuned bot is {}: a gain of {} in {}, with 95% confidence. \
+             Its mean {} is {:.2}, against {:.2} at the start.{}",
             check.maps,
             check.verdict,
             check.capped_gain.signed(1),

@@ -168,15 +168,18 @@ pub(super) fn formats(
 }
 
 fn of_built_in(bot: &BuiltIn, tuning: &Tuning) -> Result<Vec<Dimension>> {
-    let patterns = tuning.parameters.iter().map(|choice| &choice.pattern).chain(&tuning.except);
-    for pattern in patterns {
+    let except: Vec<_> = tuning.except.iter().map(|pattern| bot.current_name(pattern)).collect();
+    let mut choices = tuning.parameters.clone();
+    choices.iter_mut().for_each(|choice| choice.pattern = bot.current_name(&choice.pattern));
+    for pattern in choices.iter().map(|choice| &choice.pattern).chain(&except) {
         let name = bot.name();
         let message =
             format!("{name} has no parameter `{pattern}`; `saltern bots {name}` lists them");
         require(bot.parameters().iter().any(|it| names(pattern, &it.name)), message)?;
     }
-    let all = [ParameterChoice { pattern: "*".to_owned(), range: None, start: None }];
-    let choices = if tuning.parameters.is_empty() { &all } else { &tuning.parameters[..] };
+    if choices.is_empty() {
+        choices.push(ParameterChoice { pattern: "*".to_owned(), range: None, start: None });
+    }
     let mut dimensions = Vec::new();
     for parameter in bot.parameters() {
         let Parameter { name, range, kind, value, .. } = parameter;
@@ -184,7 +187,7 @@ fn of_built_in(bot: &BuiltIn, tuning: &Tuning) -> Result<Vec<Dimension>> {
         let played = formats(&tuning.format);
         let formats: Vec<_> =
             played.filter(|&(players, size)| parameter.applies(players, size)).collect();
-        if formats.is_empty() || tuning.except.iter().any(|pattern| names(pattern, name)) {
+        if formats.is_empty() || except.iter().any(|pattern| names(pattern, name)) {
             continue;
         }
         let (least, most) = (*range.start(), *range.end());
@@ -252,6 +255,7 @@ mod tests {
             ("random", "s*n*l", "", "spawn_until"),
             ("hungarian", "inspiration", "", "inspiration.2p32 inspiration.2p64"),
             ("hungarian", "insp*n.2p*", "*64", "inspiration.2p32"),
+            ("champion", "dregs pace", "pace", "unmined_halite.2p"),
             ("./bot {a} {b:int}", "b=1:4 a=0:1", "", "b a"),
         ] {
             let found = space(bot, choices, except).unwrap().dimensions;

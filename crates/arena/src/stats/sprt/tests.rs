@@ -32,10 +32,15 @@ fn cases() -> Vec<(String, Sprt, Model)> {
     let (wins, margin) = (Sprt::new(Measure::Wins), Sprt::new(Measure::Margin));
     let mut cases: Vec<(String, Sprt, Model)> = Vec::new();
     for deviation in [3.0, 6.0] {
-        cases.push((format!("±{deviation}%"), margin, margins(deviation / 100.0, 0.0, 0.0)));
+        cases.push((
+            format!("Margins of ±{deviation}%"),
+            margin,
+            margins(deviation / 100.0, 0.0, 0.0),
+        ));
         for (side, who) in [(-1.0, "it"), (1.0, "its opponent")] {
             for share in [1.0, 2.0, 10.0] {
-                let name = format!("±{deviation}%, and {who} collapses on {share}% of maps");
+                let name =
+                    format!("Margins of ±{deviation}%, and {who} collapses on {share}% of maps");
                 cases.push((name, margin, margins(deviation / 100.0, share / 100.0, side)));
             }
         }
@@ -43,7 +48,7 @@ fn cases() -> Vec<(String, Sprt, Model)> {
     let by_size = |rng: &mut Rng, mean: f64, index: u64| {
         mean + 0.06 * (2.0 - (index % ROUND) as f64) + 0.02 * noise(rng)
     };
-    cases.push(("±2%, from +12% to -12% by the size".into(), margin, Box::new(by_size)));
+    cases.push(("Margins of ±2%, from +12% to -12% by the size".into(), margin, Box::new(by_size)));
     let pairs = |rng: &mut Rng, mean, _| win(rng, mean).midpoint(win(rng, mean));
     let ties = |rng: &mut Rng, mean, _| if rng.f64() < 0.9 { 0.0 } else { win(rng, mean / 0.1) };
     cases.push(("Wins, single games".into(), wins, Box::new(|rng, mean, _| win(rng, mean))));
@@ -92,7 +97,7 @@ fn errors_keep_to_the_stated_rates() {
 }
 
 #[test]
-#[ignore = "takes a minute; prints the table of docs/statistics.md"]
+#[ignore = "takes minutes; prints the table of docs/statistics.md"]
 fn errors_keep_to_the_stated_rates_in_many_runs() {
     check_error_rates(20_000, 0.0);
 }
