@@ -90,7 +90,7 @@ test("a listed game opens by keyboard, and leads back", async (t) => {
   await page.keyboard.press("Enter");
   await page.locator("#board").waitFor();
   await page.locator("#notice").waitFor({ state: "hidden" });
-  assert.ok((await page.content()).includes(`"Run 1, game ${game}"`));
+  await page.getByText(`Run 1, game ${game}`, { exact: true }).waitFor();
   await page.getByRole("link", { name: "All games" }).press("Enter");
   await page.waitForURL(REPORTS.arena.address);
 });
