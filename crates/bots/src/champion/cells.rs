@@ -73,10 +73,12 @@ pub(super) struct CellValues<'a> {
 }
 
 impl CellValues<'_> {
-    /// What a unit mined on `cell` is worth, if today's inspiration has the weight `trust`.
+    /// What a unit mined on the cell with the index `at` is worth, if
+    /// today's inspiration has the weight `trust`.
     #[inline]
-    pub fn worth(&self, cell: Cell, trust: f32) -> f32 {
-        self.worth_later[cell] + trust * (self.worth_now[cell] - self.worth_later[cell])
+    pub fn worth(&self, at: usize, trust: f32) -> f32 {
+        let (now, later) = (self.worth_now.values()[at], self.worth_later.values()[at]);
+        later + trust * (now - later)
     }
 }
 

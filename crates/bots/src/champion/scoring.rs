@@ -59,6 +59,7 @@ struct Visit {
     turns: f32,
     /// The share of the cell that the stay mines.
     mined_share: f32,
+    turns_per_share: f32,
     /// The weight of today's inspiration and enemies during the stay.
     trust: f32,
 }
@@ -76,7 +77,8 @@ fn visits(p: &Parameters, state: &State) -> Arc<[Visit]> {
         let (stay, mined_share) =
             stays.max_by(|a, b| rate(a).total_cmp(&rate(b))).unwrap_or_default();
         let trust = libm::powf(p.trust_decay, distance as f32 + 0.5 * (stay - 1.0));
-        Visit { turns: travel + stay, mined_share, trust }
+        let turns = travel + stay;
+        Visit { turns, mined_share, turns_per_share: turns / mined_share, trust }
     };
     (0..=(state.torus().width() + state.torus().height()) / 2).map(visit).collect()
 }
@@ -118,13 +120,12 @@ impl ScoringModel {
             self.visits = visits(p, state);
         }
         let most_steps = state.turns_left() as f32 - 1.0 - spare_turns as f32;
+        let (visits, turn_value) = (self.visits.clone(), self.turn_value);
+        let scorer =
+            Scorer { turn, p, cells, visits, turn_value, most_steps, far_cells: Vec::new() };
         Scorer {
-            turn,
-            p,
-            cells,
-            visits: self.visits.clone(),
-            turn_value: self.turn_value,
-            most_steps,
+            far_cells: cells.block_maxima.iter().map(|&it| scorer.far_cell(it)).collect(),
+            ..scorer
         }
     }
 
@@ -132,7 +133,10 @@ impl ScoringModel {
     pub fn measure_earnings(&mut self, scorer: &Scorer, homes: &Homes) -> Earnings {
         let turns_per_halite = |home| {
             let (miner, mut least) = (scorer.miner(home, 0.0, None), f32::INFINITY);
-            scorer.each(miner, |_, turns| least = least.min(turns));
+            scorer.each(miner, |_, turns| {
+                least = least.min(turns);
+                least
+            });
             if least.is_finite() { least.max(1.0) / miner.room } else { 1.0 / self.turn_value }
         };
         let homes = scorer.turn.view.player().structures().chain(homes.planned);
@@ -150,6 +154,8 @@ pub(super) struct Miner {
     cargo: f32,
     /// The halite that it can still take, given its hold and the time left.
     pub room: f32,
+    /// The halite that a step burns where it is.
+    fuel: f32,
     /// Where it was heading, and so where it adds to the crowd itself.
     last_target: Option<Cell>,
 }
@@ -172,6 +178,18 @@ pub(super) struct Scorer<'a> {
     turn_value: f32,
     /// The longest way to a cell and on to home that there is time for.
     most_steps: f32,
+    far_cells: Vec<FarCell>,
+}
+
+/// The best cell of a block, with a lower bound of its [`Estimate::turns`] in parts. The bound
+/// rules out most such cells for a fraction of an estimate's work.
+struct FarCell {
+    cell: Cell,
+    home_turns: f32,
+    /// Times [`Visit::turns_per_share`], the cell's own part of the turns per halite.
+    per_halite: f32,
+    /// The surroundings' part.
+    around: f32,
 }
 
 impl Scorer<'_> {
@@ -179,17 +197,17 @@ impl Scorer<'_> {
         let turns =
             (self.turn.view.state.turns_left() as f32 - self.cells.home_steps[cell]).max(1.0);
         let room = (self.turn.factors.hold - cargo).min(self.p.last_trip * self.turn_value * turns);
-        Miner { cell, cargo, room: room.max(1.0), last_target }
+        Miner { cell, cargo, room: room.max(1.0), fuel: self.cells.fuel[cell], last_target }
     }
 
     /// Offers the cells worth a thought, scored by the halite per turn of the whole trip.
     pub fn offer(&self, miner: Miner, shortlist: &mut Shortlist) {
-        let spent_turns = self.spent_turns(miner);
+        let (halite, spent_turns) = (miner.cargo + miner.room, self.spent_turns(miner));
         self.each(miner, |cell, turns| {
-            let (halite, turns) = (miner.cargo + miner.room, turns + spent_turns);
-            if halite > shortlist.floor() * turns {
-                shortlist.offer(cell, halite / turns);
+            if halite > shortlist.floor() * (turns + spent_turns) {
+                shortlist.offer(cell, halite / (turns + spent_turns));
             }
+            halite / shortlist.floor() - spent_turns
         });
     }
 
@@ -204,23 +222,50 @@ impl Scorer<'_> {
         miner.cargo / self.turn_value + self.cells.site_pull * self.p.home_weight + OVERHEAD
     }
 
-    /// Shows `visit` each cell that `miner` considers, with its [`Estimate::turns`].
+    /// Shows `visit` each cell that `miner` considers, with its [`Estimate::turns`]. `visit` answers
+    /// with the turns above which it wants no more cells.
     #[inline]
-    fn each(&self, miner: Miner, mut visit: impl FnMut(Cell, f32)) {
-        let mut consider = |cell: Cell, distance: u32| {
-            if distance as f32 + self.cells.home_steps[cell] <= self.most_steps {
-                visit(cell, self.estimate(miner, cell, distance).turns);
+    fn each(&self, miner: Miner, mut visit: impl FnMut(Cell, f32) -> f32) {
+        let (p, torus) = (self.p, self.turn.view.state.torus());
+        let mut consider = |cell: Cell, distance: u32, most_turns: f32| {
+            let has_time = distance as f32 + self.cells.home_steps[cell] <= self.most_steps;
+            if has_time {
+                visit(cell, self.estimate(miner, cell, distance).turns)
+            } else {
+                most_turns
             }
         };
-        self.turn
-            .rings
-            .within(miner.cell, self.p.sight)
-            .for_each(|(cell, far)| consider(cell, far));
-        for &cell in &self.cells.block_maxima {
-            let distance = self.turn.view.distance(miner.cell, cell);
-            if distance > self.p.sight && distance <= self.p.horizon {
-                consider(cell, distance);
+        let near = self.turn.rings.within(miner.cell, p.sight);
+        let mut most_turns =
+            near.fold(f32::INFINITY, |most, (cell, steps)| consider(cell, steps, most));
+        for far in &self.far_cells {
+            let distance = torus.distance(miner.cell, far.cell);
+            let on_cell = far.per_halite * self.visits[distance as usize].turns_per_share;
+            let least_turns = far.home_turns
+                + p.step_weight * distance as f32
+                + miner.room * (on_cell + far.around);
+            if least_turns <= most_turns && distance > p.sight && distance <= p.horizon {
+                most_turns = consider(far.cell, distance, most_turns);
             }
+        }
+    }
+
+    /// Bounds each term of [`Self::estimate`] for any ship that has `cell` out of sight.
+    fn far_cell(&self, cell: Cell) -> FarCell {
+        let (p, cells, factors) = (self.p, self.cells, self.turn.factors);
+        let (at, combat) = (cells.halite.torus().index(cell), &cells.forecasts.combat);
+        let trust = self.trust(p.sight as usize + 1);
+        let worth = cells.worth(at, 0.0).max(cells.worth(at, trust));
+        let mined = (worth + (1.0 - p.exit_fuel) * factors.move_cost_fraction) * cells.halite[cell];
+        let loot = combat.loot[cell].at(0.0).max(combat.loot[cell].at(factors.hold)).max(0.0);
+        let most_halite =
+            mined.max(0.1) + (combat.p.hunting * loot * trust + 0.1) / factors.mining_fraction;
+        let least_crowd = cells.crowd[cell] - cells.crowd[cell].clamp(0.0, 1.0);
+        FarCell {
+            cell,
+            home_turns: p.home_weight * cells.home_steps[cell],
+            per_halite: (1.0 - p.area_weight) / most_halite,
+            around: p.area_weight * cells.turns_per_halite[cell] * (1.0 + p.crowding * least_crowd),
         }
     }
 
@@ -228,37 +273,41 @@ impl Scorer<'_> {
     pub fn estimate(&self, miner: Miner, cell: Cell, distance: u32) -> Estimate {
         let (p, cells, combat) = (self.p, self.cells, &self.cells.forecasts.combat);
         let (visit, steps) = (self.visits[distance as usize], distance as f32);
+        // Indexing each grid by `cell` would work this out again for each.
+        let at = cells.halite.torus().index(cell);
         let move_cost_fraction = self.turn.factors.move_cost_fraction;
         // Mining also saves fuel. The cost of leaving the present cell is the same in every plan.
-        let gained_share =
-            visit.mined_share * (cells.worth(cell, visit.trust) + move_cost_fraction);
+        let gained_share = visit.mined_share * (cells.worth(at, visit.trust) + move_cost_fraction);
         let mined_halite = if distance == 0 {
             p.own_cell_weight * gained_share * self.turn.halite[cell]
         } else {
-            let fuel = (steps - 1.0) * cells.fuel[cell].min(cells.fuel[miner.cell]);
-            (gained_share - p.exit_fuel * move_cost_fraction) * cells.halite[cell] - fuel
+            let fuel = (steps - 1.0) * lesser(cells.fuel.values()[at], miner.fuel);
+            (gained_share - p.exit_fuel * move_cost_fraction) * cells.halite.values()[at] - fuel
         };
-        let loot_halite =
-            combat.p.hunting * combat.loot[cell].at(miner.cargo).max(0.0) * visit.trust;
+        let [loot, danger] =
+            [combat.loot.values()[at].at(miner.cargo), combat.danger.values()[at].at(miner.cargo)];
+        let halite = mined_halite + combat.p.hunting * greater(loot, 0.0) * visit.trust;
         // Both are turns per halite.
-        let on_cell =
-            (visit.turns / (mined_halite + loot_halite).max(0.1)).max((steps + 1.0) / miner.room);
+        let on_cell = greater(visit.turns / greater(halite, 0.1), (steps + 1.0) / miner.room);
         let around = self.turns_per_halite_around(miner, cell);
         let turns_per_halite = on_cell + p.area_weight * (around - on_cell);
-        let risked_halite =
-            -(p.cell_danger_weight * visit.trust * combat.danger[cell].at(miner.cargo).min(0.0));
-        let travel_turns = p.home_weight * cells.home_steps[cell] + p.step_weight * steps;
-        let turns = travel_turns + miner.room * turns_per_halite + risked_halite / self.turn_value;
-        Estimate { turns, turns_per_halite }
+        let risk_turns =
+            -(p.cell_danger_weight * visit.trust * lesser(danger, 0.0)) / self.turn_value;
+        let travel_turns = p.home_weight * cells.home_steps.values()[at] + p.step_weight * steps;
+        Estimate {
+            turns: travel_turns + miner.room * turns_per_halite + risk_turns,
+            turns_per_halite,
+        }
     }
 
     /// The turns that a unit of halite takes around `cell`, among the other ships there.
     #[inline(always)]
     pub fn turns_per_halite_around(&self, miner: Miner, cell: Cell) -> f32 {
-        let (view, cells) = (self.turn.view, self.cells);
+        let (cells, torus) = (self.cells, self.cells.halite.torus());
         let own =
-            miner.last_target.map_or(0.0, |it| cells.crowd_filter.weight(view.distance(it, cell)));
-        cells.turns_per_halite[cell] * (1.0 + self.p.crowding * (cells.crowd[cell] - own))
+            miner.last_target.map_or(0.0, |it| cells.crowd_filter.weight(torus.distance(it, cell)));
+        let others = cells.crowd.values()[torus.index(cell)] - own;
+        cells.turns_per_halite.values()[torus.index(cell)] * (1.0 + self.p.crowding * others)
     }
 
     /// The weight of today's inspiration after a way of this many turns.
@@ -284,4 +333,15 @@ impl Scorer<'_> {
         (mined as f32 * self.cells.worth_now[ship.cell]).min(gained.max(room) as f32)
             + self.turn.factors.move_cost_fraction * mined as f32
     }
+}
+
+/// One instruction each, where `f32::min` and `f32::max` take four to deal with NaN.
+#[inline(always)]
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }

@@ -9,7 +9,7 @@ use super::{
     endgame,
     role::Role,
     scoring::{Earnings, Miner, Scorer},
-    trips::{self, Claims},
+    trips::{self, Claims, Trip},
 };
 use crate::{
     intent::{Intent, intent_of},
@@ -78,7 +78,8 @@ impl TaskPlanner {
         if p.queues {
             endgame::queue(view, homes.built, |ship| !is_empty(turn, p, ship), &mut spare_turns);
         }
-        let mut miners = Vec::new();
+        let (mut miners, mut played) =
+            (Vec::new(), Vec::with_capacity(view.ships().len() * p.choices));
         self.targets.clear();
         for (ship, spare) in view.ships().iter().zip(spare_turns) {
             let last = intent_of(&before, ship);
@@ -86,8 +87,9 @@ impl TaskPlanner {
             if forced.is_none() {
                 let last_target = last.filter(|it| it.role.is_mining()).map(|it| it.target);
                 let miner = scorer.miner(ship.cell, ship.cargo as f32, last_target);
-                self.offer_cells(trips, scorer, ship, miner);
-                miners.push((self.intents.len(), miner));
+                let first = played.len();
+                self.offer_cells(trips, scorer, ship, miner, &mut played);
+                miners.push((self.intents.len(), miner, first..played.len()));
             }
             // This stands for a miner only if no cell is found for it.
             let last_resort =
@@ -96,16 +98,15 @@ impl TaskPlanner {
                 (forced.unwrap_or(last_resort), homes.with_planned.site(ship.cell));
             self.intents.push(Intent { ship: *ship, role, target });
         }
-        let mut claims = Claims::new(view.state.torus());
-        for ((index, miner), chosen) in miners.into_iter().zip(self.targets.chosen()) {
+        let mut chosen_trips = Vec::new();
+        for ((index, miner, own), chosen) in miners.into_iter().zip(self.targets.chosen()) {
             let (intent, Some((cell, _))) = (&mut self.intents[index], chosen) else { continue };
             mine_or_return(p, scorer, earnings, intent, miner, cell);
-            if trips.stops > 0 && intent.role.is_mining() {
-                let ship = intent.ship.id;
-                claims.add(ship, &self.claims.trip(trips, scorer, ship, miner, cell));
-            }
+            let trip = played[own].iter().find(|trip| trip.begins_at(cell));
+            chosen_trips
+                .extend(trip.filter(|_| intent.role.is_mining()).map(|it| (intent.ship.id, it)));
         }
-        self.claims = claims;
+        self.claims.replace(chosen_trips);
         let mut taken = Vec::new();
         for intent in self.intents.iter_mut().filter(|intent| intent.role == Role::Raiding) {
             intent.target =
@@ -114,8 +115,16 @@ impl TaskPlanner {
         &self.intents
     }
 
-    /// Enters a ship into the matching with its best cells by estimate, rescored by their trips.
-    fn offer_cells(&mut self, p: &trips::Parameters, scorer: &Scorer, ship: &Ship, miner: Miner) {
+    /// Enters a ship into the matching with its best cells by estimate, rescored by their trips,
+    /// which it adds to `played`.
+    fn offer_cells(
+        &mut self,
+        p: &trips::Parameters,
+        scorer: &Scorer,
+        ship: &Ship,
+        miner: Miner,
+        played: &mut Vec<Trip>,
+    ) {
         self.targets.add(|shortlist| {
             if p.stops == 0 {
                 return scorer.offer(miner, shortlist);
@@ -125,6 +134,7 @@ impl TaskPlanner {
             for &(cell, score) in self.candidates.best() {
                 let trip = self.claims.trip(p, scorer, ship.id, miner, cell);
                 shortlist.offer(cell, scorer.blend(miner, score, trip.turns, p.trip_weight));
+                played.push(trip);
             }
         });
     }

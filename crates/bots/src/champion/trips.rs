@@ -1,5 +1,7 @@
 //! Playing out the first stops of a trip, on a map of what our other ships mean to take.
 
+use std::hint::select_unpredictable;
+
 use arrayvec::ArrayVec;
 use saltern_game::{Cell, Grid, ShipId, Torus};
 
@@ -36,19 +38,36 @@ pub(super) struct Trip {
     pub turns: f32,
 }
 
-/// For each cell, the ship that means to get there first, and in how many turns.
+impl Trip {
+    pub fn begins_at(&self, cell: Cell) -> bool {
+        self.stops.first().is_some_and(|stop| stop.0 == cell)
+    }
+}
+
+/// For each cell, the [`tag`] of the ship that means to get there first, and in how many turns.
 #[derive(Clone)]
-pub(super) struct Claims(Grid<(ShipId, f32)>);
+pub(super) struct Claims(Grid<(u32, f32)>);
+
+/// Enough of an id to tell a fleet's ships apart, in half the memory.
+fn tag(ship: ShipId) -> u32 {
+    ship.0 as u32
+}
+
+const UNCLAIMED: (u32, f32) = (0, f32::INFINITY);
 
 impl Claims {
     pub fn new(torus: Torus) -> Self {
-        Self(Grid::filled(torus, (ShipId(-1), f32::INFINITY)))
+        Self(Grid::filled(torus, UNCLAIMED))
     }
 
-    pub fn add(&mut self, ship: ShipId, trip: &Trip) {
-        for &(cell, arrival) in &trip.stops {
-            if arrival < self.0[cell].1 {
-                self.0[cell] = (ship, arrival);
+    /// Replaces all claims by those of `trips`.
+    pub fn replace<'a>(&mut self, trips: impl IntoIterator<Item = (ShipId, &'a Trip)>) {
+        self.0.values_mut().fill(UNCLAIMED);
+        for (ship, trip) in trips {
+            for &(cell, arrival) in &trip.stops {
+                if arrival < self.0[cell].1 {
+                    self.0[cell] = (tag(ship), arrival);
+                }
             }
         }
     }
@@ -63,12 +82,14 @@ impl Claims {
         first: Cell,
     ) -> Trip {
         let (turn, cells, factors) = (scorer.turn, scorer.cells, scorer.turn.factors);
-        let halite = |cell: Cell, arrival: f32| match self.0[cell] {
-            _ if cell == miner.cell => turn.halite[cell],
-            (other, when) if other != ship && when <= arrival => {
-                p.claim_leaves * cells.halite[cell]
-            }
-            _ => cells.halite[cell],
+        let (torus, own_halite) = (turn.halite.torus(), turn.halite[miner.cell]);
+        // Here and in the choice of the next stop, branches would be mispredicted half the time.
+        let halite = |cell: Cell, arrival: f32| {
+            let (other, when) = self.0.values()[torus.index(cell)];
+            let share =
+                [1.0, p.claim_leaves][usize::from((other != tag(ship)) & (when <= arrival))];
+            [share * cells.halite.values()[torus.index(cell)], own_halite]
+                [usize::from(cell == miner.cell)]
         };
         let distance = turn.view.distance(miner.cell, first);
         // The halite per turn below which the ship moves on.
@@ -78,7 +99,7 @@ impl Claims {
         loop {
             trip.stops.push((cell, time));
             let trust = scorer.trust(time as usize);
-            let gained_share = factors.mining_fraction * cells.worth(cell, trust);
+            let gained_share = factors.mining_fraction * cells.worth(torus.index(cell), trust);
             let (mut left, arrival) = (halite(cell, time), time);
             for _ in 0..LONGEST_STAY {
                 room -= gained_share * left;
@@ -95,16 +116,18 @@ impl Claims {
             }
             // The fuller the hold, the more it matters that a step leads home.
             let home_weight = scorer.p.home_weight * (1.0 - room / factors.hold);
-            let mut best = (f32::MIN, cell, 0);
+            let mut best = (i32::MIN, (cell, 0));
             for (next, steps) in turn.rings.between(cell, 1, HOP) {
-                let gain = 0.5 * halite(next, time + steps as f32) * cells.worth(next, trust);
-                let surplus =
-                    gain - least_rate * (steps as f32 + home_weight * cells.home_steps[next]);
-                if surplus > best.0 && trip.stops.iter().all(|stop| stop.0 != next) {
-                    best = (surplus, next, steps);
-                }
+                let at = torus.index(next);
+                let gain = 0.5 * halite(next, time + steps as f32) * cells.worth(at, trust);
+                let turns = steps as f32 + home_weight * cells.home_steps.values()[at];
+                let rank = rank(gain - least_rate * turns);
+                // The latest stop is the centre of the search, and so not in it.
+                let earlier = &trip.stops[..trip.stops.len() - 1];
+                let is_new = earlier.iter().fold(true, |is_new, stop| is_new & (stop.0 != next));
+                best = select_unpredictable(is_new & (rank > best.0), (rank, (next, steps)), best);
             }
-            let (_, next, steps @ 1..) = best else { break };
+            let (_, (next, steps @ 1..)) = best else { break };
             room += (steps - 1) as f32 * cells.fuel[next];
             (cell, time) = (next, time + steps as f32);
             trip.turns += steps as f32;
@@ -113,4 +136,11 @@ impl Claims {
             + scorer.p.home_weight * cells.home_steps[cell];
         trip
     }
+}
+
+/// An integer that sorts as `value` does.
+#[inline(always)]
+fn rank(value: f32) -> i32 {
+    let bits = value.to_bits() as i32;
+    bits ^ ((bits >> 31) & i32::MAX)
 }
