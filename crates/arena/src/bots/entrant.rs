@@ -37,6 +37,11 @@ impl Entrant {
         }
     }
 
+    /// Refuses a game of this many players if it has weights that were not trained for one.
+    pub fn check_players(&self, players: usize) -> Result<(), ParameterError> {
+        if let Self::BuiltIn(bot) = self { bot.check_players(players) } else { Ok(()) }
+    }
+
     /// The bot as the referee takes it.
     pub fn contestant(&self) -> Contestant {
         match self.clone() {

@@ -1,7 +1,7 @@
 //! `saltern bot`
 
 use std::{
-    io::{BufWriter, stdin, stdout},
+    io::{self, BufWriter, stdin, stdout},
     path::PathBuf,
 };
 
@@ -28,9 +28,21 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let file = output.map(|output| output.open()).transpose()?;
     let mut flog = file.map(|file| FlogWriter::new(BufWriter::new(file)));
     let start = |state: &State, me| bot.start(state, me);
-    saltern_kit::serve_on(stdin().lock(), stdout().lock(), bot.name(), start, |bot, state| {
-        let Some(flog) = &mut flog else { return Ok(()) };
-        flog.write(thoughts::remarks(state.turn(), &bot.thoughts(state)))
-    })?;
+    // The number of players is known only now, and the refusal must come before any answer.
+    let mut fits = Ok(());
+    let served = saltern_kit::serve_on(
+        stdin().lock(),
+        stdout().lock(),
+        bot.name(),
+        start,
+        |running, state| {
+            fits = bot.check_players(state.players().len());
+            fits.clone().map_err(io::Error::other)?;
+            let Some(flog) = &mut flog else { return Ok(()) };
+            flog.write(thoughts::remarks(state.turn(), &running.thoughts(state)))
+        },
+    );
+    fits?;
+    served?;
     Ok(flog.map_or(Ok(()), FlogWriter::finish).context("cannot finish the f-log")?)
 }

@@ -71,6 +71,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let past = arguments.from.as_deref().zip(arguments.turn).map(read_past).transpose()?;
     let seats = past.as_ref().map(|(recording, _)| recording.opening().state.players().len());
     let entrants = entrants(&arguments.bots, seats)?;
+    entrants.iter().try_for_each(|entrant| entrant.check_players(entrants.len()))?;
     let opening = match &past {
         Some((recording, _)) => recording.opening().clone(),
         None => opening(&arguments, entrants.len())?,

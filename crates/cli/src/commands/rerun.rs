@@ -72,6 +72,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let seat = PlayerId(arguments.player);
     let (replay, recording) = read(&arguments.replay, seat)?;
     let entrant = arguments.bot.as_deref().map(Entrant::parse).transpose()?;
+    entrant.iter().try_for_each(|entrant| entrant.check_players(replay.players.len()))?;
     let mut guard = Guard::new([&arguments.replay]);
     let mut claim =
         |file: &Option<PathBuf>, kind| file.as_ref().map(|it| guard.claim(it, kind)).transpose();

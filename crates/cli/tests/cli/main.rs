@@ -1,6 +1,7 @@
 //! The two programs, run as users run them.
 
 mod arena;
+mod built_in_bots;
 mod changing_bots;
 mod commands;
 mod conformance;
