@@ -95,7 +95,10 @@ fn the_files_of_the_release_open_with_every_value() {
         let stored = saltern_bots::flatten(&table).unwrap();
         for (key, value) in stored {
             let found = bot.parameters().iter().find(|it| it.name == bot.current_name(&key));
-            assert_eq!(found.map(|parameter| parameter.value), Some(value), "{key}");
+            let is_removed = ["adaptation", "raider_cargo", "rank_focus.2p"]
+                .iter()
+                .any(|it| key.starts_with(it));
+            assert_eq!(found.map(|it| it.value), (!is_removed).then_some(value), "{key}");
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use saltern_game::{Cell, Direction, Grid, PlayerId, Ship, State};
+use saltern_game::{Cell, Direction, Grid, Halite, Player, PlayerId, Ship, State};
 use saltern_models::moves::{Forecaster, MoveModel};
 
 use super::{blur::Blur, context::TurnContext, outlook::Outlook};
@@ -10,6 +10,7 @@ use crate::{
     Thought, Topic,
     intent::thought,
     parameters::forms::{ByPhase, ByPlayers},
+    view::PlayerView,
 };
 
 parameters! {
@@ -35,6 +36,9 @@ parameters! {
         ship_worth: ByPhase, 0.0..=2.5;
         /// The halite added to the cost of trading ships, while they are worth their price.
         trade_cost: ByPlayers, -300.0..=800.0;
+        /// The halite that losing our last ship costs, with no money for another. With n ships, or
+        /// the money for them, a loss costs 1 / n³ of it.
+        elimination_cost: ByPlayers, 0.0..=20_000.0;
         /// The weight of a good collision in the choice of a move.
         boldness: ByPhase, 0.0..=2.0;
         /// The weight of a bad collision in the choice of a move.
@@ -43,8 +47,6 @@ parameters! {
         extra_collision_chance: ByPlayers, 0.0..=0.6;
         /// Whether enemy moves are forecast. If not, all five are taken to be as likely.
         forecasts: ByPlayers<bool>;
-        /// The rate at which the forecast learns how readily each opponent risks collisions.
-        adaptation: ByPlayers, 0.0..=0.4;
         /// The share of a good collision's value that counts as halite on the enemy's cell.
         hunting: ByPhase, 0.0..=1.5;
         /// The share of that which counts on the cells beside it.
@@ -101,6 +103,8 @@ pub(super) struct Combat<'a> {
     chances: Grid<[f32; 5]>,
     /// The halite that trading a ship for an enemy's costs us.
     trade: f32,
+    /// The part of that which is the danger of being eliminated.
+    elimination: f32,
     /// The share of a spill that is recovered. It can pass 1, since wrecks are mined inspired.
     salvage: f32,
 }
@@ -108,7 +112,7 @@ pub(super) struct Combat<'a> {
 impl CombatModel {
     pub fn new(p: &Parameters, model: Arc<MoveModel>, state: &State, me: PlayerId) -> Self {
         let control = Blur::new(state.torus(), p.control_decay, 7);
-        Self { control, forecaster: Forecaster::new(model, state, me, p.adaptation) }
+        Self { control, forecaster: Forecaster::new(model, state, me) }
     }
 
     pub fn assess<'a>(
@@ -136,6 +140,7 @@ impl CombatModel {
         let theirs = view.enemies().count() as f32 * factors.opponent_weight + 1.0;
         let trade = outlook.ship_value * (1.0 - factors.opponent_weight * ours / theirs);
         let extra_cost = p.trade_cost * (outlook.ship_value / factors.ship_cost).min(1.0);
+        let elimination = p.elimination_cost * elimination_weight(view);
         let time_to_salvage = (state.turns_left() as f32 - SALVAGE_ENDS) / SALVAGE_FADES;
         let mut combat = Combat {
             turn,
@@ -148,7 +153,8 @@ impl CombatModel {
             loot: Grid::filled(torus, CollisionValue::default()),
             is_exposed: Grid::filled(torus, false),
             chances,
-            trade: trade * p.ship_worth + extra_cost,
+            trade: trade * p.ship_worth + extra_cost + elimination,
+            elimination,
             salvage: p.salvage * time_to_salvage.clamp(0.0, 1.0),
         };
         view.enemies().for_each(|enemy| combat.mark_around(enemy));
@@ -199,10 +205,14 @@ impl Combat<'_> {
         }
     }
 
-    /// Adds to the cost of each of `ship`'s moves what it can expect to lose in collisions.
-    pub fn charge(&self, ship: &Ship, cells: &[Cell; 5], costs: &mut [f32; 5]) {
+    /// Adds to the cost of each of `ship`'s moves what it can expect to lose in collisions,
+    /// times `weight`.
+    pub fn charge(&self, ship: &Ship, weight: f32, cells: &[Cell; 5], costs: &mut [f32; 5]) {
         if self.is_exposed[ship.cell] {
-            costs.iter_mut().zip(cells).for_each(|(cost, &cell)| *cost += self.risk(ship, cell));
+            costs
+                .iter_mut()
+                .zip(cells)
+                .for_each(|(cost, &cell)| *cost += weight * self.risk(ship, cell));
         }
     }
 
@@ -234,7 +244,9 @@ impl Combat<'_> {
         // A wreck on a structure is banked by its owner.
         match self.turn.view.state.structure_at(cell) {
             Some(owner) if owner == ship.owner => {
-                enemy.cargo as f32 - HOME_TRADE * self.trade.max(0.0)
+                let is_banked = (ship.cargo + enemy.cargo) as f32 >= self.turn.factors.ship_cost;
+                let trade = HOME_TRADE * (self.trade - self.elimination).max(0.0);
+                enemy.cargo as f32 - trade - if is_banked { 0.0 } else { self.elimination }
             }
             Some(_) => -((ship.cargo + enemy.cargo) as f32) - self.trade,
             None => self
@@ -242,6 +254,20 @@ impl Combat<'_> {
                 .at(ship.cargo as f32),
         }
     }
+}
+
+/// From 1 if losing a ship would eliminate us, falling quickly with the ships that we have or could
+/// buy. It is 0 in a duel that we would win if all ships were traded.
+fn elimination_weight(view: PlayerView) -> f32 {
+    let price = view.state.constants().new_entity_energy_cost;
+    // If both players are eliminated on one turn, the larger bank wins.
+    let wealth = |player: &Player| player.ships.len() as Halite * price + player.bank;
+    let ours = wealth(view.player());
+    let Some(lives) = ours.checked_div(price).map(|lives| lives.max(1) as f32) else { return 0.0 };
+    let wins = !view.has_over_two_players() && view.opponents().all(|other| wealth(other) < ours);
+    // A win by the banks alone is not safe, since the enemy may unload in the same turn.
+    let is_safe = wins && lives > 1.0;
+    if is_safe { 0.0 } else { 1.0 / (lives * lives * lives) }
 }
 
 /// What a ship counts for in the race to a wreck.

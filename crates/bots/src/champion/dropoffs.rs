@@ -201,10 +201,20 @@ impl Homes<'_> {
         let builder = (self.planned.and_then(|site| state.ship_at(site)).copied())
             .filter(|ship| ship.owner == turn.view.me && state.construct_cost(ship) <= bank);
         let left = bank - builder.map_or(0, |ship| state.construct_cost(&ship));
+        // A new ship sinks if an enemy ends the turn on the shipyard.
+        let is_last = turn.view.ships().is_empty() && (left as f32) < 2.0 * factors.ship_cost;
+        let shipyard = turn.view.player().shipyard;
+        let is_threatened = |enemy: &Ship| turn.view.reach(enemy).any(|cell| cell == shipyard);
         let spawns = outlook.wants_ship
+            && !(is_last && turn.view.enemies().any(is_threatened))
             && left as f32 >= factors.ship_cost
             && (builder.is_some() || surplus >= factors.ship_cost * self.p.site_reserve);
-        Purchases { builder, spawns, is_site_funded: surplus >= -self.p.site_credit * factors.hold }
+        // Once a ship waits on the site, only deposits elsewhere can make up a shortfall.
+        let waits =
+            |it: &Intent<Role>| it.role.is_homebound() && Some(it.ship.cell) == self.planned;
+        let has_credit = builder.is_some() || !intents.iter().any(waits);
+        let credit = if has_credit { self.p.site_credit * factors.hold } else { 0.0 };
+        Purchases { builder, spawns, is_site_funded: surplus >= -credit }
     }
 
     /// The halite that will be spare when the first ship reaches `site`, or else is lacking.

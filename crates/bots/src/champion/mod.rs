@@ -56,7 +56,7 @@ pub(crate) struct Champion {
 
 impl TrainedDefinition for Champion {
     const NAME: &str = "champion";
-    const REVISION: u32 = 1;
+    const REVISION: u32 = 2;
     const SUMMARY: &str =
         "Saltern's own: forecasts inspiration and enemy moves, and prices all in halite";
     const WEIGHTS: &[u8] = saltern_models::moves::SHIPPED;

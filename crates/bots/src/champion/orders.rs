@@ -60,7 +60,6 @@ impl Navigator {
         let cells = Direction::ALL.map(|way| view.state.torus().step(ship.cell, way));
         let mut costs = match *role {
             Role::Mining { rate } => routes::outward(p, scorer, ship, *target, rate + 1.0),
-            Role::Raiding => cells.map(|cell| view.distance(cell, *target) as f32),
             // It waits on the site for the money to build.
             Role::Returning { .. } if Some(ship.cell) == homes.planned => {
                 cells.map(|cell| if cell == ship.cell { 0.0 } else { 2.0 * turn_value })
@@ -85,9 +84,14 @@ impl Navigator {
                 })
             }
         };
-        forecasts.combat.charge(ship, &cells, &mut costs);
+        // A ship that never gets home is lost with its cargo too, so a blockade must be broken.
+        let delays = if let Role::Returning { delays } = *role { f32::from(delays) } else { 0.0 };
+        let blocked = (delays / p.blockade_delays - 1.0).max(0.0);
+        forecasts.combat.charge(ship, 1.0 / (1.0 + blocked * blocked), &cells, &mut costs);
         forecasts.inspiration.charge(view, ship, &cells, &mut costs);
-        let may_stack = matches!(role, Role::Recalled { .. } | Role::Raiding);
+        // Sinking the last ships with less than the price of another would be elimination.
+        let may_stack = matches!(role, Role::Recalled { .. })
+            && view.player().bank >= view.state.constants().new_entity_energy_cost;
         MoveCosts { ship: *ship, costs, may_stack }
     }
 }

@@ -3,7 +3,7 @@
 use saltern_game::{MAX_PLAYERS, PlayerId};
 
 use super::context::TurnContext;
-use crate::parameters::forms::ByPlayers;
+use crate::parameters::forms::{ByPlayers, OverTwoPlayers};
 
 parameters! {
     pub(super) struct Parameters {
@@ -19,11 +19,14 @@ parameters! {
         inspired_share: ByPlayers, 0.0..=2.5;
         /// A ship's value is multiplied by (32 / the map's side) to this power.
         size_exponent: ByPlayers, -1.0..=1.0;
+        /// The weight of a ship's value in the decision to buy one, on a map of side 32.
+        spawn_weight: ByPlayers, 0.2..=3.0;
+        /// That weight is multiplied by (32 / the map's side) to this power.
+        spawn_size_exponent: ByPlayers, -1.0..=2.0;
         /// If above 0, ships are bought for this share of the game, whatever they would earn.
         fixed_spawning: ByPlayers, 0.0..=1.0;
-        /// How much more an opponent matters the nearer its projected score is to ours. It has no
-        /// effect in a duel.
-        rank_focus: ByPlayers, 0.0..=3.0;
+        /// How much more an opponent matters the nearer its projected score is to ours.
+        rank_focus: OverTwoPlayers, 0.0..=3.0;
     }
 }
 
@@ -64,13 +67,14 @@ impl Outlook {
         let scale = (1.0 + 0.5 * factors.bonus * p.inspired_share)
             * libm::powf(32.0 / cells.sqrt(), p.size_exponent);
         let ship_value = scale * (added_halite + taken_halite * (1.0 + factors.opponent_weight));
+        let spawn_weight = p.spawn_weight * libm::powf(32.0 / cells.sqrt(), p.spawn_size_exponent);
         Self {
             ship_value,
             depletion: 1.0 - share_left,
             opponent_weights: opponent_weights(turn, p, scale * average_halite),
             wants_ship: match p.fixed_spawning > 0.0 {
                 true => view.progress() < p.fixed_spawning,
-                false => ship_value > factors.ship_cost,
+                false => spawn_weight * ship_value > factors.ship_cost,
             },
         }
     }

@@ -10,8 +10,6 @@ pub(super) enum Role {
     Returning { delays: u8 },
     /// It is returning for the last time, with turns to `spare`.
     Recalled { spare: i32 },
-    /// It has nothing to bring home, and lies in wait for an enemy that has.
-    Raiding,
 }
 
 impl Role {
@@ -30,7 +28,6 @@ impl fmt::Display for Role {
             Self::Mining { rate } => write!(f, "mining for {rate:.0} a turn"),
             Self::Returning { .. } => f.write_str("returning"),
             Self::Recalled { spare } => write!(f, "recalled with {spare} turns to spare"),
-            Self::Raiding => f.write_str("raiding"),
         }
     }
 }

@@ -29,6 +29,9 @@ parameters! {
         homeward_turn_weight: ByPhase, 0.3..=4.0;
         /// The share by which that grows while the ship is held up.
         homeward_delay_weight: ByPlayers, 0.0..=0.6;
+        /// The delay after which a returning ship minds collisions less and less. A turn that brings
+        /// it no nearer adds 2, and any other takes 1 off.
+        blockade_delays: ByPlayers, 1.0..=255.0;
         /// The weight of fuel on the way home.
         homeward_fuel: ByPlayers, 0.0..=3.0;
         /// The turns charged for a ship on the way home.

@@ -30,15 +30,11 @@ parameters! {
         recall_margin: ByPlayers<u32>, 0..=12;
         /// Whether the recall allows for the queue at each entrance.
         queues: ByPlayers<bool>;
-        /// With less than this share of its hold full, a ship ends the game ambushing enemies.
-        raider_cargo: ByPlayers, 0.0..=0.3;
     }
 }
 
 /// A ship does not return early with fewer turns than this left after it.
 const SHORTEST_TRIP: u32 = 20;
-/// A ship that is more than this many turns behind its schedule gives up on getting home.
-const MOST_TURNS_BEHIND: i32 = 4;
 
 #[derive(Clone)]
 pub(super) struct TaskPlanner {
@@ -74,10 +70,7 @@ impl TaskPlanner {
     ) -> &[Intent<Role>] {
         let (turn, view) = (scorer.turn, scorer.turn.view);
         let before = std::mem::take(&mut self.intents);
-        let mut spare_turns = endgame::spare_turns(view, homes.built);
-        if p.queues {
-            endgame::queue(view, homes.built, |ship| !is_empty(turn, p, ship), &mut spare_turns);
-        }
+        let spare_turns = endgame::spare_turns(view, homes.built, p.queues);
         let (mut miners, mut played) =
             (Vec::new(), Vec::with_capacity(view.ships().len() * p.choices));
         self.targets.clear();
@@ -91,11 +84,9 @@ impl TaskPlanner {
                 self.offer_cells(trips, scorer, ship, miner, &mut played);
                 miners.push((self.intents.len(), miner, first..played.len()));
             }
-            // This stands for a miner only if no cell is found for it.
-            let last_resort =
-                if is_empty(turn, p, ship) { Role::Raiding } else { Role::Recalled { spare } };
-            let (role, target) =
-                (forced.unwrap_or(last_resort), homes.with_planned.site(ship.cell));
+            // A miner keeps this role only if no cell is found for it.
+            let role = forced.unwrap_or(Role::Recalled { spare });
+            let target = homes.with_planned.site(ship.cell);
             self.intents.push(Intent { ship: *ship, role, target });
         }
         let mut chosen_trips = Vec::new();
@@ -107,11 +98,6 @@ impl TaskPlanner {
                 .extend(trip.filter(|_| intent.role.is_mining()).map(|it| (intent.ship.id, it)));
         }
         self.claims.replace(chosen_trips);
-        let mut taken = Vec::new();
-        for intent in self.intents.iter_mut().filter(|intent| intent.role == Role::Raiding) {
-            intent.target =
-                endgame::ambush(view, &intent.ship, &mut taken).unwrap_or(intent.ship.cell);
-        }
         &self.intents
     }
 
@@ -140,11 +126,6 @@ impl TaskPlanner {
     }
 }
 
-/// Whether a ship's cargo is worth less than what it could do in an ambush.
-fn is_empty(turn: &TurnContext, p: &Parameters, ship: &Ship) -> bool {
-    (ship.cargo as f32) < p.raider_cargo * turn.factors.hold
-}
-
 /// The role of a ship that is not free to mine.
 fn forced_role(
     turn: &TurnContext,
@@ -158,8 +139,7 @@ fn forced_role(
         return None;
     }
     if spare <= p.recall_margin as i32 {
-        let raids = is_empty(turn, p, ship) || spare < -MOST_TURNS_BEHIND;
-        return Some(if raids { Role::Raiding } else { Role::Recalled { spare } });
+        return Some(Role::Recalled { spare });
     }
     match last.map(|it| (it.role, it.ship.cell)) {
         Some((Role::Returning { delays }, from)) => {

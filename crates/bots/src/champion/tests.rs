@@ -89,3 +89,39 @@ fn a_queue_at_one_entrance_is_home_by_the_last_turn() {
     let afloat = end.state.players()[0].ships.iter().filter(|ship| ship.cargo > 100);
     assert!(afloat.count() <= 1 && end.bank() >= 3500, "{}", end.bank());
 }
+
+#[test]
+fn its_last_ship_avoids_a_collision_that_it_would_otherwise_seek() {
+    let rams = |bank| {
+        let drawing = "A . a:50 b:90/1000 . . . . . . . . . . b . b";
+        let after = scenario(board_on(20, drawing).on_turn(300).with_bank(bank)).after(1);
+        after.state.players()[1].ships.len() < 3
+    };
+    assert_eq!((rams(0), rams(20_000)), (false, true));
+}
+
+#[test]
+fn its_last_money_buys_no_ship_under_an_enemy() {
+    let spawns = |drawing, bank| scenario(board_on(200, drawing).with_bank(bank)).spawns();
+    assert!(!spawns("A b:99", 1000) && spawns("A . b:99", 1000) && spawns("A b:99", 2000));
+}
+
+#[test]
+fn laden_ships_break_a_blockade() {
+    let drawing = "A/b . . a:1000 a:1000 a:1000 . . . . . . b b b b b b b b";
+    assert!(
+        scenario(board_on(200, drawing).on_turn(40))
+            .after(45)
+            .state
+            .ships()
+            .any(|ship| { ship.owner.0 == 0 && ship.cargo < 900 })
+    );
+}
+
+#[test]
+fn ships_do_not_wait_together_at_a_site_that_none_can_pay_for() {
+    let fleet = ". . . . . . . . . a:950 a:950 a:950 a:950\n".repeat(4);
+    let drawing = format!("A\n{}{fleet}", ".\n".repeat(8));
+    let setup = board_on(10, &drawing).with_patch((10, 10), 5, 400).with_bank(2400).on_turn(100);
+    assert!(!scenario(setup).after(50).dropoffs().is_empty());
+}

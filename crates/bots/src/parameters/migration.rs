@@ -39,8 +39,8 @@ const RENAMED: &[(&str, &str)] = &[
     ("recall_haste", "recall_turn_weight"),
 ];
 
-/// The champion's parameters for parts that it no longer has.
-const REMOVED: &[&str] = &[];
+/// The champion's parameters and keys for what it no longer has.
+const REMOVED: &[&str] = &["adaptation", "raider_cargo", "rank_focus.2p"];
 
 /// Today's form of `key`, or nothing if it sets a part that is gone.
 pub(crate) fn current_key(bot: &str, key: &str) -> Option<String> {
@@ -48,5 +48,6 @@ pub(crate) fn current_key(bot: &str, key: &str) -> Option<String> {
     let name = name.split('.').next().filter(|_| bot == "champion").unwrap_or_default();
     let renamed = RENAMED.iter().find(|(old, _)| *old == name);
     let key = renamed.map_or(key.to_owned(), |(old, new)| key.replacen(old, new, 1));
-    (!REMOVED.contains(&name)).then_some(key)
+    let is_removed = !name.is_empty() && (REMOVED.contains(&name) || REMOVED.contains(&&*key));
+    (!is_removed).then_some(key)
 }

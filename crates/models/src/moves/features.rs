@@ -8,10 +8,6 @@ use saltern_tactics::Rings;
 /// Changes whenever a feature does. Weights name the version that they were fitted to.
 pub(super) const ENCODER: &str = "moves-v1";
 pub(super) const FEATURES: usize = 28;
-/// The features by which an opponent's boldness is judged.
-pub(super) const STAYS: usize = 0;
-pub(super) const RAMS: usize = 1;
-pub(super) const ENEMIES_BESIDE: usize = 2;
 
 const SIGHT: u32 = 5;
 

@@ -1,7 +1,7 @@
 //! A small model of where a ship near its enemies moves next.
 //!
 //! A network scores each of the five moves from a few dozen features, and a softmax makes the
-//! scores probabilities. A [`Forecaster`] adapts it to each opponent during a game.
+//! scores probabilities. A [`Forecaster`] runs it during a game.
 
 mod features;
 mod forecast;
