@@ -1,5 +1,7 @@
 //! The numbers of `unet`. Cargo is in thousandths of a hold, which is usually halite. Costs are on
 //! the scale of the network's logits.
+//!
+//! The values by format for `spawn_until` and the dropoff rule are those that bderrett fitted.
 
 use saltern_game::Halite;
 

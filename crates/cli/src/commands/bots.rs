@@ -1,5 +1,6 @@
 //! `saltern bots`
 
+use saltern_arena::report::text_table;
 use saltern_bots::{BuiltIn, Kind};
 use serde_json::{Map, Value, json};
 
@@ -21,7 +22,8 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
             say!("{:#}", json!({ "name": bot.name(), "parameters": parameters(&bot) }))
         }
         (None, false) => {
-            BuiltIn::all().for_each(|bot| say!("{:<10} {}", bot.name(), bot.summary()))
+            let rows = BuiltIn::all().map(|bot| [bot.name(), bot.summary()]);
+            say!("{}", text_table(rows, &[0, 1]).trim_end())
         }
         (None, true) => {
             let bots =
