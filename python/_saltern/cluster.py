@@ -3,7 +3,9 @@
 A `ValueError` from here is reported as bad input, and a `RuntimeError` as a failed run.
 """
 
+import asyncio
 import contextlib
+import json
 import logging
 import sys
 import time
@@ -19,7 +21,7 @@ from distributed.versions import VersionMismatchWarning
 
 from _saltern import native
 
-SURVEY_SECONDS = 1.0
+POLL_SECONDS = 1.0
 # Dask gives a task up when four workers have died with it, and it is then submitted anew.
 SUBMISSIONS = 3
 
@@ -39,23 +41,34 @@ class Cluster:
         logging.disable()
         warnings.simplefilter("ignore", VersionMismatchWarning)
         self._address = address
-        place = {"scheduler_file" if Path(address).is_file() else "address": address}
+        self._advice = ""
         try:
-            self._client = Client(**place)
+            if Path(address).is_file():
+                address = json.loads(Path(address).read_bytes())["address"]
+            theirs = asyncio.run(_scheduler_version(address))
         except OSError as error:
             raise RuntimeError(f"no Dask scheduler answers at {address}: {error}") from None
         except (ValueError, KeyError, TypeError) as error:
             raise ValueError(f"{address} is no scheduler's address or file: {error}") from None
+        if theirs != distributed.__version__:
+            versions = f"distributed {theirs}, and this machine has {distributed.__version__}"
+            print(f"The scheduler has {versions}", file=sys.stderr)
+            self._advice = f"\nIt has {versions}: install the same on both"
+        try:
+            self._client = Client(address)
+        except Exception as error:
+            complaint = f"the scheduler at {address} cannot be used: {error}"
+            raise RuntimeError(complaint + self._advice) from None
         self._games: dict[Future[tuple[str, str]], _Game] = {}
         self._checked: set[str] = set()
         self._threads: int | None = None
-        self._next_survey = 0.0
+        self._next_check = 0.0
 
     def capacity(self) -> int:
         """How many games should be out: enough that no worker waits for its next."""
-        if time.monotonic() >= self._next_survey:
+        if time.monotonic() >= self._next_check:
             with self._scheduler_watched():
-                self._survey()
+                self._check_workers()
         return 2 * (self._threads or 1)
 
     def submit(self, ticket: int, job: str) -> None:
@@ -81,24 +94,31 @@ class Cluster:
         try:
             yield
         except Exception as error:
-            if self._client.status == "running" and not isinstance(error, OSError | CancelledError):
+            is_lost = isinstance(error, OSError | CancelledError)
+            if self._client.status != "running" or is_lost:
+                complaint = "is gone, or was reset"
+            elif self._advice and not isinstance(error, RuntimeError):
+                complaint = f"has failed: {error}"
+            else:
                 raise
-            raise RuntimeError(f"the scheduler at {self._address} is gone, or was reset") from None
+            raise RuntimeError(
+                f"the scheduler at {self._address} {complaint}{self._advice}"
+            ) from None
 
     def _collect(self) -> list[tuple[int, str, str]]:
         with contextlib.suppress(TimeoutError, distributed.TimeoutError):
-            distributed.wait(list(self._games), SURVEY_SECONDS, "FIRST_COMPLETED")
+            distributed.wait(list(self._games), POLL_SECONDS, "FIRST_COMPLETED")
         ended = []
         for future in [future for future in self._games if future.done()]:
             try:
                 # If the worker has died with the result, Dask plays the game again first.
-                worker, played = future.result(SURVEY_SECONDS)
+                worker, played = future.result(POLL_SECONDS)
             except (TimeoutError, distributed.TimeoutError):
                 continue
             except KilledWorker:
                 self._submit(self._games.pop(future))
             except Exception:
-                self._survey()
+                self._check_workers()
                 raise
             else:
                 ended.append((self._games.pop(future).ticket, worker, played))
@@ -114,7 +134,7 @@ class Cluster:
         )
         self._games[future] = game
 
-    def _survey(self) -> None:
+    def _check_workers(self) -> None:
         """Counts the workers' threads, and checks the workers that have joined."""
         threads = self._client.nthreads()
         if not threads and self._threads != 0:
@@ -125,13 +145,21 @@ class Cluster:
             if faults := [self._fault(*it) for it in answers.items() if _is_fault(it[1])]:
                 raise RuntimeError("\n".join(faults))
             self._checked.update(joined)
-        self._next_survey = time.monotonic() + SURVEY_SECONDS
+        self._next_check = time.monotonic() + POLL_SECONDS
 
     def _fault(self, address: str, error: Exception) -> str:
         if isinstance(error, RuntimeError):
             return str(error)
-        name = self._client.scheduler_info(-1)["workers"].get(address, {}).get("name", address)
+        workers = self._client.scheduler_info(n_workers=-1)["workers"]
+        name = workers.get(address, {}).get("name", address)
         return f"{_described(name, address)} cannot load Saltern {native.BUILD}: {error}"
+
+
+async def _scheduler_version(address: str) -> str:
+    """A `Client` cannot ask a scheduler whose version it does not get on with."""
+    arguments = distributed.Security().get_connection_args("client")
+    async with distributed.rpc(address, connection_args=arguments) as scheduler:
+        return str((await scheduler.versions())["packages"]["distributed"])
 
 
 def _is_fault(answer: object) -> bool:

@@ -3,15 +3,19 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from importlib.metadata import version
 from pathlib import Path
 
 import psutil
 import pytest
-from support import run, run_json
+from support import ROOT, run, run_json, unix_only
+
+pytestmark = unix_only
 
 LOOPBACK = ["--host=127.0.0.1", "--dashboard-address=127.0.0.1:0", "--no-dashboard"]
 SMALL = ["--sizes=32", "--turns=60", "--seed=5", "--no-timeout"]
@@ -59,8 +63,10 @@ class Cluster:
     def log(self, name):
         return Path(f"{name}.log").read_text()
 
-    def open(self):
-        self.scheduler = self.dask("scheduler", "scheduler", "--port=0", ready="Scheduler at")
+    def open(self, *flags):
+        self.scheduler = self.dask(
+            "scheduler", "scheduler", "--port=0", *flags, ready="Scheduler at"
+        )
         wait_for(lambda: self.file.exists() and self.file.read_text().rstrip().endswith("}"))
         self.address = json.loads(self.file.read_text())["address"]
 
@@ -73,7 +79,7 @@ class Cluster:
 
 
 @pytest.fixture
-def cluster(monkeypatch):
+def closed_cluster(monkeypatch):
     Path("guard").mkdir()
     Path("guard/sitecustomize.py").write_text(GUARD)
     monkeypatch.setenv("PYTHONPATH", str(Path("guard").resolve()), prepend=os.pathsep)
@@ -81,12 +87,17 @@ def cluster(monkeypatch):
     monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED", "False")
     cluster = Cluster()
     try:
-        cluster.open()
         yield cluster
     finally:
         for process in cluster.processes:
             process.kill()
             process.wait()
+
+
+@pytest.fixture
+def cluster(closed_cluster):
+    closed_cluster.open()
+    return closed_cluster
 
 
 def untimed(value):
@@ -151,20 +162,63 @@ def test_killed_workers_lose_no_game_and_double_none(cluster):
 
 
 def test_unfit_workers_are_reported_by_name(cluster):
-    Path("bot.sh").write_text("exec saltern bot random\n")
-    Path("elsewhere").mkdir()
+    for folder, number in [(".", 1), ("elsewhere", 2)]:
+        Path(folder).mkdir(exist_ok=True)
+        Path(folder, "bot.sh").write_text(". ./brain.sh\nexec saltern bot random\n")
+        Path(folder, "brain.sh").write_text(f"version={number}\n")
     command = ["saltern", "arena", "sh bot.sh", "idle", *SMALL, "--cluster", cluster.address]
-    cluster.worker("lost", cwd="elsewhere")
+    cluster.worker("stale", cwd="elsewhere")
     message = run(*command, status=1).stderr
-    assert "worker `lost`" in message
-    assert "a bot cannot start" in message
-    assert "bot.sh" in message
+    assert re.search(r"worker `stale` \S+: its copy of `sh bot.sh` .*\(brain.sh\)", message)
+    assert run_json("saltern", "arena", "--json")["games"] == 0
+
+    Path("elsewhere/brain.sh").write_text("version=1\n")
+    assert run_json(*command, "--games=2", "--json")["games"] == 2
+
+    command[2] = "./nowhere"
+    message = run(*command, status=1).stderr
+    assert re.search(r"worker `stale` \S+: a bot cannot start.*nowhere", message)
 
     cluster.worker("old", "from _saltern import native\nnative.BUILD = '0.0.9+abc'\n")
     cluster.worker("bare", "import sys\nsys.modules['_saltern'] = None\n")
     message = run(*command, status=1).stderr
     assert re.search(r"worker `old` \S+ has Saltern 0.0.9\+abc", message)
     assert re.search(r"worker `bare` \S+ cannot load Saltern", message)
+
+
+def test_a_scheduler_with_another_dask_is_named_with_ours(closed_cluster):
+    Path("other.py").write_text(
+        "import distributed\n"
+        "def dask_setup(scheduler):\n"
+        "    versions = {'packages': {'distributed': '1999.1.0'}}\n"
+        "    scheduler.handlers['versions'] = lambda **_: versions\n"
+        "    scheduler.handlers['identity'] = lambda unheard_of: None\n"
+    )
+    closed_cluster.open("--preload=other.py")
+    command = ["saltern", "arena", "random", "idle", "--cluster", closed_cluster.address]
+    error = run(*command, status=1).stderr.split("error: ")[1]
+    assert f"distributed 1999.1.0, and this machine has {version('distributed')}" in error
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="the recipe needs openssl")
+def test_the_recipe_for_tls_admits_only_those_with_the_key(closed_cluster, monkeypatch):
+    manual = (ROOT / "docs/cluster.md").read_text()
+    recipe = next(block for block in manual.split("```sh\n") if "openssl" in block).split("```")[0]
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    variables = run("sh", "-c", f"{recipe}\n. ~/cluster/tls.sh; env").stdout.splitlines()
+    with monkeypatch.context() as with_key:
+        for line in variables:
+            if line.startswith("DASK_"):
+                with_key.setenv(*line.split("=", 1))
+        closed_cluster.open("--protocol=tls")
+        closed_cluster.worker("ada")
+        assert closed_cluster.address.startswith("tls://")
+        games = ["random", "idle", "--games=2"]
+        assert arena("keyed", *games, "--cluster", closed_cluster.address)[0]["games"] == 2
+    plain = closed_cluster.address.replace("tls://", "tcp://")
+    assert (
+        "no Dask scheduler" in run("saltern", "arena", *games, "--cluster", plain, status=1).stderr
+    )
 
 
 def test_a_signal_or_a_scheduler_that_goes_away_ends_the_run(cluster):

@@ -23,9 +23,11 @@ fn write(folder: &Path, name: &str, text: &str) {
     fs::write(path, text).unwrap();
 }
 
+/// Python is not asked for its path, which takes long.
 fn watch(command: &str, folder: &Path) -> FileWatch {
+    let command = command.replace("python3", "interpreter");
     FileWatch::new(Origin {
-        command: command.to_owned(),
+        command,
         folder: folder.to_owned(),
         listed: Vec::new(),
     })
