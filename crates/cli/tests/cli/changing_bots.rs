@@ -105,6 +105,20 @@ fn one_command_in_two_folders_is_two_bots() {
 }
 
 #[test]
+fn a_python_module_counts_wherever_python_finds_it() {
+    let folder = Folder::new();
+    folder.run(SALTERN, &["new", "ada", "--lang=python"]).fails(0, "");
+    let play = || {
+        let arguments = ["arena", "python3 -m bot", "idle", "--db=a.db", "--games=1", "--sizes=8", "--turns=3"];
+        folder.run("env", &[&["PYTHONPATH=ada", SALTERN], &arguments[..]].concat())
+    };
+    play().fails(0, "Beginning run 1");
+    play().fails(0, "Resuming run 1");
+    folder.write("ada/halite.py", folder.read("ada/halite.py") + "\n");
+    play().fails(0, "has changed (ada/halite.py) since run 1");
+}
+
+#[test]
 fn an_environment_variable_that_the_bot_reads_is_part_of_it() {
     let folder = bot_folder();
     folder.write("lib/brain.sh", "think() { : $GREED; }");

@@ -6,11 +6,12 @@
 use std::{
     collections::{BTreeSet, HashSet},
     env,
+    path::Path,
 };
 
 use super::{
     kind::{Kind, lists},
-    launchers::is_interpreter,
+    launchers::{Launcher, is_interpreter},
 };
 
 /// Calls that find files without naming them.
@@ -143,7 +144,7 @@ impl Mentions {
         } else {
             self.add_parts(&path);
             self.imports
-                .extend(path.split('.').filter(|_| is_module_path(&path)).map(str::to_owned));
+                .extend(path.split('.').filter(|it| !it.is_empty() && is_module_path(&path)).map(str::to_owned));
         }
     }
 
@@ -170,6 +171,8 @@ impl Mentions {
                         self.read_shell(word);
                         self.read_code(word, false);
                     }
+                    // The program `python` does not mention a folder of that name.
+                    _ if Some(word) == program && Launcher::of(Path::new(word)).is_some() => {}
                     _ => self.read_shell_word(word, has_class_path),
                 }
                 before = word;
@@ -193,7 +196,7 @@ impl Mentions {
                 self.add_text(&text);
             } else if !text.starts_with('-') {
                 // As in `python -m a.b` and `java a.B`.
-                let modules = text.split('.').filter(|_| is_module_path(&text)).map(str::to_owned);
+                let modules = text.split('.').filter(|it| !it.is_empty() && is_module_path(&text)).map(str::to_owned);
                 if has_class_path { &mut self.imports } else { &mut self.words }.extend(modules);
                 self.names.insert(text.clone());
                 self.paths.extend(text.contains('.').then_some(text));

@@ -28,7 +28,7 @@ pub(crate) use watch::{FileWatch, Manifest, play_watched};
 pub(crate) type Fingerprints = BTreeMap<String, String>;
 
 /// Where the search for a bot's files begins.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Origin {
     /// Empty for a built-in bot.
     pub command: String,
@@ -64,6 +64,8 @@ struct Part {
 #[derive(Debug, Default)]
 struct Scan {
     parts: BTreeMap<String, Part>,
+    /// Files that would be parts if they held anything.
+    empty: BTreeMap<String, Stamp>,
     /// Files that the bot plainly writes.
     written: Vec<String>,
     /// Why the parts may not be all.

@@ -154,11 +154,6 @@ impl Search<'_> {
     fn add_command(&mut self, command: &str) {
         let working_folder = self.working_folder.clone();
         self.open(&working_folder, Scope::Mentioned, false);
-        for paths in MODULE_PATHS.iter().filter_map(env::var_os) {
-            for path in env::split_paths(&paths) {
-                self.open(&working_folder.join(path), Scope::Mentioned, true);
-            }
-        }
         self.follow(&Mentions::in_command(command), &working_folder, false);
     }
 
@@ -208,7 +203,13 @@ impl Search<'_> {
             Some(Launcher::Remote) => self.scan.doubt = Some(format!("it runs through `{word}`")),
             Some(Launcher::Builder) => self.expect_build(),
             Some(Launcher::Saltern) => self.has_code = true,
-            Some(Launcher::Interpreter) => {}
+            Some(Launcher::Interpreter) => {
+                for paths in MODULE_PATHS.iter().filter_map(env::var_os) {
+                    for path in env::split_paths(&paths) {
+                        self.open(&working_folder.join(path), Scope::Mentioned, true);
+                    }
+                }
+            }
         }
         self.add_file(&program, Kind::Program, Link::Installed);
         if plain_name(&program).starts_with("py") {
@@ -390,7 +391,10 @@ impl Search<'_> {
                 .then(|| (module(), Kind::Script, Link::Installed));
         }
         let is_listed = self.mentions.names.contains(&*name);
-        let is_matched = !named_only && self.mentions.matches(&name);
+        // As `"book"` may mean `book.db` and `book2`.
+        let has_stem = || self.mentions.names.contains(stem.trim_end_matches(|it: char| it.is_ascii_digit()));
+        let is_data = || matches!(Kind::of(path), Kind::Data | Kind::Settings);
+        let is_matched = !named_only && (self.mentions.matches(&name) || entry.file_type().is_file() && has_stem() && is_data());
         let is_in_scope = !named_only && folder.scope >= Scope::Nearby;
         if !entry.file_type().is_file() || !(is_listed || is_imported || is_matched || is_in_scope)
         {
@@ -449,11 +453,19 @@ impl Search<'_> {
         }
         self.note_stamp(path);
         // An empty file is a lock, a marker, or output that has not come yet.
-        let Some(stamp) = Stamp::of(path).filter(|stamp| stamp.length > 0) else { return };
+        let Some(stamp) = Stamp::of(path) else { return };
+        if stamp.length == 0 && link > Link::Installed {
+            return drop(self.scan.empty.insert(key, stamp));
+        }
         if link == Link::Installed && kind == Kind::Script {
             // An installer writes the file anew, whichever of the package's files has changed.
-            self.has_code |=
-                path.iter().any(|it| self.mentions.names.contains(&*it.to_string_lossy()));
+            let module = path.iter().skip_while(|it| !it.to_string_lossy().ends_with("-packages")).nth(1);
+            let module = module.unwrap_or_default().to_string_lossy();
+            if self.mentions.words.contains(module.trim_end_matches(".py")) && !self.has_code {
+                // The command runs it, and what it reads is as unknown as with compiled code.
+                self.has_code = true;
+                self.open(&self.working_folder.clone(), Scope::Nearby, false);
+            }
             self.scan.parts.insert(
                 key,
                 Part {

@@ -114,6 +114,7 @@ fn modules_are_found_wherever_the_interpreter_looks() {
         "python3 bot.py",
         &[("here/bot.py", bot), ("common/util.py", "#"), ("-rival/util.py", "#")],
     );
+    check("python3 bot.py", &[("bot.py", "shelve.open('book')"), ("book.db", "1"), ("-book.py", "#")]);
     check("python3 bot.py", &[("bot.py", "for it in os.listdir(): pass"), ("any.dat", "1")]);
     check(
         "node 'bot (1).js'",
@@ -219,6 +220,16 @@ fn what_a_bot_writes_in_every_game_is_no_change() {
 }
 
 #[test]
+fn an_old_log_that_a_bot_only_empties_is_no_change() {
+    let root = folder(&[("bot.py", WRITER), ("trace.txt", "old")]);
+    let empty = |attempt| {
+        let file = fs::File::create(root.path().join("trace.txt")).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(attempt as u64 * 10)).unwrap();
+    };
+    assert_eq!(play(&watch("python3 bot.py", root.path()), 2, empty), Ok(3));
+}
+
+#[test]
 fn a_change_by_anyone_else_ends_the_run() {
     for (name, text) in
         [("util.py", "2"), ("book.txt", "2"), ("book.txt", ""), ("trace.txt", "new")]
@@ -285,6 +296,7 @@ fn a_worker_needs_the_same_bot_and_not_the_same_logs() {
     let on_worker = |files: &[(&str, &str)]| {
         let worker = folder(&[&[("bot.py", WRITER), ("trace.txt", "theirs")], files].concat());
         let mut manifest = manifest.clone();
+        manifest["id"] = fastrand::u64(..).into();
         manifest["origin"]["folder"] = worker.path().to_str().into();
         let watch = FileWatch::of_manifest(serde_json::from_value(manifest).unwrap());
         let outcome = play(&watch, 2, |attempt| {

@@ -5,7 +5,7 @@
 //! written again is the bot's output, and what is not was changed by someone else.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     fmt,
     path::Path,
     sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock},
@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Fingerprints, Kind, Link, Origin, Outputs, Part, Scan,
-    fingerprint::{sha256, without_date},
+    fingerprint::without_date,
     outputs::{any_name, numbered},
     search::{Cache, scan},
 };
@@ -24,6 +24,8 @@ use crate::{Error, bots::identity::in_words, error::Result};
 
 /// The most times that one game is played.
 const ATTEMPTS: usize = 3;
+/// A worker outlives its runs, and forgets the bots of the oldest.
+const KEPT_WATCHES: usize = 1024;
 
 /// Held for reading by each watched game, so that holding it for writing waits until none is on.
 static GAMES: RwLock<()> = RwLock::new(());
@@ -32,6 +34,8 @@ static ALL_OUTPUTS: Mutex<Outputs> = Mutex::new(Outputs(BTreeSet::new()));
 
 /// The files of one bot, from when they were first looked at.
 pub(crate) struct FileWatch {
+    /// The same on the workers.
+    id: u64,
     origin: Origin,
     /// On a worker, the files on the machine that sent the game.
     client: Option<Manifest>,
@@ -39,8 +43,9 @@ pub(crate) struct FileWatch {
 }
 
 /// What a worker needs to tell whether it has the same bot.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Manifest {
+    id: u64,
     origin: Origin,
     /// `None` if the sender has no copy of the bot.
     files: Option<Vec<(String, String, Link)>>,
@@ -60,16 +65,20 @@ struct State {
 
 impl FileWatch {
     pub fn new(origin: Origin) -> Self {
-        Self { origin, client: None, state: OnceLock::new() }
+        Self { id: fastrand::u64(..), origin, client: None, state: OnceLock::new() }
     }
 
-    /// A worker's watch, which all the games of this bot share.
+    /// A worker's watch, which all the games of this bot in this run share.
     pub fn of_manifest(manifest: Manifest) -> Arc<Self> {
-        static WATCHES: Mutex<BTreeMap<String, Arc<FileWatch>>> = Mutex::new(BTreeMap::new());
-        let key = sha256(serde_json::json!([manifest.origin, manifest.files]).to_string());
-        let (origin, outputs) = (manifest.origin.clone(), Outputs(manifest.outputs.clone()));
-        let new = || Arc::new(Self { origin, client: Some(manifest), state: OnceLock::new() });
-        let watch = lock(&WATCHES).entry(key).or_insert_with(new).clone();
+        static WATCHES: Mutex<VecDeque<Arc<FileWatch>>> = Mutex::new(VecDeque::new());
+        let (id, origin, outputs) = (manifest.id, manifest.origin.clone(), Outputs(manifest.outputs.clone()));
+        let mut watches = lock(&WATCHES);
+        let watch = watches.iter().find(|watch| watch.id == id).cloned().unwrap_or_else(|| {
+            watches.truncate(KEPT_WATCHES);
+            watches.push_front(Arc::new(Self { id, origin, client: Some(manifest), state: OnceLock::new() }));
+            watches[0].clone()
+        });
+        drop(watches);
         watch.add_outputs(&outputs);
         watch
     }
@@ -81,7 +90,7 @@ impl FileWatch {
             shared.map(|(key, it)| (key.clone(), it.fingerprint.clone(), it.link)).collect();
         let is_absent = files.is_empty() && state.first.doubt.is_some();
         let (origin, outputs) = (self.origin.clone(), state.outputs.0.clone());
-        Manifest { origin, files: (!is_absent).then_some(files), outputs }
+        Manifest { id: self.id, origin, files: (!is_absent).then_some(files), outputs }
     }
 
     pub fn fingerprints(&self) -> Fingerprints {
@@ -195,10 +204,12 @@ impl State {
 
     /// The files written since `before`, other than known outputs.
     fn written_since(&self, before: &Scan) -> Vec<String> {
-        let stamp = |scan: &Scan, key: &str| {
-            scan.parts.get(key).map(|it| (it.stamp, it.fingerprint.clone()))
+        let stamp = |scan: &Scan, key: &str| match scan.parts.get(key) {
+            Some(part) => Some((part.stamp, part.fingerprint.clone())),
+            // A bot may empty its old log, and be ended before it writes the new one.
+            None => scan.empty.get(key).filter(|_| self.expected.contains_key(key)).map(|&it| (Some(it), String::new())),
         };
-        let keys: BTreeSet<_> = before.parts.keys().chain(self.latest.parts.keys()).collect();
+        let keys: BTreeSet<_> = before.parts.keys().chain(self.latest.parts.keys()).chain(self.expected.keys()).collect();
         let is_known = |key: &str| {
             self.rewritten.contains(key)
                 || self.outputs.covers(key, self.link(key), self.is_new(key))
