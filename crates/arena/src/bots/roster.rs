@@ -24,12 +24,12 @@ struct Roster {
     #[serde(rename = "version")]
     _version: Option<u32>,
     #[serde(default, alias = "bots")]
-    bot: Vec<Spanned<Entry>>,
+    bot: Vec<Spanned<RosterEntry>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+struct RosterEntry {
     name: Option<String>,
     command: String,
     #[serde(default)]
@@ -99,7 +99,7 @@ fn from_toml(text: &str, folder: &Path) -> Result<Vec<Contender>> {
         .collect()
 }
 
-impl Entry {
+impl RosterEntry {
     fn contender(self, roster_folder: &Path) -> Result<Contender> {
         let folder: PathBuf = roster_folder.join(&self.folder).components().collect();
         let exists = folder.as_os_str().is_empty() || folder.is_dir();

@@ -57,7 +57,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     storage: StorageArguments,
     #[command(flatten)]
-    outputs: Outputs,
+    outputs: OutputArguments,
 }
 
 #[derive(clap::Args)]
@@ -121,7 +121,7 @@ enum Kept {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Results")]
-struct Outputs {
+struct OutputArguments {
     /// Write a page, and pages of the worst losses in FILE-games/
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
@@ -254,8 +254,8 @@ impl StorageArguments {
     }
 }
 
-impl Outputs {
-    fn claim(&self, mut guard: Guard) -> Outcome<Results> {
+impl OutputArguments {
+    fn claim(&self, mut guard: Guard) -> Outcome<ResultFiles> {
         let report =
             self.report.as_deref().map(|path| guard.claim(path, Summary::REPORT)).transpose()?;
         let claim = |path: &PathBuf| {
@@ -263,18 +263,18 @@ impl Outputs {
             Ok((format, guard.claim(path, format.kind())?))
         };
         let exports = self.export.iter().map(claim).collect::<Outcome<_>>()?;
-        Ok(Results { json: self.json, report, exports })
+        Ok(ResultFiles { json: self.json, report, exports })
     }
 }
 
 /// Where the results go.
-struct Results {
+struct ResultFiles {
     json: bool,
     report: Option<Output>,
     exports: Vec<(ExportFormat, Output)>,
 }
 
-impl Results {
+impl ResultFiles {
     /// A file that cannot be written does not keep the others from it.
     fn present(
         &self,

@@ -109,7 +109,8 @@ fn a_python_module_counts_wherever_python_finds_it() {
     let folder = Folder::new();
     folder.run(SALTERN, &["new", "ada", "--lang=python"]).fails(0, "");
     let play = || {
-        let arguments = ["arena", "python3 -m bot", "idle", "--db=a.db", "--games=1", "--sizes=8", "--turns=3"];
+        let arguments =
+            ["arena", "python3 -m bot", "idle", "--db=a.db", "--games=1", "--sizes=8", "--turns=3"];
         folder.run("env", &[&["PYTHONPATH=ada", SALTERN], &arguments[..]].concat())
     };
     play().fails(0, "Beginning run 1");

@@ -25,7 +25,7 @@ pub(super) fn lists(list: &str, word: &str) -> bool {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum FileKind {
     Script,
     ShellScript,
     /// Compiled code that another program loads.
@@ -41,7 +41,7 @@ pub(super) enum Kind {
     Log,
 }
 
-impl Kind {
+impl FileKind {
     /// Opens the file only if its name has no known ending.
     pub fn of(path: &Path) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();

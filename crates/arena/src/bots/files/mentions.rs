@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::{
-    kind::{Kind, lists},
+    kind::{FileKind, lists},
     launchers::{Launcher, is_interpreter},
 };
 
@@ -60,7 +60,7 @@ impl Mentions {
         mentions
     }
 
-    pub fn in_file(name: &str, kind: Kind, bytes: &[u8]) -> Self {
+    pub fn in_file(name: &str, kind: FileKind, bytes: &[u8]) -> Self {
         let mut mentions = Self::default();
         if kind.is_compiled() {
             mentions.read_compiled(bytes);
@@ -71,8 +71,8 @@ impl Mentions {
             let is_python =
                 name.ends_with(".py") || interpreter.is_some_and(|it| it.contains("python"));
             match kind {
-                Kind::ShellScript => text.lines().for_each(|line| mentions.read_shell(line)),
-                Kind::Script | Kind::Source => mentions.read_code(&text, is_python),
+                FileKind::ShellScript => text.lines().for_each(|line| mentions.read_shell(line)),
+                FileKind::Script | FileKind::Source => mentions.read_code(&text, is_python),
                 _ => mentions.read_settings(&text),
             }
         }
@@ -143,8 +143,11 @@ impl Mentions {
             self.paths.insert(path);
         } else {
             self.add_parts(&path);
-            self.imports
-                .extend(path.split('.').filter(|it| !it.is_empty() && is_module_path(&path)).map(str::to_owned));
+            self.imports.extend(
+                path.split('.')
+                    .filter(|it| !it.is_empty() && is_module_path(&path))
+                    .map(str::to_owned),
+            );
         }
     }
 
@@ -196,7 +199,10 @@ impl Mentions {
                 self.add_text(&text);
             } else if !text.starts_with('-') {
                 // As in `python -m a.b` and `java a.B`.
-                let modules = text.split('.').filter(|it| !it.is_empty() && is_module_path(&text)).map(str::to_owned);
+                let modules = text
+                    .split('.')
+                    .filter(|it| !it.is_empty() && is_module_path(&text))
+                    .map(str::to_owned);
                 if has_class_path { &mut self.imports } else { &mut self.words }.extend(modules);
                 self.names.insert(text.clone());
                 self.paths.extend(text.contains('.').then_some(text));

@@ -18,7 +18,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use fingerprint::Stamp;
 pub(crate) use fingerprint::sha256;
-use kind::Kind;
+use kind::FileKind;
 pub(crate) use launchers::find_program;
 pub(crate) use outputs::Outputs;
 use serde::{Deserialize, Serialize};
@@ -54,7 +54,7 @@ enum Link {
 struct Part {
     fingerprint: String,
     link: Link,
-    kind: Kind,
+    kind: FileKind,
     is_binary: bool,
     /// An environment variable has none.
     stamp: Option<Stamp>,

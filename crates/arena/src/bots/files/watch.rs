@@ -15,7 +15,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Fingerprints, Kind, Link, Origin, Outputs, Part, Scan,
+    FileKind, Fingerprints, Link, Origin, Outputs, Part, Scan,
     fingerprint::without_date,
     outputs::{any_name, numbered},
     search::{Cache, scan},
@@ -39,7 +39,7 @@ pub(crate) struct FileWatch {
     origin: Origin,
     /// On a worker, the files on the machine that sent the game.
     client: Option<Manifest>,
-    state: OnceLock<Mutex<State>>,
+    state: OnceLock<Mutex<WatchState>>,
 }
 
 /// What a worker needs to tell whether it has the same bot.
@@ -52,7 +52,7 @@ pub(crate) struct Manifest {
     outputs: BTreeSet<String>,
 }
 
-struct State {
+struct WatchState {
     first: Arc<Scan>,
     latest: Arc<Scan>,
     expected: Fingerprints,
@@ -71,11 +71,17 @@ impl FileWatch {
     /// A worker's watch, which all the games of this bot in this run share.
     pub fn of_manifest(manifest: Manifest) -> Arc<Self> {
         static WATCHES: Mutex<VecDeque<Arc<FileWatch>>> = Mutex::new(VecDeque::new());
-        let (id, origin, outputs) = (manifest.id, manifest.origin.clone(), Outputs(manifest.outputs.clone()));
+        let (id, origin, outputs) =
+            (manifest.id, manifest.origin.clone(), Outputs(manifest.outputs.clone()));
         let mut watches = lock(&WATCHES);
         let watch = watches.iter().find(|watch| watch.id == id).cloned().unwrap_or_else(|| {
             watches.truncate(KEPT_WATCHES);
-            watches.push_front(Arc::new(Self { id, origin, client: Some(manifest), state: OnceLock::new() }));
+            watches.push_front(Arc::new(Self {
+                id,
+                origin,
+                client: Some(manifest),
+                state: OnceLock::new(),
+            }));
             watches[0].clone()
         });
         drop(watches);
@@ -119,7 +125,7 @@ impl FileWatch {
         self.state().outputs.0.extend(outputs.0.iter().cloned());
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, WatchState> {
         lock(self.state.get_or_init(|| {
             let mut cache = Cache::default();
             let first = Arc::new(scan(&self.origin, &mut cache, &|_, _| false));
@@ -127,7 +133,7 @@ impl FileWatch {
             let expected =
                 files.map_or_else(|| first.fingerprints(), |it| expected_of_copy(&first, it));
             let (latest, outputs, rewritten) = (first.clone(), Outputs::default(), BTreeSet::new());
-            Mutex::new(State {
+            Mutex::new(WatchState {
                 first,
                 latest,
                 expected,
@@ -143,7 +149,7 @@ impl FileWatch {
     fn look(&self, name: &str) -> Result<Arc<Scan>> {
         let state = &mut *self.state();
         if !state.latest.is_current() {
-            let State { outputs, expected, cache, latest, .. } = state;
+            let WatchState { outputs, expected, cache, latest, .. } = state;
             let is_output =
                 |key: &str, link| outputs.covers(key, link, !expected.contains_key(key));
             *latest = Arc::new(scan(&self.origin, cache, &is_output));
@@ -172,7 +178,7 @@ impl fmt::Debug for FileWatch {
     }
 }
 
-impl State {
+impl WatchState {
     fn differences(&self) -> Vec<String> {
         differences(&self.latest, &self.expected, &self.outputs)
     }
@@ -187,7 +193,7 @@ impl State {
 
     /// A command that compiles the bot writes compiled code itself.
     fn is_code(&self, key: &str) -> bool {
-        let kind = self.part(key).map_or_else(|| Kind::of(Path::new(key)), |part| part.kind);
+        let kind = self.part(key).map_or_else(|| FileKind::of(Path::new(key)), |part| part.kind);
         kind.is_code()
             && !(kind.is_compiled() && self.first.builds && self.link(key) > Link::Installed)
     }
@@ -207,9 +213,18 @@ impl State {
         let stamp = |scan: &Scan, key: &str| match scan.parts.get(key) {
             Some(part) => Some((part.stamp, part.fingerprint.clone())),
             // A bot may empty its old log, and be ended before it writes the new one.
-            None => scan.empty.get(key).filter(|_| self.expected.contains_key(key)).map(|&it| (Some(it), String::new())),
+            None => scan
+                .empty
+                .get(key)
+                .filter(|_| self.expected.contains_key(key))
+                .map(|&it| (Some(it), String::new())),
         };
-        let keys: BTreeSet<_> = before.parts.keys().chain(self.latest.parts.keys()).chain(self.expected.keys()).collect();
+        let keys: BTreeSet<_> = before
+            .parts
+            .keys()
+            .chain(self.latest.parts.keys())
+            .chain(self.expected.keys())
+            .collect();
         let is_known = |key: &str| {
             self.rewritten.contains(key)
                 || self.outputs.covers(key, self.link(key), self.is_new(key))
@@ -341,7 +356,7 @@ pub(crate) fn play_watched<T>(
 }
 
 fn may_be_trained(part: &Part) -> bool {
-    part.kind == Kind::Settings || part.is_binary
+    part.kind == FileKind::Settings || part.is_binary
 }
 
 fn differences(scan: &Scan, earlier: &Fingerprints, outputs: &Outputs) -> Vec<String> {

@@ -1,5 +1,7 @@
 //! Finding a bot's files, by following mentions from its command until nothing new turns up.
 
+mod folders;
+
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     env,
@@ -7,10 +9,11 @@ use std::{
     sync::Arc,
 };
 
+use folders::{Folder, Scope};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{
-    Kind, Link, Origin, Part, Scan, Stamp,
+    FileKind, Link, Origin, Part, Scan, Stamp,
     fingerprint::{fingerprint, sha256},
     kind::{is_saltern_output, is_tool_folder, lists},
     launchers::{Launcher, find_program, plain_name, python_path},
@@ -35,36 +38,16 @@ const SESSION_VARIABLES: &str = "PATH PYTHONPATH CLASSPATH *_LIBRARY_PATH *HOME 
 /// What one search saves the next.
 #[derive(Default)]
 pub(super) struct Cache {
-    files: HashMap<PathBuf, (Stamp, Contents)>,
+    files: HashMap<PathBuf, (Stamp, ReadFile)>,
     programs: HashMap<String, Option<PathBuf>>,
     python_paths: HashMap<PathBuf, Vec<PathBuf>>,
 }
 
 #[derive(Clone)]
-struct Contents {
+struct ReadFile {
     fingerprint: String,
     is_binary: bool,
     mentions: Arc<Mentions>,
-}
-
-/// Which of a folder's files belong to the bot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Scope {
-    /// The packages that it imports, which are not followed.
-    Installed,
-    /// Those that it mentions.
-    Mentioned,
-    /// Also all data and libraries, here and below.
-    Nearby,
-    /// Also all other code.
-    Whole,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Folder {
-    scope: Scope,
-    /// Whether imports are looked up in it.
-    has_modules: bool,
 }
 
 /// Finds all but the files that `is_output`.
@@ -146,7 +129,7 @@ impl Search<'_> {
             } else if let Some(path) =
                 canonical_file(entry.path()).filter(|it| !is_saltern_output(it))
             {
-                self.add_file(&path, Kind::of(&path), Link::Matched);
+                self.add_file(&path, FileKind::of(&path), Link::Matched);
             }
         }
     }
@@ -182,7 +165,7 @@ impl Search<'_> {
             for path in paths {
                 if path.is_dir() {
                     self.open_named(&path, folder);
-                } else if !is_compiled || Kind::of(&path) != Kind::Source {
+                } else if !is_compiled || FileKind::of(&path) != FileKind::Source {
                     self.add_path(&path);
                 }
             }
@@ -211,7 +194,7 @@ impl Search<'_> {
                 }
             }
         }
-        self.add_file(&program, Kind::Program, Link::Installed);
+        self.add_file(&program, FileKind::Program, Link::Installed);
         if plain_name(&program).starts_with("py") {
             let paths =
                 self.cache.python_paths.entry(program).or_insert_with_key(|it| python_path(it));
@@ -247,7 +230,7 @@ impl Search<'_> {
                 let part = Part {
                     fingerprint: sha256(&value),
                     link,
-                    kind: Kind::Data,
+                    kind: FileKind::Data,
                     is_binary: false,
                     stamp: None,
                 };
@@ -258,193 +241,22 @@ impl Search<'_> {
         }
     }
 
-    /// A folder that a file in `from` names is the bot's, unless it plainly holds much else.
-    fn open_named(&mut self, path: &Path, from: &Path) {
-        let Ok(folder) = path.canonicalize() else { return };
-        let is_wider = self.working_folder.starts_with(&folder) || from.starts_with(&folder);
-        let is_shared = is_wider || is_everyones(&folder) || is_tool_folder(&folder);
-        self.open(path, if is_shared { Scope::Mentioned } else { Scope::Whole }, true);
-    }
-
-    fn open(&mut self, path: &Path, scope: Scope, has_modules: bool) {
-        let Ok(canonical) = path.canonicalize() else { return };
-        let is_foreign =
-            canonical.parent().is_none() || is_system(&canonical) && scope != Scope::Installed;
-        if is_foreign && canonical != self.working_folder
-            || canonical.ends_with("__pycache__")
-            || !canonical.is_dir()
-        {
-            return;
-        }
-        let old = self.folders.get(&canonical).copied();
-        let new = old.map_or(Folder { scope, has_modules }, |old| Folder {
-            scope: scope.max(old.scope),
-            has_modules: has_modules || old.has_modules,
-        });
-        if old != Some(new) {
-            self.note_stamp(path);
-            self.folders.insert(canonical, new);
-            self.has_grown = true;
-        }
-    }
-
-    fn look_in(&mut self, path: &Path, folder: Folder) {
-        let top = self.listing(path, 1).unwrap_or_default();
-        // Below Cargo's `target/release` there is only what the compiler left.
-        let is_built = || path.ancestors().take(3).any(|it| it.join("CACHEDIR.TAG").exists());
-        let is_deep = folder.scope >= Scope::Nearby && !is_built();
-        let may_go_deep = is_deep && !is_everyones(path) && !self.too_large.contains(path);
-        let all = may_go_deep.then(|| self.listing(path, usize::MAX)).flatten();
-        let deep = all.map(|all| self.candidates(&all, folder)).filter(|it| self.has_room(it));
-        let is_complete = deep.is_some() || !is_deep;
-        let mut files = deep.unwrap_or_else(|| self.candidates(&top, folder));
-        let has_room = self.has_room(&files);
-        if !is_complete || !has_room {
-            self.doubt_size(path);
-        }
-        files.retain(|(_, _, link)| has_room || *link == Link::Named);
-        files.iter().for_each(|(file, kind, link)| self.add_file(file, *kind, *link));
-
-        for entry in
-            top.iter().filter(|entry| entry.file_type().is_dir() && folder.scope > Scope::Installed)
-        {
-            let name = entry.file_name().to_string_lossy();
-            if self.mentions.names.contains(&*name) {
-                self.open_named(entry.path(), path);
-            } else if self.is_imported(&name, folder)
-                || self.mentions.matches(&name) && !is_skipped(entry)
-            {
-                self.open(entry.path(), Scope::Mentioned, true);
-            }
-        }
-    }
-
-    /// The entries down to `depth`, or `None` if they are too many.
-    fn listing(&mut self, folder: &Path, depth: usize) -> Option<Arc<[DirEntry]>> {
-        let key = (folder.to_owned(), depth);
-        if let Some(entries) = self.listings.get(&key) {
-            return entries.clone();
-        }
-        let walk =
-            WalkDir::new(folder).follow_links(true).min_depth(1).max_depth(depth).into_iter();
-        let is_wanted = |it: &DirEntry| depth == 1 || it.file_type().is_file() || !is_skipped(it);
-        let limit = if depth == 1 { MOST_ENTRIES } else { self.entries_left };
-        let entries: Arc<[_]> = walk.filter_entry(is_wanted).flatten().take(limit + 1).collect();
-        if depth > 1 {
-            self.entries_left = limit.saturating_sub(entries.len());
-        }
-        let entries = (entries.len() <= limit).then_some(entries);
-        match &entries {
-            None => self.doubt_size(folder),
-            Some(_) if depth == 1 => {}
-            Some(all) => all
-                .iter()
-                .filter(|it| it.file_type().is_dir())
-                .for_each(|it| self.note_stamp(it.path())),
-        }
-        self.listings.insert(key, entries.clone());
-        entries
-    }
-
-    /// Whether the limits allow these files too.
-    fn has_room(&self, files: &[(PathBuf, Kind, Link)]) -> bool {
-        let old =
-            self.scan.parts.values().filter(|it| it.link < Link::Named).filter_map(|it| it.stamp);
-        let new = files
-            .iter()
-            .filter(|it| it.2 < Link::Named && !self.scan.parts.contains_key(&self.key(&it.0)));
-        let costs: Vec<_> =
-            old.chain(new.filter_map(|it| Stamp::of(&it.0))).map(|it| it.cost()).collect();
-        costs.len() <= MOST_FILES && costs.iter().sum::<u64>() <= MOST_BYTES
-    }
-
-    fn doubt_size(&mut self, folder: &Path) {
-        self.too_large.insert(folder.to_owned());
-        let name = self.key(folder);
-        let name = if name.is_empty() { "the working folder" } else { &name };
-        self.scan.doubt.get_or_insert(format!("{name} holds too much to be checked"));
-    }
-
-    /// The bot's files among `entries`, or at least more than the limit.
-    fn candidates(&self, entries: &[DirEntry], folder: Folder) -> Vec<(PathBuf, Kind, Link)> {
-        let (mut found, mut guesses) = (Vec::new(), 0);
-        for entry in entries {
-            let candidate = self.candidate(entry, folder, guesses > MOST_FILES);
-            guesses += usize::from(candidate.as_ref().is_some_and(|it| it.2 < Link::Named));
-            found.extend(candidate);
-        }
-        found
-    }
-
-    fn candidate(
-        &self,
-        entry: &DirEntry,
-        folder: Folder,
-        named_only: bool,
-    ) -> Option<(PathBuf, Kind, Link)> {
-        let (name, path) = (entry.file_name().to_string_lossy(), entry.path());
-        let stem = name.split('.').next().unwrap_or_default();
-        let is_imported = entry.depth() == 1 && self.is_imported(stem, folder);
-        if folder.scope == Scope::Installed {
-            let module = || if path.is_dir() { path.join("__init__.py") } else { path.to_owned() };
-            return (is_imported && !name.contains('-'))
-                .then(|| (module(), Kind::Script, Link::Installed));
-        }
-        let is_listed = self.mentions.names.contains(&*name);
-        // As `"book"` may mean `book.db` and `book2`.
-        let has_stem = || self.mentions.names.contains(stem.trim_end_matches(|it: char| it.is_ascii_digit()));
-        let is_data = || matches!(Kind::of(path), Kind::Data | Kind::Settings);
-        let is_matched = !named_only && (self.mentions.matches(&name) || entry.file_type().is_file() && has_stem() && is_data());
-        let is_in_scope = !named_only && folder.scope >= Scope::Nearby;
-        if !entry.file_type().is_file() || !(is_listed || is_imported || is_matched || is_in_scope)
-        {
-            return None;
-        }
-        let kind = Kind::of(path);
-        let has_script_ending =
-            name.rsplit_once('.').is_some_and(|it| self.script_endings.contains(it.1));
-        let kind = if kind == Kind::Data && has_script_ending { Kind::Script } else { kind };
-        let link = match kind {
-            Kind::Log => return None,
-            _ if is_listed && entry.depth() == 1 => Link::Named,
-            Kind::Script | Kind::Library if is_imported => Link::Named,
-            Kind::Source if self.scan.builds && is_in_scope => Link::Matched,
-            Kind::Source => return None,
-            _ if self.mentions.is_in_compiled_text(&name) => Link::Named,
-            Kind::Document => return None,
-            _ if name.starts_with('.') => return None,
-            _ if is_matched || folder.scope == Scope::Whole => Link::Matched,
-            Kind::Library if is_in_scope && folder.has_modules => Link::Nearby,
-            Kind::Data | Kind::Settings if is_in_scope => Link::Nearby,
-            _ => return None,
-        };
-        let is_excused = (self.is_output)(&self.key(path), link)
-            || link < Link::Named && is_saltern_output(path);
-        (!is_excused).then(|| (path.to_owned(), kind, link))
-    }
-
-    fn is_imported(&self, stem: &str, folder: Folder) -> bool {
-        let is_module =
-            || self.mentions.imports.contains(stem) || lists("__init__ __main__ index", stem);
-        self.mentions.words.contains(stem) || folder.has_modules && is_module()
-    }
-
     /// Adds a file that the bot names by its path.
     fn add_path(&mut self, path: &Path) {
-        let is_launcher = Launcher::of(path).is_some() && Kind::of(path) != Kind::Data;
+        let is_launcher = Launcher::of(path).is_some() && FileKind::of(path) != FileKind::Data;
         let is_own = |file: &PathBuf| file.is_file() && !is_system(file) && !is_launcher;
         if let Some(file) = canonical_file(path).filter(is_own) {
             if file != path && !(self.is_output)(&self.key(&file), Link::Named) {
                 self.note_stamp(path);
             }
-            self.add_file(&file, Kind::of(&file), Link::Named);
+            self.add_file(&file, FileKind::of(&file), Link::Named);
         }
     }
 
-    fn add_file(&mut self, path: &Path, kind: Kind, link: Link) {
+    fn add_file(&mut self, path: &Path, kind: FileKind, link: Link) {
         let key = self.key(path);
         let is_known = self.scan.parts.get(&key).is_some_and(|part| part.link >= link);
-        if is_known || kind == Kind::Log || (self.is_output)(&key, link) {
+        if is_known || kind == FileKind::Log || (self.is_output)(&key, link) {
             return;
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -455,11 +267,13 @@ impl Search<'_> {
         // An empty file is a lock, a marker, or output that has not come yet.
         let Some(stamp) = Stamp::of(path) else { return };
         if stamp.length == 0 && link > Link::Installed {
-            return drop(self.scan.empty.insert(key, stamp));
+            self.scan.empty.insert(key, stamp);
+            return;
         }
-        if link == Link::Installed && kind == Kind::Script {
+        if link == Link::Installed && kind == FileKind::Script {
             // An installer writes the file anew, whichever of the package's files has changed.
-            let module = path.iter().skip_while(|it| !it.to_string_lossy().ends_with("-packages")).nth(1);
+            let module =
+                path.iter().skip_while(|it| !it.to_string_lossy().ends_with("-packages")).nth(1);
             let module = module.unwrap_or_default().to_string_lossy();
             if self.mentions.words.contains(module.trim_end_matches(".py")) && !self.has_code {
                 // The command runs it, and what it reads is as unknown as with compiled code.
@@ -478,14 +292,14 @@ impl Search<'_> {
             );
             return;
         }
-        let Contents { fingerprint, is_binary, mentions } =
+        let ReadFile { fingerprint, is_binary, mentions } =
             self.read(path, stamp, (link > Link::Installed).then_some(kind));
         self.scan
             .parts
             .insert(key, Part { fingerprint, link, kind, is_binary, stamp: Some(stamp) });
         let is_followed = link == Link::Named
             || kind.is_code()
-            || kind == Kind::Settings && link == Link::Matched;
+            || kind == FileKind::Settings && link == Link::Matched;
         if self.scan.parts.len() > 2 * MOST_FILES {
             self.doubt_size(saltern_formats::files::folder_of(path));
         } else if link > Link::Installed && is_followed && self.has_command {
@@ -494,19 +308,21 @@ impl Search<'_> {
             let folder = real.parent().unwrap_or(path);
             self.open_surroundings(folder, kind, link);
             self.script_endings.extend(
-                name.rsplit_once('.').filter(|_| kind == Kind::Script).map(|it| it.1.to_owned()),
+                name.rsplit_once('.')
+                    .filter(|_| kind == FileKind::Script)
+                    .map(|it| it.1.to_owned()),
             );
             self.follow(&mentions, folder, kind.is_compiled());
         }
     }
 
     /// Opens the folders in which a file of this kind may find others.
-    fn open_surroundings(&mut self, folder: &Path, kind: Kind, link: Link) {
+    fn open_surroundings(&mut self, folder: &Path, kind: FileKind, link: Link) {
         self.has_code |= kind.is_code();
-        if kind == Kind::Source && link == Link::Named {
+        if kind == FileKind::Source && link == Link::Named {
             self.expect_build();
         }
-        if kind.is_compiled() || kind == Kind::Source {
+        if kind.is_compiled() || kind == FileKind::Source {
             let is_for_programs = |paths| {
                 env::split_paths(&paths)
                     .any(|it| it.is_absolute() && it.canonicalize().is_ok_and(|it| it == folder))
@@ -515,13 +331,13 @@ impl Search<'_> {
                 self.open(folder, Scope::Nearby, true);
             }
             self.open(&self.working_folder.clone(), Scope::Nearby, false);
-        } else if kind.is_script() || kind == Kind::Settings {
+        } else if kind.is_script() || kind == FileKind::Settings {
             self.open(folder, Scope::Mentioned, kind.is_script());
         }
     }
 
     /// Its mentions are looked for only if its `kind` is given.
-    fn read(&mut self, path: &Path, stamp: Stamp, kind: Option<Kind>) -> Contents {
+    fn read(&mut self, path: &Path, stamp: Stamp, kind: Option<FileKind>) -> ReadFile {
         if let Some((_, contents)) = self.cache.files.get(path).filter(|it| it.0 == stamp) {
             return contents.clone();
         }
@@ -532,7 +348,7 @@ impl Search<'_> {
         let kind = kind.filter(|kind| kind.is_code() || bytes.len() <= LONGEST_READ_DATA);
         let mentions =
             Arc::new(kind.map(|kind| Mentions::in_file(&name, kind, &bytes)).unwrap_or_default());
-        let contents = Contents { fingerprint, is_binary: bytes.contains(&0), mentions };
+        let contents = ReadFile { fingerprint, is_binary: bytes.contains(&0), mentions };
         if is_settled {
             self.cache.files.insert(path.to_owned(), (stamp, contents.clone()));
         }
@@ -564,10 +380,4 @@ fn is_skipped(entry: &DirEntry) -> bool {
 
 fn is_system(path: &Path) -> bool {
     SYSTEM_FOLDERS.split(' ').any(|folder| path.starts_with(folder))
-}
-
-/// Whether all sorts of programs write below `folder`.
-fn is_everyones(folder: &Path) -> bool {
-    let shared = env::home_dir().into_iter().chain([env::temp_dir()]);
-    shared.filter_map(|it| it.canonicalize().ok()).any(|it| it.starts_with(folder))
 }
