@@ -170,10 +170,10 @@ def test_unfit_workers_are_reported_by_name(cluster):
     cluster.worker("stale", cwd="elsewhere")
     message = run(*command, status=1).stderr
     assert re.search(r"worker `stale` \S+: its copy of `sh bot.sh` .*\(brain.sh\)", message)
-    assert run_json("saltern", "arena", "--json")["games"] == 0
+    assert run_json("saltern", "arena")["games"] == 0
 
     Path("elsewhere/brain.sh").write_text("version=1\n")
-    assert run_json(*command, "--games=2", "--json")["games"] == 2
+    assert run_json(*command, "--games=2")["games"] == 2
 
     command[2] = "./nowhere"
     message = run(*command, status=1).stderr
