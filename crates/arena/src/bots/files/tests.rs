@@ -110,10 +110,7 @@ fn modules_are_found_wherever_the_interpreter_looks() {
         "python3 bot.py",
         &[("here/bot.py", bot), ("common/util.py", "#"), ("-rival/util.py", "#")],
     );
-    check(
-        "python3 bot.py",
-        &[("bot.py", "shelve.open('book')"), ("book.db", "1")],
-    );
+    check("python3 bot.py", &[("bot.py", "shelve.open('book')"), ("book.db", "1")]);
     check("python3 bot.py", &[("bot.py", "for it in os.listdir(): pass"), ("any.dat", "1")]);
     check(
         "node 'bot (1).js'",
