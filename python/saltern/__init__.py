@@ -18,8 +18,9 @@ from saltern._fleet import FleetRules, ShipEnv, Ships, ShipStep, ship_bot
 from saltern._game import Game, play
 from saltern._parallel import ParallelEnv, parallel_env
 from saltern._replay import Replay, load_replay
+from saltern._review import review
 from saltern._single_ship import SingleShipEnv
-from saltern._state import State, plane_names
+from saltern._state import Evaluation, State, plane_names
 from saltern._vector import VectorEnv
 
 __version__: str = VERSION
@@ -32,6 +33,7 @@ __all__ = [
     "BoardAction",
     "Bot",
     "Dataset",
+    "Evaluation",
     "FleetRules",
     "Game",
     "ParallelEnv",
@@ -52,6 +54,7 @@ __all__ = [
     "parallel_env",
     "plane_names",
     "play",
+    "review",
     "serve",
     "ship_bot",
     "single_ship_bot",

@@ -69,14 +69,14 @@ def action_space(size: int, rows: tuple[int, ...] = ()) -> spaces.Dict:
     return spaces.Dict({"moves": moves, "spawn": spawn})
 
 
-class _MaskedDiscrete(spaces.Discrete):  # type: ignore[type-arg]
+class _MaskedDiscrete(spaces.Discrete):
     """Gymnasium's own takes a mask only as `int8`."""
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
         return super().sample(None if mask is None else np.asarray(mask, np.int8), probability)
 
 
-class _MaskedMultiDiscrete(spaces.MultiDiscrete):  # type: ignore[type-arg]
+class _MaskedMultiDiscrete(spaces.MultiDiscrete):
     """Gymnasium's own takes a mask only as a nested tuple with an array for each cell."""
 
     def __init__(self, counts: NDArray[np.int64], action_axis: int = -1, **options: Any) -> None:

@@ -129,7 +129,7 @@ class Episodes:
 
 
 def _draw(choices: Sequence[_Choice], rng: np.random.Generator) -> _Choice:
-    return choices[rng.integers(len(choices)) if len(choices) > 1 else 0]
+    return choices[int(rng.integers(len(choices))) if len(choices) > 1 else 0]
 
 
 def _pools(bots: Opponents | None, players: int) -> dict[int, list[Bot]]:
@@ -138,7 +138,7 @@ def _pools(bots: Opponents | None, players: int) -> dict[int, list[Bot]]:
     pools = {}
     for seat, given in (bots or {}).items():
         listed = given if isinstance(given, list | tuple) else [given]
-        pool = [BuiltIn(it) if isinstance(it, str) else it for it in listed]
+        pool: list[Any] = [BuiltIn(it) if isinstance(it, str) else it for it in listed]
         if not pool or not all(map(callable, pool)):
             raise TypeError(
                 f"bots[{seat!r}] is {given!r}, but must be a name, a function or a list"

@@ -174,7 +174,7 @@ def ship_bot(
 
     def bot(state: State, me: int) -> list[str]:
         observations, masks = follower.answer(state, me)
-        actions = policy(observations, masks) if len(masks) else []
+        actions: ArrayLike = policy(observations, masks) if len(masks) else []
         buys = None if spawn is None else bool(spawn(state, me))
         return checked.commands(state._state, me, _scores(actions, len(masks)), buys)
 

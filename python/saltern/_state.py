@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, SupportsIndex, TypeAlias, TypeVar
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,14 @@ def table(rows: NDArray[np.int64], columns: str) -> Table:
 def plane_names(encoder: str = POOLED, players: int = 2) -> tuple[str, ...]:
     """The names of an encoder's planes, in order."""
     return tuple(native.plane_names(encoder, whole("players", players, 1, MAX_PLAYERS)))
+
+
+class Evaluation(NamedTuple):
+    """By seat."""
+
+    win_chance: tuple[float, ...]
+    score: tuple[int, ...]
+    """The halite that it can expect to end with."""
 
 
 @dataclass(eq=False)
@@ -110,6 +118,11 @@ class State:
             line = Line(line.positions[: self._index + 1], line.root)
         line.positions.append(after)
         return State(after, line)
+
+    def evaluate(self) -> Evaluation:
+        """Who is likely to win from here, by the model behind the review and the viewer's graph."""
+        chances, scores = self._state.evaluate()
+        return Evaluation(tuple(chances), tuple(scores))
 
     def planes(self, me: int, encoder: str = POOLED) -> NDArray[np.float32]:
         """What player `me` observes in `parallel_env` and `VectorEnv`."""

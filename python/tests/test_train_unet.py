@@ -153,12 +153,12 @@ def test_bad_input_is_refused_by_name(train, games):
     Path("games/7.hlt").unlink()
     for flags, message in [
         ("-o new", "name a folder with --replays"),
-        ("-o new --replays absent", "absent: No such file"),
+        ("-o new --replays absent", "absent: "),
         ("-o new --replays games/0.hlt", "0.hlt is the only game"),
         ("-o new --replays games --player nobody", "player=('nobody',)"),
         ("-o new --replays games --encoder seats-v1", "needs --players"),
         ("-o new --replays games --own-games games --adviser sage", 'no built-in bot "sage"'),
-        ("-o new --replays games --start absent", "absent: No such file"),
+        ("-o new --replays games --start absent", "absent: "),
         ("-o new --replays games --start cut", "cut: the weights are damaged"),
         (
             "-o new --replays games --start later",

@@ -137,6 +137,10 @@ impl Game {
         py.detach(|| output.write(&self.replay().to_bytes(encoding))).map_err(output_error)
     }
 
+    fn to_replay(&self) -> Replay {
+        Replay { replay: self.replay(), path: "game.hlt".into() }
+    }
+
     fn to_html(&self, py: Python<'_>) -> String {
         py.detach(|| GamePage::new(&self.replay()).to_html())
     }
@@ -144,7 +148,7 @@ impl Game {
 
 impl Game {
     /// The turns so far, as a finished game.
-    pub fn replay(&self) -> replay::Replay {
+    fn replay(&self) -> replay::Replay {
         self.0.ended_here().to_replay(Duration::ZERO)
     }
 

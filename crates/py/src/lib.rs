@@ -13,6 +13,7 @@ mod fleet;
 mod game;
 mod outputs;
 mod replay;
+mod review;
 mod samples;
 mod settings;
 mod single_ship;
@@ -32,6 +33,7 @@ mod native {
         game::Game,
         outputs::Output,
         replay::{Replay, ReplayError},
+        review::{review_files, review_replays},
         samples::{Demonstration, encode_samples},
         settings::GameSettings,
         single_ship::SingleShips,

@@ -4,13 +4,17 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use saltern_formats::output::{self, Guard, Kind};
-use saltern_models::Weights;
 
 use crate::convert::output_error;
 
+/// A long training record can push the rest of the metadata past what a kind is shown.
+const WEIGHTS: Kind =
+    Kind { name: "weights file", recognises: |head| has(head, r#"{\"settings\":"#) };
 const CHECKPOINT: Kind = Kind {
     name: "checkpoint",
-    recognises: |head| head.starts_with(b"PK") && has(head, "best_weights"),
+    recognises: |head| {
+        head.starts_with(b"PK") && ["settings", "rounds", "curve"].iter().all(|it| has(head, it))
+    },
 };
 const CURVES: Kind =
     Kind { name: "file of learning curves", recognises: |head| has(head, "cpu_seconds") };
@@ -28,7 +32,7 @@ impl Output {
     #[new]
     fn new(path: PathBuf, inputs: Vec<PathBuf>) -> PyResult<Self> {
         let kind = match path.extension().and_then(|it| it.to_str()) {
-            Some("safetensors") => Weights::OUTPUT,
+            Some("safetensors") => WEIGHTS,
             Some("pt") => CHECKPOINT,
             _ => CURVES,
         };

@@ -23,7 +23,7 @@ pyo3::create_exception!(
 #[pyclass(frozen, module = "_saltern.native")]
 pub(crate) struct Replay {
     pub replay: replay::Replay,
-    path: PathBuf,
+    pub path: PathBuf,
 }
 
 #[pymethods]

@@ -2,6 +2,7 @@
 
 use numpy::PyReadonlyArray2;
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
+use saltern_analysis::evaluation::TurnEvaluation;
 use saltern_formats::constants;
 use saltern_game::{
     Cell, Dropoff, Grid, Halite, NextIds, Player, PlayerId, Setup, Ship, ShipId, Torus, Turn,
@@ -93,6 +94,11 @@ impl State {
             cells.map(move |(age, cell)| [owner, cell.x.into(), cell.y.into(), (age == 0).into()])
         });
         table(py, rows)
+    }
+
+    fn evaluate(&self) -> (Vec<f32>, Vec<Halite>) {
+        let evaluation = TurnEvaluation::of(&self.0);
+        (evaluation.win_chance, evaluation.score)
     }
 
     fn after(&self, commands: Vec<Vec<String>>) -> PyResult<Self> {

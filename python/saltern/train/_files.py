@@ -82,5 +82,5 @@ def curves_svg(points: Sequence[Point]) -> bytes:
         axes = figure.add_subplot(rows, 2, place, title=name, xlabel=across)
         axes.plot(*zip(*((it[across], it[name]) for it in points if name in it), strict=True), ".-")
     file = io.BytesIO()
-    figure.savefig(file, format="svg")
+    figure.savefig(file, format="svg", metadata={"Description": ", ".join(names)})
     return file.getvalue()

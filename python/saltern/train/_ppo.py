@@ -118,9 +118,12 @@ def train(s: Settings, run: Run, agent: Agent, start: Weights) -> None:
     agent.to(run.device)
     anchor = copy.deepcopy(agent) if s.start and s.anchor else None
     rules = {it.name: getattr(s, it.name) for it in dataclasses.fields(FleetRules)}
-    data = {"training_seeds_from": FIRST_DRAWN, "start": start.training or None}
     games = Games(s, run.threads)
-    data["validation_seeds"] = list(games.validation_seeds)
+    data = {
+        "training_seeds_from": FIRST_DRAWN,
+        "validation_seeds": list(games.validation_seeds),
+        "start": start.training or None,
+    }
 
     by_muon = {id(it) for it in agent.matrices()}
     by_adam = [it for it in agent.network.parameters() if id(it) not in by_muon]

@@ -92,7 +92,7 @@ class Games:
             seats: list[_Player | None] = [None] * players
             if pools and rng.random() < self._s.pool:
                 pool = pools[rng.integers(len(pools))]
-                seats = [pool[rng.integers(len(pool))]] * players
+                seats = [pool[int(rng.integers(len(pool)))]] * players
                 seats[rng.integers(players)] = None
             games.append((native.Game(formats[rng.integers(len(formats))], seed), seats))
         observations, boards, parts, ends = zip(

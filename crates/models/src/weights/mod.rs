@@ -9,7 +9,6 @@ mod version_1;
 use std::{collections::BTreeMap, fmt::Display, fs::File, io::Read, path::Path};
 
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
-use saltern_formats::output::Kind;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -46,10 +45,6 @@ pub struct Weights {
 }
 
 impl Weights {
-    /// The weights of any model, as an output.
-    pub const OUTPUT: Kind =
-        Kind { name: "weights file", recognises: |head| model_of(head).is_some() };
-
     /// A file without arrays yet. `training` records how they were made.
     pub fn new(model: &str, encoder: &str, training: Value) -> Self {
         let (model, encoder) = (model.to_owned(), encoder.to_owned());

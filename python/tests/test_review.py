@@ -1,0 +1,41 @@
+from pathlib import Path
+
+import pytest
+from support import run, run_json
+
+import saltern
+
+
+def test_a_review_is_that_of_the_command_for_a_game_a_replay_and_a_file(battle):
+    battle.save_replay("game.hlt")
+    expected, text = run_json("saltern", "review", "game.hlt"), run("saltern", "review", "game.hlt")
+    assert expected["findings"]
+    for games in (battle, [saltern.load_replay("game.hlt")], Path("game.hlt")):
+        found = saltern.review(games)
+        assert (found["player"], found["mean_score"]) == (
+            expected["player"],
+            expected["mean_score"],
+        )
+        assert [it["summary"] for it in found["findings"]] == [
+            it["summary"] for it in expected["findings"]
+        ]
+        assert str(found).strip() == text.stdout.strip()
+    assert saltern.review([battle, "game.hlt"], player=0)["games_reviewed"] == 2
+
+
+def test_what_cannot_be_reviewed_is_named(battle):
+    battle.save_replay("game.hlt")
+    Path("cut.hlt").write_bytes(Path("game.hlt").read_bytes()[:99])
+    with pytest.warns(UserWarning, match=r"cut\.hlt: not reviewed"):
+        assert saltern.review(".", "priority")["games_reviewed"] == 1
+    with pytest.raises(ValueError, match="player='nobody'"):
+        saltern.review(battle, "nobody")
+
+
+def test_a_state_is_evaluated_as_the_review_does_it(battle):
+    battle.save_replay("game.hlt")
+    expected = saltern.review(battle)["games"][0]["evaluation"][189]
+    evaluation = saltern.Game.from_replay("game.hlt", 190).state.evaluate()
+    assert (expected["turn"], list(evaluation.score)) == (190, expected["score"])
+    assert evaluation.win_chance == pytest.approx(expected["win_chance"], abs=1e-3)
+    assert evaluation.win_chance[battle.ranks.index(1)] > 0.5
