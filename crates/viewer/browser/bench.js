@@ -1,9 +1,11 @@
 // The page's size and speed on one replay. Run it through bench/viewer.
 
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { launch, openTab, pageOf, visit } from "./support.js";
+import { FOLDER, launch, openTab, pageOf, SALTERN, visit } from "./support.js";
 
 const [LOADS, SCRUBS, IDLE_SECONDS] = [5, 300, 10];
 
@@ -25,6 +27,21 @@ async function scrub(count) {
   }
   return times.slice(1).map((time, frame) => time - times[frame]);
 }
+
+/** The milliseconds until `saltern view` hands the page to the browser, and until it has reviewed the game. */
+async function timeCommand() {
+  const env = { ...process.env, BROWSER: "", TMPDIR: FOLDER };
+  const [start, command] = [performance.now(), spawn(SALTERN, ["view", process.argv[2]], { env })];
+  const until = (emitter, event) => once(emitter, event).then(() => performance.now() - start);
+  return Promise.all([until(command.stderr, "data"), until(command, "exit")]);
+}
+
+const runs = [];
+for (let run = 0; run < LOADS; run++) runs.push(await timeCommand());
+const [opened, reviewed] = [0, 1].map((index) => runs.map((times) => times[index]));
+console.log(
+  `command: median ${quantile(opened, 0.5)} ms to the browser, ${quantile(reviewed, 0.5)} ms to the review`,
+);
 
 const address = pageOf(resolve(process.argv[2]), "game");
 console.log(`page: ${(statSync(fileURLToPath(address)).size / 1e6).toFixed(2)} MB`);

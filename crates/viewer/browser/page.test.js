@@ -288,7 +288,7 @@ scenario(
     const [[id, { x, y }]] = shipsOn(60, 0);
     await page.touchscreen.tap(...(await spot(x, y)));
     assert.match(await text("#ship-name"), new RegExp(`Ship ${id}\\s`));
-    for (const tab of ["why", "inspect", "events", "thoughts"]) {
+    for (const tab of ["why", "review", "inspect", "events", "thoughts"]) {
       await page.tap(`#tab-${tab}`);
       await settle(page);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, tab);

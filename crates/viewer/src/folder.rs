@@ -11,7 +11,7 @@ use anyhow::Context;
 use rayon::prelude::*;
 use saltern_formats::replay::{self, Candidate};
 
-use crate::{GameSource, ListedGame, LoadedGame};
+use crate::{GameCollection, ListedGame, LoadedGame};
 
 /// Files that were created closer together than this came as one batch, such as a copied folder.
 const BATCH_GAP: Duration = Duration::from_secs(1);
@@ -55,7 +55,7 @@ impl ReplayFolder {
     }
 }
 
-impl GameSource for ReplayFolder {
+impl GameCollection for ReplayFolder {
     fn list(&self) -> anyhow::Result<Vec<ListedGame>> {
         let candidates = by_arrival(replay::find(std::slice::from_ref(&self.root))?);
         let mut files = self.files();

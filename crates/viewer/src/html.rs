@@ -20,12 +20,17 @@ pub const PAGE: Kind = Kind {
     name: "page of `saltern view`",
     recognises: |head| {
         // Release 7ac0e2e named no generator.
-        has_generator(head, VIEWER)
+        has_generator(head, PAGE_GENERATOR)
             || start_has(head, "<title>Saltern</title>\n<link rel=\"icon\" href=\"data:image/svg")
     },
 };
 
-const VIEWER: &str = "Saltern viewer";
+/// The page of a review.
+pub const REPORT: Kind =
+    Kind { name: "review report", recognises: |head| has_generator(head, REPORT_GENERATOR) };
+
+pub(crate) const PAGE_GENERATOR: &str = "Saltern viewer";
+pub(crate) const REPORT_GENERATOR: &str = "Saltern review";
 
 fn has_generator(head: &[u8], generator: &str) -> bool {
     start_has(head, &format!(r#"<meta name="generator" content="{generator}">"#))
@@ -42,22 +47,28 @@ macro_rules! modules {
 
 /// The name and source of each module in `web/`.
 const MODULES: &[(&str, &str)] = modules!(
-    "board" "camera" "cells" "charts" "controls" "dom" "drawing" "events" "game" "gestures"
-    "inspector" "keys" "list" "main" "numbers" "players" "scoreboard" "search" "share" "ships" "thoughts"
-    "timeline" "verdict" "view" "waterfall"
+    "board" "camera" "cells" "champion" "chances" "charts" "controls" "data" "dom" "drawing" "events"
+    "game" "gestures" "inspector" "keys" "list" "main" "numbers" "players" "review" "scoreboard"
+    "search" "share" "ships" "thoughts" "timeline" "verdict" "view" "waterfall"
 );
 
-/// Data that `unpack` in `web/main.js` finds under `name`.
+/// Data that `unpack` in `web/data.js` finds under `name`.
 pub(crate) fn data_block(name: &str, data: &impl Serialize) -> Markup {
-    let json = serde_json::to_vec(data).expect("page data has only numbers and strings as keys");
-    let packed = miniz_oxide::deflate::compress_to_vec_zlib(&json, DEFLATE_LEVEL);
-    html! {
-        script type="text/plain" id={ "data-" (name) } { (PreEscaped(BASE64_STANDARD.encode(packed))) }
-    }
+    html! { script type="text/plain" id={ "data-" (name) } { (PreEscaped(pack(data))) } }
 }
 
-/// The page that shows `content`, which is data blocks.
-pub(crate) fn application(content: &Markup) -> String {
+/// A script that hands `data` to the page that loads it.
+pub(crate) fn data_script(data: &impl Serialize) -> String {
+    format!(r#"dispatchEvent(new CustomEvent("data", {{ detail: "{}" }}));"#, pack(data))
+}
+
+fn pack(data: &impl Serialize) -> String {
+    let json = serde_json::to_vec(data).expect("page data has only numbers and strings as keys");
+    BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, DEFLATE_LEVEL))
+}
+
+/// The page that shows `content`, which is mostly data blocks.
+pub(crate) fn application(generator: &str, content: &Markup) -> String {
     let nonce = nonce_of(content);
     let body = html! {
         (PreEscaped(include_str!("../web/body.html")))
@@ -65,7 +76,7 @@ pub(crate) fn application(content: &Markup) -> String {
         script type="importmap" nonce=(nonce) { (PreEscaped(import_map())) }
         script type="module" nonce=(nonce) { (PreEscaped(r##"import "#main";"##)) }
     };
-    document(&nonce, &body)
+    document(generator, &nonce, &body)
 }
 
 /// The page that says why a game or a list cannot be shown, with a link to `back`.
@@ -74,7 +85,7 @@ pub(crate) fn problem_page(reason: &str, back: &str) -> String {
         header { h1 { "Saltern" } a #back href=(back) { "All games" } }
         p #problem .card role="alert" { "This cannot be opened: " (reason) }
     };
-    document(&nonce_of(&body), &body)
+    document(PAGE_GENERATOR, &nonce_of(&body), &body)
 }
 
 /// A hash cannot be foreseen by whoever wrote part of the content, and keeps pages reproducible.
@@ -91,7 +102,7 @@ fn import_map() -> String {
     json!({ "imports": MODULES.iter().map(entry).collect::<Map<_, _>>() }).to_string()
 }
 
-fn document(nonce: &str, body: &Markup) -> String {
+fn document(generator: &str, nonce: &str, body: &Markup) -> String {
     let policy = format!(
         "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; img-src data:; \
          base-uri 'none'"
@@ -101,7 +112,7 @@ fn document(nonce: &str, body: &Markup) -> String {
         html lang="en" {
             head {
                 meta charset="utf-8";
-                meta name="generator" content=(VIEWER);
+                meta name="generator" content=(generator);
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(policy);
                 title { "Saltern" }
@@ -122,7 +133,9 @@ mod tests {
     fn the_guard_knows_our_pages_and_no_others() {
         let released = include_str!("../../../testdata/released/7ac0e2e/viewer-page-start.html");
         assert!((PAGE.recognises)(released.as_bytes()));
-        assert!((PAGE.recognises)(application(&html! {}).as_bytes()));
+        assert!((PAGE.recognises)(application(PAGE_GENERATOR, &html! {}).as_bytes()));
+        let report = application(REPORT_GENERATOR, &html! {});
+        assert!((REPORT.recognises)(report.as_bytes()) && !(PAGE.recognises)(report.as_bytes()));
         assert!(!(PAGE.recognises)(b"<!doctype html>\n<title>Saltern</title>\n<p>My notes"));
     }
 }

@@ -9,20 +9,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod collection;
 mod flog;
 mod folder;
 mod game;
 mod html;
 mod list;
+mod report;
 mod server;
-mod source;
-mod temporary;
 
+pub use collection::{GameCollection, LoadedGame};
 pub use flog::{Flog, FlogError, FlogWriter, Remark};
 pub use folder::ReplayFolder;
-pub use game::GamePage;
-pub use html::PAGE;
+pub use game::{GamePage, Reviewed};
+pub use html::{PAGE, REPORT};
 pub use list::{GameList, ListedGame, ListedPlayer};
+pub use report::ReviewReport;
 pub use server::Server;
-pub use source::{GameSource, LoadedGame};
-pub use temporary::write_temporary;

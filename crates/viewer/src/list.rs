@@ -1,13 +1,13 @@
 //! The page that lists games.
 
-use maud::{Markup, html};
+use maud::Markup;
 use saltern_formats::replay::Replay;
 use saltern_game::Halite;
 use serde::Serialize;
 
 use crate::{
     game::players::players,
-    html::{application, data_block},
+    html::{PAGE_GENERATOR, application, data_block},
 };
 
 /// A list of games that can be searched and sorted.
@@ -15,22 +15,37 @@ use crate::{
 pub struct GameList {
     title: String,
     pub(crate) games: Vec<ListedGame>,
+    /// One for each game in the list of a review, and otherwise none.
+    pub(crate) summaries: Vec<GameSummary>,
 }
 
 impl GameList {
     /// The list of `games` under `title`.
     pub fn new(title: impl Into<String>, games: Vec<ListedGame>) -> Self {
-        Self { title: title.into(), games }
+        Self { title: title.into(), games, summaries: Vec::new() }
     }
 
     /// The page, without the games themselves.
     pub fn to_html(&self) -> String {
-        self.to_html_with(&[])
+        application(PAGE_GENERATOR, &self.data_block())
     }
 
-    pub(crate) fn to_html_with(&self, content: &[Markup]) -> String {
-        application(&html! { (data_block("list", self)) @for part in content { (part) } })
+    pub(crate) fn data_block(&self) -> Markup {
+        data_block("list", self)
     }
+}
+
+/// What a review adds to a row.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct GameSummary {
+    /// The reviewed player's.
+    pub seat: usize,
+    /// Its chance of coming first in percent, at even steps through the game.
+    pub chances: Vec<u8>,
+    /// The title and cost of its top finding.
+    pub finding: Option<(&'static str, Halite)>,
+    /// The command that opens the game, if the page does not hold it.
+    pub command: Option<String>,
 }
 
 /// One row of a [`GameList`].

@@ -16,30 +16,32 @@ use axum::{
 };
 use serde::Deserialize;
 
-use crate::{GameList, GameSource, html::problem_page};
+use crate::{GameCollection, GameList, html::problem_page};
 
-/// A server on 127.0.0.1 for the games of a [`GameSource`].
+/// A server on 127.0.0.1 for the games of a [`GameCollection`].
 pub struct Server {
     listener: TcpListener,
     /// Hard to guess, which keeps out other users of the machine and other sites in the browser.
     root: String,
     title: String,
-    source: Box<dyn GameSource>,
+    collection: Box<dyn GameCollection>,
 }
 
 #[derive(Deserialize)]
 struct Request {
     game: Option<u64>,
+    #[serde(default)]
+    analysis: bool,
 }
 
 impl Server {
     /// Listens on `port`, or on a free port if it is 0.
-    pub fn bind(title: String, source: Box<dyn GameSource>, port: u16) -> io::Result<Self> {
+    pub fn bind(title: String, collection: Box<dyn GameCollection>, port: u16) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         listener.set_nonblocking(true)?;
         // The standard library keys this hash with random bytes from the system.
         let root = format!("/{:016x}/", RandomState::new().hash_one(()));
-        Ok(Self { listener, root, title, source })
+        Ok(Self { listener, root, title, collection })
     }
 
     /// The address of the list.
@@ -60,10 +62,19 @@ impl Server {
         })
     }
 
-    fn page(&self, request: &Request) -> anyhow::Result<String> {
-        Ok(match request.game {
-            None => GameList::new(&self.title, self.source.list()?).to_html(),
-            Some(number) => self.source.load(number)?.listed_page().to_html(),
+    fn respond(&self, request: &Request) -> anyhow::Result<Response> {
+        let Some(number) = request.game else {
+            return Ok(
+                Html(GameList::new(&self.title, self.collection.list()?).to_html()).into_response()
+            );
+        };
+        let game = self.collection.load(number)?;
+        Ok(if request.analysis {
+            let script = game.bare_page().analysis_script();
+            ([(header::CONTENT_TYPE, "text/javascript")], script).into_response()
+        } else {
+            Html(game.listed_page().to_quick_html(&format!("?game={number}&analysis=true")))
+                .into_response()
         })
     }
 }
@@ -76,9 +87,9 @@ async fn answer(
     let query = query.unwrap_or_default();
     let search: Vec<_> = query.split('&').filter(|field| !field.starts_with("game=")).collect();
     let back = format!("?{}", search.join("&"));
-    let page = tokio::task::spawn_blocking(move || server.page(&request)).await;
+    let page = tokio::task::spawn_blocking(move || server.respond(&request)).await;
     match page.unwrap_or_else(|panic| Err(panic.into())) {
-        Ok(page) => ([(header::CACHE_CONTROL, "no-cache")], Html(page)).into_response(),
+        Ok(page) => ([(header::CACHE_CONTROL, "no-cache")], page).into_response(),
         Err(error) => (StatusCode::NOT_FOUND, Html(problem_page(&format!("{error:#}"), &back)))
             .into_response(),
     }

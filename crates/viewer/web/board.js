@@ -2,6 +2,7 @@
 
 import { Camera } from "#camera";
 import { CellLayer, HALITE_COLOURS, SHADINGS } from "#cells";
+import { drawChampion } from "#champion";
 import { byId, contextOf, setText, typedById } from "#dom";
 import { DARK, drawSelection, drawStructures, drawTrail, drawWrecks } from "#drawing";
 import { isAfloat } from "#game";
@@ -53,6 +54,8 @@ export function mountBoard(view) {
       "heatOf",
       "moves",
       "remarks",
+      "analysis",
+      "playing",
     ],
     () => drawBoard(context, new Camera(view), cells),
   );
@@ -87,6 +90,7 @@ function drawBoard(context, camera, cells) {
   drawShips(context, camera);
   drawWrecks(context, camera);
   drawSelection(context, camera);
+  drawChampion(context, camera);
   [context.strokeStyle, context.lineWidth] = ["#283852", 2];
   context.strokeRect(camera.left, camera.top, camera.width, camera.height);
   context.restore();

@@ -42,7 +42,7 @@ export function mountControls(view) {
       if (target instanceof Element && target.closest(".link")) view.seek(view.state.moment);
     });
   }
-  for (const tab of ["why", "inspect", "events", "thoughts"]) {
+  for (const tab of ["why", "review", "inspect", "events", "thoughts"]) {
     onClick(`tab-${tab}`, () => view.set({ tab }));
     view.watch(["tab"], () => {
       byId(`tab-${tab}`).ariaSelected = `${view.state.tab === tab}`;

@@ -120,7 +120,8 @@ export function drawSelection(context, camera) {
       context.scale(size, size);
       outline(context, path, "#fff", 2.5 / (camera.scale * size));
     });
-  if (state.cell !== null) mark(game.point(state.cell), BRACKETS);
+  const shipCell = state.ship?.cells[state.moment - state.ship.first];
+  if (state.cell !== null && state.cell !== shipCell) mark(game.point(state.cell), BRACKETS);
   if (state.ship && isAfloat(state.ship, state.moment)) {
     mark(game.positionOf(state.ship, state.moment, state.phase), RING);
   }

@@ -1,6 +1,7 @@
 // All about one ship or one cell: in the panel when selected, and in a tooltip under the mouse.
 
 import { Camera } from "#camera";
+import { championOnShip, championOnSpawn } from "#champion";
 import { plot } from "#charts";
 import { byId, el, fill, link, typedById } from "#dom";
 import { headline } from "#events";
@@ -33,7 +34,7 @@ export function mountInspector(view) {
     byId("ship").hidden = !ship;
     followMoment = ship ? showShip(view, ship) : () => {};
   });
-  view.watch(["ship", "cell", "moment", "remarks", "tab"], () => {
+  view.watch(["ship", "cell", "moment", "remarks", "analysis", "tab"], () => {
     const { ship, cell, tab } = view.state;
     if (tab !== "inspect") return;
     followMoment();
@@ -86,8 +87,10 @@ function cellFacts(view, cell, mostRemarks) {
     structure
       ? el("p", {}, structure.shipyard ? "Shipyard of " : "Dropoff of ", owner(structure.owner))
       : null,
+    structure?.shipyard ? championOnSpawn(view, structure.owner) : null,
     ship && el("p", {}, shipLink(view, ship.id), " of ", owner(ship.owner)),
     ship && el("p", "quiet", describeShip(game, ship, state.moment)),
+    ship && championOnShip(view, ship),
     ...events.flatMap((event) => [
       el("h3", {}, headline(game, event), el("span", "quiet", `turn ${event.moment + 1}`)),
       ...event.ships.map(({ id, owner: seat, cargo }) =>
@@ -183,6 +186,7 @@ function showShip(view, ship) {
     const absence = moment < ship.first ? "Not built yet." : "No longer afloat.";
     const now = () => `${describeShip(game, ship, moment)}, at ${game.place(cell)}.`;
     byId("ship-now").textContent = cell === undefined ? absence : now();
+    fill(byId("ship-champion"), [championOnShip(view, ship)]);
     fill(byId("ship-remarks"), [...remarksOnShip(view, ship), hiddenNote(view)]);
     moveCursor();
     trips.forEach(({ from, to }, index) => {

@@ -5,6 +5,7 @@ import { cycle, ZOOM_STEP } from "#controls";
 import { byId, el, fill, onClick, typedById } from "#dom";
 import { jump } from "#events";
 import { lastMomentOf } from "#game";
+import { jumpToExample } from "#review";
 import { openShare } from "#share";
 import { shiftSpeed, togglePlay } from "#timeline";
 
@@ -50,6 +51,10 @@ function shortcuts(view) {
     "Next, previous dropoff": {
       D: () => jump(view, 1, "dropoff"),
       "Shift D": () => jump(view, -1, "dropoff"),
+    },
+    "Next, previous finding": {
+      R: () => jumpToExample(view, 1),
+      "Shift R": () => jumpToExample(view, -1),
     },
     Pan: { I: pan(0, -1), J: pan(-1, 0), K: pan(0, 1), L: pan(1, 0) },
     "Zoom in, out": { "+": zoom(ZOOM_STEP), "-": zoom(1 / ZOOM_STEP) },

@@ -1,11 +1,12 @@
 // The list of games, with its search and order in the address.
 
+import { bands } from "#chances";
 import { byId, el, fill, onClick, typedById } from "#dom";
 import { plural, whole } from "#numbers";
-import { badge } from "#players";
+import { badge, colourOf } from "#players";
 import { contains, normalised } from "#search";
 
-/** @typedef {{ game: ListedGame, text: string, names: string[] }} Row The texts are normalised. */
+/** @typedef {{ game: ListedGame, summary?: GameSummary, text: string, names: string[] }} Row The texts are normalised. */
 
 const GAMES_AT_A_TIME = 200;
 
@@ -45,12 +46,12 @@ const faultOf = ({ fault }) => (fault === null ? "" : `terminated: ${fault}`);
 /** @type {(game: ListedGame) => string} */
 const problemOf = ({ problem }) => (problem === null ? "" : `Cannot be opened: ${problem}`);
 
-/** A game with all the text that the list shows of it. @type {(game: ListedGame) => Row} */
-function rowOf(game) {
+/** A game with all the text that the list shows of it. @type {(game: ListedGame, summary?: GameSummary) => Row} */
+function rowOf(game, summary) {
   const results = game.players.flatMap((player) => [player.name, player.score, faultOf(player)]);
   const parts = [`#${game.number}`, game.label, mapOf(game), problemOf(game), ...results];
   const names = game.players.map((player) => normalised(player.name));
-  return { game, text: normalised(parts.join(" | ")), names };
+  return { game, summary, text: normalised([...parts, summary?.finding].join(" | ")), names };
 }
 
 /**
@@ -84,8 +85,15 @@ const resultTest =
       .filter((name) => (isWhole ? name === term : name.includes(term)))
       .some((name) => won === game.players.some((it, seat) => names[seat] === name && hasWon(it)));
 
-/** @type {(game: ListedGame, query: string) => HTMLElement} */
-function gameRow(game, query) {
+/** @type {(summary: GameSummary, players: number) => HTMLElement} */
+function summaryLine({ seat, chances, finding, command }, players) {
+  const graph = players > 1 && bands([chances.map((it) => it / 100)], [colourOf(seat)]);
+  const words = finding ? `${finding[0]}: ${whole(finding[1])}` : "No findings";
+  return el("span", "summary", graph, words, command && el("code", {}, command));
+}
+
+/** @type {(row: Row, query: string) => HTMLElement} */
+function gameRow({ game, summary }, query) {
   const results = game.players
     .map((player, seat) => ({ player, seat }))
     .sort((a, b) => a.player.rank - b.player.rank)
@@ -102,9 +110,15 @@ function gameRow(game, query) {
   const parts = [
     el("span", "quiet", `${game.number}`),
     el("span", "label", el("bdi", {}, game.label), el("small", {}, mapOf(game))),
-    el("span", "results", ...results, problem),
+    el(
+      "span",
+      "results",
+      ...results,
+      problem,
+      summary ? summaryLine(summary, game.players.length) : null,
+    ),
   ];
-  if (problem) return el("div", "listing", ...parts);
+  if (problem || summary?.command) return el("div", "listing", ...parts);
   const link = el(
     "a",
     { className: "listing", href: game.href ?? `?game=${game.number}` },
@@ -116,10 +130,10 @@ function gameRow(game, query) {
 }
 
 /** @type {(list: GameList) => void} */
-export function showList({ title, games }) {
+export function showList({ title, games, summaries }) {
   const search = typedById("search", HTMLInputElement);
   const order = typedById("order", HTMLSelectElement);
-  const rows = games.map(rowOf);
+  const rows = games.map((game, index) => rowOf(game, summaries[index]));
   const names = [...new Set(rows.flatMap((row) => row.names))].sort((a, b) => b.length - a.length);
   let limit = GAMES_AT_A_TIME;
   const query = () => {
@@ -128,11 +142,11 @@ export function showList({ title, games }) {
   };
   const update = () => {
     const tests = parseSearch(search.value, names);
-    const found = rows.filter((row) => tests.every((test) => test(row))).map((row) => row.game);
-    const shown = found.sort(ORDERS[order.value]).slice(0, limit);
+    const found = rows.filter((row) => tests.every((test) => test(row)));
+    const shown = found.sort((a, b) => ORDERS[order.value](a.game, b.game)).slice(0, limit);
     const none = games.length > 0 ? `No game matches “${search.value}”.` : "There are no games.";
     fill(byId("listings"), [
-      ...shown.map((game) => gameRow(game, query())),
+      ...shown.map((row) => gameRow(row, query())),
       shown.length === 0 && el("p", "empty", none),
     ]);
     byId("more").hidden = found.length <= limit;
@@ -155,6 +169,7 @@ export function showList({ title, games }) {
   if (fields.has("game")) showProblem(games, fields.get("game") ?? "");
   document.title = `${title} · Saltern`;
   byId("source").textContent = title;
+  byId("library").prepend(document.getElementById("report") ?? "");
   byId("library").hidden = false;
   update();
 }

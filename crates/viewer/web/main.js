@@ -1,8 +1,10 @@
 // Unpacks what the page holds, and shows it.
 
 import { mountBoard } from "#board";
+import { mountChances } from "#chances";
 import { mountCharts } from "#charts";
 import { mountControls } from "#controls";
+import { load, unpack } from "#data";
 import { byId, el, fill, typedById } from "#dom";
 import { mountEvents } from "#events";
 import { Game } from "#game";
@@ -10,6 +12,7 @@ import { mountGestures } from "#gestures";
 import { mountInspector } from "#inspector";
 import { mountKeys } from "#keys";
 import { showList } from "#list";
+import { mountReview } from "#review";
 import { mountScoreboard } from "#scoreboard";
 import { mountAddress, mountShare } from "#share";
 import { mountThoughts } from "#thoughts";
@@ -17,18 +20,16 @@ import { mountTimeline } from "#timeline";
 import { View } from "#view";
 import { mountWaterfall } from "#waterfall";
 
-/** A data block is JSON, deflated and then in base64. @type {(name: string) => Promise<unknown>} */
-async function unpack(name) {
-  const block = document.getElementById(`data-${name}`);
-  if (!block) return null;
-  const text = atob(block.textContent ?? "");
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(inflated).json();
-}
+/** @type {Analysis} */
+const NO_ANALYSIS = {
+  chances: [],
+  scores: [],
+  reviews: [],
+  champion: [],
+  notes: ["The review did not arrive. Reload the page, or run saltern view again."],
+};
 
-/** Returns a function to hand the game's f-logs to. @type {(data: PageData) => (flogs: Flog[]) => void} */
+/** Returns the view, and a function to hand the game's f-logs to. @type {(data: PageData) => [View, (flogs: Flog[]) => void]} */
 function showGame(data) {
   const view = new View(new Game(data));
   document.title = `${view.game.names.join(" vs ")} · Saltern`;
@@ -48,17 +49,19 @@ function showGame(data) {
   mountBoard(view);
   mountGestures(view);
   mountTimeline(view);
+  mountChances(view);
   mountScoreboard(view);
   mountCharts(view);
   mountWaterfall(view);
   mountInspector(view);
   mountEvents(view);
+  mountReview(view);
   mountShare(view);
   mountAddress(view);
   mountKeys(view);
   view.flush();
   performance.mark("drawn");
-  return addThoughts;
+  return [view, addThoughts];
 }
 
 /** The link to the list, with the search and order that led here. @type {(address: string) => void} */
@@ -80,9 +83,16 @@ async function start() {
   const suffix = document.getElementById("data-game") ? "" : `-${number}`;
   const data = await unpack(`game${suffix}`);
   if (!data) return showList(/** @type {GameList} */ (await unpack("list")));
-  const addThoughts = showGame(/** @type {PageData} */ (data));
+  document.getElementById("report")?.remove();
+  const [view, addThoughts] = showGame(/** @type {PageData} */ (data));
   const flogs = await unpack(`thoughts${suffix}`);
   if (flogs) addThoughts(/** @type {Flog[]} */ (flogs));
+
+  const address = await unpack("analysis-address");
+  const show = (/** @type {unknown} */ analysis) =>
+    view.set({ analysis: /** @type {Analysis | null} */ (analysis) ?? NO_ANALYSIS });
+  if (typeof address === "string") load(address).then(show);
+  else show(await unpack(`analysis${suffix}`));
 }
 
 start().then(

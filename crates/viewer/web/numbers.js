@@ -38,3 +38,6 @@ export function abbreviated(value) {
 
 /** @type {(count: number, noun: string) => string} */
 export const plural = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @type {(share: number) => string} */
+export const percent = (share) => `${Math.round(100 * share)}%`;

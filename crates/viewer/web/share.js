@@ -1,6 +1,7 @@
 // Taking a turn elsewhere: as a link, a command, a snapshot or JSON.
 
 import { byId, el, fill, onClick, typedById } from "#dom";
+import { reviewedSeat } from "#review";
 
 /** @import { Game } from "#game" */
 /** @import { View } from "#view" */
@@ -9,12 +10,15 @@ import { byId, el, fill, onClick, typedById } from "#dom";
 const ADDRESS_DELAY = 250;
 
 /** @type {(view: View) => string} */
-function fragment({ game, state: { moment, ship, cell, event } }) {
+function fragment(view) {
+  const { game } = view;
+  const { moment, ship, cell, event, tab } = view.state;
   return [
     `#turn=${moment + 1}`,
     ship && `&ship=${ship.id}`,
     cell !== null && `&cell=${game.point(cell)}`,
     event?.moment === moment && `&event=${game.data.events.indexOf(event) + 1}`,
+    tab === "review" && `&review=${reviewedSeat(view) ?? ""}`,
   ]
     .filter(Boolean)
     .join("");
@@ -37,12 +41,14 @@ export function mountAddress(view) {
       view.visitCell(y * game.width + x);
       view.set({ tab: "inspect" });
     }
+    const [seat] = numbers("review");
+    if (fields.has("review")) view.set({ tab: "review", reviewSeat: seat >= 0 ? seat : null });
   };
   read();
   addEventListener("hashchange", read);
   // A page inside a notebook has no address of its own.
   if (location.protocol === "about:") return;
-  view.watch(["moment", "ship", "cell", "event", "playing"], () => {
+  view.watch(["moment", "ship", "cell", "event", "tab", "reviewSeat", "playing"], () => {
     clearTimeout(timer);
     if (view.state.playing || (!location.hash && fragment(view) === "#turn=1")) return;
     timer = setTimeout(() => history.replaceState(null, "", fragment(view)), ADDRESS_DELAY);

@@ -58,7 +58,7 @@ export function mountTimeline(view) {
   };
   fill(
     speed,
-    SPEEDS.map((rate) => el("option", { value: `${rate}` }, `${rate} turns/s`)),
+    SPEEDS.map((rate) => el("option", { value: `${rate}` }, `${rate}/s`)),
   );
   speed.onchange = () => view.set({ speed: Number(speed.value) });
   setText(byId("turns"), `/ ${game.last}`);
@@ -106,22 +106,17 @@ function mountPlayback(view) {
   });
 }
 
-/** Ticks along the scrubber: dropoffs above it in their owners' colours, and collisions below. @type {(game: Game) => SVGElement} */
+/** Ticks under the graph: collisions, and over them dropoffs in their owners' colours. @type {(game: Game) => SVGElement} */
 function marks(game) {
-  /** @type {(events: GameEvent[], top: number, stroke: string) => SVGElement} */
-  const ticks = (events, top, stroke) =>
-    svg("path", { d: events.map(({ moment }) => `M${moment} ${top}v6`).join(""), stroke });
-  const dropoffs = game.eventsOf("dropoff");
+  /** @type {(events: GameEvent[], length: number, stroke: string) => SVGElement} */
+  const ticks = (events, length, stroke) =>
+    svg("path", { d: events.map(({ moment }) => `M${moment} 1v${length}`).join(""), stroke });
+  const dropoffs = (/** @type {number} */ seat) =>
+    game.eventsOf("dropoff").filter((it) => it.beneficiary === seat);
   return svg(
     "svg",
-    { viewBox: `0 0 ${Math.max(1, game.last)} 28`, preserveAspectRatio: "none" },
-    ticks(game.eventsOf("collision", "self"), 19, "#ffffff59"),
-    ...game.names.map((_, seat) =>
-      ticks(
-        dropoffs.filter((it) => it.beneficiary === seat),
-        3,
-        colourOf(seat),
-      ),
-    ),
+    { viewBox: `0 0 ${Math.max(1, game.last)} 9`, preserveAspectRatio: "none" },
+    ticks(game.eventsOf("collision", "self"), 5, "#ffffff59"),
+    ...game.names.map((_, seat) => ticks(dropoffs(seat), 8, colourOf(seat))),
   );
 }

@@ -84,9 +84,54 @@ interface Flog {
   turns: Record<number, number[]>;
 }
 
+interface Analysis {
+  /** In thousandths, by seat and then by moment. */
+  chances: number[][];
+  scores: number[][];
+  reviews: SeatReview[];
+  champion: ChampionOrders[];
+  notes: string[];
+}
+
+interface SeatReview {
+  seat: number;
+  findings: { title: string; cost: number; summary: string; advice: string; examples: Example[] }[];
+  turning_points: { turn: number; before: number; after: number; why: string }[];
+  notes: string[];
+}
+
+interface Example {
+  turn: number;
+  x: number;
+  y: number;
+  ship: number | null;
+  text: string;
+}
+
+interface ChampionOrders {
+  seat: number;
+  spawns: string;
+  ships: Record<number, ShipOrders | undefined>;
+}
+
+interface ShipOrders {
+  orders: string;
+  plans: [age: number, role: string, target: number][];
+}
+
 interface GameList {
   title: string;
   games: ListedGame[];
+  /** In the list of a review, one for each game. */
+  summaries: GameSummary[];
+}
+
+interface GameSummary {
+  seat: number;
+  /** In percent. */
+  chances: number[];
+  finding: [title: string, cost: number] | null;
+  command: string | null;
 }
 
 interface ListedGame {
@@ -161,4 +206,9 @@ interface ViewState {
   remarks: Remark[];
   /** How many do not, and why, or nothing. */
   hiddenRemarks: string;
+  /** It arrives after the game is drawn. */
+  analysis: Analysis | null;
+  reviewSeat: number | null;
+  /** The example last visited. */
+  example: Example | null;
 }

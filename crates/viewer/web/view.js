@@ -38,6 +38,9 @@ export class View {
       showThoughts: true,
       remarks: [],
       hiddenRemarks: "",
+      analysis: null,
+      reviewSeat: null,
+      example: null,
     };
   }
 

@@ -41,6 +41,7 @@ use saltern_game::{Halite, PlayerId};
 use serde::Serialize;
 pub use source::GameSource;
 pub use summary::{Review, ReviewTotals};
+pub use text::thousands;
 pub use turning_points::TurningPoint;
 
 use crate::{
@@ -71,6 +72,9 @@ pub struct GameReview {
     pub notes: Vec<String>,
     /// The evaluation before each turn, and then the result.
     pub evaluation: Vec<TurnEvaluation>,
+    /// Where the game comes from.
+    #[serde(skip)]
+    pub source: GameSource,
     /// Every cause, however small, for the means over many games.
     #[serde(skip)]
     measurements: Vec<Measurement>,
@@ -107,6 +111,7 @@ impl GameReview {
             findings: finding::findings(&measurements, 1, scores[seat.index()] as f32),
             turning_points: turning_points::find(&log, &evaluation, seat, &names),
             notes: reviewer.notes(replay),
+            source: source.clone(),
             names,
             scores,
             evaluation,

@@ -11,7 +11,7 @@ const WIDTH: usize = 100;
 const IN_FULL: usize = 4;
 
 /// A whole number with commas between the thousands.
-pub(super) fn thousands(number: f32) -> String {
+pub fn thousands(number: f32) -> String {
     let mut text = (number.round() as i64).unsigned_abs().to_string();
     for place in (1..text.len()).rev().skip(2).step_by(3) {
         text.insert(place, ',');

@@ -7,7 +7,8 @@ use saltern_formats::{
     output::{Guard, Kind, Output, OutputError},
     replay::Replay,
 };
-use saltern_viewer::GamePage;
+use saltern_game::PlayerId;
+use saltern_viewer::{GamePage, Reviewed};
 
 use super::Summary;
 use crate::{
@@ -36,6 +37,8 @@ impl Summary {
         let links = (1..).zip(losses).filter_map(|(place, loss)| {
             let replay = replay(self.run, loss.game).ok()?;
             let mut page = GamePage::new(&replay);
+            let seat = loss.bots.iter().position(|&bot| bot == 0)?;
+            page.reviewed = Reviewed::Seat(PlayerId(seat as u8));
             page.name = format!("Run {}, game {}", self.run, loss.game);
             Some((loss.game, write_game(report.path(), place, page)?))
         });

@@ -7,7 +7,8 @@ use saltern_arena::{
     Event,
     review::{Climb, OPPONENTS, Omission, ReviewGames, Standing},
 };
-use saltern_formats::files::printable;
+use saltern_formats::{files::printable, output::Guard};
+use saltern_viewer::{REPORT, ReviewReport};
 use serde_json::json;
 
 use crate::{
@@ -34,6 +35,9 @@ pub(crate) struct Arguments {
     /// Print one JSON object, with the findings and the evaluation of every game
     #[arg(long)]
     json: bool,
+    /// Write the review as one page, on which each example opens its game
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     /// Play the games first, with this command or built-in bot
     #[arg(long, value_name = "BOT", help_heading = "Games")]
     bot: Option<String>,
@@ -59,6 +63,9 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
+    let mut guard = Guard::new(&arguments.paths);
+    let output = arguments.report.as_ref().map(|path| guard.claim(path, REPORT)).transpose()?;
+    let mut report = output.map(|output| (output, ReviewReport::default()));
     let (standing, games) = match &arguments.bot {
         Some(bot) => play(bot, &arguments, connect)?,
         None => (None, ReviewGames::find(&arguments.paths, arguments.run).map_err(failure)?),
@@ -69,6 +76,9 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     let (mut omitted, mut opening) = (Vec::new(), "{\"games\": [");
     let review = games.review(player, |game| {
         progress.inc(1);
+        if let (Ok((game, replay)), Some((_, report))) = (&game, &mut report) {
+            report.add(game, replay);
+        }
         match game {
             Ok((game, _)) if arguments.json => {
                 let text = serde_json::to_string(game).expect("plain data");
@@ -91,6 +101,14 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     } else if review.games_reviewed > 0 {
         standing.iter().for_each(|standing| say!("{standing}\n"));
         say!("{}", review.to_string().trim_end());
+    }
+    if let Some((output, report)) = report.filter(|_| review.games_reviewed > 0) {
+        let standing = standing.map(|standing| standing.to_string());
+        let page = report.to_html(&review, standing.as_deref(), |game| {
+            Ok(ReviewGames::one(game.replay.as_ref(), game.stored_game)?)
+        });
+        output.write(page.as_bytes()).map_err(Failure::run)?;
+        note!("Report: {}", output.path().display());
     }
     if omitted.is_empty() { Ok(()) } else { Err(Failure::Reported(2)) }
 }

@@ -151,6 +151,10 @@ fn bad_input_is_named_with_its_cause_and_nothing_is_written() {
         ("view game.json -o game.json", "game.json: it is an input"),
         ("view . -o game.json", "game.json: it exists, and is no earlier page"),
         ("view game.json -o nowhere/p.html", "there is no folder nowhere"),
+        (
+            "review game.json --report bot.log",
+            "bot.log: it exists, and is no earlier review report",
+        ),
         ("view . --game 9 -o p.html", "there is no game 9 in ."),
         ("rerun game.json --player 2 idle", "game.json: "),
         ("rerun game.json --player 0 --input game.json", "game.json: it is an input"),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use maud::{Markup, html};
 use saltern_arena::report::{Curve, Plot, Stroke, Table};
 use saltern_formats::replay::Replay;
-use saltern_viewer::GamePage;
+use saltern_viewer::{GamePage, Reviewed};
 
 use super::layout::{self, GENERATOR, badge};
 use crate::{
@@ -320,6 +320,7 @@ impl<'a> PublicPages<'a> {
     fn game(&self, id: i64) -> Result<Option<String>> {
         let Some((_, replay)) = self.league.replay(id)? else { return Ok(None) };
         let mut page = GamePage::new(&replay);
+        page.reviewed = Reviewed::Nobody;
         (page.name, page.back) = (format!("Game {id}"), Some("games.html".to_owned()));
         Ok(Some(format!("<!-- {GENERATOR} -->\n{}", page.to_html())))
     }

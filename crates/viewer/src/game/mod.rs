@@ -1,22 +1,28 @@
 //! The page of one game.
 
+mod analysis;
+mod champion;
 mod data;
 mod ledger;
 pub(crate) mod players;
 mod ships;
 mod structures;
+mod temporary;
 #[cfg(test)]
 mod tests;
 
 use std::path::{Path, PathBuf};
 
 use maud::{Markup, html};
+use saltern_analysis::review::GameSource;
 use saltern_formats::replay::Replay;
+use saltern_game::PlayerId;
 
 use crate::{
     Flog, FlogError,
-    html::{application, data_block},
+    html::{PAGE_GENERATOR, application, data_block, data_script},
 };
+use analysis::Analysis;
 use data::PageData;
 
 /// The page of any readable replay. One that does not re-simulate has no ledger.
@@ -33,13 +39,29 @@ pub struct GamePage<'a> {
     pub flogs: Vec<Flog>,
     /// Sentences to show with the game, such as why a log is missing.
     pub notes: Vec<String>,
+    /// By seat, why a bot was terminated, where that is known.
+    pub errors: Vec<Option<String>>,
+    /// Whose play is reviewed.
+    pub reviewed: Reviewed,
+}
+
+/// The players that get findings and the champion's orders, which is most of the work of a page.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reviewed {
+    /// Every player.
+    #[default]
+    Everyone,
+    /// The player in this seat.
+    Seat(PlayerId),
+    /// None. The page still has the graph of chances.
+    Nobody,
 }
 
 impl<'a> GamePage<'a> {
     /// The game alone.
     pub fn new(replay: &'a Replay) -> Self {
-        let (name, file, back, flogs, notes) = Default::default();
-        Self { replay, name, file, back, flogs, notes }
+        let (name, file, back, flogs, notes, errors, reviewed) = Default::default();
+        Self { replay, name, file, back, flogs, notes, errors, reviewed }
     }
 
     /// The game that was read from `file`, if it has one.
@@ -66,16 +88,41 @@ impl<'a> GamePage<'a> {
 
     /// The page, as one file that needs no network.
     pub fn to_html(&self) -> String {
-        application(&self.data_blocks(""))
+        application(PAGE_GENERATOR, &self.data_blocks(""))
+    }
+
+    /// The page without its analysis, which it loads from `address` once the game is on screen.
+    pub(crate) fn to_quick_html(&self, address: &str) -> String {
+        let content = html! { (self.game_blocks("")) (data_block("analysis-address", &address)) };
+        application(PAGE_GENERATOR, &content)
+    }
+
+    /// What [`Self::to_quick_html`] loads.
+    pub(crate) fn analysis_script(&self) -> String {
+        data_script(&self.analysis())
+    }
+
+    pub(crate) fn data_blocks(&self, suffix: &str) -> Markup {
+        html! { (self.game_blocks(suffix)) (data_block(&format!("analysis{suffix}"), &self.analysis())) }
     }
 
     /// Thoughts are a block of their own, so that the first picture need not wait for them.
-    pub(crate) fn data_blocks(&self, suffix: &str) -> Markup {
+    fn game_blocks(&self, suffix: &str) -> Markup {
         let torus = self.replay.production_map.torus();
         let flogs: Vec<_> = self.flogs.iter().map(|flog| flog.for_page(torus)).collect();
         html! {
             (data_block(&format!("game{suffix}"), &PageData::new(self)))
             @if !flogs.is_empty() { (data_block(&format!("thoughts{suffix}"), &flogs)) }
         }
+    }
+
+    fn analysis(&self) -> Analysis {
+        let is_reviewed =
+            |&seat: &PlayerId| [Reviewed::Everyone, Reviewed::Seat(seat)].contains(&self.reviewed);
+        let seats: Vec<_> = PlayerId::all(self.replay.players.len()).filter(is_reviewed).collect();
+        let mut source =
+            GameSource::new(self.file.as_deref().unwrap_or(Path::new("")).to_string_lossy(), 0);
+        source.errors.clone_from(&self.errors);
+        Analysis::new(self.replay, &seats, &source)
     }
 }

@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use saltern_bots::BuiltIn;
 use saltern_formats::{Opening, Recording, replay::Encoding};
 use saltern_game::{
     Command::{self, Construct, Move},
@@ -119,7 +120,7 @@ fn a_page_has_no_users_text_in_its_markup() {
     for absent in ["</script><b>", "<i>source", "<u>log", "<!--"] {
         assert!(!page.contains(absent), "{absent}");
     }
-    assert_eq!(page.matches("</script>").count(), 4);
+    assert_eq!(page.matches("</script>").count(), 5);
 }
 
 /// Ships' histories come from the frames and the ledger from the rules, so each checks the other.
@@ -143,4 +144,68 @@ fn the_ships_of_official_games_add_up_to_their_ledgers() {
         checked += 1;
     }
     assert!(checked > 40, "only {checked}");
+}
+
+#[test]
+fn temporary_pages_do_not_pile_up_and_other_files_stay() {
+    let (folder, replay) = (tempfile::tempdir().unwrap(), trip());
+    let own = folder.path().join("saltern-page-mine.html");
+    std::fs::write(&own, "kept").unwrap();
+    let files_after = |name: usize| {
+        let page = GamePage { name: name.to_string(), ..GamePage::new(&replay) };
+        let mut opened = PathBuf::new();
+        let open = |path: &Path| {
+            assert!(std::fs::read_to_string(path).unwrap().contains("data-analysis-address"));
+            opened = path.to_owned();
+        };
+        page.write_temporary(folder.path(), open).unwrap();
+        assert!(std::fs::read_to_string(opened).unwrap() == page.to_html());
+        folder.path().read_dir().unwrap().count()
+    };
+    // The pages, one script, and the user's file.
+    assert_eq!([0, 0, 1, 2, 3, 4, 5, 6].map(files_after), [3, 3, 4, 5, 6, 7, 7, 7]);
+    assert!(own.exists());
+}
+
+#[test]
+fn a_page_reviews_the_seats_that_it_is_told_to() {
+    let replay = trip();
+    for (reviewed, seats) in [
+        (Reviewed::Everyone, vec![0, 1]),
+        (Reviewed::Seat(PlayerId(1)), vec![1]),
+        (Reviewed::Nobody, vec![]),
+    ] {
+        let analysis = json!(GamePage { reviewed, ..GamePage::new(&replay) }.analysis());
+        for part in ["reviews", "champion"] {
+            let found = analysis[part].as_array().unwrap().iter().map(|it| it["seat"].clone());
+            assert_eq!(Value::from_iter(found), json!(seats), "{part}");
+        }
+        assert_eq!(analysis["chances"][0][2], 1000);
+    }
+}
+
+#[test]
+fn the_champion_would_give_the_orders_that_it_gave() {
+    let mut opening = Opening::standard(16, 2, 1).unwrap();
+    let mut setup = opening.state.to_setup();
+    setup.constants = setup.constants.with_turn_limit(150);
+    opening.state = setup.into_state();
+    let mut game = Recording::new(opening);
+    let start = |(name, seat)| BuiltIn::named(name).unwrap().start(game.state(), PlayerId(seat));
+    let mut bots = [("random", 0), ("champion", 1)].map(start);
+    while !game.game().is_over() {
+        let orders = bots.each_mut().map(|bot| bot.play(game.state()));
+        game.step(&orders);
+    }
+    let replay = game.to_replay(Duration::ZERO);
+    let champion = json!(champion::orders(&replay, &[PlayerId(0), PlayerId(1)]).0);
+    let agrees = |ship: &Value| {
+        let advised = &champion[ship["owner"].as_u64().unwrap() as usize]["ships"];
+        let advised = advised[ship["id"].to_string()]["orders"].as_str().unwrap_or_default();
+        ship["orders"].as_str().unwrap().starts_with(advised)
+    };
+    let ships = page_data(&replay)["ships"].take();
+    let fleet = |seat: u8| ships.as_array().unwrap().iter().filter(move |it| it["owner"] == seat);
+    assert!(fleet(1).count() > 0 && fleet(1).all(agrees));
+    assert!(!fleet(0).all(agrees));
 }

@@ -2,17 +2,17 @@
 
 use std::ffi::OsStr;
 
-use saltern_viewer::{GamePage, write_temporary};
+use saltern_viewer::GamePage;
 
 use crate::failure::{Failure, Outcome};
 
 /// Writes the page to a temporary file and opens it.
 pub(crate) fn show(page: &GamePage<'_>) -> Outcome {
-    let written = write_temporary(&std::env::temp_dir(), &page.to_html());
-    let path = written.map_err(|cause| Failure::run(format!("cannot write the page: {cause}")))?;
-    note!("Page: {}", path.display());
-    open(path.as_os_str());
-    Ok(())
+    let opened = page.write_temporary(&std::env::temp_dir(), |path| {
+        note!("Page: {}", path.display());
+        open(path.as_os_str());
+    });
+    opened.map_err(|cause| Failure::run(format!("cannot write the page: {cause}")))
 }
 
 /// `BROWSER` names a program; set but empty, it means none. The page is there either way, so a

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use saltern_arena::{Archive, StoredGame, StoredSeat};
-use saltern_viewer::{GameSource, ListedGame, ListedPlayer, LoadedGame};
+use saltern_viewer::{GameCollection, ListedGame, ListedPlayer, LoadedGame};
 
 /// It is opened for each request, since a run may still be adding to it.
 pub(super) struct Database(pub PathBuf);
 
-impl GameSource for Database {
+impl GameCollection for Database {
     fn list(&self) -> anyhow::Result<Vec<ListedGame>> {
         Ok((1..).zip(Archive::open(&self.0)?.games()?).map(listed).collect())
     }
@@ -19,7 +19,8 @@ impl GameSource for Database {
         let game = (archive.games()?.into_iter().nth((number as usize).wrapping_sub(1)))
             .with_context(|| format!("there is no game {number} in {}", self.0.display()))?;
         let replay = archive.replay(game.run, game.number)?;
-        Ok(LoadedGame { replay, file: game.replay.filter(|file| file.is_file()) })
+        let errors = game.seats.into_iter().map(|seat| seat.fault).collect();
+        Ok(LoadedGame { replay, errors, file: game.replay.filter(|file| file.is_file()) })
     }
 }
 

@@ -15,7 +15,7 @@ use saltern_formats::{
     files::printable,
     output::{Guard, Output},
 };
-use saltern_viewer::{GameList, GamePage, GameSource, LoadedGame, PAGE, ReplayFolder, Server};
+use saltern_viewer::{GameCollection, GameList, LoadedGame, PAGE, ReplayFolder, Server};
 
 use crate::failure::{Failure, Outcome};
 pub(crate) use browser::show;
@@ -43,24 +43,22 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let mut guard = Guard::new(flog.iter().chain([&path]));
     let output = output.map(|file| guard.claim(&file, PAGE)).transpose()?;
     let title = path.display().to_string();
-    let game = match (source(&path), game) {
+    let game = match (collection(&path), game) {
         (None, None) => LoadedGame::read(&path)?,
         (None, Some(_)) => {
             return Err(Failure::input(format!(
                 "--game needs a folder or a database, and {title} is neither"
             )));
         }
-        (Some(source), Some(number)) => source.list().and_then(|_| source.load(number))?,
+        (Some(collection), Some(number)) => {
+            collection.list().and_then(|_| collection.load(number))?
+        }
         (Some(_), None) if !flog.is_empty() => {
             return Err(Failure::input("--flog needs one game: name a replay, or add --game"));
         }
-        (Some(source), None) => return list(title, source, output, port.unwrap_or(0)),
+        (Some(collection), None) => return list(title, collection, output, port.unwrap_or(0)),
     };
-    let mut page = if flog.is_empty() {
-        game.page()
-    } else {
-        GamePage::of_file(&game.replay, game.file.as_deref())
-    };
+    let mut page = if flog.is_empty() { game.page() } else { game.bare_page() };
     for path in &flog {
         page.read_flog(path).with_context(|| path.display().to_string())?;
     }
@@ -71,18 +69,23 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     )
 }
 
-fn list(title: String, source: Box<dyn GameSource>, output: Option<Output>, port: u16) -> Outcome {
+fn list(
+    title: String,
+    collection: Box<dyn GameCollection>,
+    output: Option<Output>,
+    port: u16,
+) -> Outcome {
     let spinner = ProgressBar::new_spinner().with_message("Reading the games");
     spinner.enable_steady_tick(Duration::from_millis(100));
-    let games = source.list()?;
+    let games = collection.list()?;
     spinner.finish_and_clear();
     let count = games.len();
     if count == 0 {
         return Err(Failure::input(format!("there are no games in {title}")));
     }
-    let Some(file) = output else { return serve(title, source, port) };
+    let Some(file) = output else { return serve(title, collection, port) };
     let (mut list, progress) = (GameList::new(&title, games), ProgressBar::new(count as u64));
-    let page = list.to_html_with_games(&*source, || progress.inc(1)).context(title)?;
+    let page = list.to_html_with_games(&*collection, || progress.inc(1)).context(title)?;
     progress.finish_and_clear();
     if list.problems() > 0 {
         note!("warning: {} of {count} games cannot be opened; the list says why", list.problems());
@@ -90,8 +93,8 @@ fn list(title: String, source: Box<dyn GameSource>, output: Option<Output>, port
     file.write(page.as_bytes()).map_err(Failure::run)
 }
 
-fn serve(title: String, source: Box<dyn GameSource>, port: u16) -> Outcome {
-    let server = Server::bind(title, source, port)
+fn serve(title: String, collection: Box<dyn GameCollection>, port: u16) -> Outcome {
+    let server = Server::bind(title, collection, port)
         .map_err(|cause| Failure::run(format!("cannot listen on port {port}: {cause}")))?;
     let address = server.address()?;
     say!("{address}");
@@ -100,7 +103,7 @@ fn serve(title: String, source: Box<dyn GameSource>, port: u16) -> Outcome {
     server.run().map_err(Failure::run)
 }
 
-fn source(path: &Path) -> Option<Box<dyn GameSource>> {
+fn collection(path: &Path) -> Option<Box<dyn GameCollection>> {
     if path.is_dir() {
         return Some(Box::new(ReplayFolder::new(path)));
     }

@@ -3,17 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use maud::html;
 use rayon::prelude::*;
 use saltern_formats::replay::Replay;
 use saltern_game::PlayerId;
 
-use crate::{Flog, GameList, GamePage, ListedGame};
+use crate::{
+    Flog, GameList, GamePage, ListedGame, Reviewed,
+    html::{PAGE_GENERATOR, application},
+};
 
 /// The most games in one written page, which is about 200 MB of contest games.
 const MAX_GAMES_IN_A_PAGE: usize = 1000;
 
 /// Numbered games, such as the replays in a folder. More may arrive while they are shown.
-pub trait GameSource: Send + Sync {
+pub trait GameCollection: Send + Sync {
     /// The games that are there now.
     fn list(&self) -> Result<Vec<ListedGame>>;
 
@@ -21,24 +25,34 @@ pub trait GameSource: Send + Sync {
     fn load(&self, number: u64) -> Result<LoadedGame>;
 }
 
-/// A replay, and the file that holds it, if any does.
+/// A game that has been read.
 #[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "the type explains its fields")]
 pub struct LoadedGame {
+    /// Its replay.
     pub replay: Replay,
+    /// The file that holds it, if any does.
     pub file: Option<PathBuf>,
+    /// See [`GamePage::errors`].
+    pub errors: Vec<Option<String>>,
 }
 
 impl LoadedGame {
     /// Reads the replay at `path`.
     pub fn read(path: &Path) -> Result<Self> {
         let replay = Replay::read(path).with_context(|| path.display().to_string())?;
-        Ok(Self { replay, file: Some(path.to_owned()) })
+        Ok(Self { replay, file: Some(path.to_owned()), errors: Vec::new() })
+    }
+
+    /// Its page, without f-logs.
+    pub fn bare_page(&self) -> GamePage<'_> {
+        let mut page = GamePage::of_file(&self.replay, self.file.as_deref());
+        page.errors.clone_from(&self.errors);
+        page
     }
 
     /// Its page, with the f-logs that lie beside its file. A bad one leaves a note.
     pub fn page(&self) -> GamePage<'_> {
-        let mut page = GamePage::of_file(&self.replay, self.file.as_deref());
+        let mut page = self.bare_page();
         let seats = PlayerId::all(self.replay.players.len());
         let paths = seats.filter_map(|seat| Some(Flog::path_beside(self.file.as_ref()?, seat)));
         for path in paths.filter(|path| path.is_file()) {
@@ -58,11 +72,11 @@ impl LoadedGame {
 }
 
 impl GameList {
-    /// One page with the list and all its games. It calls `progress` after each game, and marks in
+    /// One page with the list and all its games, unreviewed to save time. It calls `progress` after each game, and marks in
     /// the list those that cannot be opened.
     pub fn to_html_with_games(
         &mut self,
-        source: &dyn GameSource,
+        collection: &dyn GameCollection,
         progress: impl Fn() + Sync,
     ) -> Result<String> {
         let count = self.games.len() - self.problems();
@@ -73,13 +87,20 @@ impl GameList {
         );
         let pack = |game: &mut ListedGame| {
             let suffix = format!("-{}", game.number);
-            let packed = source.load(game.number).map(|it| it.listed_page().data_blocks(&suffix));
+            let packed = collection.load(game.number).map(|loaded| {
+                let mut page = loaded.listed_page();
+                page.reviewed = Reviewed::Nobody;
+                page.data_blocks(&suffix)
+            });
             progress();
             packed.map_err(|error| game.problem = Some(format!("{error:#}"))).ok()
         };
         let openable = self.games.par_iter_mut().filter(|game| game.problem.is_none());
         let games: Vec<_> = openable.filter_map(pack).collect();
-        Ok(self.to_html_with(&games))
+        Ok(application(
+            PAGE_GENERATOR,
+            &html! { (self.data_block()) @for game in games { (game) } },
+        ))
     }
 
     /// How many of its games cannot be opened.

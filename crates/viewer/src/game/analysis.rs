@@ -1,0 +1,79 @@
+//! What the page says about a game besides what happened: chances, findings and the champion's orders.
+
+use rayon::prelude::*;
+use saltern_analysis::{
+    PositionError,
+    evaluation::evaluate_game,
+    review::{Finding, GameReview, GameSource, TurningPoint},
+};
+use saltern_formats::replay::Replay;
+use saltern_game::{Halite, PlayerId};
+use serde::Serialize;
+
+use super::champion::{self, ChampionOrders};
+
+#[derive(Default, Serialize)]
+pub(super) struct Analysis {
+    /// The chance of coming first in thousandths, by seat and then by moment.
+    chances: Vec<Vec<u16>>,
+    /// The expected final score, likewise.
+    scores: Vec<Vec<Halite>>,
+    reviews: Vec<SeatReview>,
+    /// For the reviewed seats.
+    champion: Vec<ChampionOrders>,
+    /// Why something is missing.
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct SeatReview {
+    seat: usize,
+    findings: Vec<Finding>,
+    turning_points: Vec<TurningPoint>,
+    notes: Vec<String>,
+}
+
+impl Analysis {
+    /// The chances of all players, and the reviews of `seats`.
+    pub fn new(replay: &Replay, seats: &[PlayerId], source: &GameSource) -> Self {
+        let (reviewed, (champion, note)) = rayon::join(
+            || Self::reviewed(replay, seats, source),
+            || champion::orders(replay, seats),
+        );
+        let mut analysis = reviewed.unwrap_or_else(|cause| Self {
+            notes: vec![format!("This game cannot be reviewed: {cause}.")],
+            ..Self::default()
+        });
+        analysis.notes.extend(note);
+        Self { champion, ..analysis }
+    }
+
+    fn reviewed(
+        replay: &Replay,
+        seats: &[PlayerId],
+        source: &GameSource,
+    ) -> Result<Self, PositionError> {
+        let reviews = seats.par_iter().map(|&seat| GameReview::new(replay, seat, source));
+        let reviews = reviews.collect::<Result<Vec<_>, _>>()?;
+        let turns = reviews
+            .first()
+            .map_or_else(|| evaluate_game(replay), |it| Ok(it.evaluation.clone()))?;
+        let of_seat = |seat: usize| {
+            let thousandths = |chance: f32| (1000.0 * chance).round() as u16;
+            turns.iter().map(|it| (thousandths(it.win_chance[seat]), it.score[seat])).unzip()
+        };
+        let (chances, scores) = (0..replay.players.len()).map(of_seat).unzip();
+        let for_page = |GameReview { seat, findings, turning_points, notes, .. }| SeatReview {
+            seat,
+            findings,
+            turning_points,
+            notes,
+        };
+        Ok(Self {
+            chances,
+            scores,
+            reviews: reviews.into_iter().map(for_page).collect(),
+            ..Self::default()
+        })
+    }
+}

@@ -1,0 +1,202 @@
+//! The page of `saltern review --report`: one player's findings over many games.
+
+use std::{cmp::Reverse, collections::BTreeSet, path::Path};
+
+use maud::{Markup, html};
+use rayon::prelude::*;
+use saltern_analysis::review::{Finding, GameReview, GameSource, Review, TurningPoint, thousands};
+use saltern_formats::replay::Replay;
+use saltern_game::PlayerId;
+use saltern_referee::quote;
+
+use crate::{
+    GameList, GamePage, ListedGame, Reviewed,
+    html::{REPORT_GENERATOR, application},
+    list::GameSummary,
+};
+
+/// The page holds every game that it links to, and others until it has this many.
+const HELD_GAMES: usize = 12;
+const TURNING_POINTS: usize = 3;
+/// The points of a game's small graph in the list.
+const GRAPH_POINTS: usize = 40;
+
+/// Collects the reviews of games for one page. It keeps only a line about each.
+#[derive(Default)]
+pub struct ReviewReport {
+    games: Vec<ReviewedGame>,
+}
+
+struct ReviewedGame {
+    row: ListedGame,
+    summary: GameSummary,
+    source: GameSource,
+    deepest_fall: Option<TurningPoint>,
+}
+
+impl ReviewReport {
+    /// Adds the next game. Its examples must count the games in this order.
+    pub fn add(&mut self, review: &GameReview, replay: &Replay) {
+        let GameReview { seat, source, evaluation, .. } = review;
+        let file = Path::new(&source.replay).file_name().unwrap_or_default().display();
+        let stored =
+            source.stored_game.map(|number| format!(", game {number}")).unwrap_or_default();
+        let row = ListedGame::of(self.games.len() as u64 + 1, format!("{file}{stored}"), replay);
+        let percent = |point: usize| {
+            let turn = &evaluation[point * (evaluation.len() - 1) / (GRAPH_POINTS - 1)];
+            (100.0 * turn.win_chance[*seat]).round() as u8
+        };
+        let summary = GameSummary {
+            seat: *seat,
+            chances: (0..GRAPH_POINTS).map(percent).collect(),
+            finding: review.findings.first().map(|it| (it.title, it.cost)),
+            command: None,
+        };
+        let deepest_fall = review.turning_points.iter().max_by_key(|it| fall(it)).cloned();
+        self.games.push(ReviewedGame { row, summary, source: source.clone(), deepest_fall });
+    }
+
+    /// The page for the totals in `review`, with `standing` as a further paragraph. `load` reads a
+    /// game again, for the few that the page holds.
+    pub fn to_html(
+        &self,
+        review: &Review,
+        standing: Option<&str>,
+        load: impl Fn(&GameSource) -> anyhow::Result<Replay> + Sync,
+    ) -> String {
+        let mut falls: Vec<_> = (self.games.iter().enumerate())
+            .filter_map(|(index, game)| Some((index, game.deepest_fall.as_ref()?)))
+            .collect();
+        falls.sort_by_key(|(_, point)| Reverse(fall(point)));
+        falls.truncate(TURNING_POINTS);
+        let examples = review.findings.iter().flat_map(|it| &it.examples).map(|it| it.game);
+        let mut held: BTreeSet<_> = examples.chain(falls.iter().map(|it| it.0)).collect();
+        for index in 0..self.games.len() {
+            if held.len() < HELD_GAMES {
+                held.insert(index);
+            }
+        }
+
+        let pack = |(index, game): (usize, &ReviewedGame)| {
+            let (mut row, mut summary) = (game.row.clone(), game.summary.clone());
+            let blocks = match held.contains(&index).then(|| load(&game.source)) {
+                Some(Ok(replay)) => {
+                    Some(game.page(&replay).data_blocks(&format!("-{}", row.number)))
+                }
+                Some(Err(error)) => {
+                    row.problem = Some(format!("{error:#}"));
+                    None
+                }
+                None => {
+                    summary.command = Some(game.command());
+                    None
+                }
+            };
+            (row, (summary, blocks))
+        };
+        let (rows, (summaries, blocks)): (_, (_, Vec<_>)) =
+            self.games.par_iter().enumerate().map(pack).unzip();
+        let mut list = GameList::new(format!("Review of {}", review.player), rows);
+        list.summaries = summaries;
+        let content = html! {
+            (self.text(review, standing, &falls))
+            (list.data_block())
+            @for game in blocks.iter().flatten() { (game) }
+        };
+        application(REPORT_GENERATOR, &content)
+    }
+
+    fn text(
+        &self,
+        review: &Review,
+        standing: Option<&str>,
+        falls: &[(usize, &TurningPoint)],
+    ) -> Markup {
+        let Review { player, wins, games_reviewed: games, findings, .. } = review;
+        html! {
+            article #report {
+                h2 #conclusion {
+                    bdi { (player) } " won " (wins) " of " (games) @if *games == 1 { " game" } @else { " games" }
+                    ", with " (thousands(review.mean_score as f32)) " halite on average. "
+                    @match findings.first() {
+                        Some(top) => {
+                            "Mending “" (top.title) "” would gain most: about "
+                            (thousands(top.cost as f32)) " a game."
+                        }
+                        None => "No fault costs it enough to list.",
+                    }
+                }
+                @if let Some(standing) = standing { p #standing { (standing) } }
+                @for note in &review.notes { p .fault { (note) } }
+                @if !findings.is_empty() {
+                    p .quiet {
+                        "A cost is the halite that mending that fault alone would gain in a game. "
+                        "Each example opens its game at that turn and ship."
+                    }
+                }
+                ol #report-findings {
+                    @for finding in findings { (self.finding(finding, findings[0].cost, *games)) }
+                }
+                @if !falls.is_empty() {
+                    h2 { "Where its chance of coming first fell most" }
+                    div .card.finding {
+                        @for &(index, point) in falls {
+                            a .example href=(self.link(index, point.turn)) {
+                                span .quiet { "Game " (index + 1) ", turn " (point.turn) }
+                                (format!("{:.0}% to {:.0}%: {}.", 100.0 * point.before, 100.0 * point.after, point.why))
+                            }
+                        }
+                    }
+                }
+                h2 { "The games" }
+                p .quiet { "The small graph is its chance of coming first, from the first turn to the last." }
+            }
+        }
+    }
+
+    /// `most` is the cost that fills the bar.
+    fn finding(&self, finding: &Finding, most: i64, games: usize) -> Markup {
+        html! {
+            li .card.finding data-kind=(finding.kind.key()) {
+                h3 { (finding.title) span .cost { (thousands(finding.cost as f32)) " a game" } }
+                meter max=(most) value=(finding.cost) aria-label="Its cost beside the largest" {}
+                p { (finding.summary) @if games > 1 { " It cost halite in " (finding.games) " of " (games) " games." } }
+                p .advice { (finding.advice) }
+                @for example in &finding.examples {
+                    @let ship = example.ship.map(|id| format!("&ship={id}")).unwrap_or_default();
+                    a .example href={ (self.link(example.game, example.turn)) (ship) "&cell=" (example.x) "," (example.y) } {
+                        span .quiet { "Game " (example.game + 1) ", turn " (example.turn) }
+                        (example.text)
+                    }
+                }
+            }
+        }
+    }
+
+    fn link(&self, index: usize, turn: u32) -> String {
+        format!("?game={}#turn={turn}&review={}", index + 1, self.games[index].summary.seat)
+    }
+}
+
+impl ReviewedGame {
+    fn page<'a>(&self, replay: &'a Replay) -> GamePage<'a> {
+        let file = self.source.stored_game.is_none().then(|| Path::new(&self.source.replay));
+        let mut page = GamePage::of_file(replay, file);
+        (page.name, page.back) = (self.row.label.clone(), Some("?".to_owned()));
+        page.reviewed = Reviewed::Seat(PlayerId(self.summary.seat as u8));
+        page.errors.clone_from(&self.source.errors);
+        page
+    }
+
+    /// The command that opens it, from any folder.
+    fn command(&self) -> String {
+        let path = std::path::absolute(&self.source.replay).unwrap_or_default();
+        let stored = self.source.stored_game.map(|it| format!(" --game {it}")).unwrap_or_default();
+        format!("saltern view {}{stored}", quote(&path.to_string_lossy()))
+    }
+}
+
+/// In thousandths.
+fn fall(point: &TurningPoint) -> u32 {
+    (1000.0 * (point.before - point.after)) as u32
+}
