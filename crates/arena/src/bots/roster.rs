@@ -145,12 +145,16 @@ mod tests {
             Ok(bots) => bots.iter().map(describe).collect::<Vec<_>>().join(" | "),
             Err(error) => error.to_string(),
         };
-        text.replace(folder.path().to_str().unwrap(), "HERE")
+        let missing = std::io::Error::from_raw_os_error(2).to_string();
+        let text = text.replace(folder.path().to_str().unwrap(), "HERE");
+        let text = text.replace(&missing, "No such file or directory (os error 2)");
+        if cfg!(windows) { text.replace('\\', "/").replace('"', "'") } else { text }
     }
 
     #[test]
     fn lines_are_read_as_people_save_them() {
         let text = "\u{feff}# Ada's\r\n idle # calm\r\n\r\nrandom@shy.toml\t\r\n./bot '#1 #2'";
+        let text = &text.replace("'#1 #2'", &saltern_referee::quote("#1 #2"));
         let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [text.as_bytes(), &utf16] {
             assert_eq!(

@@ -5,7 +5,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rustix::process::{Pid, Signal, kill_process};
 use saltern_arena::Archive;
 use serde_json::{Value, json};
 
@@ -23,6 +22,11 @@ fn results(run: &Run) -> Value {
     let mut results = run.json();
     for bot in results["bots"].as_array_mut().unwrap() {
         bot.as_object_mut().unwrap().retain(|key, _| !key.ends_with("_ms"));
+        // With MinGW's mathematics, a rating's last digits vary between runs.
+        for figure in bot["rating"].as_object_mut().into_iter().flatten().filter(|_| cfg!(windows))
+        {
+            *figure.1 = json!(figure.1.as_f64().map(|it| (it * 1e6).round()));
+        }
     }
     results
 }
@@ -58,9 +62,9 @@ fn a_match_reports_the_bots_in_argument_order() {
 #[test]
 fn a_loss_is_measured_against_the_best_other_bot() {
     let folder = Folder::new();
-    folder.bots(&[json!({"name": "rash", "turns": ["g"]})]);
-    let results =
-        arena(&folder, "./bot0 idle random random --players 4 --games 1 --seed 1 --json").json();
+    let bot = &folder.bots(&[json!({"name": "rash", "turns": ["g"]})])[0];
+    let command = format!("{bot} idle random random --players 4 --games 1 --seed 1 --json");
+    let results = arena(&folder, &command).json();
     // 4,000 against 5,000, though both `random`s do far worse.
     assert_eq!(results["worst_losses"][0]["relative_margin"], -1000.0 / 4500.0);
 }
@@ -88,7 +92,11 @@ fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
             let is_far = || stored(&folder, "arena.db") >= games;
             let mut child = start(&folder, &format!("arena {command} {QUICK}"), is_far);
             child.kill().unwrap();
-            assert_eq!(child.wait().unwrap().code(), None, "it ended before the kill");
+            assert_eq!(
+                child.wait().unwrap().code(),
+                cfg!(windows).then_some(1),
+                "it ended before the kill"
+            );
         }
         let resumed = arena(&folder, &command);
         assert!(resumed.stderr.contains("Resuming run 1, seed 9"), "{}", resumed.stderr);
@@ -98,7 +106,10 @@ fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_interrupted_ladder_shows_its_standings() {
+    use rustix::process::{Pid, Signal, kill_process};
+
     let folder = Folder::new();
     let command = format!("arena random idle random --ladder --report r.html {QUICK}");
     let child = start(&folder, &command, || stored(&folder, "arena.db") >= 10);
@@ -110,6 +121,7 @@ fn an_interrupted_ladder_shows_its_standings() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_named_database_lengthens_a_run_unless_a_bot_has_changed() {
     let folder = Folder::new();
     folder.bots(&[json!({"name": "calm", "turns": []})]);

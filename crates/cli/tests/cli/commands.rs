@@ -17,7 +17,7 @@ fn play_needs_no_bots_and_writes_a_replay_that_verifies() {
     let run = saltern(&folder, "play --size 16 --seed 3 --turns 80");
     assert!(
         run.stdout.contains(BuiltIn::all().next().unwrap().name())
-            && run.stdout.contains("Replay: ./replay-")
+            && run.stdout.replace('\\', "/").contains("Replay: ./replay-")
     );
     assert_eq!(saltern(&folder, "verify .").stdout, "1 matched, 0 mismatched, 0 unsupported\n");
 }

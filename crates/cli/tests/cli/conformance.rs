@@ -189,7 +189,9 @@ fn each_case(part: &str, is_case: fn(&Path) -> bool, check: impl Fn(&Path, &str)
         for case in &cases {
             scope.spawn(|| check(case, case.file_stem().unwrap().to_str().unwrap()));
             // Staggered, so that the load does not push a slow bot over its limit.
-            std::thread::sleep(std::time::Duration::from_millis(100));
+            // Wine takes far longer to start a process.
+            let pause = if cfg!(windows) { 1000 } else { 100 };
+            std::thread::sleep(std::time::Duration::from_millis(pause));
         }
     });
 }

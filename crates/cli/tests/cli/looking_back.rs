@@ -57,6 +57,7 @@ fn rerun_finds_the_turn_at_which_a_changed_parameter_first_tells() {
 }
 
 #[test]
+#[cfg(unix)]
 fn rerun_writes_the_very_bytes_that_the_bot_was_sent() {
     let (folder, bot) = (Folder::new(), format!("{SALTERN} bot random"));
     // Each line is on the disk before the bot has it, since the engine kills it at the end.

@@ -30,7 +30,10 @@ impl Run {
 
     #[track_caller]
     pub fn fails(&self, status: i32, message: &str) {
-        assert!(self.stderr.contains(message), "expected {message:?} in: {}", self.stderr);
+        // Windows has other words for it, in the user's language.
+        let missing = std::io::Error::from_raw_os_error(2).to_string();
+        let stderr = self.stderr.replace(&missing, "No such file or directory (os error 2)");
+        assert!(stderr.contains(message), "expected {message:?} in: {}", self.stderr);
         assert_eq!(self.status, status, "{}", self.stderr);
     }
 }

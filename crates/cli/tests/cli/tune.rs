@@ -48,7 +48,11 @@ fn a_killed_tuning_ends_as_an_unbroken_one_at_any_number_of_jobs() {
             || folder.path("tune.db-wal").metadata().is_ok_and(|it| it.len() > 500_000);
         let mut child = start(&folder, &format!("tune {command} -j 3"), is_under_way);
         child.kill().unwrap();
-        assert_eq!(child.wait().unwrap().code(), None, "it ended before the kill");
+        assert_eq!(
+            child.wait().unwrap().code(),
+            cfg!(windows).then_some(1),
+            "it ended before the kill"
+        );
         let resumed = tune(&folder, &format!("{command} -j 4"));
         resumed.fails(0, "Resuming tuning 1");
         assert!(!resumed.stderr.contains("with 0 games"));
@@ -62,7 +66,11 @@ fn a_shell_command_is_tuned_through_its_placeholders() {
     // Above 2 it buys a ship, which it never uses.
     folder
         .bots(&[json!({"name": "thrifty", "turns": []}), json!({"name": "rash", "turns": ["g"]})]);
-    let bot = "if [ {zeal:int} -gt 2 ]; then ./bot1; else ./bot0; fi";
+    let bot = if cfg!(windows) {
+        "if {zeal:int} gtr 2 (bot1) else (bot0)"
+    } else {
+        "if [ {zeal:int} -gt 2 ]; then ./bot1; else ./bot0; fi"
+    };
     let options = "-p zeal=0:5:3 --players 1 --objective halite --sizes 8 --turns 3 --games 16 --check 2 --json";
     let found =
         folder.run(SALTERN, &[vec!["tune".into(), bot.into()], words(options)].concat()).json();

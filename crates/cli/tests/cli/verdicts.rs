@@ -1,6 +1,8 @@
 //! What `saltern arena` concludes from its games.
 
-use serde_json::{Value, json};
+use serde_json::Value;
+#[cfg(unix)]
+use serde_json::json;
 
 use crate::support::{Folder, Run, SALTERN, words};
 

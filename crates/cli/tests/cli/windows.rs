@@ -135,6 +135,18 @@ fn a_file_that_is_open_elsewhere_is_named_and_kept() {
 }
 
 #[test]
+fn a_league_says_why_it_needs_no_sandbox_and_then_plays() {
+    let folder = Folder::new();
+    let league = |arguments: &str| folder.run(SALTERN, &words(&format!("league {arguments}")));
+    for step in ["new l", "add l random"] {
+        league(step).fails(0, "");
+    }
+    let refused = league("run l --games 1");
+    assert!(refused.status != 0 && refused.stderr.contains("--no-sandbox"), "{}", refused.stderr);
+    league("run l --games 1 --no-sandbox").fails(0, "");
+}
+
+#[test]
 fn a_name_that_windows_cannot_have_is_refused_before_any_game() {
     for name in ["a?b.csv", "12:30.csv", "con.csv"] {
         let arena = words(&format!("arena idle random --no-db --export {name}"));

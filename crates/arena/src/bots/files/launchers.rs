@@ -13,7 +13,7 @@ const INTERPRETERS: &str = "python pythonw py pypy java node nodejs deno bun rub
 const BUILDERS: &str = "cargo rustc make cmake ninja cc c++ gcc g++ clang clang++ go javac kotlinc \
                         mvn gradle sbt stack cabal zig swift nim";
 const REMOTE: &str = "docker podman singularity apptainer kubectl ssh nc ncat socat telnet wsl";
-const SYSTEM_FOLDERS: [&str; 5] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "C:\\Windows"];
+const SYSTEM_FOLDERS: [&str; 5] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "c:\\windows"];
 /// Prints where Python finds modules other than its own, with those of editable installations.
 const PYTHON_PATH: &str = "import os, sys
 for folder in sys.path[1:]:
@@ -47,7 +47,11 @@ impl Launcher {
             "sh" | "bash" | "env" => Some(Self::System),
             // A version manager's stand-in says nothing of the program behind it.
             _ if program.parent().is_some_and(|it| it.ends_with("shims")) => Some(Self::System),
-            _ => SYSTEM_FOLDERS.iter().any(|it| program.starts_with(it)).then_some(Self::System),
+            _ => {
+                // Windows spells its own folder in several ways.
+                let program = PathBuf::from(program.as_os_str().to_ascii_lowercase());
+                SYSTEM_FOLDERS.iter().any(|it| program.starts_with(it)).then_some(Self::System)
+            }
         }
     }
 }
