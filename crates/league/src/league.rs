@@ -23,6 +23,8 @@ pub struct League {
     /// Its full path.
     pub(crate) folder: PathBuf,
     pub(crate) settings: Settings,
+    /// What they were read from.
+    settings_text: String,
     pub(crate) store: Store,
 }
 
@@ -50,19 +52,25 @@ impl League {
             format!("{}: there is no league; `saltern league new` makes one", folder.display());
         require(folder.join(DATABASE_FILE).is_file(), complaint)?;
         let store = Store::open(&folder.join(DATABASE_FILE))?;
-        let settings = read_settings(folder)?;
-        Ok(Self { folder: std::path::absolute(folder)?, settings, store })
+        let settings_text = read_settings(folder)?;
+        let settings = parse_settings(&settings_text, folder)?;
+        Ok(Self { folder: std::path::absolute(folder)?, settings, settings_text, store })
     }
 
     /// The same league with the same settings, for another thread.
     pub fn reopen(&self) -> Result<Self> {
         let store = Store::open(&self.folder.join(DATABASE_FILE))?;
-        Ok(Self { folder: self.folder.clone(), settings: self.settings.clone(), store })
+        let (settings, settings_text) = (self.settings.clone(), self.settings_text.clone());
+        Ok(Self { folder: self.folder.clone(), settings, settings_text, store })
     }
 
     /// Reads `league.toml` again. If it has a mistake, the settings stay as they were.
     pub(crate) fn reload(&mut self) -> Result {
-        read_settings(&self.folder).map(|settings| self.settings = settings)
+        let text = read_settings(&self.folder)?;
+        if text != self.settings_text {
+            (self.settings, self.settings_text) = (parse_settings(&text, &self.folder)?, text);
+        }
+        Ok(())
     }
 
     /// The files that no output may replace.
@@ -71,12 +79,16 @@ impl League {
     }
 }
 
-fn read_settings(folder: &Path) -> Result<Settings> {
+fn read_settings(folder: &Path) -> Result<String> {
     let path = folder.join(SETTINGS_FILE);
-    let settings = Settings::read(&path)?;
+    files::read_settings(&path).map_err(|cause| Error::in_file(&path, cause))
+}
+
+fn parse_settings(text: &str, folder: &Path) -> Result<Settings> {
+    let refuse = |cause| Error::in_file(&folder.join(SETTINGS_FILE), cause);
+    let settings = Settings::parse(text).map_err(refuse)?;
     for house in &settings.house {
-        let bot = crate::entrants::built_in(&house.bot, folder, &settings);
-        bot.map_err(|cause| Error::in_file(&path, cause))?;
+        crate::entrants::built_in(&house.bot, folder, &settings).map_err(refuse)?;
     }
     Ok(settings)
 }

@@ -287,3 +287,46 @@ fn for_executor(error: Error) -> saltern_arena::Error {
         Error::Interrupted => saltern_arena::Error::Interrupted,
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    /// Sends games and results as text and reports each twice, as a cluster may.
+    struct Remote;
+
+    impl Executor for Remote {
+        fn execute(&mut self, work: &mut dyn Work) -> saltern_arena::Result {
+            while let Some((ticket, job)) = work.take()? {
+                let job: Job = serde_json::from_str(&serde_json::to_string(&job).unwrap()).unwrap();
+                let played = serde_json::to_string(&job.play()?).unwrap();
+                for _ in 0..2 {
+                    assert!(
+                        work.finish(ticket, serde_json::from_str(&played).unwrap())?.is_continue()
+                    );
+                }
+            }
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn a_game_that_is_sent_to_a_worker_keeps_its_sandbox_and_counts_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let (root, bot) = (folder.path().join("league"), folder.path().join("ada"));
+        let settings =
+            "version = 1\ngames = { sizes = [8], turns = 5 }\nhouse = [{ bot = 'idle' }]";
+        let script = "#!/bin/sh\npwd >&2; echo bot; yes '' | head -99; cat >/dev/null";
+        for (folder, file, text) in [(&root, "league.toml", settings), (&bot, "MyBot", script)] {
+            std::fs::create_dir(folder)
+                .and_then(|()| std::fs::write(folder.join(file), text))
+                .unwrap();
+        }
+        let league = League::create(&root).unwrap();
+        league.add(&bot, None, false).unwrap();
+        league.run(Isolation::Sandbox, Until::Games(2), &mut Remote, &|_| {}).unwrap();
+        let ada = league.named("ada").unwrap();
+        assert_eq!(ada.games, 2);
+        assert!(league.store.log(2, ada.id).unwrap().unwrap().ends_with("/bot"));
+    }
+}

@@ -3,12 +3,12 @@
 use std::{
     collections::{BTreeMap, HashSet},
     ops::RangeInclusive,
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use jiff::{Timestamp, civil, tz::TimeZone};
 use saltern_arena::Rules;
-use saltern_formats::{Opening, files};
+use saltern_formats::Opening;
 use serde::{Deserialize, Deserializer, de};
 
 use crate::{
@@ -137,11 +137,6 @@ pub(crate) enum Goal {
 }
 
 impl Settings {
-    pub fn read(path: &Path) -> Result<Self> {
-        let text = files::read_settings(path).map_err(|cause| Error::in_file(path, cause))?;
-        Self::parse(&text).map_err(|cause| Error::in_file(path, cause))
-    }
-
     pub fn parse(text: &str) -> Result<Self> {
         let table: toml::Table = text.parse().map_err(Error::input)?;
         if let Some(version) = table.get("version").and_then(toml::Value::as_integer) {

@@ -27,6 +27,10 @@ const SHELL_WORDS: [&str; 12] =
 
 /// What is wrong with a command that failed to start, if it is a folder, a source file or unknown.
 pub(super) fn start_advice(command: &ShellCommand) -> Option<String> {
+    // A league's bot has its files only inside its sandbox.
+    if command.wrapper.is_some() {
+        return None;
+    }
     let folder = command.folder.as_deref().unwrap_or(Path::new("."));
     let line = command.line.trim();
     let first = split_words(line)?.into_iter().next()?;

@@ -68,15 +68,11 @@ impl League {
     /// Builds and checks all that waits, on all cores. It waits for builds that another process has
     /// begun.
     pub fn build_all(&self, isolation: Isolation, listener: Listener<'_>) -> Result {
-        self.with_builders(
-            isolation,
-            listener,
-            &|league| Ok(league.unbuilt(isolation)?.is_empty()),
-            || Ok(()),
-        )
+        let is_done = |league: &Self| Ok(league.unbuilt(isolation)?.is_empty());
+        self.with_builders(isolation, listener, &is_done, || Ok(()))
     }
 
-    /// Runs `work` beside threads that build until they find nothing to do and `is_done`.
+    /// Runs `work` beside threads that build until `is_done`.
     pub(crate) fn with_builders(
         &self,
         isolation: Isolation,
@@ -93,7 +89,8 @@ impl League {
                 if is_interrupted() {
                     return Err(Error::Interrupted);
                 } else if !league.build_next(isolation, listener)? {
-                    thread::sleep(Duration::from_millis(250));
+                    // Together they look for work eight times a second.
+                    thread::park_timeout(Duration::from_millis(125 * count as u64));
                 }
             }
             Ok(())
@@ -103,7 +100,9 @@ impl League {
                 scope.spawn(|| build(league).inspect_err(|it| listener(Event::BuilderStopped(it))))
             });
             let builders: Vec<_> = builders.collect();
-            builders.into_iter().fold(work(), |all, builder| {
+            let outcome = work();
+            builders.iter().for_each(|builder| builder.thread().unpark());
+            builders.into_iter().fold(outcome, |all, builder| {
                 all.and(builder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             })
         })
@@ -193,7 +192,11 @@ impl League {
         }
         let language = language::detect(&workspace.files, &languages)?;
         version.language.clone_from(&language.name);
-        workspace.step("the build", language.build_command(&workspace.files)?.as_deref(), log)?;
+        workspace.step(
+            "the compiler",
+            language.build_command(&workspace.files)?.as_deref(),
+            log,
+        )?;
         version.command = language.run_command(&workspace.files)?;
         workspace.finish(&self.product(version, isolation))?;
 

@@ -19,11 +19,13 @@ use crate::{
 };
 
 const HOUR: Duration = Duration::from_secs(3600);
+const REVIEWS_PER_HOUR: u32 = 30;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Action {
     Upload,
     Request,
+    Review,
 }
 
 /// When each entrant did each thing in the last hour.
@@ -36,6 +38,7 @@ impl RateLimits {
         let (most, name) = match action {
             Action::Upload => (league.settings.site.uploads_per_hour, "uploads"),
             Action::Request => (league.settings.site.requests_per_hour, "requested games"),
+            Action::Review => (REVIEWS_PER_HOUR, "reviews"),
         };
         let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let times = all.entry((entrant, action)).or_default();

@@ -50,8 +50,10 @@ struct Shared {
     league: Mutex<League>,
     takes_uploads: bool,
     limits: RateLimits,
-    /// Packing games, reviews and zips takes turns, so that it cannot hold up pages or games.
-    heavy_work: Semaphore,
+    /// Long work takes turns, so that it cannot hold up other pages. Games' pages, which anyone can
+    /// ask for, have a queue apart from entrants' uploads and reviews.
+    game_pages: Arc<Semaphore>,
+    entrants_work: Arc<Semaphore>,
 }
 
 /// A status, and a sentence for the visitor.
@@ -94,7 +96,8 @@ impl Site {
             league: Mutex::new(league.reopen()?),
             takes_uploads: isolation == Isolation::Sandbox,
             limits: RateLimits::default(),
-            heavy_work: Semaphore::new(2),
+            game_pages: Arc::new(Semaphore::new(2)),
+            entrants_work: Arc::new(Semaphore::new(2)),
         });
         let site = Self { listener, shared };
         league.store.set_address(&format!("http://{}", site.address()?))?;
@@ -117,6 +120,7 @@ impl Site {
             .route("/api/page", get(private_page))
             .route("/api/marks", get(marks))
             .route("/api/log/{game}", get(log))
+            .route("/api/review", post(review))
             .route("/api/request", post(request))
             .route("/api/upload", post(upload))
             .layer(map_response(with_headers))
@@ -193,8 +197,10 @@ async fn page(
 ) -> Answer {
     let page = Page::named(&name, query.entrant, query.before);
     let is_game = matches!(page, Some(Page::Game(_)));
-    let _turn = if is_game { Some(shared.heavy_work.acquire().await) } else { None };
+    let turn = if is_game { Some(shared.game_pages.clone().acquire_owned().await) } else { None };
     let answer = move |league: &League, _: &Shared| {
+        // It lasts as long as the work, even if the visitor leaves.
+        let _turn = turn;
         let pages = PublicPages::new(league, false)?;
         Ok(match page.map(|page| pages.render(page)).transpose()?.flatten() {
             Some(html) if is_game => {
@@ -239,6 +245,20 @@ async fn log(State(shared): Context, Path(game): Path<i64>, headers: HeaderMap) 
     shared.for_holder(&headers, answer).await
 }
 
+async fn review(State(shared): Context, headers: HeaderMap) -> Answer<Html<String>> {
+    let admit = |league: &League, shared: &Shared, holder| {
+        let entrant = actions::entrant(holder)?;
+        shared.limits.count(league, entrant.id, Action::Review).map(|()| entrant)
+    };
+    let entrant = shared.for_holder(&headers, admit).await?;
+    let turn = shared.entrants_work.clone().acquire_owned().await;
+    let answer = move |league: &League, _: &Shared| {
+        let _turn = turn;
+        Ok(Html(private::review(league, &entrant)?.into_string()))
+    };
+    shared.with_league(answer).await
+}
+
 async fn request(
     State(shared): Context,
     Query(query): Query<Parameters>,
@@ -263,9 +283,8 @@ async fn upload(
         shared.limits.count(league, entrant.id, Action::Upload)
     };
     shared.for_holder(&headers, admit).await?;
-    let bytes = match tokio::time::timeout(UPLOAD_TIME, to_bytes(body, MAX_PACKED_BYTES as usize))
-        .await
-    {
+    let reading = to_bytes(body, MAX_PACKED_BYTES as usize);
+    let bytes = match tokio::time::timeout(UPLOAD_TIME, reading).await {
         Ok(Ok(bytes)) => bytes,
         Ok(Err(_)) => {
             let complaint = "The file broke off, or is larger than the limit of 20 MiB.";
@@ -276,8 +295,9 @@ async fn upload(
         }
     };
     let arrived = crate::settings::now();
-    let _turn = shared.heavy_work.acquire().await;
+    let turn = shared.entrants_work.clone().acquire_owned().await;
     let answer = move |league: &League, _: &Shared, holder| {
+        let _turn = turn;
         actions::upload(league, &actions::entrant(holder)?, &query.name, bytes.into(), arrived)
     };
     shared.for_holder(&headers, answer).await

@@ -2,19 +2,22 @@
 //! change, and asks more often while anything is `data-busy`.
 
 use maud::{Markup, html};
+use saltern_analysis::review::{GameReview, GameSource, ReviewTotals};
+use saltern_game::PlayerId;
 
 use super::{
     layout::badge,
     public::{LISTED_GAMES, Page, PublicPages},
 };
 use crate::{
-    League, Role, Standing, Status,
+    Error, League, Role, Standing, Status,
     error::Result,
     settings::show_time,
-    store::{Entrant, Version},
+    store::{Entrant, StoredSeat, Version},
 };
 
 const LISTED_VERSIONS: usize = 10;
+const REVIEWED_GAMES: usize = 5;
 
 fn points(points: Option<f64>) -> String {
     points.map_or("pending".to_owned(), |points| points.to_string())
@@ -60,11 +63,15 @@ pub(super) fn entrant_page(
                 h2 { "Marks so far: " (points(mark.total())) }
                 ul.cards {
                     @for (rule, part) in settings.marks.iter().zip(&mark.parts) {
-                        li { strong { (rule.name) ": " (points(part.points)) " of " (rule.points) } " " span.faint { (part.detail) } }
+                        li { strong { (rule.name) ": " (points(part.points)) } " (out of " (rule.points) ")" " " span.faint { (part.detail) } }
                     }
                 }
             }
         }
+
+        h2 { "Review" }
+        form #review { button { "Review my latest games" } output {} }
+        div #findings {}
 
         h2 { "Your games" }
         @if !settings.house.is_empty() {
@@ -95,9 +102,49 @@ fn version_card(league: &League, entrant: &Entrant, version: &Version) -> Result
                 Status::Playing if !plays => span.badge { "replaced" },
                 status => (badge(status)),
             }
-            " " small { (show_time(version.at)) " " (version.language) }
+            " " small { (version.language) " " time { (show_time(version.at)) } }
             @if !version.reason.is_empty() { pre { (version.reason) } }
             @if !log.is_empty() { details { summary { "Build log" } pre { (log) } } }
+        }
+    })
+}
+
+pub(super) fn review(league: &League, entrant: &Entrant) -> Result<Markup> {
+    let mut totals = ReviewTotals::default();
+    let mut games = league.store.games(Some(entrant.id), i64::MAX, 50)?;
+    // Games of an earlier version would show faults that may be mended.
+    let is_current =
+        |it: &StoredSeat| entrant.playing.as_ref().is_some_and(|own| own.id == it.version);
+    games.retain(|game| game.has_replay && game.seats.iter().any(is_current));
+    games.truncate(REVIEWED_GAMES);
+    for (index, game) in games.iter().enumerate() {
+        let seat = game.seats.iter().position(is_current).unwrap_or(0);
+        let Some((_, replay)) = league.replay(game.id)? else { continue };
+        let source = GameSource::new(format!("Game {}", game.id), index);
+        let review = GameReview::new(&replay, PlayerId(seat as u8), &source);
+        totals.add(&review.map_err(|cause| Error::Run(format!("game {}: {cause}", game.id)))?);
+    }
+    let review = totals.review();
+    Ok(html! {
+        @if review.games_reviewed == 0 { p { "Your playing version has no games to review yet." } } @else {
+            p {
+                "In its latest " (review.games_reviewed) " games your bot won " (review.wins)
+                ", with a mean of " (review.mean_score) " halite. "
+                @if review.findings.is_empty() { "Nothing stands out." } @else { "What to mend first:" }
+            }
+            ul.cards {
+                @for finding in &review.findings {
+                    li {
+                        strong { (finding.title) } " " small { "about " (finding.cost) " halite a game" }
+                        p { (finding.summary) " " (finding.advice) }
+                        @for example in finding.examples.iter().take(2) {
+                            @let ship = example.ship.map(|id| format!("&ship={id}")).unwrap_or_default();
+                            @let address = format!("{}#turn={}{ship}", Page::Game(games[example.game].id).address(), example.turn);
+                            p { a href=(address) { (example.replay) ", turn " (example.turn) } ": " (example.text) }
+                        }
+                    }
+                }
+            }
         }
     })
 }

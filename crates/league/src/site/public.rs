@@ -155,7 +155,7 @@ impl<'a> PublicPages<'a> {
                 h1 { "Final" }
                 p { "Each entrant played " (table.games) " games: against every other, on the same maps, from both sides." }
                 table.list #final {
-                    tr { th { "Rank" } th.text { "Name" } th { "Version" } th { "Points" } }
+                    tr { th aria-label="Rank" { "#" } th.text { "Name" } th { "Version" } th { "Points" } }
                     @for row in &table.entrants {
                         tr { td { (row.rank) } td.text { (self.link(row.id)) } td { (row.version) } td { (row.points) } }
                     }
@@ -165,13 +165,13 @@ impl<'a> PublicPages<'a> {
             p { "After " (self.standings.games) " ranked games." (self.deadline()) }
             table.list #standings {
                 tr {
-                    th { "Rank" } th.text { "Name" } th { "Rating" } th.wide {}
-                    th.wide { "Language" } th.wide { "Version" } th { "Games" }
+                    th aria-label="Rank" { "#" } th.text { "Name" } th { "Rating" } th.wide {}
+                    th.wide { "Language" } th.wide { "Version" } th.wide { "Games" }
                 }
                 @for row in &rows {
                     tr.faint[row.role != Role::Entrant] {
                         td { @if let Some(rank) = row.rank { (rank) } }
-                        td.text { (self.link(row.id)) @if row.role != Role::Entrant { " " small { "built-in" } } }
+                        td.text { (self.link(row.id)) @if row.role != Role::Entrant { " " small.tag { "built-in" } } }
                         td { @if row.status == Status::Playing { (row.rating_text()) } @else { (badge(row.status)) } }
                         td.wide {
                             @if let Some((low, high)) = interval(row) {
@@ -181,7 +181,7 @@ impl<'a> PublicPages<'a> {
                         }
                         td.wide { @if row.role == Role::Entrant { (row.language) } }
                         td.wide { @if let Some(version) = row.version { (version) } }
-                        td { (row.games) }
+                        td.wide { (row.games) }
                     }
                 }
             }
@@ -302,7 +302,7 @@ impl<'a> PublicPages<'a> {
             p {
                 @if game.has_replay { a href=(Page::Game(game.id).address()) { "Watch game " (game.id) } }
                 @else { "Game " (game.id) }
-                " " small { (game.size) " × " (game.size) " · " (purpose) " · " (show_time(game.at)) }
+                " " small { (game.size) " × " (game.size) " · " (purpose) " · " time { (show_time(game.at)) } }
             }
             .seats {
                 @for seat in seats {

@@ -22,6 +22,7 @@ pub(crate) struct StoredGame {
 #[derive(Clone, Debug)]
 pub(crate) struct StoredSeat {
     pub entrant: i64,
+    pub version: i64,
     pub rank: u32,
     pub score: i64,
     pub fault: Option<String>,
@@ -113,10 +114,11 @@ impl Store {
     }
 
     fn seats(&self, game: i64) -> Result<Vec<StoredSeat>> {
-        let query = "SELECT entrant, rank, score, fault FROM seats WHERE game = ? ORDER BY seat";
+        let query =
+            "SELECT entrant, version, rank, score, fault FROM seats WHERE game = ? ORDER BY seat";
         self.rows(query, [game], |row| {
-            let (entrant, rank, score, fault) = row.try_into()?;
-            Ok(StoredSeat { entrant, rank, score, fault })
+            let (entrant, version, rank, score, fault) = row.try_into()?;
+            Ok(StoredSeat { entrant, version, rank, score, fault })
         })
     }
 
