@@ -327,6 +327,6 @@ mod tests {
         league.run(Isolation::Sandbox, Until::Games(2), &mut Remote, &|_| {}).unwrap();
         let ada = league.named("ada").unwrap();
         assert_eq!(ada.games, 2);
-        assert!(league.store.log(2, ada.id).unwrap().unwrap().ends_with("/bot"));
+        assert!(league.store.log(2, ada.id).unwrap().unwrap().contains("\n/bot\n"));
     }
 }

@@ -238,7 +238,7 @@ async fn marks(State(shared): Context, headers: HeaderMap) -> Answer<Vec<u8>> {
 
 async fn log(State(shared): Context, Path(game): Path<i64>, headers: HeaderMap) -> Answer<String> {
     let answer = move |league: &League, _: &Shared, holder| {
-        let none = "There is no log of yours for this game. Logs hold what a bot writes to stderr.";
+        let none = "There is no log of yours for this game. Logs hold warnings and stderr.";
         let log = league.store.log(game, actions::entrant(holder)?.id)?;
         log.ok_or(Denial(StatusCode::NOT_FOUND, none.to_owned()))
     };
