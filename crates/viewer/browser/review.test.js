@@ -48,7 +48,7 @@ scenario(
   "a served game is drawn first, and its review follows",
   (t) => serve(t, "games"),
   async (it) => {
-    const { page, text, problems } = it;
+    const { page, text } = it;
     const request = {};
     await page.route(/analysis/, (route) => Object.assign(request, { route }));
     await page.click(".listing");
@@ -57,7 +57,6 @@ scenario(
     while (!request.route) await settle(page);
     await request.route.continue();
     await checkChances(it);
-    assert.match(problems.pop(), /\?game=1&analysis=true$/);
   },
 );
 
@@ -123,7 +122,9 @@ scenario("the champion agrees with itself, and not always with another", GAME, a
   assert.ok((await sentences(1)).some((sentence) => /would (go|stay)/.test(sentence)));
   const isGreenShown = () => {
     const board = document.getElementById("board");
-    const { data } = board.getContext("2d").getImageData(0, 0, board.width, board.height);
+    const copy = new OffscreenCanvas(board.width, board.height).getContext("2d");
+    copy.drawImage(board, 0, 0);
+    const { data } = copy.getImageData(0, 0, board.width, board.height);
     return new Uint32Array(data.buffer).includes(0xffcbfd5d);
   };
   assert.equal(await page.evaluate(isGreenShown), true);

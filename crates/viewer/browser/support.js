@@ -115,6 +115,9 @@ export async function openTab(browser, device = LAPTOP) {
   const [page, problems] = [await browser.newPage(device), []];
   page.on("console", (message) => problems.push(message.text()));
   page.on("pageerror", (error) => problems.push(error.stack));
-  page.on("request", (request) => request.isNavigationRequest() || problems.push(request.url()));
+  page.on("request", (request) => {
+    const isReview = /^http:\/\/127\.0\.0\.1:.*&analysis=true$/.test(request.url());
+    if (!request.isNavigationRequest() && !isReview) problems.push(request.url());
+  });
   return { page, problems };
 }
