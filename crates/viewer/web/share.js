@@ -27,8 +27,8 @@ function fragment(view) {
 /** Keeps the address and the view in step. @type {(view: View) => void} */
 export function mountAddress(view) {
   let timer = 0;
-  const read = () => {
-    const fields = new URLSearchParams(location.hash.slice(1));
+  const read = (/** @type {string} */ address) => {
+    const fields = new URLSearchParams(new URL(address).hash.slice(1));
     const { game } = view;
     const numbers = (/** @type {string} */ name) =>
       (fields.get(name) ?? "").split(",").map((text) => Number.parseInt(text, 10));
@@ -44,8 +44,9 @@ export function mountAddress(view) {
     const [seat] = numbers("review");
     if (fields.has("review")) view.set({ tab: "review", reviewSeat: seat >= 0 ? seat : null });
   };
-  read();
-  addEventListener("hashchange", read);
+  read(location.href);
+  // The timer below may have written over the new address by the time that its event arrives.
+  addEventListener("hashchange", (event) => read(event.newURL));
   // A page inside a notebook has no address of its own.
   if (location.protocol === "about:") return;
   view.watch(["moment", "ship", "cell", "event", "tab", "reviewSeat", "playing"], () => {
