@@ -17,7 +17,7 @@ from pathlib import Path
 
 import distributed
 from distributed import Client, Future, KilledWorker
-from distributed.versions import VersionMismatchWarning
+from distributed.versions import VersionMismatchWarning, get_versions
 
 from _saltern import native
 
@@ -50,8 +50,9 @@ class Cluster:
             raise RuntimeError(f"no Dask scheduler answers at {address}: {error}") from None
         except (ValueError, KeyError, TypeError) as error:
             raise ValueError(f"{address} is no scheduler's address or file: {error}") from None
-        if theirs != distributed.__version__:
-            versions = f"distributed {theirs}, and this machine has {distributed.__version__}"
+        ours = get_versions()["packages"]["distributed"]
+        if theirs != ours:
+            versions = f"distributed {theirs}, and this machine has {ours}"
             print(f"The scheduler has {versions}", file=sys.stderr)
             self._advice = f"\nIt has {versions}: install the same on both"
         try:
