@@ -1,12 +1,12 @@
 //! Counting the enemies around a cell, which is the costliest part of a turn.
 //!
-//! The counts is a byte per cell, with a margin that repeats the opposite edges. A neighbourhood is
+//! Ships are marked in a byte per cell, with a margin that repeats the opposite edges. A neighbourhood is
 //! then a few unwrapped rows, and the compiler handles each row in a few vector instructions.
 
 use crate::{Cell, Player, PlayerId, State, Torus};
 
 const LANES: usize = 16;
-/// The contest's inspiration radius. Larger ones do without the screen.
+/// The contest's inspiration radius. Larger ones are counted ship by ship.
 const MARGIN: usize = 4;
 const WINDOW: usize = 2 * MARGIN + 1;
 /// An enemy this close is an "interaction opportunity" in the statistics.
@@ -21,13 +21,13 @@ pub(crate) struct InspirationCounts {
     inspiration_radius: usize,
     stride: usize,
     /// 0 for an empty cell, else the owner's seat plus 1.
-    screen: Vec<u8>,
+    marks: Vec<u8>,
     inspiration: Stencil<WINDOW>,
     contact: Stencil<{ 2 * CONTACT_RADIUS + 1 }>,
 }
 
 impl InspirationCounts {
-    /// An empty counts for the map and constants of `state`.
+    /// No ships yet, for the map and constants of `state`.
     pub fn new(state: &State) -> Self {
         let (torus, inspiration_radius) =
             (state.torus(), state.constants.inspiration_radius as usize);
@@ -36,7 +36,7 @@ impl InspirationCounts {
             torus,
             inspiration_radius,
             stride,
-            screen: vec![0; stride * (torus.height() + 2 * MARGIN) + LANES],
+            marks: vec![0; stride * (torus.height() + 2 * MARGIN) + LANES],
             inspiration: stencil(torus, inspiration_radius.min(MARGIN)),
             contact: stencil(torus, CONTACT_RADIUS),
         }
@@ -47,19 +47,19 @@ impl InspirationCounts {
             && self.inspiration_radius == state.constants.inspiration_radius as usize
     }
 
-    /// Replaces what is on the screen with the ships of `players`.
-    pub fn show(&mut self, players: &[Player]) {
+    /// Marks the ships of `players`, in place of those marked before.
+    pub fn mark(&mut self, players: &[Player]) {
         let (width, height, stride) = (self.torus.width(), self.torus.height(), self.stride);
-        let screen = &mut self.screen[..];
-        screen.fill(0);
+        let marks = &mut self.marks[..];
+        marks.fill(0);
         for player in players {
             for ship in &player.ships {
-                screen[(usize::from(ship.cell.y) + MARGIN) * stride
+                marks[(usize::from(ship.cell.y) + MARGIN) * stride
                     + usize::from(ship.cell.x)
                     + MARGIN] = ship.owner.0 + 1;
             }
         }
-        for row in screen[MARGIN * stride..].chunks_exact_mut(stride).take(height) {
+        for row in marks[MARGIN * stride..].chunks_exact_mut(stride).take(height) {
             if width >= MARGIN {
                 row.copy_within(width..width + MARGIN, 0);
                 row.copy_within(MARGIN..2 * MARGIN, width + MARGIN);
@@ -69,7 +69,7 @@ impl InspirationCounts {
             }
         }
         let mut copy_row = |from: usize, to: usize| {
-            screen.copy_within(from * stride..(from + 1) * stride, to * stride)
+            marks.copy_within(from * stride..(from + 1) * stride, to * stride)
         };
         (0..MARGIN).rev().for_each(|y| copy_row(y + height, y));
         (height + MARGIN..height + 2 * MARGIN).for_each(|y| copy_row(y - height, y));
@@ -104,7 +104,7 @@ impl InspirationCounts {
         let own = player.0 + 1;
         let mut counts = [0u8; LANES];
         for (y, mask) in stencil.iter().enumerate() {
-            let row = &self.screen[corner + y * self.stride..][..LANES];
+            let row = &self.marks[corner + y * self.stride..][..LANES];
             for lane in 0..LANES {
                 // The first term is 0 for an empty cell, the second for an own ship.
                 counts[lane] =

@@ -241,9 +241,9 @@ impl State {
         }
     }
 
-    /// Settles every ship's inspiration for the coming turn, and leaves the ships on `counts`.
+    /// Settles every ship's inspiration for the coming turn, and leaves the ships marked in `counts`.
     pub(crate) fn inspire(&mut self, counts: &mut InspirationCounts) {
-        counts.show(&self.players);
+        counts.mark(&self.players);
         let Constants { inspiration_enabled, inspiration_ship_count: needed, .. } = self.constants;
         if inspiration_enabled && !counts.covers_inspiration() {
             return self.inspire_at_large_radius();

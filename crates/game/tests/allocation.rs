@@ -7,13 +7,13 @@ fn a_fresh_clone_plays_a_whole_game_without_allocating() {
     let mut setup = Setup::standard(32, 4, 5).unwrap();
     setup.players.iter_mut().for_each(|player| player.bank = 1_000_000);
     let original = State::new(setup).unwrap();
-    let (mut state, mut turn, mut dice) =
+    let (mut state, mut turn, mut rng) =
         (original.clone(), Turn::new(&original), fastrand::Rng::with_seed(1));
     let mut events = 0;
     while state.turns_left() > 0 {
-        let mut command = |ship: &saltern_game::Ship| match dice.u16(..500) {
+        let mut command = |ship: &saltern_game::Ship| match rng.u16(..500) {
             0 if state.structure_at(ship.cell).is_none() => Command::Construct(ship.id),
-            _ => Command::Move(ship.id, dice.choice(Direction::ALL).unwrap()),
+            _ => Command::Move(ship.id, rng.choice(Direction::ALL).unwrap()),
         };
         let orders = state
             .players()

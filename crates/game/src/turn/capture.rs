@@ -19,11 +19,11 @@ impl State {
         }
         for owner in self.player_ids() {
             self.players[owner.index()].ships.retain(|ship| self.ship_indexes[ship.cell].is_some());
-            self.renumber_berths(owner);
+            self.renumber_ships(owner);
         }
         for &(old, captor) in captives.iter() {
             let new = Ship::new(self.new_ship_id(), captor, old.cell, old.cargo);
-            self.launch(new);
+            self.add_ship(new);
             turn.events.push(Event::Capture { old, new });
         }
     }

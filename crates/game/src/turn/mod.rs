@@ -242,7 +242,7 @@ impl State {
                     turn,
                 );
             } else {
-                self.launch(ship);
+                self.add_ship(ship);
                 turn.scratch.plans[owner.index()].activities.push(Activity::Busy);
             }
         }
@@ -289,11 +289,11 @@ impl State {
             self.players[owner.index()]
                 .ships
                 .retain(|_| activities.next() != Some(&Activity::Gone));
-            self.renumber_berths(owner);
+            self.renumber_ships(owner);
         }
     }
 
-    fn renumber_berths(&mut self, owner: PlayerId) {
+    fn renumber_ships(&mut self, owner: PlayerId) {
         for (index, ship) in self.players[owner.index()].ships.iter().enumerate() {
             self.ship_indexes[ship.cell] = Some(ShipIndex { owner, index: index as u16 });
         }
@@ -320,7 +320,7 @@ impl State {
     }
 
     /// The newest ship has the highest id, so its owner's list stays sorted.
-    fn launch(&mut self, ship: Ship) {
+    fn add_ship(&mut self, ship: Ship) {
         let ships = &mut self.players[ship.owner.index()].ships;
         self.ship_indexes[ship.cell] =
             Some(ShipIndex { owner: ship.owner, index: ships.len() as u16 });
