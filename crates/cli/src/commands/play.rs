@@ -225,19 +225,21 @@ fn print_table(opening: &Opening, report: &Report, replay: Option<&Path>) {
         torus.height(),
         report.outcome.number_turns - 1
     );
-    say!("{:>4}  {:>4}  {:>8}  {:>5}  {:>8}  bot", "rank", "seat", "halite", "ships", "dropoffs");
-    let mut rows: Vec<_> = report.outcome.players.iter().zip(&report.seats).enumerate().collect();
-    rows.sort_by_key(|(_, (player, _))| player.rank);
-    for (index, (player, seat)) in rows {
-        let fault =
-            seat.fault.as_ref().map(|fault| format!(" ({})", fault.kind)).unwrap_or_default();
-        let (rank, halite, name) = (player.rank, player.final_production, printable(&seat.name));
-        say!(
-            "{rank:>4}  {index:>4}  {halite:>8}  {:>5}  {:>8}  {name}{fault}",
-            player.ships_spawned,
-            player.number_dropoffs
-        );
-    }
+    let mut seats: Vec<_> = report.outcome.players.iter().zip(&report.seats).enumerate().collect();
+    seats.sort_by_key(|(_, (player, _))| player.rank);
+    let rows = seats.into_iter().map(|(index, (player, seat))| {
+        let fault = seat.fault.as_ref().map(|fault| format!(" ({})", fault.kind));
+        [
+            player.rank.to_string(),
+            index.to_string(),
+            player.final_production.to_string(),
+            player.ships_spawned.to_string(),
+            player.number_dropoffs.to_string(),
+            format!("{}{}", seat.name, fault.unwrap_or_default()),
+        ]
+    });
+    let heading = ["rank", "seat", "halite", "ships", "dropoffs", "bot"].map(String::from);
+    say!("{}", saltern_arena::report::text_table([heading].into_iter().chain(rows), &[5]));
     for (index, seat) in report.seats.iter().enumerate() {
         if let Some(elimination) = &seat.eliminated {
             say!("Seat {index}, {}, {elimination}", printable(&seat.name));
