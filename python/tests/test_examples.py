@@ -5,8 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-import pytest
-from support import ROOT, run, run_json
+from support import ROOT, run, run_json, unix_only
 
 import saltern
 
@@ -30,7 +29,7 @@ def test_the_bot_wins_in_process_and_in_the_arena_and_its_replay_is_analysed():
     assert replay.ranks == (1, 2)
     analysis = run(sys.executable, EXAMPLES / "replay_analysis.py", "miner.hlt").stdout
     assert f"miner: {replay.scores[0]} halite" in analysis
-    assert beats_random(f"python '{EXAMPLES / 'miner_bot.py'}' --serve")
+    assert beats_random(f'python "{EXAMPLES / "miner_bot.py"}" --serve')
 
 
 def test_stable_baselines_learns_to_deposit():
@@ -40,6 +39,7 @@ def test_stable_baselines_learns_to_deposit():
     assert after > before + 500
 
 
+@unix_only
 def test_the_tutorial_leads_to_a_better_bot(monkeypatch):
     """Runs each `sh` block, and applies each `diff` block to bot.py."""
     output = ""
@@ -66,7 +66,17 @@ def test_the_code_in_the_manual_runs():
         saltern.play(["hungarian", "random"], seed=seed, turns=40).save_replay(
             f"replays/{seed}.hlt"
         )
-    code = [text for language, text in blocks("python.md") if language == "python"]
+    code = [
+        text for language, text in blocks("python.md") + blocks("fleet.md") if language == "python"
+    ]
     assert len(code) >= 6
     Path("manual.py").write_text("\n".join(code))
     run(sys.executable, "manual.py")
+
+
+def test_the_fleet_example_learns():
+    flags = ["--rounds=25", "--size=12", "--turns=60", "--steps=60"]
+    command = [sys.executable, EXAMPLES / "fleet_ppo.py", *flags]
+    output = run(*command, env=os.environ | {"OMP_NUM_THREADS": "1"}).stdout
+    before, after = map(int, re.findall(r"\d+", output.splitlines()[-1]))
+    assert after > before + 1000
