@@ -2,7 +2,8 @@
 
 const { DIRECTIONS, SPAWN, STAY, move, run } = require("./halite.js");
 
-/** @import {Cell, Direction, Game, Ship} from "./halite.js" */
+/** @import {Cell, Direction, Ship} from "./halite.js" */
+/** @typedef {InstanceType<typeof import("./halite.js").Game>} Game */
 
 const FULL = 900; // A ship with this much cargo goes home.
 const POOR = 50; // A cell with less halite than this is not worth mining.

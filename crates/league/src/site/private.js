@@ -1,11 +1,27 @@
 // The private page. The token stays in the address's fragment, and is sent only in a header.
 
 const MAX_UPLOAD_BYTES = 20 * 1024 * 1024;
-const content = document.querySelector("#private");
+const content = find(document, "#private", HTMLElement);
 /** The HTML that the server last sent for each part that follows the league, by id. */
 const shown = new Map();
-let timer;
+let timer = 0;
 
+/**
+ * @template {Element} Kind
+ * @param {ParentNode} parent
+ * @param {string} selector
+ * @param {new () => Kind} kind
+ */
+function find(parent, selector, kind) {
+  const element = parent.querySelector(selector);
+  if (element instanceof kind) return element;
+  throw new Error(`The page has no ${selector}.`);
+}
+
+/** @param {unknown} error */
+const reason = (error) => (error instanceof Error ? error.message : String(error));
+
+/** @type {(path: string, options?: RequestInit) => Promise<Response>} */
 async function call(path, options = {}) {
   const headers = { Authorization: `Bearer ${encodeURIComponent(location.hash.slice(1))}` };
   const response = await fetch(`api/${path}`, { ...options, headers }).catch(() => {
@@ -15,6 +31,7 @@ async function call(path, options = {}) {
   return response;
 }
 
+/** @type {(path: string, options?: RequestInit) => Promise<string>} */
 const text = async (path, options) => (await call(path, options)).text();
 
 /** Loads the page, and later replaces only the parts that changed and are not being read. */
@@ -32,22 +49,28 @@ async function refresh(force = false) {
     }
     if (isFirst) content.replaceChildren(fresh);
   } catch (error) {
-    if (shown.size === 0) content.textContent = error.message;
+    if (shown.size === 0) content.textContent = reason(error);
   }
   clearTimeout(timer);
   timer = setTimeout(refresh, content.querySelector("[data-busy]") ? 1000 : 15_000);
 }
 
-/** What each form does. It returns a sentence for the form's output. */
+/**
+ * What each form does. It returns a sentence for the form's output.
+ * @type {Record<string, (form: HTMLFormElement) => Promise<string>>}
+ */
 const ACTIONS = {
   upload(form) {
-    const [file] = form.elements.file.files;
+    const [file] = find(form, "[name=file]", HTMLInputElement).files ?? [];
     if (file.size > MAX_UPLOAD_BYTES) throw new Error("The file is over the limit of 20 MiB.");
     return text(`upload?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
   },
-  request: (form) => text(`request?${new URLSearchParams(new FormData(form))}`, { method: "POST" }),
+  request(form) {
+    const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
+    return text(`request?${new URLSearchParams(fields)}`, { method: "POST" });
+  },
   async review() {
-    document.querySelector("#findings").innerHTML = await text("review", { method: "POST" });
+    find(document, "#findings", HTMLElement).innerHTML = await text("review", { method: "POST" });
     return "";
   },
   async marks() {
@@ -60,12 +83,14 @@ const ACTIONS = {
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = event.target;
-  const [button, output] = [form.querySelector("button"), form.querySelector("output")];
+  if (!(form instanceof HTMLFormElement)) return;
+  const button = find(form, "button", HTMLButtonElement);
+  const output = find(form, "output", HTMLOutputElement);
   [button.disabled, output.className, output.value] = [true, "", "Working…"];
   try {
     output.value = await ACTIONS[form.id](form);
   } catch (error) {
-    [output.className, output.value] = ["bad", error.message];
+    [output.className, output.value] = ["bad", reason(error)];
   }
   button.disabled = false;
   refresh(true);
@@ -74,9 +99,9 @@ document.addEventListener("submit", async (event) => {
 document.addEventListener(
   "toggle",
   async ({ target }) => {
-    if (!target.open || !target.dataset.log) return;
-    const log = await text(`log/${target.dataset.log}`).catch((error) => error.message);
-    target.querySelector("pre").textContent = log;
+    if (!(target instanceof HTMLDetailsElement) || !target.open || !target.dataset.log) return;
+    const log = await text(`log/${target.dataset.log}`).catch(reason);
+    find(target, "pre", HTMLElement).textContent = log;
   },
   true,
 );
