@@ -115,7 +115,7 @@ fn old_names_set_the_renamed_parameters() {
 
 #[test]
 fn a_file_names_weights_from_its_own_folder() {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("named-weights");
+    let folder = std::path::absolute(env!("CARGO_TARGET_TMPDIR")).unwrap().join("named-weights");
     std::fs::create_dir_all(&folder).unwrap();
     let (file, weights) = (folder.join("own.toml"), folder.join("own.safetensors"));
     std::fs::copy(in_crate("data/svm.safetensors"), &weights).unwrap();

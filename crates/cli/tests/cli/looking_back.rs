@@ -6,7 +6,7 @@ use std::fs;
 use saltern_bots::BuiltIn;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, HALITE, Run, SALTERN, conformance, replay_json, words};
+use crate::support::{Folder, Run, SALTERN, conformance, replay_json, words};
 
 fn saltern(folder: &Folder, arguments: &str) -> Run {
     folder.run(SALTERN, &words(arguments))
@@ -64,7 +64,10 @@ fn rerun_writes_the_very_bytes_that_the_bot_was_sent() {
     let spy =
         r#"while IFS= read -r line; do printf '%s\n' "$line" >>sent; printf '%s\n' "$line"; done"#;
     let flags = words("--width 8 --height 8 -s 2 --turn-limit 40 --no-timeout");
-    folder.run(HALITE, &[flags, vec![bot.clone(), format!("{spy} | {bot}")]].concat());
+    folder.run(
+        crate::support::HALITE,
+        &[flags, vec![bot.clone(), format!("{spy} | {bot}")]].concat(),
+    );
     saltern(&folder, &format!("rerun {} --player 1 --input fed", folder.game_files()[0]));
     assert_eq!(folder.read("fed"), folder.read("sent"));
 }

@@ -138,7 +138,7 @@ fn a_file_that_is_open_elsewhere_is_named_and_kept() {
 fn a_league_says_why_it_needs_no_sandbox_and_then_plays() {
     let folder = Folder::new();
     let league = |arguments: &str| folder.run(SALTERN, &words(&format!("league {arguments}")));
-    for step in ["new l", "add l random"] {
+    for step in ["new l", "add l random", "add l idle"] {
         league(step).fails(0, "");
     }
     let refused = league("run l --games 1");
