@@ -118,6 +118,7 @@ impl GameLog {
     /// Whether the game ended early because players went out.
     pub fn was_cut_short(&self) -> bool {
         self.turns < self.start.constants().max_turns
+            && self.players.iter().any(|player| player.exit.is_some())
     }
 
     /// Whether a collision is on a player's structure so late that it is that player's last return.

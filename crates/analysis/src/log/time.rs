@@ -6,6 +6,8 @@ use super::{GameLog, ShipTurn};
 
 /// A turn of mining is poor if it gains less than this share of the best alternative.
 const POOR_STAY: f32 = 0.6;
+/// Mining is hardly worth a ship's time below this share of a hold in a turn.
+const LEAST_RATE: f32 = 0.006;
 /// A cell was left too soon if another turn there would gain this multiple of the trip's rate.
 const RICH_CELL: f32 = 1.1;
 /// A ship that comes home with less than this share of its hold came early.
@@ -26,7 +28,7 @@ pub(crate) enum Waste {
     EarlyReturn,
     PoorCell,
     LeftRichCell,
-    LeftInspiredCell,
+    PassedRichCell,
 }
 
 /// A stretch of one ship's turns of which some were wasted.
@@ -184,7 +186,10 @@ impl<'a> Trip<'a> {
         } else {
             turn.alternative
         };
-        (1.0 - self.with_fuel_saved(turn.gain) / (POOR_STAY * rate).max(1.0)).max(0.0)
+        let share = 1.0 - self.with_fuel_saved(turn.gain) / (POOR_STAY * rate).max(1.0);
+        // On a map that is mined out there is nothing to lose.
+        let prospects = turn.alternative / (LEAST_RATE * self.constants.max_energy.max(1) as f32);
+        share.max(0.0) * prospects.clamp(0.01, 1.0)
     }
 
     /// Whether ships stood where this one wanted to go: home if it is laden, or else on `next`.
@@ -227,20 +232,16 @@ impl<'a> Trip<'a> {
     fn rich_cells_left(&self, lost_turns: f32) -> impl Iterator<Item = Delay> {
         let filling_rate =
             self.gain / (self.filling_turns - lost_turns).max(self.filling_turns / 3.0);
-        let moves = self.turns[..self.laden_from].iter().filter(|it| it.moved() && !it.enemy_near);
-        moves.filter_map(move |turn| {
+        let pairs = self.turns[..self.laden_from].windows(2);
+        pairs.filter(|pair| pair[1].moved() && !pair[1].enemy_near).filter_map(move |pair| {
+            let (turn, had_mined) = (&pair[1], pair[0].gain > 0);
             let rate = RICH_CELL * filling_rate.max(turn.alternative / 2.0).max(1.0);
             let room = (self.load - turn.cargo).max(0);
-            let saved = |inspired| {
-                let (_, gain) = self.constants.mine(turn.halite, room, inspired);
-                // A cell that is worth one more turn is usually worth a second.
-                (1.7 * (self.with_fuel_saved(gain) / rate - 1.0)).min(3.0)
-            };
             let (mined, _) = self.constants.mine(turn.halite, room, false);
+            // A cell that is worth one more turn is usually worth a second.
+            let saved = (2.0 * (self.with_fuel_saved(mined) / rate - 1.0)).min(3.0);
             let fuel = self.constants.move_cost(mined, turn.inspired);
-            let waste =
-                if saved(false) > 0.0 { Waste::LeftRichCell } else { Waste::LeftInspiredCell };
-            let saved = saved(turn.inspired && waste == Waste::LeftInspiredCell);
+            let waste = if had_mined { Waste::LeftRichCell } else { Waste::PassedRichCell };
             (saved > 0.0).then(|| Delay { fuel, ..self.delay(waste, turn, saved) })
         })
     }

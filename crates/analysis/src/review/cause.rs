@@ -72,8 +72,8 @@ pub(super) enum Cause {
     EarlyReturn,
     PoorCell,
     LeftRichCell,
+    PassedRichCell,
     Fuel,
-    LeftInspiredCell,
     MissedInspiration,
     Terminated,
     Eliminated,
@@ -94,8 +94,10 @@ impl Cause {
             Self::Blocked | Self::Backtrack | Self::Detour => FindingKind::Traffic,
             Self::Blockaded => FindingKind::Blockaded,
             Self::EarlyReturn => FindingKind::EarlyReturn,
-            Self::PoorCell | Self::LeftRichCell | Self::Fuel => FindingKind::PoorMining,
-            Self::LeftInspiredCell | Self::MissedInspiration => FindingKind::MissedInspiration,
+            Self::PoorCell | Self::LeftRichCell | Self::PassedRichCell | Self::Fuel => {
+                FindingKind::PoorMining
+            }
+            Self::MissedInspiration => FindingKind::MissedInspiration,
             Self::Terminated => FindingKind::Terminated,
             Self::Eliminated => FindingKind::Eliminated,
         }
@@ -125,7 +127,7 @@ impl Cause {
                 "Ships bought too late to repay their price: {n} a game, adding {each} each."
             ),
             Self::TooFewShips => format!(
-                "More ships that would repay their price: {n} a game, from money that it never spends."
+                "More ships that would repay their price: {n} a game, from money left in the bank."
             ),
             Self::BadDropoff => format!(
                 "Dropoffs that save less than they cost: {n} a game, receiving {each} each."
@@ -146,8 +148,10 @@ impl Cause {
             Self::Detour => {
                 format!("Ships go a long way round {n} times a game, and lose {total} turns.")
             }
-            Self::LeftInspiredCell => {
-                format!("Inspired ships leave a cell worth mining {n} times a game.")
+            Self::PassedRichCell => {
+                format!(
+                    "It sails over rich cells with room in the hold, {n} times a game, and loses {total} turns."
+                )
             }
             Self::Blockaded => format!(
                 "Ships wait for an enemy to leave their home {n} times a game, and lose {total} turns."
@@ -236,11 +240,15 @@ impl Cause {
                 "A move gains nothing and burns a tenth of the cell, so stay about three turns, \
                  until a cell nearby is about three times as rich as what is left."
             }
+            Self::PassedRichCell => {
+                "Let a ship stop on its way wherever a turn of mining gains more than a turn at \
+                 its target would. Crossing a rich cell also burns a tenth of it."
+            }
             Self::Fuel => {
                 "A move burns a tenth of the cell that it leaves. Mine a cell down before leaving \
                  it, and of the shortest ways home take the one over the barest cells."
             }
-            Self::LeftInspiredCell | Self::MissedInspiration => {
+            Self::MissedInspiration => {
                 "Count a cell three times when two enemy ships are within four moves of it, both \
                  in choosing targets and in deciding whether to stay."
             }

@@ -71,7 +71,12 @@ impl Reviewer<'_> {
             let recovered = collision.recovered[enemy.owner.index()];
             let lost = self.cargo_lost(collision);
             let their_loss = ships + enemy.cargo as f32 - RECOVERY * recovered as f32;
-            let excess = ships + lost - (ships + lost + their_loss) / self.log.players.len() as f32;
+            let players = self.log.players.len() as f32;
+            let heavier = if ship.cargo > enemy.cargo { ship } else { enemy };
+            // A laden ship that sails into a collision could have avoided it at little cost.
+            let weight =
+                if heavier.cell == collision.cell { 1.0 } else { players / (players - 1.0) };
+            let excess = weight * (ships + lost - (ships + lost + their_loss) / players);
             change.cash[self.economy.period_of(collision.turn)] += excess;
             cargo += lost;
             let text = format!(

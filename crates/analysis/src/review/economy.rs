@@ -11,6 +11,7 @@ use crate::log::GameLog;
 
 /// A game is cut into about this many periods.
 const PERIODS: u32 = 50;
+const SAVING_PERIODS: usize = 6;
 /// The turns at the end in which even a sound fleet is mostly on its way home.
 const RECALL_TURNS: f32 = 20.0;
 /// A period's own skill counts as much as the whole game's once it has this many ships.
@@ -43,7 +44,7 @@ pub(super) struct Change {
     pub cash: Vec<f32>,
     /// All its dropoffs, with the turn in which each is built.
     pub dropoffs: Vec<(u32, Cell)>,
-    /// Before this period it buys ships with whatever it never spent.
+    /// Before this period it buys ships with whatever it left in the bank.
     pub buys_until: usize,
 }
 
@@ -56,6 +57,13 @@ pub(super) struct Effect {
     pub rivals_gain: f32,
     /// The ships that it buys in addition.
     pub ships_bought: f32,
+}
+
+impl Effect {
+    /// What the player gains on its average opponent.
+    pub fn lead(self) -> f32 {
+        self.gain - self.rivals_gain
+    }
 }
 
 /// A game in the coarse model, from one player's side.
@@ -158,9 +166,11 @@ impl<'a> Economy<'a> {
         turns
     }
 
-    /// The share of the player's ships that no enemy sinks in `period`.
+    /// The share of the player's ships that no enemy sinks in `period`. A fleet that is hunted for
+    /// being small would not lose more by growing, so the losses are shared among the largest fleet.
     fn survival(&self, period: usize) -> f32 {
-        let Period { sunk, ship_turns, .. } = self.periods[self.me][period];
+        let sunk = self.periods[self.me][period].sunk;
+        let ship_turns = self.periods.iter().map(|it| it[period].ship_turns).fold(0.0, f32::max);
         1.0 - sunk / (sunk + ship_turns / self.period_turns as f32 + 1.0)
     }
 
@@ -177,9 +187,13 @@ impl<'a> Economy<'a> {
         self.ship_effects[self.period_of(turn)].gain.max(0.0) / self.period_turns as f32
     }
 
-    /// The money that the player held from `period` to the end, and so never needed.
+    /// The money that the player held from `period` on, for longer than saving for a dropoff takes.
     pub fn spare_cash(&self, period: usize) -> f32 {
-        self.periods[self.me][period..].iter().map(|it| it.least_bank).fold(f32::MAX, f32::min)
+        self.periods[self.me][period..]
+            .iter()
+            .take(SAVING_PERIODS)
+            .map(|it| it.least_bank)
+            .fold(f32::MAX, f32::min)
     }
 
     /// Plays the game with `change`.

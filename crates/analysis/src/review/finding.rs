@@ -8,7 +8,7 @@ use super::cause::{Cause, FindingKind};
 /// The most examples of a finding.
 const EXAMPLES: usize = 3;
 /// A finding is listed if it costs this share of the score, and [`LEAST_COST`].
-const LEAST_SHARE: f32 = 0.015;
+const LEAST_SHARE: f32 = 0.02;
 const LEAST_COST: f32 = 200.0;
 
 /// A fault, and what mending it alone would gain.

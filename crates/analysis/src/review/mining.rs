@@ -20,27 +20,38 @@ const WASTES: [(Waste, Cause, f32); 9] = [
     (Waste::Detour, Cause::Detour, 0.03),
     (Waste::EarlyReturn, Cause::EarlyReturn, 0.01),
     (Waste::PoorCell, Cause::PoorCell, 0.02),
-    (Waste::LeftRichCell, Cause::LeftRichCell, 0.045),
-    (Waste::LeftInspiredCell, Cause::LeftInspiredCell, 0.03),
+    (Waste::LeftRichCell, Cause::LeftRichCell, 0.02),
+    (Waste::PassedRichCell, Cause::PassedRichCell, 0.07),
 ];
 /// Strong bots burn up to this share of what they mine.
 const USUAL_FUEL: f32 = 0.33;
-/// The share of a bonus or of saved fuel that is a net gain, since it fills a hold that must be
+/// Leaving cells sooner burns more fuel: for each turn saved, this share of a usual turn's mining.
+const HASTE: f32 = 0.6;
+/// The share of saved fuel that is a net gain, since it fills a hold that must be
 /// carried home.
 const NET_SHARE: f32 = 0.7;
 
 impl Reviewer<'_> {
     pub(super) fn wasted_turns(&self, time: &TimeUse) -> impl Iterator<Item = Measurement> {
         let all = self.player().ship_turns().count() as f32;
+        let clear = self.player().ship_turns().filter(|turn| !turn.enemy_near).count() as f32;
+        let mining_rate = self.total(self.me, |turn| turn.mined) / all.max(1.0);
         WASTES.into_iter().map(move |(waste, cause, usual)| {
             let delays = time.delays.iter().filter(|delay| delay.waste == waste);
             let lost: f32 = delays.clone().map(|delay| delay.lost_turns).sum();
-            let excess = (1.0 - usual * all / lost.max(1.0)).max(0.0);
+            // Moves are judged only away from enemies, and taken to be as good near them.
+            let judged = match waste {
+                Waste::Backtrack | Waste::Detour | Waste::LeftRichCell => (clear / all).max(0.5),
+                _ => 1.0,
+            };
+            let excess = (1.0 - usual * all / lost.max(1.0)).max(0.0) / judged;
+            let fuel_per_turn = if waste == Waste::PoorCell { HASTE * mining_rate } else { 0.0 };
             let mut change = self.economy.no_change();
             for &Delay { turn, duration, lost_turns, fuel, .. } in delays.clone() {
                 let per_turn = excess * lost_turns / duration as f32;
                 self.economy.spread(&mut change.saved_turns, turn, turn + duration - 1, per_turn);
-                change.cash[self.economy.period_of(turn)] += excess * NET_SHARE * fuel as f32;
+                change.cash[self.economy.period_of(turn)] +=
+                    excess * (NET_SHARE * fuel as f32 - fuel_per_turn * lost_turns);
             }
             let loads = delays.clone().map(|delay| delay.halite as f32).sum();
             let amount = if waste == Waste::EarlyReturn { loads } else { lost };
@@ -60,7 +71,7 @@ impl Reviewer<'_> {
             }
             Waste::EarlyReturn => format!("turns home with {halite}"),
             Waste::PoorCell => format!("stays {duration} turns on a cell of {halite} and less"),
-            Waste::LeftInspiredCell => format!("is inspired, and leaves a cell of {halite}"),
+            Waste::PassedRichCell => format!("sails over a cell of {halite} with room in its hold"),
             Waste::LeftRichCell => format!("leaves a cell of {halite} with room in its hold"),
         };
         let cost = lost_turns * self.economy.turn_value(turn + duration / 2) + fuel as f32;
@@ -80,7 +91,7 @@ impl Reviewer<'_> {
             Some(Example::new(turn.turn, turn.cell, Some(ship.id), fuel as f32, text))
         };
         let examples = self.player().ships.iter().filter_map(example).collect();
-        let cost = self.worth_of_income(NET_SHARE * excess);
+        let cost = self.worth_of_income(NET_SHARE * excess, |turn| turn.fuel);
         Measurement::new(Cause::Fuel, cost, 100.0 * fuel / mined, examples)
     }
 
@@ -113,16 +124,16 @@ impl Reviewer<'_> {
             Some(Example::new(turn.turn, turn.cell, Some(ship.id), missed(turn) as f32, text))
         };
         let examples = self.player().ships.iter().filter_map(example).collect();
-        let cost = self.worth_of_income(NET_SHARE * shortfall);
+        let cost = self.worth_of_income(shortfall, |it| it.gain - it.mined + it.mined / 10);
         Some(Measurement::new(Cause::MissedInspiration, cost, gap, examples))
     }
 
-    /// What `amount` more income is worth, if it comes in as the fleet mines.
-    fn worth_of_income(&self, amount: f32) -> f32 {
-        let share = amount / self.total(self.me, |turn| turn.mined).max(1.0);
+    /// What `amount` more income is worth, if it comes in as the turns have `weight`.
+    fn worth_of_income(&self, amount: f32, weight: fn(&ShipTurn) -> Halite) -> f32 {
+        let share = amount / self.total(self.me, weight).max(1.0);
         let mut change = self.economy.no_change();
         for turn in self.player().ship_turns() {
-            change.cash[self.economy.period_of(turn.turn)] += share * turn.mined as f32;
+            change.cash[self.economy.period_of(turn.turn)] += share * weight(turn) as f32;
         }
         self.economy.effect(&change).gain
     }

@@ -5,7 +5,7 @@ use saltern_game::{Cell, Halite};
 use super::{
     Reviewer,
     cause::Cause,
-    economy::Change,
+    economy::{Change, Effect},
     finding::{Example, Measurement},
     text::thousands,
 };
@@ -16,7 +16,9 @@ use crate::log::Construction;
 const LATE_SHIP: f32 = 0.7;
 const MISSING_SHIP: f32 = 1.5;
 const BAD_DROPOFF: f32 = 0.6;
-const MISSING_DROPOFF: f32 = 1.75;
+const MISSING_DROPOFF: f32 = 1.6;
+/// What moving the fleet to a new dropoff costs, as a share of its price.
+const MIGRATION: f32 = 0.3;
 
 /// The percentages of the game at which a new dropoff is tried, and the sites tried at each.
 const DROPOFF_TIMES: [u32; 4] = [20, 33, 46, 60];
@@ -24,24 +26,31 @@ const SITES: usize = 5;
 const MOST_NEW_DROPOFFS: usize = 4;
 
 impl Reviewer<'_> {
-    /// A ship also repays by what it takes from the opponents.
+    /// Ships are taken away newest first, since each makes the others worth more. A ship also repays
+    /// by what it takes from the opponents.
     pub(super) fn late_ships(&self) -> Measurement {
-        let (mut change, mut examples, mut added) = (self.economy.no_change(), Vec::new(), 0.0);
+        let (mut change, mut effect) = (self.economy.no_change(), Effect::default());
+        let (mut examples, mut added) = (Vec::new(), 0.0);
         let (price, shipyard) = (self.ship_price(), self.log.start.player(self.me).shipyard);
-        for &(turn, ship) in &self.player().spawns {
+        for &(turn, ship) in self.player().spawns.iter().rev() {
             let value = self.economy.value_if_never_sunk(turn);
-            if value.gain - value.rivals_gain < LATE_SHIP * price {
-                let life = self.player().ships.iter().find(|it| it.id == ship);
-                let Some(last) = life.and_then(|life| life.turns.last()) else { continue };
-                self.economy.spread(&mut change.ship_turns, turn + 1, last.turn, -1.0);
-                change.cash[self.economy.period_of(turn)] += price;
-                added += value.gain;
-                let (left, gain) = (self.log.turns - turn, thousands(value.gain));
-                let text = format!("ship {ship} is bought with {left} turns left, and adds {gain}");
-                examples.push(Example::new(turn, shipyard, Some(ship), price - value.gain, text));
+            let life = self.player().ships.iter().find(|it| it.id == ship);
+            let last = life.and_then(|life| life.turns.last());
+            let Some(last) = last.filter(|_| value.lead() < LATE_SHIP * price) else { continue };
+            let mut without = change.clone();
+            self.economy.spread(&mut without.ship_turns, turn + 1, last.turn, -1.0);
+            without.cash[self.economy.period_of(turn)] += price;
+            let after = self.economy.effect(&without);
+            if after.lead() - effect.lead() < (1.0 - LATE_SHIP) * price {
+                break;
             }
+            let saved = after.gain - effect.gain;
+            (change, effect, added) = (without, after, added + price - saved);
+            let (left, gain) = (self.log.turns - turn, thousands(price - saved));
+            let text = format!("ship {ship} is bought with {left} turns left, and adds {gain}");
+            examples.push(Example::new(turn, shipyard, Some(ship), saved, text));
         }
-        Measurement::new(Cause::LateShips, self.economy.effect(&change).gain, added, examples)
+        Measurement::new(Cause::LateShips, effect.gain, added, examples)
     }
 
     pub(super) fn too_few_ships(&self) -> Option<Measurement> {
@@ -49,6 +58,7 @@ impl Reviewer<'_> {
         let first = (0..economy.period_count()).find(|&it| economy.spare_cash(it) >= price)?;
         let effects = (first + 1..economy.period_count())
             .map(|buys_until| economy.effect(&Change { buys_until, ..economy.no_change() }));
+        // The model knows no queues, so it overrates a larger fleet by about this margin.
         let surplus = |gain, ships| gain - (MISSING_SHIP - 1.0) * price * ships;
         let best =
             effects.filter(|it| surplus(it.gain, it.ships_bought) > 0.0).max_by(|a, b| {
@@ -63,7 +73,12 @@ impl Reviewer<'_> {
         );
         let shipyard = self.log.start.player(self.me).shipyard;
         let examples = vec![Example::new(turn, shipyard, None, value - price, text)];
-        let measurement = Measurement::new(Cause::TooFewShips, best.gain, 0.0, examples);
+        let measurement = Measurement::new(
+            Cause::TooFewShips,
+            surplus(best.gain, best.ships_bought),
+            0.0,
+            examples,
+        );
         Some(Measurement { count: best.ships_bought, ..measurement })
     }
 
@@ -118,7 +133,7 @@ impl Reviewer<'_> {
             let trials = sites.map(|(turn, cell)| {
                 let mut with = change.clone();
                 with.dropoffs.push((turn, cell));
-                with.cash[self.economy.period_of(turn)] -= price;
+                with.cash[self.economy.period_of(turn)] -= (1.0 + MIGRATION) * price;
                 self.economy.add_ships(&mut with, turn, -1.0);
                 (self.economy.effect(&with).gain - gain, turn, cell, with)
             });

@@ -64,7 +64,7 @@ fn own_ships_that_meet_are_a_fault_except_at_home_at_the_end() {
 fn a_trade_is_lost_only_by_the_side_that_loses_more() {
     let ram = [Move(ShipId(0), East)];
     let laden = review(&scripted("a:900 b A B", 20, first_turn(&ram)));
-    assert_eq!((kinds(&laden), laden.findings[0].cost), (vec![LostTrade], 450));
+    assert_eq!((kinds(&laden), laden.findings[0].cost), (vec![LostTrade], 900));
     assert_eq!(kinds(&review(&scripted("a:300 b:900 A B", 20, first_turn(&ram)))), []);
 }
 

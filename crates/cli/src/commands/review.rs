@@ -134,6 +134,7 @@ fn play(
         replays: arguments.replays.clone(),
     };
     let mut executor = arguments.format.executor(connect)?;
+    let _interrupts = saltern_referee::defer_interrupts().map_err(Failure::run)?;
     note!("Playing with seed {}", climb.seed);
     let mut progress = Progress::new(Some(climb.games));
     let played = climb.play(&mut *executor, &mut |opponent, event| {

@@ -122,9 +122,12 @@ fn show_draws_the_ships_with_their_orders() {
         folder.run(SALTERN, &[vec!["show".into(), game.clone()], words(arguments)].concat())
     };
     let first = show("--turn 1").stdout;
-    assert!(first.contains(" A") && first.contains("is bought at"), "{first}");
-    let close = show("--turn 2 --ship 0").stdout;
-    assert!(close.contains("Ship 0, turns 2 to ") && close.contains("under it"), "{close}");
+    assert!(
+        first.contains("a>1 b<1") && first.contains("Ships 2 and 3 sink at (5, 8)."),
+        "{first}"
+    );
+    let close = show("--turn 1 --ship 0").stdout;
+    assert!(close.contains("a>100") && close.ends_with("Ship 0, turns 1 to 1: [>]\n"), "{close}");
     show("--turn 0").fails(2, "there is no turn 0");
     show("--turn 2 --ship 99").fails(2, "there is no ship 99 on turn 2");
     show("--turn 2 --around 200,0").fails(2, "(200, 0) is not on its map");

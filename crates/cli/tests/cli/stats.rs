@@ -94,7 +94,8 @@ fn every_ship_turn_is_counted_once_and_the_efficiency_is_the_official_one() {
         assert_eq!(activity["mining_efficiency"], official["mining_efficiency"]);
         let delivered =
             activity["trips"].as_f64().unwrap() * activity["mean_load"].as_f64().unwrap();
-        assert_eq!(delivered.round(), official["total_production"].as_f64().unwrap());
+        let wrecks = stats["games"][0]["players"][seat]["ledger"]["wrecks"].as_f64().unwrap();
+        assert_eq!(delivered.round() + wrecks, official["total_production"].as_f64().unwrap());
     }
 }
 
