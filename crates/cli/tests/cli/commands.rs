@@ -315,3 +315,14 @@ fn the_benchmark_plays_its_stated_workload() {
     assert!((190.0..=200.0).contains(&figures["mean_ships"].as_f64().unwrap()));
     assert!(figures["turns_per_second"].is_number());
 }
+
+#[test]
+fn a_trainer_keeps_a_file_that_is_not_its_weights() {
+    let folder = Folder::new();
+    saltern(&folder, "play hpt hpt --size 8 --turns 5 --replay game.hlt").fails(0, "");
+    folder.write("bot.py", "mine");
+    for trainer in ["moves", "svm --teacher hpt"] {
+        saltern(&folder, &format!("train {trainer} game.hlt -o bot.py")).fails(2, "is no earlier");
+    }
+    assert_eq!(folder.read("bot.py"), "mine");
+}

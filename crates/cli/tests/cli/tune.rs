@@ -44,8 +44,13 @@ fn a_killed_tuning_ends_as_an_unbroken_one_at_any_number_of_jobs() {
         let command = format!(
             "random --method {method} --players 2,4 --sizes 8,12 --turns 60 --games 1500 --seed 4 --json"
         );
-        let is_under_way =
-            || folder.path("tune.db-wal").metadata().is_ok_and(|it| it.len() > 500_000);
+        let trials = || {
+            let read_only = rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY;
+            let database =
+                rusqlite::Connection::open_with_flags(folder.path("tune.db"), read_only)?;
+            database.query_row("SELECT count(*) FROM trials", [], |row| row.get::<_, u32>(0))
+        };
+        let is_under_way = || trials().is_ok_and(|count| count > 0);
         let mut child = start(&folder, &format!("tune {command} -j 3"), is_under_way);
         child.kill().unwrap();
         assert_eq!(
