@@ -51,8 +51,9 @@ fn each_fault_ends_only_that_bot_and_is_explained() {
 
 #[test]
 fn a_bot_that_cannot_start_fails_the_run() {
-    play(&Folder::new(), "--size 8", "hungarain")
-        .fails(1, "`hungarain` did not start; the built-in bots are");
+    let run = play(&Folder::new(), "--size 8", "hungarain");
+    run.fails(1, "`hungarain` did not start");
+    run.fails(1, "is no program on the PATH; the built-in bots are");
 }
 
 #[test]
