@@ -207,7 +207,7 @@ class Dataset:
 
     def _encode(self, samples: NDArray[np.int32], random: np.random.Generator | None) -> Batch:
         count, (depth, height, width) = len(samples), self._games[samples[0, 0]].shape
-        variations = np.zeros((count, 4), int)
+        variations = np.zeros((count, 4), np.int64)
         if random is not None:
             variations = random.integers([2, 2, width, height], size=(count, 4))
         planes = np.empty((count, depth, height, width), np.float32)

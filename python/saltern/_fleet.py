@@ -17,7 +17,7 @@ from saltern._follower import Follower
 from saltern._game import Game
 from saltern._state import State, Table, table
 
-ENCODER = "local-v1"
+ENCODER = "local-v2"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Ships(NamedTuple):
     """The learners' living ships, with a row for each: by game, then by seat, then by age."""
 
     observations: NDArray[np.uint8]
-    """The encoder `local-v1`, in which 100 stands for 1."""
+    """The encoder `local-v2`, in which 100 stands for 1."""
     masks: NDArray[np.bool_]
     """Which of the six actions are legal."""
     ids: NDArray[np.int64]
@@ -107,7 +107,7 @@ class ShipEnv:
         self.rules, self.seats = rules, self._games.learners
         rules._native()
         # Each game's number among all that the environment has played.
-        self._numbers = np.arange(-self._games.count, 0)
+        self._numbers = np.arange(-self._games.count, 0, dtype=np.int64)
         self._ids = np.zeros(0, np.int64)
 
     def reset(self, seed: int | Sequence[int | None] | None = None) -> Ships:
@@ -135,7 +135,7 @@ class ShipEnv:
                 self._start(dict.fromkeys(finished))
             ships = self._observe()
         _, old, new = np.intersect1d(before, ships.ids, assume_unique=True, return_indices=True)
-        next_rows = np.full(len(before), -1)
+        next_rows = np.full(len(before), -1, np.int64)
         next_rows[old] = new
         return ShipStep(ships, table(flows, "mined burned lost deposited"), next_rows, finished)
 

@@ -47,7 +47,7 @@ def test_rust_draws_its_moves_with_the_chances_that_pytorch_gives():
     agent = _fleet.Agent(_fleet.Network([16]))
     torch.nn.init.normal_(agent.network.head.weight, std=2)
     rules = vars(saltern.FleetRules())
-    weights = Weights("fleet", "local-v1", agent.network.state_dict(), {}, rules).to_bytes()
+    weights = Weights("fleet", "local-v2", agent.network.state_dict(), {}, rules).to_bytes()
     played = _rollouts.Games(_fleet.METHODS["duel"], 1).play(weights, np.random.default_rng(1))
     free = np.flatnonzero(played.steps.free)
     chances = agent(torch.tensor(agent.inputs(played, free)[1])).logits.softmax(1).detach().numpy()
@@ -71,8 +71,15 @@ def test_advantages_follow_each_ship_to_its_end():
         (3, 0, 0, 0, -1),
     ]
     steps = table(np.array(rows), "turn built cargo deposited next")
-    found = _rollouts.advantages(steps, np.array([0, 1, 3, 0, 0, 0]), 0.5, 0.5, 1)
+    found = _rollouts.advantages(steps, np.array([0, 1, 3, 0, 0, 0]), 0.5, 0.5, 1, 0)
     assert found.tolist() == [1.5, 0.25 - 1, 0, -0.5, 1, 0]
+
+
+def test_a_trade_pays_the_difference_in_cargo():
+    rows = [(1, 0, 100, 0, 700, -1), (1, 0, 700, 0, 100, -1), (1, 0, 100, 0, -1, -1)]
+    steps = table(np.array(rows), "turn built cargo deposited traded_for next")
+    found = _rollouts.advantages(steps, np.full(3, 10), 0.5, 0.5, 1, 2)
+    assert found.tolist() == [6 - 3, -6 - 3, -0.25 - 10]
 
 
 @pytest.mark.parametrize(("chance", "low", "high"), [(0.5, 0, 0.05), (0.7, 0.85, 1)])

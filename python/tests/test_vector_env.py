@@ -15,8 +15,8 @@ import saltern
 def idle(env):
     size = env.single_observation_space.shape[-1]
     return {
-        "moves": np.zeros((env.num_envs, size, size), int),
-        "spawn": np.zeros(env.num_envs, int),
+        "moves": np.zeros((env.num_envs, size, size), np.int64),
+        "spawn": np.zeros(env.num_envs, np.int64),
     }
 
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 /// One ship's orders, or the shipyard's, in the replay and from the bot.
 #[derive(Debug, Serialize)]
-pub struct Difference {
+pub struct OrderDifference {
     /// The turn.
     pub turn: u32,
     /// `None` for the shipyard, and for a breach of the rules.
@@ -21,14 +21,14 @@ pub struct Difference {
     violation: Option<String>,
 }
 
-impl Difference {
+impl OrderDifference {
     /// Where the ship or the shipyard is.
     pub fn cell(&self) -> Cell {
         Cell::new(self.x, self.y)
     }
 }
 
-impl fmt::Display for Difference {
+impl fmt::Display for OrderDifference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.violation, self.ship) {
             (Some(violation), _) => return write!(f, "the bot breaks the rules: {violation}"),
@@ -46,9 +46,9 @@ pub fn differences(
     seat: PlayerId,
     recorded: Option<&[Command]>,
     given: &[Command],
-) -> Vec<Difference> {
+) -> Vec<OrderDifference> {
     let (turn, player) = (state.turn(), state.player(seat));
-    let difference = |ship: Option<ShipId>, Cell { x, y }, recorded, given| Difference {
+    let difference = |ship: Option<ShipId>, Cell { x, y }, recorded, given| OrderDifference {
         turn,
         ship: ship.map(|ship| ship.0),
         x,
@@ -57,7 +57,7 @@ pub fn differences(
         given,
         violation: None,
     };
-    let violations = state.violations(seat, given).into_iter().map(|violation| Difference {
+    let violations = state.violations(seat, given).into_iter().map(|violation| OrderDifference {
         violation: Some(violation.to_string()),
         ..difference(None, player.shipyard, "", "illegal")
     });

@@ -24,6 +24,6 @@ pub mod review;
 pub mod stats;
 
 pub use board::{BoardError, TextBoard};
-pub use differences::{Difference, differences};
+pub use differences::{OrderDifference, differences};
 pub use ledger::{Entry, Ledger, LedgerRecorder, MeanLedger};
 pub use positions::PositionError;

@@ -5,8 +5,9 @@ use std::{collections::BTreeMap, ops::ControlFlow, path::PathBuf, sync::Arc};
 use saltern_formats::replay::Replay;
 
 use crate::{
-    Error, Executor, ExportFormat, Job, Keep, Plan, Played, Rules, Storage, Summary, Tally,
-    bots::{self, Player},
+    Error, Executor, ExportFormat, GameResult, Job, JobSettings, Keep, Plan, Storage, Summary,
+    Tally,
+    bots::{self, NamedBot},
     error::Result,
     pipeline::{GameSequence, Pipeline},
     resume::find_run,
@@ -18,7 +19,7 @@ use crate::{
 /// News from a run.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub enum Event<'a> {
+pub enum ArenaEvent<'a> {
     /// A bot was terminated.
     Fault {
         /// The number of the game.
@@ -39,7 +40,7 @@ pub enum Event<'a> {
 pub struct Arena {
     store: Store,
     run: Run,
-    players: Vec<Arc<Player>>,
+    players: Vec<Arc<NamedBot>>,
     games: u64,
     storage: Storage,
     notes: Vec<String>,
@@ -86,7 +87,7 @@ impl Arena {
     pub fn play(
         &mut self,
         executor: &mut dyn Executor,
-        watch: &mut (dyn FnMut(Event<'_>) + Send),
+        watch: &mut (dyn FnMut(ArenaEvent<'_>) + Send),
     ) -> Result<Summary> {
         let (run, (_, last_stored)) = (&self.run, self.store.extent(&self.run)?);
         let mut tournament = Tournament {
@@ -130,8 +131,8 @@ impl Arena {
 /// A run while it is played.
 struct Tournament<'a> {
     arena: &'a mut Arena,
-    watch: &'a mut (dyn FnMut(Event<'_>) + Send),
-    rules: Arc<Rules>,
+    watch: &'a mut (dyn FnMut(ArenaEvent<'_>) + Send),
+    rules: Arc<JobSettings>,
     schedule: Schedule,
     tally: Tally,
     last_stored: u64,
@@ -147,7 +148,7 @@ impl Tournament<'_> {
     }
 
     fn report_progress(&mut self) {
-        (self.watch)(Event::Progress { ended: self.ended, tally: &self.tally });
+        (self.watch)(ArenaEvent::Progress { ended: self.ended, tally: &self.tally });
     }
 
     /// Runs of different databases may share the folder, so no replay is written over another.
@@ -200,13 +201,13 @@ impl GameSequence for Tournament<'_> {
         }
     }
 
-    fn store(&mut self, number: u64, fixture: &Fixture, played: Played) -> Result<GameRecord> {
+    fn store(&mut self, number: u64, fixture: &Fixture, played: GameResult) -> Result<GameRecord> {
         let job = self.job(fixture);
         let is_kept = self.arena.storage.keep.iter().any(|&keep| job.wants(keep, &played));
         let kept = played.replay.as_ref().filter(|_| is_kept);
         let replay = kept.map(|bytes| self.save_replay(number, fixture, bytes));
         for fault in played.faults() {
-            (self.watch)(Event::Fault { game: number, message: &fault.message });
+            (self.watch)(ArenaEvent::Fault { game: number, message: &fault.message });
         }
         self.arena.held.extend(played.replay.filter(|_| !is_kept).map(|bytes| (number, bytes)));
         let game = GameRecord {

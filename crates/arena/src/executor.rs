@@ -9,7 +9,7 @@ use std::{
     thread,
 };
 
-use crate::{Error, Job, Played, error::Result};
+use crate::{Error, GameResult, Job, error::Result};
 
 /// A source of games, which takes their results back.
 pub trait Work: Send {
@@ -18,7 +18,7 @@ pub trait Work: Send {
     fn take(&mut self) -> Result<Option<(u64, Job)>>;
 
     /// Takes a result, in any order. `Break` ends the work, and the games still out are not wanted.
-    fn finish(&mut self, ticket: u64, played: Played) -> Result<ControlFlow<()>>;
+    fn finish(&mut self, ticket: u64, played: GameResult) -> Result<ControlFlow<()>>;
 }
 
 /// Plays games, here or elsewhere, as many at a time as it likes.
@@ -155,7 +155,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::{Entrant, Player};
+    use crate::{Entrant, NamedBot};
 
     struct Endless(Job);
 
@@ -164,7 +164,7 @@ mod tests {
             Ok(Some((0, self.0.clone())))
         }
 
-        fn finish(&mut self, _: u64, _: Played) -> Result<ControlFlow<()>> {
+        fn finish(&mut self, _: u64, _: GameResult) -> Result<ControlFlow<()>> {
             unreachable!()
         }
     }
@@ -179,7 +179,7 @@ mod tests {
             (Threads::for_cores(2), "./a ./b ./c ./d", 1),
             (Threads::new(8), "./a ./b", 8),
         ] {
-            let player = |bot| Arc::new(Player::new(bot, Entrant::parse(bot).unwrap()));
+            let player = |bot| Arc::new(NamedBot::new(bot, Entrant::parse(bot).unwrap()));
             let job = Job::new(bots.split(' ').map(player).collect(), 8, 1, Arc::default());
             let mut queue = WorkQueue { work: &mut Endless(job), next: None, busy_slots: 0 };
             assert_eq!(

@@ -12,19 +12,19 @@ use std::{
 use saltern_analysis::{Ledger, LedgerRecorder};
 use saltern_formats::{Opening, constants, replay::Encoding};
 use saltern_game::{Constants, Game, Generator, Halite, Standing, Torus};
-use saltern_referee::{FaultKind, Limits, Observer, Options, PlayError, Report, Sandbox};
+use saltern_referee::{FaultKind, GameOptions, Limits, Observer, PlayError, Report, Sandbox};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
     Entrant, Error,
-    bots::{Outputs, Player, play_watched},
+    bots::{NamedBot, Outputs, play_watched},
     error::Result,
 };
 
 /// What all the games of a run have in common.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Rules {
+pub struct JobSettings {
     /// The constants, before they are adjusted to a map.
     #[serde(serialize_with = "write_constants", deserialize_with = "read_constants")]
     pub constants: Constants,
@@ -35,13 +35,13 @@ pub struct Rules {
     pub sandbox: bool,
 }
 
-impl Default for Rules {
+impl Default for JobSettings {
     fn default() -> Self {
         Self { constants: Constants::default(), turn_timeout_ms: Some(2000), sandbox: false }
     }
 }
 
-impl Rules {
+impl JobSettings {
     /// The start of a game on a generated map.
     pub fn opening(&self, size: usize, players: usize, seed: u32) -> Result<Opening> {
         let generate = |torus| {
@@ -76,10 +76,10 @@ pub enum Keep {
 /// A game to be played. Only the same build of Saltern is sure to read its serialised form.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
-    pub(crate) players: Vec<Arc<Player>>,
+    pub(crate) players: Vec<Arc<NamedBot>>,
     pub(crate) size: usize,
     pub(crate) seed: u32,
-    pub(crate) rules: Arc<Rules>,
+    pub(crate) rules: Arc<JobSettings>,
     /// When the replay is wanted.
     pub keep: Vec<Keep>,
     /// The seats whose losses are kept.
@@ -92,7 +92,7 @@ pub struct Job {
 
 /// The result of a [`Job`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Played {
+pub struct GameResult {
     /// How it went for each seat.
     pub seats: Vec<Finish>,
     /// The halite on the map at the start.
@@ -164,7 +164,7 @@ impl Finish {
     }
 }
 
-impl Played {
+impl GameResult {
     /// The terminations in the game.
     pub fn faults(&self) -> impl Iterator<Item = &Fault> {
         self.seats.iter().filter_map(|seat| seat.fault.as_ref())
@@ -173,7 +173,12 @@ impl Played {
 
 impl Job {
     /// A game between `players`, in seat order, whose replay is not wanted.
-    pub fn new(players: Vec<Arc<Player>>, size: usize, seed: u32, rules: Arc<Rules>) -> Self {
+    pub fn new(
+        players: Vec<Arc<NamedBot>>,
+        size: usize,
+        seed: u32,
+        rules: Arc<JobSettings>,
+    ) -> Self {
         let (keep, watched) = Default::default();
         Self {
             players,
@@ -192,7 +197,7 @@ impl Job {
         self.players.iter().filter(|player| matches!(player.entrant, Entrant::Command(_))).count()
     }
 
-    pub(crate) fn learn_outputs(&self, played: &Played) {
+    pub(crate) fn learn_outputs(&self, played: &GameResult) {
         for (&seat, outputs) in &played.outputs {
             let watch = self.players.get(seat).and_then(|player| player.watch.as_ref());
             watch.inspect(|watch| watch.add_outputs(outputs));
@@ -200,12 +205,12 @@ impl Job {
     }
 
     /// Plays the game on this thread. It fails if a bot is no longer the one that was entered.
-    pub fn play(&self) -> Result<Played> {
+    pub fn play(&self) -> Result<GameResult> {
         self.play_until(&AtomicBool::new(false))
     }
 
     /// Breaks the game off once `abandon` is set.
-    pub(crate) fn play_until(&self, abandon: &AtomicBool) -> Result<Played> {
+    pub(crate) fn play_until(&self, abandon: &AtomicBool) -> Result<GameResult> {
         let watches = self
             .players
             .iter()
@@ -225,7 +230,11 @@ impl Job {
         Ok(played)
     }
 
-    pub(crate) fn referee(&self, record: bool, abandon: &AtomicBool) -> Result<(Played, Report)> {
+    pub(crate) fn referee(
+        &self,
+        record: bool,
+        abandon: &AtomicBool,
+    ) -> Result<(GameResult, Report)> {
         let opening = self.rules.opening(self.size, self.players.len(), self.seed)?;
         self.players.iter().try_for_each(|player| player.check_players(&[self.players.len()]))?;
         let mut entrants: Vec<_> = self.players.iter().map(|it| it.entrant.contestant()).collect();
@@ -233,7 +242,7 @@ impl Job {
             Sandbox::enclose(&mut entrants).map_err(|cause| Error::Run(cause.to_string()))?;
         }
         let turn_limit = self.rules.turn_timeout_ms.map(Duration::from_millis);
-        let mut options = Options::default();
+        let mut options = GameOptions::default();
         options.limits = turn_limit.map_or(Limits::NONE, Limits::with_turn).excluding_load();
         options.names = self.players.iter().map(|player| player.name.clone()).collect();
         options.record = record;
@@ -260,12 +269,17 @@ impl Job {
         });
         let map_halite = opening.total_halite();
         Ok((
-            Played { seats: seats.collect(), map_halite, replay: None, outputs: BTreeMap::new() },
+            GameResult {
+                seats: seats.collect(),
+                map_halite,
+                replay: None,
+                outputs: BTreeMap::new(),
+            },
             report,
         ))
     }
 
-    pub(crate) fn wants(&self, keep: Keep, played: &Played) -> bool {
+    pub(crate) fn wants(&self, keep: Keep, played: &GameResult) -> bool {
         let won = |&seat: &usize| played.seats.get(seat).is_some_and(Finish::won);
         match keep {
             Keep::Losses => !self.watched.is_empty() && !self.watched.iter().any(won),

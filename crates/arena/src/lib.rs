@@ -31,17 +31,19 @@ mod store;
 mod summary;
 mod tally;
 
-pub use arena::{Arena, Event};
-pub use bots::{Contender, Entrant, Player, placeholders, players, tell_apart};
+pub use arena::{Arena, ArenaEvent};
+pub use bots::{Contender, Entrant, NamedBot, placeholders, players, tell_apart};
 pub use error::{Error, Result, require};
 pub use executor::{Executor, Threads, Work};
-pub use job::{Fault, Finish, Job, Keep, Played, Rules};
+pub use job::{Fault, Finish, GameResult, Job, JobSettings, Keep};
 pub use pipeline::{GameSequence, Pipeline};
 pub use plan::{Fill, Format, Pairing, Plan};
 pub use resume::Storage;
 pub use schedule::{Lineups, default_games, map_seed};
 pub use stats::{Measure, Sprt};
-pub use store::{Archive, ExportFormat, OpenTuning, Placing, Store, StoredGame, StoredSeat, Trial};
+pub use store::{
+    Archive, ExportFormat, OpenTuning, SeatResult, Store, StoredGame, StoredSeat, Trial,
+};
 pub use summary::Summary;
 pub use tally::Tally;
 

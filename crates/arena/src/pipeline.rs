@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, ops::ControlFlow};
 
-use crate::{Error, Job, Played, Work, error::Result};
+use crate::{Error, GameResult, Job, Work, error::Result};
 
 /// The most games between the first that is not counted and the last that is planned.
 const WINDOW: usize = 2048;
@@ -24,7 +24,12 @@ pub trait GameSequence: Send {
     fn job(&self, fixture: &Self::Fixture) -> Job;
 
     /// Stores a game that has just ended.
-    fn store(&mut self, number: u64, of: &Self::Fixture, played: Played) -> Result<Self::Outcome>;
+    fn store(
+        &mut self,
+        number: u64,
+        of: &Self::Fixture,
+        played: GameResult,
+    ) -> Result<Self::Outcome>;
 
     /// Takes the outcomes in order.
     fn count(&mut self, fixture: Self::Fixture, outcome: Self::Outcome) -> ControlFlow<()>;
@@ -74,7 +79,7 @@ impl<C: GameSequence> Work for Pipeline<'_, C> {
         Ok(None)
     }
 
-    fn finish(&mut self, ticket: u64, played: Played) -> Result<ControlFlow<()>> {
+    fn finish(&mut self, ticket: u64, played: GameResult) -> Result<ControlFlow<()>> {
         if let Some(fault) = played.faults().find(|fault| fault.turn == 0) {
             return Err(Error::Run(format!("a bot cannot start: {}", fault.message)));
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Contender, Rules, Sprt,
+    Contender, JobSettings, Sprt,
     bots::Description,
     error::{Result, require},
 };
@@ -46,7 +46,7 @@ impl Plan {
         }
     }
 
-    pub(crate) fn settings(&self) -> Result<Settings> {
+    pub(crate) fn settings(&self) -> Result<RunSettings> {
         let count = self.bots.len();
         require((1..=MAX_BOTS).contains(&count), format!("there must be 1 to {MAX_BOTS} bots"))?;
         require(
@@ -62,7 +62,7 @@ impl Plan {
         self.sprt.as_ref().map_or(Ok(()), Sprt::check)?;
         let twins = self.twins();
         let is_unchanged = self.sprt.is_none() && (count <= 2 || self.format.players == [1]);
-        Ok(Settings {
+        Ok(RunSettings {
             names: self.bots.iter().map(|bot| bot.player.name.clone()).collect(),
             pairing: self.pairing,
             format: self.format.clone(),
@@ -89,7 +89,7 @@ impl Plan {
 
 /// What two commands must share to be the same run. It is stored, so a new field needs a default.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Settings {
+pub(crate) struct RunSettings {
     pub names: Vec<String>,
     pub pairing: Pairing,
     pub format: Format,
@@ -103,7 +103,7 @@ pub(crate) struct Settings {
     pub revision: u32,
 }
 
-impl Settings {
+impl RunSettings {
     /// Whether the run asks how good its first bot is, and not which is best.
     pub fn is_about_first_bot(&self) -> bool {
         self.names.len() <= 2 || self.fixed_bots() > 0 || self.sprt.is_some()
@@ -162,13 +162,13 @@ pub struct Format {
     /// How bots fill four seats.
     pub fill: Fill,
     /// The constants and time limits.
-    pub rules: Rules,
+    pub rules: JobSettings,
 }
 
 impl Default for Format {
     fn default() -> Self {
         let sizes = vec![32, 40, 48, 56, 64];
-        Self { players: vec![2], sizes, fill: Fill::Even, rules: Rules::default() }
+        Self { players: vec![2], sizes, fill: Fill::Even, rules: JobSettings::default() }
     }
 }
 

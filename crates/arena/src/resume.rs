@@ -6,7 +6,7 @@ use crate::{
     Keep,
     bots::in_words,
     error::Result,
-    plan::Settings,
+    plan::RunSettings,
     store::{Run, Store},
 };
 
@@ -34,7 +34,7 @@ pub struct Storage {
 pub(crate) fn find_run(
     store: &mut Store,
     storage: &Storage,
-    settings: Settings,
+    settings: RunSettings,
     seed: Option<u32>,
     bots: Vec<u64>,
 ) -> Result<(Run, Vec<String>)> {
@@ -84,7 +84,7 @@ fn would_mix(store: &Store, run: &Run, bots: &[u64]) -> Result<bool> {
 }
 
 /// What keeps a run from being resumed, if it is so like the new one that the user may expect that.
-fn difference(run: &Run, new: &Settings) -> Option<String> {
+fn difference(run: &Run, new: &RunSettings) -> Option<String> {
     let (id, old) = (run.id, &run.settings);
     if old.names == new.names {
         let is_same_command = (old.pairing, &old.format, old.one_game_per_seed, old.sprt)

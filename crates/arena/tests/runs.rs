@@ -1,7 +1,8 @@
 //! What other programs and later releases rely on.
 
 use saltern_arena::{
-    Arena, Contender, Error, Event, Executor, Job, Pairing, Plan, Played, Storage, Threads, Work,
+    Arena, ArenaEvent, Contender, Error, Executor, GameResult, Job, Pairing, Plan, Storage,
+    Threads, Work,
 };
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -23,7 +24,7 @@ impl Executor for Cluster {
                 return Ok(());
             }
             let (ticket, job) = out.swap_remove(self.0.usize(..out.len()));
-            let played: Played = job.play()?;
+            let played: GameResult = job.play()?;
             let _ = work.finish(ticket, sent(&played))?;
             if work.finish(ticket, played)?.is_break() {
                 return Ok(());
@@ -57,8 +58,8 @@ fn the_running_score_includes_the_game_that_has_just_ended() {
     let mut plan = Plan::new(["idle", "random"].map(|name| Contender::parse(name).unwrap()).into());
     (plan.one_game_per_seed, plan.seed, plan.games) = (true, Some(1), Some(2));
     let mut lines = Vec::new();
-    let mut watch = |event: Event<'_>| {
-        if let Event::Progress { ended, tally } = event {
+    let mut watch = |event: ArenaEvent<'_>| {
+        if let ArenaEvent::Progress { ended, tally } = event {
             lines.push((ended, tally.headline().split(',').next().unwrap().to_owned()));
         }
     };

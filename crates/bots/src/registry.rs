@@ -21,9 +21,9 @@ static BOTS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
     vec![
         BuiltIn::trained::<crate::champion::Champion>(),
         BuiltIn::trained::<crate::unet::UnetBot>(),
+        BuiltIn::trained::<PolicyBot>(),
         BuiltIn::of::<crate::hungarian::Hungarian>(),
         BuiltIn::of::<crate::hpt::Hpt>(),
-        BuiltIn::trained::<PolicyBot>(),
         BuiltIn::of::<crate::priority::Priority>(),
         BuiltIn::of::<crate::novice::Adept>(),
         BuiltIn::of::<crate::novice::Apprentice>(),

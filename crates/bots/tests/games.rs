@@ -164,6 +164,25 @@ fn strange_setup(rng: &mut Rng) -> Setup {
 }
 
 #[test]
+fn rollouts_beat_the_champion_that_they_foresee() {
+    let usual = BuiltIn::named("champion").unwrap();
+    let mut thinker = usual.clone();
+    thinker.set("effort", 2.0).unwrap();
+    let lead = |first: &BuiltIn| {
+        let mut setup = Setup::standard(24, 2, 3).unwrap();
+        setup.constants = setup.constants.with_turn_limit(250);
+        let mut game = Game::new(setup.into_state(), 0);
+        let seats = [first, &usual].into_iter().zip(game.state().player_ids());
+        let mut bots: Vec<_> = seats.map(|(bot, id)| bot.start(game.state(), id)).collect();
+        while !game.is_over() {
+            game.step(&Vec::from_iter(bots.iter_mut().map(|bot| bot.play(game.state()))));
+        }
+        game.state().players()[0].bank - game.state().players()[1].bank
+    };
+    assert!(lead(&thinker) > lead(&usual).max(0));
+}
+
+#[test]
 fn a_fork_plays_on_as_the_original_does() {
     for bot in BuiltIn::all() {
         let mut setup = Setup::standard(32, 2, 9).unwrap();

@@ -44,7 +44,12 @@ impl Stretch {
 fn signature(bot: &BuiltIn) -> String {
     // FNV-1a, which unlike the standard library's hasher is the same in every release.
     let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-    for stretch in &STRETCHES {
+    let mut games: Vec<_> = STRETCHES.iter().map(|stretch| (bot.clone(), stretch)).collect();
+    for effort in [0.0, 2.0] {
+        let mut bot = bot.clone();
+        games.extend(bot.set("effort", effort).is_ok().then_some((bot, &STRETCHES[1])));
+    }
+    for (bot, stretch) in games {
         let mut game = stretch.game();
         let mut bots: Vec<_> =
             game.state().player_ids().map(|id| bot.start(game.state(), id)).collect();

@@ -9,9 +9,9 @@ use saltern_viewer::{Flog, Remark};
 
 /// The f-logs of a game's built-in bots, by seat.
 #[derive(Default)]
-pub(crate) struct Listener(pub BTreeMap<PlayerId, Flog>);
+pub(crate) struct ThoughtRecorder(pub BTreeMap<PlayerId, Flog>);
 
-impl Observer for Listener {
+impl Observer for ThoughtRecorder {
     fn thoughts(&mut self, seat: PlayerId, turn: u32, thoughts: &[Thought]) {
         for remark in remarks(turn, thoughts) {
             self.0.entry(seat).or_insert_with(|| Flog::new(format!("Player {seat}"))).add(remark);

@@ -35,14 +35,14 @@ impl From<BuiltIn> for Opponent {
 /// A game under way. Its bots give their own commands, and the caller gives the others'.
 pub struct Episode {
     pub(crate) recording: Recording,
-    pub(crate) learners: Vec<Learner>,
+    pub(crate) learners: Vec<LearnerSeat>,
     /// By seat, for the coming turn.
     pub(crate) orders: Vec<Vec<Command>>,
     bots: Vec<(PlayerId, Box<dyn Bot>)>,
 }
 
 /// A seat that is observed and rewarded.
-pub(crate) struct Learner {
+pub(crate) struct LearnerSeat {
     pub id: PlayerId,
     /// What it had before the latest turn.
     pub before: Player,
@@ -66,7 +66,7 @@ impl Episode {
         let seats = first.player_ids().zip(opponents);
         let mut bots: Vec<_> =
             seats.filter_map(|(id, it)| Some((id, it.as_ref()?.start(first, id)))).collect();
-        let learner = |&id: &PlayerId| Learner {
+        let learner = |&id: &PlayerId| LearnerSeat {
             id,
             before: recording.state().player(id).clone(),
             illegal: 0,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use saltern_game::{Command, Halite, ShipId};
+use saltern_game::{Command, Event, Game, Halite, Ship, ShipId};
 use saltern_models::{
     fleet::{Policy, PolicyBot},
     planes::SeatView,
@@ -25,6 +25,8 @@ pub struct ShipStep {
     pub cargo: Halite,
     /// What it brought to the bank.
     pub deposited: Halite,
+    /// In a duel, the cargo of the enemy that sank with it.
+    pub traded_for: Option<Halite>,
     /// The place of its next step, if it has one.
     pub next: Option<usize>,
     /// For a network that sees the board: which of the boards it saw, and its y and x on that.
@@ -75,6 +77,7 @@ impl Rollout {
                         built,
                         cargo: ship.cargo,
                         deposited: 0,
+                        traded_for: None,
                         next: None,
                         cell: [board, at.y.into(), at.x.into()],
                     });
@@ -85,13 +88,24 @@ impl Rollout {
             }
             episode.step();
             for (learner, &(.., first)) in episode.learners.iter().zip(&seats) {
-                let flows =
-                    ShipFlows::all(episode.recording.game(), learner.id, &learner.before.ships);
-                for (step, flows) in rollout.steps[first..].iter_mut().zip(flows) {
-                    step.deposited = flows.deposited;
+                let (game, ships) = (episode.recording.game(), &learner.before.ships);
+                let flows = ShipFlows::all(game, learner.id, ships).into_iter().zip(ships);
+                for (step, (flows, ship)) in rollout.steps[first..].iter_mut().zip(flows) {
+                    (step.deposited, step.traded_for) = (flows.deposited, traded_for(game, ship));
                 }
             }
         }
         rollout
     }
+}
+
+/// Among more players a trade mostly helps the others, and on a structure its owner takes all.
+fn traded_for(game: &Game, ship: &Ship) -> Option<Halite> {
+    game.last_turn().events.iter().find_map(|event| {
+        let (Event::Shipwreck(wreck), state) = (event, game.state()) else { return None };
+        let is_trade = state.players().len() == 2
+            && state.structure_at(wreck.cell).is_none()
+            && wreck.ships.iter().any(|it| it.id == ship.id);
+        wreck.ships.iter().find(|it| is_trade && it.owner != ship.owner).map(|it| it.cargo)
+    })
 }

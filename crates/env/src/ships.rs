@@ -22,15 +22,15 @@ pub struct Observations {
 pub fn observe(batch: &mut Batch) -> io::Result<Observations> {
     let games =
         batch.threads.map(batch.episodes.iter_mut().collect(), |episode: &mut Episode| {
-            let (state, mut seen) = (episode.recording.state(), Observations::default());
+            let (state, mut seen) = (episode.recording.state(), Vec::new());
             for learner in &mut episode.learners {
-                seen.bytes.extend(learner.encoder.encode(state, learner.id));
                 let ships = state.player(learner.id).ships.iter();
-                seen.masks.extend(ships.map(|ship| Action::ALL.map(|it| it.is_legal(state, ship))));
+                let masks = ships.map(|ship| Action::ALL.map(|it| it.is_legal(state, ship)));
+                seen.push((learner.encoder.encode(state, learner.id), Vec::from_iter(masks)));
             }
             seen
         })?;
-    let (bytes, masks): (Vec<_>, Vec<_>) = games.into_iter().map(|it| (it.bytes, it.masks)).unzip();
+    let (bytes, masks): (Vec<_>, Vec<_>) = games.into_iter().flatten().unzip();
     Ok(Observations { bytes: bytes.concat(), masks: masks.concat() })
 }
 

@@ -11,7 +11,7 @@ use crate::{
     error::{Result, require},
     hand_in::{self, HandIn, Refusal},
     rating::Rating,
-    settings::{Settings, now},
+    settings::{LeagueSettings, now},
     store::{BUILT_IN, Entrant, NewVersion},
 };
 
@@ -268,7 +268,7 @@ impl League {
 }
 
 /// The bot that `NAME` or `NAME@FILE` means, where the file's path starts from `folder`.
-pub(crate) fn built_in(text: &str, folder: &Path, settings: &Settings) -> Result<BuiltIn> {
+pub(crate) fn built_in(text: &str, folder: &Path, settings: &LeagueSettings) -> Result<BuiltIn> {
     let (name, file) = text.split_once('@').map_or((text, None), |it| (it.0, Some(it.1)));
     let unknown = || Error::Input(format!("there is no built-in bot `{name}`; see `saltern bots`"));
     let mut bot = BuiltIn::named(name).ok_or_else(unknown)?;

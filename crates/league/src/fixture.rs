@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use saltern_arena::{Job, Keep, Player};
+use saltern_arena::{Job, Keep, NamedBot};
 use sha2::{Digest, Sha256};
 
 use crate::{Isolation, League, error::Result};
@@ -36,7 +36,7 @@ impl League {
                 return Ok(None);
             }
             let name = self.store.entrant(version.entrant)?.map(|it| it.name).unwrap_or_default();
-            players.push(Arc::new(Player::new(&name, self.bot(&version, isolation)?)));
+            players.push(Arc::new(NamedBot::new(&name, self.bot(&version, isolation)?)));
         }
         let rules = Arc::new(self.settings.rules(fixture.turns));
         let mut job = Job::new(players, fixture.size, fixture.seed, rules);

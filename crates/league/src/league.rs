@@ -11,7 +11,7 @@ use crate::{
     Error,
     error::{Result, require},
     hand_in::set_mode,
-    settings::{Settings, TEMPLATE},
+    settings::{LeagueSettings, TEMPLATE},
     store::Store,
 };
 
@@ -22,7 +22,7 @@ const DATABASE_FILE: &str = "league.db";
 pub struct League {
     /// Its full path.
     pub(crate) folder: PathBuf,
-    pub(crate) settings: Settings,
+    pub(crate) settings: LeagueSettings,
     /// What they were read from.
     settings_text: String,
     pub(crate) store: Store,
@@ -84,9 +84,9 @@ fn read_settings(folder: &Path) -> Result<String> {
     files::read_settings(&path).map_err(|cause| Error::in_file(&path, cause))
 }
 
-fn parse_settings(text: &str, folder: &Path) -> Result<Settings> {
+fn parse_settings(text: &str, folder: &Path) -> Result<LeagueSettings> {
     let refuse = |cause| Error::in_file(&folder.join(SETTINGS_FILE), cause);
-    let settings = Settings::parse(text).map_err(refuse)?;
+    let settings = LeagueSettings::parse(text).map_err(refuse)?;
     for house in &settings.house {
         crate::entrants::built_in(&house.bot, folder, &settings).map_err(refuse)?;
     }

@@ -40,20 +40,20 @@ impl MarkPart {
 }
 
 /// What the games of all marks depend on.
-struct Context {
+struct MarkContext {
     entrants: Vec<Entrant>,
     secret: u64,
 }
 
 impl League {
-    fn context(&self) -> Result<Context> {
+    fn context(&self) -> Result<MarkContext> {
         let entrants = self.store.entrants(self.settings.closing_time())?;
-        Ok(Context { entrants, secret: self.store.secret()?.into() })
+        Ok(MarkContext { entrants, secret: self.store.secret()?.into() })
     }
 
     /// The games by which `rule` judges `version`. Their keys hold all that decides them, so a
     /// changed rule plays only what is new.
-    fn games_for(&self, rule: &MarkRule, version: &Version, context: &Context) -> Vec<Fixture> {
+    fn games_for(&self, rule: &MarkRule, version: &Version, context: &MarkContext) -> Vec<Fixture> {
         let games = &self.settings.games;
         let fixture = |versions: Vec<i64>, size, seed| {
             let key = Some(format!("mark/{versions:?}/{size}/{seed}/{}", games.turns.unwrap_or(0)));
@@ -144,7 +144,7 @@ impl League {
         })
     }
 
-    fn judge(&self, rule: &MarkRule, version: &Version, context: &Context) -> Result<MarkPart> {
+    fn judge(&self, rule: &MarkRule, version: &Version, context: &MarkContext) -> Result<MarkPart> {
         let games = self.games_for(rule, version, context);
         let results: Result<Option<Vec<_>>> = games.iter().map(|it| self.result_of(it)).collect();
         let Some(results) = results? else {

@@ -11,7 +11,7 @@ use std::{
 };
 
 use fastrand::Rng;
-use saltern_arena::{Executor, Job, Played, Work};
+use saltern_arena::{Executor, GameResult, Job, Work};
 use saltern_referee::{Sandbox, is_interrupted};
 
 use crate::{
@@ -27,7 +27,7 @@ const REFRESH: Duration = Duration::from_secs(1);
 
 /// Something that happened while a league ran.
 #[derive(Clone, Copy, Debug)]
-pub enum Event<'a> {
+pub enum LeagueEvent<'a> {
     /// This entrant's version was built and checked, or failed.
     Built(&'a str, &'a Attempt),
     /// A game ended. These are the counts of this run's games, ranked and other.
@@ -38,7 +38,7 @@ pub enum Event<'a> {
     BuilderStopped(&'a Error),
 }
 
-pub(crate) type Listener<'a> = &'a (dyn Fn(Event<'_>) + Sync);
+pub(crate) type Listener<'a> = &'a (dyn Fn(LeagueEvent<'_>) + Sync);
 
 /// When a run ends, apart from Ctrl-C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,8 +66,8 @@ impl League {
         }
         let (is_over, failure) = (AtomicBool::new(false), Mutex::new(None));
         let failure = || failure.lock().unwrap_or_else(PoisonError::into_inner);
-        let relay = |event: Event<'_>| match event {
-            Event::BuilderStopped(error) => *failure() = Some(error.clone()),
+        let relay = |event: LeagueEvent<'_>| match event {
+            LeagueEvent::BuilderStopped(error) => *failure() = Some(error.clone()),
             _ => listener(event),
         };
         let check = || failure().take().map_or(Ok(()), Err);
@@ -174,7 +174,7 @@ impl<'a> Runner<'a> {
         (self.check)()?;
         let mistake = self.league.reload().and_then(|()| self.league.update_built_ins()).err();
         if let Some(error) = mistake.as_ref().filter(|_| mistake != self.bad_settings) {
-            (self.listener)(Event::BadSettings(error));
+            (self.listener)(LeagueEvent::BadSettings(error));
         }
         self.bad_settings = mistake;
         let league = &self.league;
@@ -250,7 +250,7 @@ impl<'a> Runner<'a> {
         Ok(None)
     }
 
-    fn store(&mut self, fixture: &Fixture, played: &Played) -> Result {
+    fn store(&mut self, fixture: &Fixture, played: &GameResult) -> Result {
         // A sandbox that can no longer start is no bot's fault.
         if self.isolation == Isolation::Sandbox
             && played.faults().any(|it| it.message.contains("bwrap:"))
@@ -261,7 +261,7 @@ impl<'a> Runner<'a> {
         store.add_game(fixture, played, u64::from(self.league.settings.site.replays_mib) << 20)?;
         self.fit_ratings(games_between_fits(store.ranked_games()?))?;
         *if fixture.key.is_none() { &mut self.played.0 } else { &mut self.played.1 } += 1;
-        (self.listener)(Event::Played(self.played.0, self.played.1));
+        (self.listener)(LeagueEvent::Played(self.played.0, self.played.1));
         Ok(())
     }
 }
@@ -271,7 +271,11 @@ impl Work for Runner<'_> {
         self.next_job().map_err(for_executor)
     }
 
-    fn finish(&mut self, ticket: u64, played: Played) -> saltern_arena::Result<ControlFlow<()>> {
+    fn finish(
+        &mut self,
+        ticket: u64,
+        played: GameResult,
+    ) -> saltern_arena::Result<ControlFlow<()>> {
         // An executor that retries may report a game twice.
         if let Some(fixture) = self.out.remove(&ticket) {
             self.store(&fixture, &played).map_err(for_executor)?;

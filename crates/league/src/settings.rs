@@ -7,7 +7,7 @@ use std::{
 };
 
 use jiff::{Timestamp, civil, tz::TimeZone};
-use saltern_arena::Rules;
+use saltern_arena::JobSettings;
 use saltern_formats::Opening;
 use serde::{Deserialize, Deserializer, de};
 
@@ -22,7 +22,7 @@ const VERSION: i64 = 1;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Settings {
+pub(crate) struct LeagueSettings {
     #[serde(rename = "version")]
     _version: i64,
     #[serde(default = "default_title")]
@@ -136,7 +136,7 @@ pub(crate) enum Goal {
     },
 }
 
-impl Settings {
+impl LeagueSettings {
     pub fn parse(text: &str) -> Result<Self> {
         let table: toml::Table = text.parse().map_err(Error::input)?;
         if let Some(version) = table.get("version").and_then(toml::Value::as_integer) {
@@ -201,8 +201,8 @@ impl Settings {
     }
 
     /// The rules of a game of `turns`, or of the usual length.
-    pub fn rules(&self, turns: Option<u32>) -> Rules {
-        let mut rules = Rules::default();
+    pub fn rules(&self, turns: Option<u32>) -> JobSettings {
+        let mut rules = JobSettings::default();
         rules.turn_timeout_ms = Some(self.limits.turn_ms);
         if let Some(turns) = turns {
             rules.constants = rules.constants.with_turn_limit(turns);
@@ -260,14 +260,16 @@ mod tests {
 
     #[test]
     fn the_template_holds_the_defaults_and_its_examples_are_valid() {
-        let (template, bare) = (Settings::parse(TEMPLATE).unwrap(), Settings::parse("version = 1"));
-        let tables = |it: Settings| (it.games, it.limits, it.site, it.finals, it.build.seconds);
+        let (template, bare) =
+            (LeagueSettings::parse(TEMPLATE).unwrap(), LeagueSettings::parse("version = 1"));
+        let tables =
+            |it: LeagueSettings| (it.games, it.limits, it.site, it.finals, it.build.seconds);
         assert_eq!(tables(template), tables(bare.unwrap()));
 
         let is_example = |line: &&str| line.starts_with("[[") || line.contains(" = ");
         let lines =
             TEMPLATE.lines().map(|it| it.strip_prefix("# ").filter(is_example).unwrap_or(it));
-        let settings = Settings::parse(&lines.collect::<Vec<_>>().join("\n")).unwrap();
+        let settings = LeagueSettings::parse(&lines.collect::<Vec<_>>().join("\n")).unwrap();
         assert_eq!((settings.marks.len(), settings.languages.len()), (3, 1));
         assert_eq!(settings.deadline, Some(1_909_065_600_000));
     }
@@ -284,7 +286,7 @@ mod tests {
             (format!("version = 1\n{solo}seeds = []"), "mark `a`: it needs 1 to 1000"),
             (format!("version = 1\n{solo}seeds = [1]\nseed = 1"), "unknown field `seed`"),
         ] {
-            let error = Settings::parse(&text).unwrap_err().to_string();
+            let error = LeagueSettings::parse(&text).unwrap_err().to_string();
             assert!(error.contains(complaint), "{error}");
         }
     }

@@ -20,9 +20,9 @@ pub struct Standings {
     /// How many ranked games have been played.
     pub games: u64,
     /// All who were added or invited.
-    pub entrants: Vec<Standing>,
+    pub entrants: Vec<StandingsRow>,
     /// The house bots.
-    pub house: Vec<Standing>,
+    pub house: Vec<StandingsRow>,
     /// The latest final that has ended.
     #[serde(rename = "final")]
     pub final_table: Option<FinalTable>,
@@ -30,7 +30,7 @@ pub struct Standings {
 
 /// One row of the [`Standings`].
 #[derive(Clone, Debug, Serialize)]
-pub struct Standing {
+pub struct StandingsRow {
     #[serde(skip)]
     pub(crate) id: i64,
     /// Among entrants who play. Built-in bots have none.
@@ -72,7 +72,7 @@ impl From<&Version> for Attempt {
     }
 }
 
-impl From<&Entrant> for Standing {
+impl From<&Entrant> for StandingsRow {
     fn from(entrant: &Entrant) -> Self {
         let shown = entrant.playing.as_ref().or(entrant.latest.as_ref());
         let rating = entrant.playing.as_ref().map(|version| version.rating);
@@ -94,7 +94,7 @@ impl From<&Entrant> for Standing {
     }
 }
 
-impl Standing {
+impl StandingsRow {
     /// The rating with its 95% interval, or a dash.
     pub fn rating_text(&self) -> String {
         match self.rating.zip(self.deviation) {
@@ -114,7 +114,7 @@ impl Standing {
 
 impl Standings {
     /// Entrants and house bots together, the best first.
-    pub fn rows(&self) -> Vec<&Standing> {
+    pub fn rows(&self) -> Vec<&StandingsRow> {
         let mut rows: Vec<_> = self.entrants.iter().chain(&self.house).collect();
         rows.sort_by(|a, b| a.order(b));
         rows
@@ -135,9 +135,9 @@ impl League {
             Ok((self.store.entrants(i64::MAX)?, self.store.ranked_games()?, self.final_table()?))
         })?;
         let shown = entrants.iter().filter(|it| it.role != Role::House || !it.withdrawn);
-        let mut rows: Vec<_> = shown.map(Standing::from).collect();
-        rows.sort_by(Standing::order);
-        let is_ranked = |it: &Standing| {
+        let mut rows: Vec<_> = shown.map(StandingsRow::from).collect();
+        rows.sort_by(StandingsRow::order);
+        let is_ranked = |it: &StandingsRow| {
             (it.role, it.status) == (Role::Entrant, Status::Playing) && it.rating.is_some()
         };
         let ratings: Vec<_> =

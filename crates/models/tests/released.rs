@@ -74,7 +74,8 @@ fn a_training_of_svm_resumes() {
 
 #[test]
 fn a_move_model_learns_and_its_weights_open() {
-    let mut training = moves::Training::new(moves::Settings { epochs: 30, percent: 100, seed: 1 });
+    let mut training =
+        moves::MoveTraining::new(moves::MoveTrainingSettings { epochs: 30, percent: 100, seed: 1 });
     assert!(training.epochs().is_err());
     games().for_each(|(_, replay)| training.add(&replay).unwrap());
     let (weights, score) = training.epochs().unwrap().last().unwrap();

@@ -21,7 +21,7 @@ use crate::{
 type Raised = Arc<OnceLock<PyErr>>;
 
 #[derive(FromPyObject)]
-pub(crate) enum Player<'py> {
+pub(crate) enum PythonBot<'py> {
     BuiltIn(PyRef<'py, BuiltInBot>),
     /// Takes a position and a seat. A position of turn 1 begins a new game in that seat.
     Function(Py<PyAny>),
@@ -44,14 +44,14 @@ pub(crate) struct Options {
 #[pyfunction]
 pub(crate) fn run_arena(
     py: Python<'_>,
-    bots: Vec<(String, Player<'_>)>,
+    bots: Vec<(String, PythonBot<'_>)>,
     options: Options,
 ) -> PyResult<(String, String)> {
     let raised = Raised::default();
     let contenders = bots.into_iter().zip(0..).map(|((name, player), number)| {
         let bot = match player {
-            Player::BuiltIn(bot) => bot.definition.clone(),
-            Player::Function(function) => {
+            PythonBot::BuiltIn(bot) => bot.definition.clone(),
+            PythonBot::Function(function) => {
                 let (function, raised) = (Arc::new(function), raised.clone());
                 BuiltIn::in_process(number, move |_, me| {
                     Box::new(FunctionBot { function: function.clone(), me, raised: raised.clone() })

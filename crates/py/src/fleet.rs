@@ -23,7 +23,7 @@ use crate::{
 pub(crate) struct Policy(Arc<fleet::Policy>);
 
 #[derive(FromPyObject)]
-enum Player<'py> {
+enum SeatedBot<'py> {
     BuiltIn(PyRef<'py, BuiltInBot>),
     Policy(PyRef<'py, Policy>),
 }
@@ -46,13 +46,13 @@ impl Policy {
     fn play<'py>(
         &self,
         py: Python<'py>,
-        games: Vec<(PyRef<'py, Game>, Vec<Option<Player<'py>>>)>,
+        games: Vec<(PyRef<'py, Game>, Vec<Option<SeatedBot<'py>>>)>,
         threads: usize,
     ) -> PyResult<Vec<Played<'py>>> {
         let games = games.iter().map(|(game, seats)| {
             (
                 game.0.clone(),
-                Vec::from_iter(seats.iter().map(|it| it.as_ref().map(Player::opponent))),
+                Vec::from_iter(seats.iter().map(|it| it.as_ref().map(SeatedBot::opponent))),
             )
         });
         let games: Vec<_> = games.collect();
@@ -75,6 +75,7 @@ impl Policy {
                     built,
                     it.cargo,
                     it.deposited,
+                    it.traded_for.unwrap_or(-1),
                     next,
                     board,
                     y,
@@ -93,7 +94,7 @@ impl Policy {
     }
 }
 
-impl Player<'_> {
+impl SeatedBot<'_> {
     fn opponent(&self) -> Opponent {
         match self {
             Self::BuiltIn(bot) => bot.opponent(),

@@ -16,7 +16,7 @@ use crate::{
 /// How to run a game.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Options {
+pub struct GameOptions {
     /// The time that child processes get. The default is the official limits.
     pub limits: Limits,
     /// Whether to make a replay.
@@ -54,7 +54,7 @@ impl From<io::Error> for PlayError {
 pub fn play(
     opening: &Opening,
     contestants: &[Contestant],
-    options: &Options,
+    options: &GameOptions,
     observer: &mut dyn Observer,
 ) -> Result<Report, PlayError> {
     run(opening, None, contestants, options, observer)
@@ -69,7 +69,7 @@ pub fn play_on(
     recording: &Recording,
     turn: u32,
     contestants: &[Contestant],
-    options: &Options,
+    options: &GameOptions,
     observer: &mut dyn Observer,
 ) -> Result<Report, PlayError> {
     if !(1..=recording.last_playable_turn()).contains(&turn) {
@@ -90,7 +90,7 @@ fn run(
     opening: &Opening,
     past: Option<Past<'_>>,
     contestants: &[Contestant],
-    options: &Options,
+    options: &GameOptions,
     observer: &mut dyn Observer,
 ) -> Result<Report, PlayError> {
     let seats = opening.state.players().len();
@@ -124,7 +124,7 @@ fn run(
 
 struct Referee<'a> {
     recording: Recording,
-    options: &'a Options,
+    options: &'a GameOptions,
     log: OfficialLog<'a>,
     seats: Vec<Seat>,
     /// It exists only when child processes play.

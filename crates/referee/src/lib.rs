@@ -3,7 +3,7 @@
 //! ```
 //! use saltern_formats::Opening;
 //! use saltern_game::{Command, State};
-//! use saltern_referee::{Contestant, Options, play};
+//! use saltern_referee::{Contestant, GameOptions, play};
 //!
 //! #[derive(Clone)]
 //! struct Spender;
@@ -15,7 +15,7 @@
 //! }
 //!
 //! let bots = [Contestant::in_process("spender", |_state, _seat| Box::new(Spender))];
-//! let report = play(&Opening::standard(32, 1, 7)?, &bots, &Options::default(), &mut ())?;
+//! let report = play(&Opening::standard(32, 1, 7)?, &bots, &GameOptions::default(), &mut ())?;
 //! assert_eq!(report.seats[0].name, "spender");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -32,7 +32,7 @@ mod rerun;
 mod seat;
 
 pub use contestant::{Contestant, StartBot};
-pub use game::{Options, PlayError, play, play_on};
+pub use game::{GameOptions, PlayError, play, play_on};
 pub use messages::{BOT_INPUT, bot_input};
 pub use observer::{Level, LogLine, Observer};
 pub use process::{

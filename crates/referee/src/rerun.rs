@@ -7,7 +7,7 @@ use saltern_game::{Command, PlayerId, State};
 use saltern_kit::Thought;
 
 use crate::{
-    Contestant, Fault, Options, PlayError, messages,
+    Contestant, Fault, GameOptions, PlayError, messages,
     process::Launcher,
     seat::{self, Seat},
 };
@@ -32,7 +32,7 @@ pub fn rerun(
     recording: &Recording,
     seat: PlayerId,
     contestant: &Contestant,
-    options: &Options,
+    options: &GameOptions,
     mut listen: impl FnMut(Answer<'_>) -> ControlFlow<()>,
 ) -> Result<Option<Fault>, PlayError> {
     let seats = recording.opening().state.players().len();

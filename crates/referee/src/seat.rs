@@ -12,7 +12,7 @@ use saltern_kit::{Bot, Thought};
 
 use crate::{
     Contestant, Elimination, Fault, FaultKind, Limits, SeatReport, StartBot, Timing,
-    process::{self, Failure, Launcher, Process},
+    process::{self, Launcher, Process, ProcessFailure},
 };
 
 enum RunningBot {
@@ -44,12 +44,12 @@ pub(crate) struct ReplyFailure {
 }
 
 impl ReplyFailure {
-    fn new(failure: &Failure, received: Vec<u8>) -> Self {
+    fn new(failure: &ProcessFailure, received: Vec<u8>) -> Self {
         let kind = match failure {
-            Failure::SendTimeout(_) | Failure::ReadTimeout(_) => FaultKind::TimedOut,
-            Failure::CannotSend(_) | Failure::OutputEnded => FaultKind::Crashed,
-            Failure::LineTooLong => FaultKind::Garbled,
-            Failure::OverLimit(_) => FaultKind::OverLimit,
+            ProcessFailure::SendTimeout(_) | ProcessFailure::ReadTimeout(_) => FaultKind::TimedOut,
+            ProcessFailure::CannotSend(_) | ProcessFailure::OutputEnded => FaultKind::Crashed,
+            ProcessFailure::LineTooLong => FaultKind::Garbled,
+            ProcessFailure::OverLimit(_) => FaultKind::OverLimit,
         };
         Self { kind, reason: failure.to_string(), received }
     }
@@ -132,7 +132,7 @@ impl Seat {
         if let RunningBot::Child(process) = &self.bot { process.unused_output() } else { &[] }
     }
 
-    fn read_commands(&mut self, line: Result<Vec<u8>, Failure>) -> Result<(), ReplyFailure> {
+    fn read_commands(&mut self, line: Result<Vec<u8>, ProcessFailure>) -> Result<(), ReplyFailure> {
         let received = |seat: &Self, line: &[u8]| [line, b"\n", seat.unused_output()].concat();
         let line = line.map_err(|failure| ReplyFailure::new(&failure, received(self, b"")))?;
         protocol::decode_commands(&line, &mut self.commands).map_err(|error| ReplyFailure {

@@ -97,10 +97,17 @@ impl MoveSolver {
         }
         let steps = fleet.iter().zip(self.assignment.columns()).enumerate();
         let steps = steps.map(|(row, (costs, column))| {
-            // On a very narrow map several directions lead to one cell.
-            let ways = options(state, costs, row, reserved).filter(|it| Some(it.column) == column);
-            let way = ways.min_by(|a, b| a.cost.total_cmp(&b.cost));
-            let direction = way.map_or(Direction::Still, |way| way.direction);
+            let leads_there =
+                |way: &Direction| Some(torus.index(torus.step(costs.ship.cell, *way))) == column;
+            // On a very narrow map, or when ships may stack, several directions share a column.
+            let direction = if costs.may_stack || torus.width().min(torus.height()) < 3 {
+                let ways =
+                    options(state, costs, row, reserved).filter(|it| Some(it.column) == column);
+                ways.min_by(|a, b| a.cost.total_cmp(&b.cost)).map(|way| way.direction)
+            } else {
+                Direction::CARDINAL.into_iter().find(leads_there)
+            };
+            let direction = direction.unwrap_or(Direction::Still);
             Step { ship: costs.ship.id, direction, to: torus.step(costs.ship.cell, direction) }
         });
         Moves(steps.collect())

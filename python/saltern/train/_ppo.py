@@ -57,6 +57,9 @@ class Settings:
     avoid_collisions: bool = setting(True, "keep own ships apart by an assignment")
 
     shaping: float = setting(0.8, "the share of cargo that is paid in advance", 0.0, 1.0)
+    trades: float = setting(
+        0.0, "the weight of cargo when ships collide in a duel; 0 counts only own losses", 0.0, 10.0
+    )
     gamma: float = setting(0.98, "the discount", 0.0, 1.0)
     gae_lambda: float = setting(0.9, "the decay of later errors in an advantage", 0.0, 1.0)
     epochs: int = setting(1, "the passes over a round's games", 1, 100)
@@ -196,8 +199,10 @@ def learn(
             log_probs = _log_probs(outputs.logits, free[rows])
             old_log_probs[rows] = log_probs.gather(1, actions[rows, None])[:, 0]
             values[rows] = outputs.values
-    gains = advantages(steps, values.cpu().numpy(), s.shaping, s.gamma, s.gae_lambda)
+    gains = advantages(steps, values.cpu().numpy(), s.shaping, s.gamma, s.gae_lambda, s.trades)
     returns = values + (gains := torch.from_numpy(gains).to(device))
+    # The share of the returns' variance that the critic foresaw.
+    explained = (1 - gains.var(correction=0) / (returns.var(correction=0) + 1e-6)).item()
     gains = (gains - gains.mean()) / (gains.std(correction=0) + 1e-6)
 
     logged, bonus = defaultdict(list), s.entropy * left + s.final_entropy * now.progress
@@ -231,7 +236,8 @@ def learn(
                 optimiser.step()
             for name, part in parts.items():
                 logged[name].append(part.detach())
-    return {name: torch.stack(it).mean().item() for name, it in logged.items()}
+    means = {name: torch.stack(it).mean().item() for name, it in logged.items()}
+    return means | {"explained_variance": explained}
 
 
 def _log_probs(logits: Tensor, free: Tensor) -> Tensor:

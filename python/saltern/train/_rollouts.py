@@ -17,6 +17,8 @@ from saltern.train._settings import InputError
 
 # The halite that a value of 1 stands for.
 UNIT = 200
+# The share of its future that a ship loses in a trade, so that even trades are not sought.
+UNPAID_FUTURE = 0.3
 # The maps that validate are never trained on.
 FIRST_VALIDATION_SEED = 20_001
 PAST_SELVES = 5
@@ -27,7 +29,7 @@ GATE_ODDS = 20
 GATE_BATCH = 4
 
 _Player: TypeAlias = native.BuiltInBot | native.Policy
-_STEP_COLUMNS = "turn free action built cargo deposited next board y x"
+_STEP_COLUMNS = "turn free action built cargo deposited traded_for next board y x"
 
 
 class Experience(NamedTuple):
@@ -163,11 +165,18 @@ def _draw_seeds(rng: np.random.Generator, count: int) -> list[int]:
 
 
 def advantages(
-    steps: Table, values: NDArray[np.float32], shaping: float, gamma: float, gae_lambda: float
+    steps: Table,
+    values: NDArray[np.float32],
+    shaping: float,
+    gamma: float,
+    gae_lambda: float,
+    trades: float,
 ) -> NDArray[np.float32]:
     """Generalised advantage estimates (Schulman et al., 2016), along the life of each ship.
 
     Shaping pays for cargo in advance, and takes that back when it is burned, sunk or left at sea.
+    With `trades`, a ship that sinks an enemy in a duel is paid that many times the difference in
+    cargo, and most of its own future, since the enemy has lost as much.
     """
     # A ship without a next step has -1 for it, which finds the 0 that is appended here.
     following, order = np.array(steps.next), np.argsort(steps.turn, kind="stable")
@@ -175,6 +184,9 @@ def advantages(
         steps.deposited + shaping * (np.append(steps.cargo, 0)[following] - steps.cargo)
     ) / UNIT
     errors = rewards + gamma * np.append(values, 0)[following] - values
+    if trades:
+        balance = trades * (steps.traded_for - steps.cargo) / UNIT - UNPAID_FUTURE * values
+        errors = np.where(steps.traded_for >= 0, balance, errors)
     # A ship is neither paid nor blamed for the rule that makes it a dropoff.
     results = np.append(np.where(steps.built, 0, errors), 0).astype(np.float32)
     for rows in np.split(order, np.flatnonzero(np.diff(steps.turn[order])) + 1)[::-1]:

@@ -1,5 +1,7 @@
 """Train the network of the bot unet by self-play."""
 
+import dataclasses
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -9,17 +11,48 @@ from saltern._actions import Action
 from saltern._state import POOLED, plane_names
 from saltern.train import _ppo, _unet
 from saltern.train._files import Weights
-from saltern.train._ppo import Outputs, Settings
+from saltern.train._ppo import Outputs
 from saltern.train._rollouts import Experience
 from saltern.train._run import Run
-from saltern.train._settings import InputError
-from saltern.train._unet import Shape, UNet
+from saltern.train._settings import InputError, setting
+from saltern.train._unet import SHIP_KERNEL, Shape, UNet
 
 BOT = "unet"
 CRITIC_UNITS = 64
+# The boards that go through the trunk at a time.
+TRUNK_BATCH = 32
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings(_ppo.Settings):
+    last_layers: bool = setting(False, "train only the layers that see one ship; needs --start")
+    temperature: float = setting(1.0, "divides the logits of --start", 0.01, 100.0)
+
 
 METHODS = {
     "fine-tune": Settings(),
+    "last-layers": Settings(
+        start="unet",
+        last_layers=True,
+        temperature=0.25,
+        rounds=300,
+        turns=0,
+        ships=200,
+        spawn_until=0.57,
+        spawn_halite=600,
+        dropoff_ships=14,
+        dropoff_halite=160,
+        shaping=0.6,
+        trades=2.0,
+        gamma=0.99,
+        batch=4096,
+        rate=0.002,
+        anchor=0.02,
+        checkpoints=4,
+        against="unet",
+        validation=20,
+        gate=60,
+    ),
     "small": Settings(
         rounds=100,
         games=16,
@@ -63,6 +96,44 @@ class Agent(_ppo.Agent):
         return Outputs(said.scores[:, : Action.CONSTRUCT], values[:, 0], heads)
 
 
+class LastLayersAgent(Agent):
+    """The trunk stays as it is, so a board passes through it once, and a batch is of any ships."""
+
+    _seen: Experience | None = None
+
+    def matrices(self) -> list[Tensor]:
+        return [layer.weight for layer in self.network.ship]
+
+    def groups(self, experience: Experience) -> int:
+        return len(experience.steps)
+
+    def inputs(self, experience: Experience, groups: NDArray[np.int64]) -> tuple[np.ndarray, ...]:
+        if self._seen is not experience:
+            self._seen, self._patches = experience, self._pass_trunk(experience)
+        return groups, self._patches.take(groups, 0)
+
+    def _pass_trunk(self, experience: Experience) -> NDArray[np.float32]:
+        near, boards = self.network.ship[0].weight, np.arange(len(experience.boards))
+        patches = np.empty((len(experience.steps), near[0].numel()), np.float32)
+        for group in np.split(boards, boards[TRUNK_BATCH::TRUNK_BATCH]):
+            rows, *inputs = super().inputs(experience, group)
+            with torch.no_grad():
+                seen, _ = self.network.trunk(
+                    *(torch.from_numpy(it).to(near.device) for it in inputs)
+                )
+            patches[rows] = seen.cpu().numpy()
+        return patches
+
+    def forward(self, patches: Tensor) -> Outputs:  # type: ignore[override]
+        network = self.network
+        features = network.features(patches)
+        # The middle cell of a patch begins with the planes of the ship's own cell.
+        own_cell = patches.unflatten(1, (SHIP_KERNEL**2, -1))[:, SHIP_KERNEL**2 // 2]
+        values = self.critic(torch.cat([features.detach(), own_cell[:, : network.shape.planes]], 1))
+        sites = (network.site(features)[:, 0],) if network.shape.heads else ()
+        return Outputs(network.actions(features)[:, : Action.CONSTRUCT], values[:, 0], sites)
+
+
 def train(s: Settings, run: Run) -> None:
     network, start = _unet.load(s.start) if s.start else (None, Weights(BOT, POOLED, {}))
     planes = len(plane_names(start.encoder, s.players))
@@ -71,4 +142,8 @@ def train(s: Settings, run: Run) -> None:
         raise InputError(f"{s.start} is not for games of {s.players} players")
     if s.four_players and planes != len(plane_names(start.encoder, 4)):
         raise InputError(f"{s.start} is not for games of 4 players")
-    _ppo.train(s, run, Agent(network, s.size), start)
+    if s.last_layers and not s.start:
+        raise InputError("--last-layers needs --start, since the other layers stay as they are")
+    for array in network.actions.parameters():
+        array.data /= s.temperature
+    _ppo.train(s, run, (LastLayersAgent if s.last_layers else Agent)(network, s.size), start)

@@ -79,6 +79,16 @@ class UNet(nn.Module):  # type: ignore[misc]
 
     def forward(self, planes: Tensor, cells: Tensor) -> Outputs:
         """`planes` are an encoder's. Each row of `cells` is a board, a y and an x."""
+        patches, summary = self.trunk(planes, cells)
+        features = self.features(patches)
+        scores = self.actions(features)
+        if not self.shape.heads:
+            return Outputs(features, scores, *planes.new_empty(3, 0))
+        spawn, value = self.verdict(self.board(summary).relu_()).T
+        return Outputs(features, scores, self.site(features)[:, 0], spawn, value.tanh())
+
+    def trunk(self, planes: Tensor, cells: Tensor) -> tuple[Tensor, Tensor]:
+        """What the last layers see around each cell, and a summary of each board."""
         inputs = (_inputs(planes) - self.mean) * self.scale
         levels = [stem := _convolve(self.stem, inputs)]
         for first, second in self.down:
@@ -88,18 +98,16 @@ class UNet(nn.Module):  # type: ignore[misc]
             decoded = _convolve(layer, _join([levels.pop()], decoded))
 
         # The last layers are convolutions too, but only the cells of ships need their answers.
-        (near, hidden), (boards, ys, xs) = self.ship, cells.T
+        boards, ys, xs = cells.T
         around = torch.arange(SHIP_KERNEL, device=cells.device) - SHIP_KERNEL // 2
         top = _join([inputs, stem], decoded)
         patches = _gather(top, boards, ys[:, None] + around, xs[:, None] + around).flatten(1)
+        return patches, torch.cat([inputs.mean((1, 2)), bottom.mean((1, 2))], 1)
+
+    def features(self, patches: Tensor) -> Tensor:
+        near, hidden = self.ship
         filters = near.weight.permute(0, 2, 3, 1).flatten(1)
-        features = hidden(nn.functional.linear(patches, filters, near.bias).relu_()).relu_()
-        scores = self.actions(features)
-        if not self.shape.heads:
-            return Outputs(features, scores, *planes.new_empty(3, 0))
-        summary = torch.cat([inputs.mean((1, 2)), bottom.mean((1, 2))], 1)
-        spawn, value = self.verdict(self.board(summary).relu_()).T
-        return Outputs(features, scores, self.site(features)[:, 0], spawn, value.tanh())
+        return hidden(nn.functional.linear(patches, filters, near.bias).relu_()).relu_()
 
 
 def load(start: str) -> tuple[UNet, Weights]:

@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (first, count): (u32, u32) = (first.parse()?, count.parse()?);
     let games =
         Games { seeds: first..first + count, size: size.parse()?, players: players.parse()? };
-    let (mut cases, mut tops, mut within) = (0, 0, 0);
+    let (mut cases, mut tops, mut within, mut both) = (0, 0, 0, 0);
     for name in bots {
         let bot = BuiltIn::named(name).ok_or("no such bot")?;
         let sound = games.review(&bot, "none")?;
@@ -54,6 +54,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             cases += 1;
             tops += u32::from(place == Some(0));
             within += u32::from((0.5..=2.0).contains(&ratio));
+            both += u32::from(place == Some(0) && (0.5..=2.0).contains(&ratio));
             let top = if place == Some(0) { "first" } else { "NOT FIRST" };
             println!(
                 "  {fault:30} loss {loss:6} cost {cost:6} ratio {ratio:5.2} {top:9} {}",
@@ -61,7 +62,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             );
         }
     }
-    println!("Of {cases} faults, {tops} came first, and {within} cost within a factor of two.");
+    println!(
+        "Of {cases} faults, {tops} came first, {within} cost within a factor of two, {both} did both."
+    );
     Ok(())
 }
 

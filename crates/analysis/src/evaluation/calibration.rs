@@ -42,19 +42,36 @@ pub struct CalibrationBin {
 impl Calibration {
     /// Tests `model` on `games`.
     pub fn new(model: &ValueModel, games: &[SampledGame]) -> Self {
-        let mut sorted: Vec<_> = games.iter().collect();
-        sorted.sort_by_key(|game| game.scores.len());
-        let formats = sorted.chunk_by(|a, b| a.scores.len() == b.scores.len());
-        Self(formats.map(|games| FormatCalibration::new(model, games)).collect())
+        Self::pooled(games.iter().map(|game| (model, game)).collect())
+    }
+
+    /// Tests each of the `real` games on a model that `fit` made from those of the other folds.
+    pub fn by_folds(
+        real: &[SampledGame],
+        folds: usize,
+        fit: impl Fn(&[SampledGame]) -> ValueModel,
+    ) -> Self {
+        let without = |fold: usize| {
+            let others = real.iter().enumerate().filter(|(index, _)| index % folds != fold);
+            fit(&others.map(|(_, game)| game.clone()).collect::<Vec<_>>())
+        };
+        let models: Vec<_> = (0..folds).map(without).collect();
+        Self::pooled(models.iter().cycle().zip(real).collect())
+    }
+
+    fn pooled(mut tests: Vec<(&ValueModel, &SampledGame)>) -> Self {
+        tests.sort_by_key(|(_, game)| game.scores.len());
+        let formats = tests.chunk_by(|a, b| a.1.scores.len() == b.1.scores.len());
+        Self(formats.map(FormatCalibration::new).collect())
     }
 }
 
 impl FormatCalibration {
-    fn new(model: &ValueModel, games: &[&SampledGame]) -> Self {
+    fn new(games: &[(&ValueModel, &SampledGame)]) -> Self {
         let mut bins = [CalibrationBin::default(); BINS];
         // For each quarter: the seats, their squared errors, their errors of score, their scores.
         let mut sums = [[0.0; 4]; 3];
-        for game in games {
+        for (model, game) in games {
             for (example, step) in game.examples.iter().zip(&game.steps) {
                 let evaluation = example.evaluate(model);
                 let quarter = (1..=3).position(|quarter| 4 * step == quarter * SAMPLES);
@@ -74,7 +91,7 @@ impl FormatCalibration {
             }
         }
         Self {
-            players: games[0].scores.len(),
+            players: games[0].1.scores.len(),
             games: games.len(),
             brier: sums.map(|[seats, errors, ..]| errors / f64::max(seats, 1.0)),
             score_error: sums.map(|[.., misses, scores]| misses / scores.max(1.0)),

@@ -1,7 +1,7 @@
 //! The games that the evaluation is fitted to and tested on.
 
 use fastrand::Rng;
-use saltern_bots::{BuiltIn, Kind};
+use saltern_bots::{Bot, BuiltIn, Kind};
 use saltern_formats::replay::Replay;
 use saltern_game::{Game, Halite, Setup, State};
 use saltern_models::value::{self, ValueExample, ValueModel};
@@ -12,16 +12,24 @@ use crate::{PositionError, positions::positions};
 pub(super) const SAMPLES: u32 = 20;
 
 /// The bots of practice games, weakest first, each with how often it is drawn. The slow ones are rare.
-const BOTS: [(&str, usize); 8] = [
+const BOTS: [(&str, usize); 9] = [
     ("random", 1),
     ("novice", 10),
     ("apprentice", 10),
     ("adept", 10),
     ("priority", 10),
     ("hpt", 2),
+    ("fleet", 6),
     ("hungarian", 1),
-    ("champion", 2),
+    ("champion", 5),
 ];
+
+/// In one seat of this many, another bot takes over on a random turn. Real bots are good at some
+/// stages and poor at others, so a model that expects steady play is too sure.
+const TAKEOVER_RARITY: u32 = 2;
+
+/// The practice games that a real one counts as.
+const REAL_WEIGHT: usize = 3;
 
 /// Some positions of a game, with its result.
 #[derive(Clone, Debug)]
@@ -80,9 +88,14 @@ pub fn hold_out(games: &mut Vec<SampledGame>) -> Vec<SampledGame> {
     games.extract_if(.., |_| numbers.next().is_some_and(|number| number % 10 == 1)).collect()
 }
 
-/// Fits a model to `games`, in `epochs` passes.
-pub fn fit(games: Vec<SampledGame>, epochs: u32, seed: u32) -> ValueModel {
-    let examples: Vec<_> = games.into_iter().flat_map(|game| game.examples).collect();
+/// Fits a model to `real` and `practice` games, in `epochs` passes. Real games are scarce, so each
+/// counts several times, and one of four players also counts as six duels.
+pub fn fit(real: &[SampledGame], practice: &[SampledGame], epochs: u32, seed: u32) -> ValueModel {
+    let copies = if practice.is_empty() { 1 } else { REAL_WEIGHT };
+    let mut examples: Vec<_> = practice.iter().flat_map(|game| &game.examples).cloned().collect();
+    for example in real.iter().flat_map(|game| &game.examples) {
+        examples.extend(std::iter::repeat_n(example, copies).cloned().chain(example.duels()));
+    }
     value::fit(&examples, epochs, seed.into())
 }
 
@@ -96,17 +109,23 @@ pub fn practice_game(seed: u32, number: u32) -> SampledGame {
     let mut game = Game::new(setup.expect("a contest format"), seed);
     let draws: Vec<_> = (0..BOTS.len()).flat_map(|bot| vec![bot; BOTS[bot].1]).collect();
     let level = rng.usize(..draws.len());
-    let start = |id| {
+    let mut draw = |state: &State, id| {
         let reach = [0, 6, 12, draws.len()][rng.usize(..4)];
         let draw = rng.usize(level.saturating_sub(reach)..(level + reach + 1).min(draws.len()));
-        varied(BOTS[draws[draw]].0, rng).start(game.state(), id)
+        let last_turn = rng.u32(..TAKEOVER_RARITY * state.constants().max_turns);
+        (varied(BOTS[draws[draw]].0, rng).start(state, id), last_turn)
     };
-    let mut bots: Vec<_> = game.state().player_ids().map(start).collect();
+    let first = game.state().clone();
+    let seats = first.player_ids().map(|id| [draw(&first, id), draw(&first, id)]);
+    let mut seats: Vec<_> = seats.collect();
     let (mut sampled, offset) =
         (SampledGame::new(), if rng.u8(..8) == 0 { 0.0 } else { rng.f32() });
     while !game.is_over() {
         sampled.sample(game.state(), offset);
-        let orders: Vec<_> = bots.iter_mut().map(|bot| bot.play(game.state())).collect();
+        let play = |[(first, last_turn), (second, _)]: &mut [(Box<dyn Bot>, u32); 2]| {
+            if game.state().turn() <= *last_turn { first } else { second }.play(game.state())
+        };
+        let orders: Vec<_> = seats.iter_mut().map(play).collect();
         game.step(&orders);
     }
     let results = game.outcome().players.into_iter().map(|it| (it.rank, it.final_production));
@@ -120,7 +139,7 @@ fn varied(name: &str, rng: &mut Rng) -> BuiltIn {
     for parameter in bot.parameters().to_vec() {
         let value = parameter.value * libm::exp(spread * (rng.f64() - rng.f64()));
         let value = value.clamp(*parameter.range.start(), *parameter.range.end());
-        if parameter.kind != Kind::Switch {
+        if parameter.is_tunable() {
             let value = if parameter.kind == Kind::Real { value } else { value.round() };
             bot.set(&parameter.name, value).expect("a value in its range");
         }

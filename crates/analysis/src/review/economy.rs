@@ -2,7 +2,8 @@
 //!
 //! The game is played again in the coarse model of [`Regions`]. Each fleet's effort in each period
 //! is fitted so that, unchanged, the model mines what the fleet mined. So a change counts with its
-//! consequences: more mining leaves less on the map for later, and early money buys ships.
+//! consequences: more mining leaves less on the map for later, and early money buys ships, the
+//! opponents' too.
 
 use saltern_game::{Cell, PlayerId};
 use saltern_models::value::{Fleet, Regions};
@@ -203,6 +204,7 @@ impl<'a> Economy<'a> {
         dropoffs[self.me].clone_from(&change.dropoffs);
         let (skills, payouts) = (self.skills(change), self.payouts());
         let (mut cash, mut bought, mut afloat) = (0.0, 0.0, 0.0);
+        let mut rival_ships = vec![0.0; self.periods.len()];
         for (period, skill) in skills.into_iter().enumerate() {
             self.begin_period(period, &mut map, &mut fleets, &dropoffs);
             cash += change.cash[period];
@@ -213,6 +215,9 @@ impl<'a> Economy<'a> {
             afloat = (afloat + ships) * self.survival(period);
             let turns = change.saved_turns[period] + change.ship_turns[period] + new_turns;
             fleets[self.me].ship_turns = (fleets[self.me].ship_turns + turns * skill).max(0.0);
+            for (seat, ships) in rival_ships.iter_mut().enumerate().filter(|it| it.0 != self.me) {
+                fleets[seat].ship_turns *= self.respond(seat, period, incomes[seat], ships);
+            }
             for (seat, mined) in map.mine(&fleets).into_iter().enumerate() {
                 let Period { mined: before, income, .. } = self.periods[seat][period];
                 // A period with little mining says little about the share that is banked.
@@ -224,6 +229,17 @@ impl<'a> Economy<'a> {
         let rivals = incomes.iter().sum::<f32>() - incomes[self.me];
         let rivals_gain = rivals / (incomes.len() - 1).max(1) as f32;
         Effect { gain: cash, rivals_gain, ships_bought: bought }
+    }
+
+    /// An opponent that spent all it had buys more or fewer ships with a change in its `income`.
+    /// Returns its fleet as a multiple of the real one.
+    fn respond(&self, seat: usize, period: usize, income: f32, ships: &mut f32) -> f32 {
+        let (price, real) = (self.ship_price().max(1.0), &self.periods[seat][period]);
+        let last_spawn = self.log.players[seat].spawns.last().map_or(0, |spawn| spawn.0);
+        if self.first_turn(period) <= last_spawn && real.least_bank < price {
+            *ships = income / price;
+        }
+        (1.0 + *ships * self.period_turns as f32 / real.ship_turns.max(1.0)).clamp(0.5, 2.0)
     }
 
     /// The ships that `cash`, the difference that a change has made so far, buys or costs.

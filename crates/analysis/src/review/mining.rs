@@ -10,8 +10,8 @@ use super::{
 };
 use crate::log::{Delay, ShipLog, ShipTurn, TimeUse, Waste};
 
-/// Each way to waste turns, and the share of all ship-turns that strong bots lose in that way too.
-/// Only the excess is charged.
+/// Each way to waste turns, and the share of all ship-turns that a strong bot may lose in that way too.
+/// That is not charged. Most lose less, so the allowance shrinks as the waste exceeds it.
 const WASTES: [(Waste, Cause, f32); 9] = [
     (Waste::Idle, Cause::Idle, 0.01),
     (Waste::Blocked, Cause::Blocked, 0.015),
@@ -27,6 +27,10 @@ const WASTES: [(Waste, Cause, f32); 9] = [
 const USUAL_FUEL: f32 = 0.33;
 /// Leaving cells sooner burns more fuel: for each turn saved, this share of a usual turn's mining.
 const HASTE: f32 = 0.6;
+/// Equal bots differ by about this share of their bonus.
+const LUCKY_BONUS: f32 = 0.08;
+/// Seeking inspiration gives the enemy at most this share of what is mined as a further bonus.
+const MUTUAL_BONUS: f32 = 0.05;
 /// The share of saved fuel that is a net gain, since it fills a hold that must be
 /// carried home.
 const NET_SHARE: f32 = 0.7;
@@ -39,12 +43,15 @@ impl Reviewer<'_> {
         WASTES.into_iter().map(move |(waste, cause, usual)| {
             let delays = time.delays.iter().filter(|delay| delay.waste == waste);
             let lost: f32 = delays.clone().map(|delay| delay.lost_turns).sum();
-            // Moves are judged only away from enemies, and taken to be as good near them.
+            // Moves and waits are judged only away from enemies, and taken to be as good near them.
             let judged = match waste {
-                Waste::Backtrack | Waste::Detour | Waste::LeftRichCell => (clear / all).max(0.5),
+                Waste::Blocked | Waste::Backtrack | Waste::Detour | Waste::LeftRichCell => {
+                    (clear / all).max(0.5)
+                }
                 _ => 1.0,
             };
-            let excess = (1.0 - usual * all / lost.max(1.0)).max(0.0) / judged;
+            let usual_part = usual * all / lost.max(1.0);
+            let excess = (1.0 - usual_part * usual_part).max(0.0) / judged;
             let fuel_per_turn = if waste == Waste::PoorCell { HASTE * mining_rate } else { 0.0 };
             let mut change = self.economy.no_change();
             for &Delay { turn, duration, lost_turns, fuel, .. } in delays.clone() {
@@ -107,6 +114,11 @@ impl Reviewer<'_> {
         let at_their_rate = own_mined * theirs(bonus) / theirs(mined).max(1.0);
         let gap = theirs(bonus) - own_bonus;
         let shortfall = (at_their_rate - own_bonus).clamp(gap.min(0.0), gap.max(0.0));
+
+        // Ships that go where they are inspired inspire the enemy too, so closing a gap that is
+        // more than luck takes up to twice as much.
+        let most_mutual = shortfall.clamp(0.0, MUTUAL_BONUS * own_mined);
+        let shortfall = shortfall + (gap - LUCKY_BONUS * theirs(bonus)).clamp(0.0, most_mutual);
 
         let example = |ship: &ShipLog| {
             let left = ship.turns.iter().filter(|turn| turn.inspired && turn.moved());

@@ -24,6 +24,7 @@ mod finding;
 mod mining;
 mod player;
 mod purchases;
+mod rollouts;
 mod source;
 mod summary;
 #[cfg(test)]
@@ -37,7 +38,7 @@ use finding::Measurement;
 pub use finding::{Example, Finding};
 pub use player::{PlayerChoice, PlayerCount};
 use saltern_formats::replay::Replay;
-use saltern_game::{Halite, PlayerId};
+use saltern_game::{Halite, PlayerId, State};
 use serde::Serialize;
 pub use source::GameSource;
 pub use summary::{Review, ReviewTotals};
@@ -91,13 +92,18 @@ impl GameReview {
         seat: PlayerId,
         source: &GameSource,
     ) -> Result<Self, PositionError> {
-        let mut evaluation = Vec::new();
-        let log = GameLog::new(replay, |state| evaluation.push(TurnEvaluation::of(state)))?;
+        let (mut evaluation, mut early) = (Vec::new(), None);
+        let log = GameLog::new(replay, |state| {
+            evaluation.push(TurnEvaluation::of(state));
+            if state.turn() as f32 >= rollouts::TAKEOVER * state.constants().max_turns as f32 {
+                early.get_or_insert_with(|| state.clone());
+            }
+        })?;
         set_result(&mut evaluation, replay);
         let reviewer = Reviewer { log: &log, me: seat, economy: Economy::new(&log, seat) };
         let mut measurements = match reviewer.player().exit {
             Some(exit) => reviewer.exit(exit, &evaluation, source.error(seat).as_deref()),
-            None => reviewer.measure(),
+            None => reviewer.measure(early.as_ref()),
         };
         measurements.iter_mut().flat_map(|it| &mut it.examples).for_each(|it| source.label(it));
 
@@ -135,13 +141,18 @@ struct Reviewer<'a> {
 }
 
 impl Reviewer<'_> {
-    fn measure(&self) -> Vec<Measurement> {
+    /// `early` is the position from which rollouts begin.
+    fn measure(&self, early: Option<&State>) -> Vec<Measurement> {
         let time = TimeUse::of(self.log, self.me);
         let mut measurements = vec![self.self_collisions(), self.lost_trades(), self.fuel(&time)];
         measurements.extend(self.wasted_turns(&time).chain(self.missed_inspiration()));
         if !self.log.was_cut_short() {
             measurements.extend([self.cargo_afloat(), self.early_recall(), self.late_ships()]);
-            measurements.extend([self.bad_dropoffs(), self.missing_dropoffs()]);
+            let missing = match early.filter(|_| self.player().dropoffs.is_empty()) {
+                Some(state) => self.dropoffs_by_rollouts(state),
+                None => self.missing_dropoffs(),
+            };
+            measurements.extend([self.bad_dropoffs(), missing]);
             measurements.extend(self.too_few_ships());
         }
         measurements

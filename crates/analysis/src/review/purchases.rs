@@ -144,11 +144,16 @@ impl Reviewer<'_> {
             let text = format!("a dropoff here would gain {} beyond its price", thousands(added));
             examples.push(Example::new(turn, cell, None, added, text));
         }
+        let distances = examples.len() as f32 * self.mean_haul();
+        Measurement::new(Cause::MissingDropoff, gain, distances, examples)
+    }
+
+    /// How far from home the average halite was mined.
+    pub(super) fn mean_haul(&self) -> f32 {
         let turns = self.player().ship_turns();
         let mined: Halite = turns.clone().map(|turn| turn.mined).sum();
         let hauled: f32 = turns.map(|turn| turn.mined as f32 * turn.home_distance as f32).sum();
-        let distances = examples.len() as f32 * hauled / mined.max(1) as f32;
-        Measurement::new(Cause::MissingDropoff, gain, distances, examples)
+        hauled / mined.max(1) as f32
     }
 
     /// The sites that would raise the fleet's rate most on `turn`.

@@ -6,7 +6,7 @@ use saltern_bots::BuiltIn;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Outputs, Player, files::Fingerprints, sha256};
+use super::{NamedBot, Outputs, files::Fingerprints, sha256};
 use crate::{Entrant, Error, error::Result};
 
 /// These two keys stand among the fingerprints of files.
@@ -26,7 +26,7 @@ pub(crate) struct Description {
 }
 
 impl Description {
-    pub fn of(Player { name, entrant, .. }: &Player) -> Self {
+    pub fn of(NamedBot { name, entrant, .. }: &NamedBot) -> Self {
         let (command, parameters) = match entrant {
             Entrant::BuiltIn(bot) => {
                 let weights = bot.weights_file().map(|file| format!("@{}", file.display()));
@@ -44,9 +44,9 @@ impl Description {
     }
 
     /// The bot again, if it is built in and its weights are still there.
-    pub fn built_in_player(&self) -> Option<Player> {
+    pub fn built_in_player(&self) -> Option<NamedBot> {
         let bot = built_in(&self.command, self.parameters.as_ref()?).ok()?;
-        Some(Player::new(&self.name, Entrant::BuiltIn(bot)))
+        Some(NamedBot::new(&self.name, Entrant::BuiltIn(bot)))
     }
 }
 
@@ -66,7 +66,7 @@ pub(crate) struct Identity {
 }
 
 impl Identity {
-    pub fn of(player: &Player) -> Self {
+    pub fn of(player: &NamedBot) -> Self {
         let watch = player.watch.as_ref();
         let mut files = watch.map(|watch| watch.fingerprints()).unwrap_or_default();
         files.extend(watch.and_then(|watch| watch.doubt()).map(|doubt| (DOUBT.to_owned(), doubt)));
@@ -115,7 +115,7 @@ impl Identity {
     /// Why `player`, whose identity this is, cannot have the games of `earlier`, which wrote `outputs`.
     pub fn change_since(
         &self,
-        player: &Player,
+        player: &NamedBot,
         earlier: &Self,
         outputs: &Outputs,
     ) -> Option<String> {

@@ -17,7 +17,7 @@ use std::{
 pub use entrant::Entrant;
 pub(crate) use files::{FileWatch, Outputs, play_watched, sha256};
 pub(crate) use identity::{Description, Identity, in_words};
-pub use player::Player;
+pub use player::NamedBot;
 use saltern_bots::BuiltIn;
 use saltern_referee::ShellCommand;
 
@@ -30,7 +30,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Contender {
     /// Its name, and how it is run.
-    pub player: Player,
+    pub player: NamedBot,
     parameter_file: Option<PathBuf>,
 }
 
@@ -67,7 +67,7 @@ impl Contender {
             let folder = (!folder.as_os_str().is_empty()).then(|| folder.to_owned());
             (Entrant::Command(ShellCommand { folder, ..ShellCommand::new(text) }), None)
         };
-        let mut player = Player::new(text, entrant);
+        let mut player = NamedBot::new(text, entrant);
         player.watch_files(Vec::new());
         Ok(Self { player, parameter_file })
     }
@@ -76,7 +76,7 @@ impl Contender {
 /// Numbers the repeats of a name: `random`, `random #2`.
 pub fn tell_apart(bots: &mut [Contender]) {
     let mut taken = HashSet::new();
-    for Contender { player: Player { name, .. }, .. } in bots {
+    for Contender { player: NamedBot { name, .. }, .. } in bots {
         let stem = name.clone();
         let mut repeat = 1;
         while !taken.insert(name.clone()) {
@@ -87,6 +87,6 @@ pub fn tell_apart(bots: &mut [Contender]) {
 }
 
 /// The bots as a [`Job`](crate::Job) holds them.
-pub fn players(bots: &[Contender]) -> Vec<Arc<Player>> {
+pub fn players(bots: &[Contender]) -> Vec<Arc<NamedBot>> {
     bots.iter().map(|bot| Arc::new(bot.player.clone())).collect()
 }

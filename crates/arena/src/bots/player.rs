@@ -17,8 +17,8 @@ use crate::{
 
 /// A named [`Entrant`] that can be serialised.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "SentPlayer")]
-pub struct Player {
+#[serde(try_from = "SentBot")]
+pub struct NamedBot {
     /// Its name in results.
     pub name: String,
     /// How it is run.
@@ -26,7 +26,7 @@ pub struct Player {
     pub(crate) watch: Option<Arc<FileWatch>>,
 }
 
-impl Player {
+impl NamedBot {
     /// A player whose files are not watched.
     pub fn new(name: impl Into<String>, entrant: Entrant) -> Self {
         Self { name: name.into(), entrant, watch: None }
@@ -74,7 +74,7 @@ impl Player {
 }
 
 #[derive(Serialize, Deserialize)]
-struct SentPlayer {
+struct SentBot {
     name: String,
     command: String,
     folder: Option<PathBuf>,
@@ -84,11 +84,11 @@ struct SentPlayer {
     sandbox: Option<Sandbox>,
 }
 
-impl Serialize for Player {
+impl Serialize for NamedBot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Description { name, command, parameters } = Description::of(self);
         let files = self.watch.as_ref().map(|watch| watch.manifest());
-        let mut sent = SentPlayer { name, command, folder: None, parameters, files, sandbox: None };
+        let mut sent = SentBot { name, command, folder: None, parameters, files, sandbox: None };
         if let Entrant::Command(ShellCommand { line, folder, wrapper }) = &self.entrant {
             if let Some(wrapper) = wrapper {
                 let other = || ser::Error::custom("only a sandbox can be sent to a worker");
@@ -100,11 +100,11 @@ impl Serialize for Player {
     }
 }
 
-impl TryFrom<SentPlayer> for Player {
+impl TryFrom<SentBot> for NamedBot {
     type Error = Error;
 
     fn try_from(
-        SentPlayer { name, command, folder, parameters, files, sandbox }: SentPlayer,
+        SentBot { name, command, folder, parameters, files, sandbox }: SentBot,
     ) -> Result<Self> {
         let entrant = match parameters {
             Some(parameters) => Entrant::BuiltIn(super::identity::built_in(&command, &parameters)?),

@@ -6,4 +6,4 @@ mod table;
 
 pub use html::{STYLE, is_page, page};
 pub use plot::{Curve, Plot, Stroke, plots};
-pub use table::{Cell, Table, text_table};
+pub use table::{Table, TableCell, text_table};

@@ -26,25 +26,25 @@ pub fn text_table(
 
 /// One cell of a [`Table`].
 #[derive(Clone, Debug)]
-pub struct Cell {
+pub struct TableCell {
     text: String,
     markup: Option<Markup>,
 }
 
-impl Cell {
+impl TableCell {
     /// A cell that is `text` in a terminal, and `markup` on a page.
     pub fn rich(text: impl Into<String>, markup: Markup) -> Self {
         Self { text: text.into(), markup: Some(markup) }
     }
 }
 
-impl From<String> for Cell {
+impl From<String> for TableCell {
     fn from(text: String) -> Self {
         Self { text, markup: None }
     }
 }
 
-impl Render for Cell {
+impl Render for TableCell {
     fn render(&self) -> Markup {
         self.markup.clone().unwrap_or_else(|| self.text.render())
     }
@@ -55,7 +55,7 @@ impl Render for Cell {
 pub struct Table {
     title: String,
     headings: Vec<String>,
-    rows: Vec<Vec<Cell>>,
+    rows: Vec<Vec<TableCell>>,
     key: Vec<(String, String)>,
 }
 
@@ -64,7 +64,7 @@ impl Table {
     pub fn new(
         title: impl Into<String>,
         headings: impl IntoIterator<Item = impl Into<String>>,
-        rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Cell>>>,
+        rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<TableCell>>>,
     ) -> Self {
         Self {
             title: title.into(),

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Entry, ReviewGames};
 use crate::{
-    Archive, Arena, Contender, Error, Event, Executor, Fill, Format, Keep, Plan, Storage,
+    Archive, Arena, ArenaEvent, Contender, Error, Executor, Fill, Format, Keep, Plan, Storage,
     StoredGame, error::Result,
 };
 
@@ -34,7 +34,7 @@ pub struct Climb {
 
 /// How far a bot climbed. It displays as a sentence.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Standing {
+pub struct ClimbResult {
     /// The strongest opponent that it beat.
     pub above: Option<String>,
     /// The first that it did not.
@@ -56,11 +56,11 @@ impl Climb {
     pub fn play(
         &self,
         executor: &mut dyn Executor,
-        watch: &mut (dyn FnMut(&str, Event<'_>) + Send),
-    ) -> Result<(Standing, ReviewGames)> {
+        watch: &mut (dyn FnMut(&str, ArenaEvent<'_>) + Send),
+    ) -> Result<(ClimbResult, ReviewGames)> {
         fs::create_dir_all(&self.replays).map_err(|cause| Error::in_file(&self.replays, cause))?;
         let scratch = tempfile::tempdir().map_err(|it| Error::writing(&env::temp_dir(), it))?;
-        let (mut standing, mut games) = (Standing::default(), Vec::new());
+        let (mut standing, mut games) = (ClimbResult::default(), Vec::new());
         for (index, opponent) in self.opponents.iter().enumerate() {
             let folder = scratch.path().join(index.to_string());
             games = self.play_match(opponent, folder, executor, &mut |it| watch(opponent, it))?;
@@ -90,7 +90,7 @@ impl Climb {
         opponent: &str,
         folder: PathBuf,
         executor: &mut dyn Executor,
-        watch: &mut (dyn FnMut(Event<'_>) + Send),
+        watch: &mut (dyn FnMut(ArenaEvent<'_>) + Send),
     ) -> Result<Vec<StoredGame>> {
         let mut plan = Plan::new(vec![Contender::parse(&self.bot)?, Contender::parse(opponent)?]);
         plan.format = Format { fill: Fill::OneVsRest, ..self.format.clone() };
@@ -120,7 +120,7 @@ impl Climb {
     }
 }
 
-impl fmt::Display for Standing {
+impl fmt::Display for ClimbResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for MatchRecord { opponent, games, wins } in &self.matches {
             writeln!(f, "Against {opponent}: won {wins} of {games}.")?;

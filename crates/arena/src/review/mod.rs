@@ -7,7 +7,7 @@ use std::{
     thread,
 };
 
-pub use climb::{Climb, OPPONENTS, Standing};
+pub use climb::{Climb, ClimbResult, OPPONENTS};
 use saltern_analysis::review::{
     GameReview, GameSource, PlayerChoice, PlayerCount, Review, ReviewTotals,
 };

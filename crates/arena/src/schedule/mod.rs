@@ -14,7 +14,7 @@ use lineups::{lcm, pass_length, passes_to_meet};
 
 use crate::{
     error::Result,
-    plan::{Fill, Pairing, Plan, Settings},
+    plan::{Fill, Pairing, Plan, RunSettings},
     stats::Ratings,
 };
 
@@ -66,7 +66,7 @@ pub fn default_games(plan: &Plan) -> Result<Option<u64>> {
 }
 
 /// The groups after which the first bot has played every opponent in every format equally often.
-pub(crate) fn groups_per_round(settings: &Settings) -> u64 {
+pub(crate) fn groups_per_round(settings: &RunSettings) -> u64 {
     let lineups = settings.format.players.iter().map(|&players| {
         let (bots, size) = lineup_shape(settings, players);
         let is_in_all = settings.fixed_bots() > 0;
@@ -80,7 +80,7 @@ fn lineups_to_meet((bots, size): (usize, usize)) -> u64 {
 }
 
 /// How many bots take turns, and how many of them share a map.
-fn lineup_shape(settings: &Settings, players: usize) -> (usize, usize) {
+fn lineup_shape(settings: &RunSettings, players: usize) -> (usize, usize) {
     let fixed = settings.fixed_bots();
     let bots = settings.names.len() - fixed;
     let different = if settings.format.fill == Fill::OneVsRest { 2 } else { players };
@@ -88,7 +88,7 @@ fn lineup_shape(settings: &Settings, players: usize) -> (usize, usize) {
 }
 
 pub(crate) struct Schedule {
-    settings: Settings,
+    settings: RunSettings,
     seed: u32,
     /// For each player count.
     lineups: Vec<Lineups>,
@@ -99,7 +99,7 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(settings: Settings, seed: u32) -> Self {
+    pub fn new(settings: RunSettings, seed: u32) -> Self {
         let (bots, sizes) = (settings.names.len(), settings.format.sizes.len());
         let shapes = settings.format.players.iter().map(|&it| lineup_shape(&settings, it));
         let lineups = shapes.map(|(bots, size)| Lineups::new(bots, size, sizes as u64)).collect();
@@ -152,7 +152,7 @@ impl Schedule {
 
     /// The seats before any rotation, on the size with the index `size`.
     fn seat(&mut self, lineup: Vec<usize>, players: usize, size: usize) -> Vec<usize> {
-        let Settings { names, format, pairing, .. } = &self.settings;
+        let RunSettings { names, format, pairing, .. } = &self.settings;
         let fixed = self.settings.fixed_bots();
         let mut seats: Vec<usize> = lineup.into_iter().map(|bot| bot + fixed).collect();
         seats.splice(..0, 0..fixed.min(1));

@@ -10,7 +10,7 @@ fn plan(bots: usize, pairing: Pairing, players: &[usize], fill: Fill) -> Plan {
     plan
 }
 
-fn settings(bots: usize, pairing: Pairing, players: usize, fill: Fill) -> Settings {
+fn settings(bots: usize, pairing: Pairing, players: usize, fill: Fill) -> RunSettings {
     let mut settings = plan(bots, pairing, &[players], fill).settings().unwrap();
     settings.format.sizes = vec![32];
     settings
@@ -30,7 +30,7 @@ fn meetings(bots: usize, games: &[Fixture]) -> Vec<usize> {
     (0..bots).flat_map(|a| counts[a][..a].to_vec()).collect()
 }
 
-fn fixtures(settings: Settings, games: usize) -> Vec<Fixture> {
+fn fixtures(settings: RunSettings, games: usize) -> Vec<Fixture> {
     let mut schedule = Schedule::new(settings, 42);
     (0..games).map(|_| schedule.next_fixture().unwrap()).collect()
 }

@@ -6,7 +6,7 @@ use rusqlite::params;
 
 use super::{Store, from_json, lock, to_json};
 use crate::{
-    Player,
+    NamedBot,
     bots::{Description, Identity, Outputs},
     error::Result,
 };
@@ -14,7 +14,7 @@ use crate::{
 /// A bot that is about to play.
 pub(super) struct Entered {
     id: u64,
-    player: Player,
+    player: NamedBot,
     identity: Identity,
     stored_outputs: Mutex<Outputs>,
 }
@@ -23,7 +23,7 @@ impl Store {
     /// Gives the id of each bot's present version, which is stored if it is new.
     pub(crate) fn enter<'a>(
         &mut self,
-        players: impl IntoIterator<Item = &'a Player>,
+        players: impl IntoIterator<Item = &'a NamedBot>,
     ) -> Result<Vec<u64>> {
         let mut entered = Vec::new();
         for player in players {
@@ -55,7 +55,7 @@ impl Store {
     }
 
     /// The latest stored version from which it differs in nothing but its outputs.
-    fn recognise(&self, player: &Player, identity: &Identity) -> Result<Option<(u64, Outputs)>> {
+    fn recognise(&self, player: &NamedBot, identity: &Identity) -> Result<Option<(u64, Outputs)>> {
         let query = "SELECT id FROM bots WHERE name = ? AND command = ? ORDER BY id DESC";
         let Description { name, command, .. } = &identity.description;
         let ids: Vec<u64> = self.read(|database| {

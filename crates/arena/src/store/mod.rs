@@ -27,7 +27,7 @@ pub(crate) use runs::Run;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row, Transaction, TransactionBehavior};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
-pub use tunings::{OpenTuning, Placing, Trial};
+pub use tunings::{OpenTuning, SeatResult, Trial};
 
 use crate::{Error, error::Result};
 

@@ -3,12 +3,12 @@
 use rusqlite::{Connection, params};
 
 use super::{Sql, Store, from_json, to_json};
-use crate::{error::Result, plan::Settings};
+use crate::{error::Result, plan::RunSettings};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Run {
     pub id: u64,
-    pub settings: Settings,
+    pub settings: RunSettings,
     pub seed: u32,
     pub finished: bool,
     /// The id of each entry's bot.
@@ -44,7 +44,12 @@ impl Store {
         run.ok_or_else(|| self.refusal(format!("it has no run{which}")))
     }
 
-    pub(crate) fn begin_run(&self, settings: Settings, seed: u32, bots: Vec<u64>) -> Result<Run> {
+    pub(crate) fn begin_run(
+        &self,
+        settings: RunSettings,
+        seed: u32,
+        bots: Vec<u64>,
+    ) -> Result<Run> {
         let insert = "INSERT INTO runs (saltern, settings, seed) VALUES (?, ?, ?) RETURNING id";
         self.write(|database| {
             let values = params![env!("CARGO_PKG_VERSION"), to_json(&settings), seed];

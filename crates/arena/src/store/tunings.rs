@@ -6,7 +6,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::{Store, from_json, lock, to_json};
-use crate::{Job, Played, Player, Rules, bots::Description, error::Result};
+use crate::{GameResult, Job, JobSettings, NamedBot, bots::Description, error::Result};
 
 /// A tuning that this process may play.
 #[derive(Clone, Debug)]
@@ -27,12 +27,12 @@ pub struct Trial {
     /// The halite on the map at the start.
     pub map_halite: i64,
     /// The result of each seat.
-    pub seats: Vec<Placing>,
+    pub seats: Vec<SeatResult>,
 }
 
 /// The result of one seat in a [`Trial`].
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Placing {
+pub struct SeatResult {
     /// From 1.
     pub rank: u32,
     /// Its final halite.
@@ -47,7 +47,7 @@ struct TrialKey<'a> {
     players: Vec<Description>,
     size: usize,
     seed: u32,
-    rules: &'a Rules,
+    rules: &'a JobSettings,
     keep: [(); 0],
     watched: [(); 0],
 }
@@ -66,7 +66,7 @@ impl Store {
         &mut self,
         settings: &Value,
         seed: Option<u32>,
-        bots: impl IntoIterator<Item = &'a Player>,
+        bots: impl IntoIterator<Item = &'a NamedBot>,
         fresh: bool,
     ) -> Result<OpenTuning> {
         let bots = self.enter(bots)?;
@@ -131,7 +131,7 @@ impl Store {
 
     /// Returns what is stored, which is an earlier result if the same game was out twice. A resumed
     /// search then sees what this one saw, even if the bots are not deterministic.
-    pub fn insert_trial(&self, tuning: u64, job: &Job, played: &Played) -> Result<Trial> {
+    pub fn insert_trial(&self, tuning: u64, job: &Job, played: &GameResult) -> Result<Trial> {
         let key = key(job);
         if let Some(earlier) =
             self.find_trial(tuning, key)?.filter(|it| it.seats.len() == played.seats.len())
@@ -139,8 +139,11 @@ impl Store {
             return Ok(earlier);
         }
         let seats = played.seats.iter();
-        let seats =
-            seats.map(|it| Placing { rank: it.rank, score: it.score, failed: it.fault.is_some() });
+        let seats = seats.map(|it| SeatResult {
+            rank: it.rank,
+            score: it.score,
+            failed: it.fault.is_some(),
+        });
         let trial = Trial { map_halite: played.map_halite, seats: seats.collect() };
         let (new_trials, seats) = (self.new_trials.clone(), to_json(&trial.seats));
         lock(&new_trials).insert(key, trial.clone());

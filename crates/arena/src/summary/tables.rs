@@ -9,7 +9,7 @@ use super::{BotSummary, Figures, InFormat, Summary};
 use crate::{
     Pairing,
     job::Fault,
-    report::{Cell, Table},
+    report::{Table, TableCell},
 };
 
 /// The headings of [`Figures::cells`], and what they mean.
@@ -243,7 +243,7 @@ impl Summary {
                 seats.map(|(&bot, score)| format!("{} {score}", self.bots[bot].name)).collect();
             let game = format!("game {}", loss.game);
             let game = match links.get(&loss.game) {
-                Some(address) => Cell::rich(&game, html! { a href=(address) { (game) } }),
+                Some(address) => TableCell::rich(&game, html! { a href=(address) { (game) } }),
                 None => game.into(),
             };
             let figures = [
@@ -252,7 +252,7 @@ impl Summary {
                 loss.seed.to_string(),
                 seats.join(", "),
             ];
-            [game].into_iter().chain(figures.map(Cell::from))
+            [game].into_iter().chain(figures.map(TableCell::from))
         });
         let headings = ["game", "margin %", "size", "seed", "seats and scores"];
         Table::new(format!("The worst losses of {}", self.bots[0].name), headings, rows).with_key([

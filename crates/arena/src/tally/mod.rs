@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::{
     Pairing,
-    plan::Settings,
+    plan::RunSettings,
     schedule,
     stats::{Estimate, Evidence, Mean, Ratings, Series, Verdict, relative_margin},
     store::GameRecord,
@@ -24,7 +24,7 @@ const WORST_LOSSES: usize = 10;
 /// The results of a run so far.
 #[derive(Clone, Debug)]
 pub struct Tally {
-    pub(crate) settings: Settings,
+    pub(crate) settings: RunSettings,
     pub(crate) run: u64,
     pub(crate) seed: u32,
     pub(crate) games: u64,
@@ -103,7 +103,7 @@ pub(crate) struct Loss {
 }
 
 impl Tally {
-    pub(crate) fn new(settings: Settings, run: u64, seed: u32) -> Self {
+    pub(crate) fn new(settings: RunSettings, run: u64, seed: u32) -> Self {
         let bots = settings.names.len();
         Self {
             evidence: settings

@@ -5,6 +5,7 @@ mod cells;
 mod combat;
 mod context;
 mod dropoffs;
+mod effort;
 mod endgame;
 mod forecasts;
 mod inspiration;
@@ -26,9 +27,18 @@ use saltern_models::{Weights, WeightsError, moves::MoveModel};
 use saltern_tactics::Rings;
 
 use self::{
-    cells::CellModel, combat::CombatModel, context::TurnContext, dropoffs::DropoffPlanner,
-    forecasts::Forecasts, inspiration::InspirationModel, orders::Navigator, outlook::Outlook,
-    parameters::Parameters, scoring::ScoringModel, tasks::TaskPlanner,
+    cells::CellModel,
+    combat::CombatModel,
+    context::TurnContext,
+    dropoffs::DropoffPlanner,
+    effort::{Rollouts, Variation},
+    forecasts::Forecasts,
+    inspiration::InspirationModel,
+    orders::Navigator,
+    outlook::Outlook,
+    parameters::Parameters,
+    scoring::ScoringModel,
+    tasks::TaskPlanner,
 };
 use crate::{
     Bot, Thought, definition::TrainedDefinition, intent::along_straight_paths,
@@ -52,11 +62,13 @@ pub(crate) struct Champion {
     scoring: ScoringModel,
     tasks: TaskPlanner,
     navigator: Navigator,
+    variation: Variation,
+    rollouts: Option<Rollouts>,
 }
 
 impl TrainedDefinition for Champion {
     const NAME: &str = "champion";
-    const REVISION: u32 = 2;
+    const REVISION: u32 = 3;
     const SUMMARY: &str =
         "Saltern's own: forecasts inspiration and enemy moves, and prices all in halite";
     const WEIGHTS: &[u8] = saltern_models::moves::SHIPPED;
@@ -73,28 +85,37 @@ impl TrainedDefinition for Champion {
         state: &State,
         me: PlayerId,
     ) -> Self {
-        let (p, torus) = (parameters.at(state, 0.0), state.torus());
-        Self {
+        let (p, torus) = (parameters.at(state, 0.0).varied(Variation::Usual), state.torus());
+        let seated = |me| Self {
             me,
             parameters: parameters.clone(),
             first_halite: state.halite_left().max(1) as f32,
             rings: Rings::new(torus),
             inspiration: InspirationModel::new(&p.inspiration, torus),
-            combat: CombatModel::new(&p.combat, model, state, me),
+            combat: CombatModel::new(&p.combat, model.clone(), state, me),
             dropoffs: DropoffPlanner::new(&p.dropoffs, state, me),
             cells: CellModel::new(&p.cells, torus),
             scoring: ScoringModel::new(&p.scoring, state),
             tasks: TaskPlanner::new(&p.tasks, torus),
             navigator: Navigator::new(torus),
-        }
+            variation: Variation::Usual,
+            rollouts: None,
+        };
+        Self { rollouts: Rollouts::new(&p.effort, state, me, seated), ..seated(me) }
     }
 }
 
 impl Bot for Champion {
     fn play(&mut self, state: &State) -> Vec<Command> {
+        // With time to think: should the coming turns be played otherwise than usual?
+        if let Some(mut rollouts) = self.rollouts.take() {
+            self.variation = rollouts.choose(self, state);
+            self.rollouts = Some(rollouts);
+        }
         let turn = &TurnContext::new(state, self.me, &self.rings);
         let mined = 1.0 - state.halite_left() as f32 / self.first_halite;
-        let p = self.parameters.at(state, ((mined + turn.view.progress()) / LATE).clamp(0.0, 1.0));
+        let phase = ((mined + turn.view.progress()) / LATE).clamp(0.0, 1.0);
+        let p = self.parameters.at(state, phase).varied(self.variation);
 
         // 1. What would one more ship add to our lead?
         let outlook = Outlook::project(turn, &p.outlook);

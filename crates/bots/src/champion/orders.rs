@@ -17,12 +17,14 @@ const RECALL_PATH_WEIGHT: f32 = 0.1;
 #[derive(Clone)]
 pub(super) struct Navigator {
     ways_home: Paths,
+    /// The number of homes, the planned one and the closed one, when those were searched.
+    searched: Option<(usize, Option<Cell>, Option<Cell>)>,
     solver: MoveSolver,
 }
 
 impl Navigator {
     pub fn new(torus: Torus) -> Self {
-        Self { ways_home: Paths::new(torus), solver: MoveSolver::default() }
+        Self { ways_home: Paths::new(torus), searched: None, solver: MoveSolver::default() }
     }
 
     pub fn commands(
@@ -37,7 +39,11 @@ impl Navigator {
         let homebound = intents.iter().filter(|intent| intent.role.is_homebound());
         let returning: Vec<Cell> = homebound.map(|intent| intent.ship.cell).collect();
         let closed = homes.planned.filter(|_| !purchases.is_site_funded);
-        routes::search_ways_home(p, scorer, earnings, closed, &returning, &mut self.ways_home);
+        let now = Some((earnings.homes.len(), homes.planned, closed));
+        let is_due = scorer.turn.view.state.turn().is_multiple_of(p.search_period);
+        if std::mem::replace(&mut self.searched, now) != now || is_due {
+            routes::search_ways_home(p, scorer, earnings, closed, &returning, &mut self.ways_home);
+        }
 
         let (view, builder) = (scorer.turn.view, purchases.builder.map(|ship| ship.id));
         let movers = intents.iter().filter(|intent| Some(intent.ship.id) != builder);

@@ -1,6 +1,6 @@
 //! The parameters of all the champion's steps. Their defaults are in `tuned.toml`.
 
-use super::{cells, combat, dropoffs, inspiration, outlook, routes, scoring, tasks, trips};
+use super::{cells, combat, dropoffs, effort, inspiration, outlook, routes, scoring, tasks, trips};
 use crate::{
     Parameter,
     parameters::{ParameterSet, file, forms::Reader},
@@ -27,4 +27,4 @@ macro_rules! steps {
     };
 }
 
-steps!(outlook, inspiration, combat, dropoffs, cells, scoring, trips, tasks, routes);
+steps!(effort, outlook, inspiration, combat, dropoffs, cells, scoring, trips, tasks, routes);

@@ -32,6 +32,8 @@ parameters! {
         /// The delay after which a returning ship minds collisions less and less. A turn that brings
         /// it no nearer adds 2, and any other takes 1 off.
         blockade_delays: ByPlayers, 1.0..=255.0;
+        /// The turns for which a search of the ways home serves, unless the homes change.
+        search_period: u32, 1..=16;
         /// The weight of fuel on the way home.
         homeward_fuel: ByPlayers, 0.0..=3.0;
         /// The turns charged for a ship on the way home.
@@ -57,7 +59,7 @@ const ASIDE_WEIGHT: f32 = 0.3;
 const BLOCKING_TURNS: f32 = 3.0;
 
 /// Fills `paths` with the turns from each cell to a home other than `closed`, as far out as the
-/// `returning` ships.
+/// `returning` ships, or everywhere if later turns are to use them too.
 pub(super) fn search_ways_home(
     p: &Parameters,
     scorer: &Scorer,
@@ -93,7 +95,7 @@ pub(super) fn search_ways_home(
         |_, cell| turns[cell],
         |cell, cost| {
             unreached -= usize::from(is_returning[cell]);
-            if unreached == 0 {
+            if unreached == 0 && p.search_period == 1 {
                 limit = limit.min(cost + 1.0);
             }
             cost < limit

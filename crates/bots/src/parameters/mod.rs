@@ -100,6 +100,12 @@ impl Parameter {
             && (size.is_empty() || size.parse() == Ok(SIZES[nearest_size(side)]))
     }
 
+    /// Whether a search may vary it unasked. A switch changes what a bot is, and `effort` would
+    /// only rise, and slow every game.
+    pub fn is_tunable(&self) -> bool {
+        self.kind != Kind::Switch && self.name != "effort"
+    }
+
     /// Whether `key` is its name, or that without the format or the size.
     fn is_set_by(&self, key: &str) -> bool {
         self.name.strip_prefix(key).is_some_and(|rest| {

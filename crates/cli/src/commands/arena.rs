@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use saltern_arena::{
-    Archive, Arena, Contender, Error, Event, ExportFormat, Fill, Keep, Measure, Pairing, Plan,
+    Archive, Arena, ArenaEvent, Contender, Error, ExportFormat, Fill, Keep, Measure, Pairing, Plan,
     Sprt, Storage, Summary,
 };
 use saltern_formats::output::{Guard, Output};
@@ -151,8 +151,8 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
 
     let mut progress = Progress::new(games);
     let summary = arena.play(&mut *executor, &mut |event| match event {
-        Event::Fault { game, message } => progress.fault(game, message),
-        Event::Progress { ended, tally } => progress.show(ended, || tally.headline()),
+        ArenaEvent::Fault { game, message } => progress.fault(game, message),
+        ArenaEvent::Progress { ended, tally } => progress.show(ended, || tally.headline()),
         _ => {}
     });
     drop(progress);

@@ -9,8 +9,8 @@ use std::{
 use saltern_arena::{Executor, report::text_table};
 use saltern_formats::files::printable;
 use saltern_league::{
-    Added, Attempt, Error, Event, FinalTable, Isolation, League, Receipt, Role, Site, Standings,
-    Status, Until,
+    Added, Attempt, Error, FinalTable, Isolation, League, LeagueEvent, Receipt, Role, Site,
+    Standings, Status, Until,
 };
 use saltern_referee::{Sandbox, defer_interrupts, is_interrupted};
 
@@ -373,18 +373,21 @@ fn invite(arguments: InviteArguments) -> Result<(), Stop> {
     Ok(if arguments.teacher { give(None) } else { Ok(()) }?)
 }
 
-fn with_progress<T>(games: Option<u64>, work: impl FnOnce(&(dyn Fn(Event<'_>) + Sync)) -> T) -> T {
+fn with_progress<T>(
+    games: Option<u64>,
+    work: impl FnOnce(&(dyn Fn(LeagueEvent<'_>) + Sync)) -> T,
+) -> T {
     let progress = Mutex::new(Progress::new(games));
     work(&|event| {
         let mut progress = progress.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
-            Event::Built(name, attempt) => progress.note(&describe(name, attempt)),
-            Event::Played(ranked, other) => {
+            LeagueEvent::Built(name, attempt) => progress.note(&describe(name, attempt)),
+            LeagueEvent::Played(ranked, other) => {
                 progress.show(ranked, || format!("and {other} unranked"))
             }
-            Event::BadSettings(error) => progress
+            LeagueEvent::BadSettings(error) => progress
                 .note(&format!("{}\nThe earlier settings still hold.", lines(&error.to_string()))),
-            Event::BuilderStopped(_) => {}
+            LeagueEvent::BuilderStopped(_) => {}
         }
     })
 }

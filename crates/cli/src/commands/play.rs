@@ -11,7 +11,7 @@ use saltern_formats::{
     replay::{Encoding, Replay},
 };
 use saltern_game::{Constants, Generator, MAX_TURNS, Torus, default_size};
-use saltern_referee::{FileStem, Options, Report};
+use saltern_referee::{FileStem, GameOptions, Report};
 use saltern_viewer::{Flog, GamePage};
 
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
     failure::{Failure, Outcome},
     options::LimitArguments,
     output::printable,
-    thoughts::Listener,
+    thoughts::ThoughtRecorder,
 };
 
 #[derive(clap::Args)]
@@ -89,7 +89,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
             inputs().claim(&Flog::path_beside(destination, seat), Flog::OUTPUT)?;
         }
     }
-    let mut options = Options::default();
+    let mut options = GameOptions::default();
     (options.limits, options.thoughts) = (arguments.limits.limits(), arguments.thoughts);
     options.record = arguments.view || !arguments.no_replay;
     let interrupts = saltern_referee::defer_interrupts().map_err(Failure::run)?;
@@ -97,7 +97,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     if arguments.sandbox {
         saltern_referee::Sandbox::enclose(&mut bots).map_err(Failure::run)?;
     }
-    let mut listener = Listener::default();
+    let mut listener = ThoughtRecorder::default();
     let report = match &past {
         Some((recording, turn)) => {
             saltern_referee::play_on(recording, *turn, &bots, &options, &mut listener)

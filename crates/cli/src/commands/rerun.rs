@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Context;
-use saltern_analysis::{Difference, differences};
+use saltern_analysis::{OrderDifference, differences};
 use saltern_arena::Entrant;
 use saltern_formats::{
     Recording,
@@ -14,7 +14,7 @@ use saltern_formats::{
     replay::{Rejection, Replay},
 };
 use saltern_game::PlayerId;
-use saltern_referee::{BOT_INPUT, Fault, Options, PlayError};
+use saltern_referee::{BOT_INPUT, Fault, GameOptions, PlayError};
 use saltern_viewer::{Flog, GamePage, Remark};
 use serde_json::json;
 
@@ -63,7 +63,7 @@ pub(crate) struct Arguments {
 
 struct Comparison {
     turns: u32,
-    differences: Vec<Difference>,
+    differences: Vec<OrderDifference>,
     flog: Flog,
     fault: Option<Fault>,
 }
@@ -121,7 +121,7 @@ fn read(path: &Path, seat: PlayerId) -> Outcome<(Replay, Recording)> {
 
 fn compare(arguments: &Arguments, recording: &Recording, entrant: &Entrant) -> Outcome<Comparison> {
     let seat = PlayerId(arguments.player);
-    let mut options = Options::default();
+    let mut options = GameOptions::default();
     options.limits = arguments.limits.limits();
     options.thoughts = arguments.view || arguments.flog.is_some();
     let (mut turns, mut all) = (0, Vec::new());

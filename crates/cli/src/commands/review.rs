@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use indicatif::ProgressBar;
 use saltern_arena::{
-    Event,
-    review::{Climb, OPPONENTS, Omission, ReviewGames, Standing},
+    ArenaEvent,
+    review::{Climb, ClimbResult, OPPONENTS, Omission, ReviewGames},
 };
 use saltern_formats::{files::printable, output::Guard};
 use saltern_viewer::{REPORT, ReviewReport};
@@ -117,7 +117,7 @@ fn play(
     bot: &str,
     arguments: &Arguments,
     connect: Connect<'_>,
-) -> Outcome<(Option<Standing>, ReviewGames)> {
+) -> Outcome<(Option<ClimbResult>, ReviewGames)> {
     let format = arguments.format.format(2)?;
     if format.players.contains(&1) {
         return Err(Failure::input("--bot needs opponents: --players must be 2 or 4"));
@@ -138,7 +138,7 @@ fn play(
     note!("Playing with seed {}", climb.seed);
     let mut progress = Progress::new(Some(climb.games));
     let played = climb.play(&mut *executor, &mut |opponent, event| {
-        if let Event::Progress { ended, .. } = event {
+        if let ArenaEvent::Progress { ended, .. } = event {
             progress.show(ended, || format!("against {}", printable(opponent)));
         }
     });

@@ -8,7 +8,7 @@ use std::{ffi::OsString, fmt::Arguments, time::Duration};
 use anyhow::{Context, Result, anyhow, ensure};
 use saltern_formats::{ENGINE_VERSION, Opening, constants, snapshot::Snapshot};
 use saltern_game::{Constants, Generator, MAX_PLAYERS, MAX_TURNS, PlayerId, Torus, default_size};
-use saltern_referee::{Contestant, Level, Limits, LogLine, Observer, Options, ShellCommand};
+use saltern_referee::{Contestant, GameOptions, Level, Limits, LogLine, Observer, ShellCommand};
 use serde_json::Value;
 
 use crate::output::printable;
@@ -191,8 +191,8 @@ fn unfairness(opening: &Opening) -> Vec<String> {
     complaints.into_iter().flatten().collect()
 }
 
-fn options(flags: &Flags) -> Options {
-    let mut options = Options::default();
+fn options(flags: &Flags) -> GameOptions {
+    let mut options = GameOptions::default();
     options.record = !flags.has("--no-replay");
     options.names.clone_from(&flags.names);
     if flags.has("--no-timeout") {

@@ -23,20 +23,7 @@ fn results(run: &Run) -> Value {
     for bot in results["bots"].as_array_mut().unwrap() {
         bot.as_object_mut().unwrap().retain(|key, _| !key.ends_with("_ms"));
     }
-    if cfg!(windows) {
-        round(&mut results);
-    }
     results
-}
-
-/// In a MinGW build, the last digit of a rating or a likelihood varies with the number of jobs.
-fn round(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(round),
-        Value::Object(fields) => fields.values_mut().for_each(round),
-        _ if value.is_f64() => *value = json!(value.as_f64().map(|it| format!("{it:.6}"))),
-        _ => {}
-    }
 }
 
 /// Starts `saltern`, and returns once `ready` holds.

@@ -146,6 +146,9 @@ fn the_evaluation_is_refitted_and_writes_over_nothing_else() {
     assert!(fitted["test"][0]["brier"][2].as_f64().unwrap() < 0.25, "{fitted}");
     let again = saltern(&folder, "train value --weights value.safetensors --test 2.hlt --json");
     assert_eq!(again.json(), fitted);
+    let folded = saltern(&folder, "train value . -o value.safetensors --folds 2 --json").json();
+    let games = |report: &Value| report["test"][0]["games"].as_u64().unwrap();
+    assert!(games(&folded) > games(&fitted), "every replay is judged: {folded}");
     folder.write("bot.py", "print()");
     saltern(&folder, "train value . -o bot.py").fails(2, "is no earlier value model");
 }

@@ -9,14 +9,14 @@ use saltern_formats::{
     snapshot::Snapshot,
 };
 use saltern_game::{Constants, Generator, Torus};
-use saltern_referee::{Options, Report, play};
+use saltern_referee::{GameOptions, Report, play};
 
 fn random_game(opening: &Opening) -> Report {
     let bots = vec![
         Entrant::BuiltIn(BuiltIn::named("random").unwrap()).contestant();
         opening.state.players().len()
     ];
-    let mut options = Options::default();
+    let mut options = GameOptions::default();
     options.record = true;
     play(opening, &bots, &options, &mut ()).unwrap()
 }

@@ -38,7 +38,6 @@ fn each_method_recovers_a_spoiled_parameter() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "in a MinGW build, figures differ between numbers of jobs")]
 fn a_killed_tuning_ends_as_an_unbroken_one_at_any_number_of_jobs() {
     for method in ["spsa", "cmaes", "genetic"] {
         let folder = Folder::new();

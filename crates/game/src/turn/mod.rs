@@ -16,7 +16,7 @@ pub use report::{Credit, Event, Flows, Harvest, Movement, Turn, Wreck};
 
 /// What a ship has done so far in the turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Activity {
+enum ShipActivity {
     /// Nothing yet: it will mine.
     Resting,
     Moved,
@@ -27,16 +27,16 @@ enum Activity {
 
 /// One player's valid commands, with ships as places in its list.
 #[derive(Clone, Debug)]
-struct Plan {
+struct ValidCommands {
     spawn: bool,
     constructs: Vec<u16>,
     moves: Vec<(u16, Direction)>,
     commanded: Vec<bool>,
-    activities: Vec<Activity>,
+    activities: Vec<ShipActivity>,
     lost_ships: bool,
 }
 
-impl Plan {
+impl ValidCommands {
     fn new() -> Self {
         Self {
             spawn: false,
@@ -55,7 +55,7 @@ impl Plan {
         self.commanded.clear();
         self.commanded.resize(ships, false);
         self.activities.clear();
-        self.activities.resize(ships, Activity::Resting);
+        self.activities.resize(ships, ShipActivity::Resting);
     }
 }
 
@@ -63,7 +63,7 @@ impl Plan {
 #[derive(Clone, Debug)]
 pub(crate) struct Scratch {
     pub counts: InspirationCounts,
-    plans: Vec<Plan>,
+    plans: Vec<ValidCommands>,
     movers: Vec<ShipIndex>,
     /// Movers that found their cell taken, with their place among the movers.
     crashes: Vec<(Cell, usize)>,
@@ -75,7 +75,7 @@ impl Scratch {
         let ships = USUAL_FLEET * state.players.len();
         Self {
             counts: InspirationCounts::new(state),
-            plans: state.player_ids().map(|_| Plan::new()).collect(),
+            plans: state.player_ids().map(|_| ValidCommands::new()).collect(),
             movers: Vec::with_capacity(ships),
             crashes: Vec::with_capacity(ships),
             captives: Vec::new(),
@@ -140,7 +140,7 @@ impl State {
     fn depart(&mut self, turn: &mut Turn) {
         let torus = self.torus();
         for owner in order::of(&turn.scratch.plans, |plan| !plan.moves.is_empty()) {
-            let Plan { moves, activities, .. } = &mut turn.scratch.plans[owner.index()];
+            let ValidCommands { moves, activities, .. } = &mut turn.scratch.plans[owner.index()];
             let ships = &mut self.players[owner.index()].ships;
             let mut fuel = 0;
             for &(index, direction) in
@@ -159,7 +159,7 @@ impl State {
                 fuel += cost;
                 self.ship_indexes[ship.cell] = None;
                 ship.cell = torus.step(ship.cell, direction);
-                activities[usize::from(index)] = Activity::Moved;
+                activities[usize::from(index)] = ShipActivity::Moved;
                 turn.scratch.movers.push(ShipIndex { owner, index });
                 turn.movements.push(Movement { ship: ship.id, owner, to: ship.cell });
             }
@@ -187,7 +187,7 @@ impl State {
                 let activity =
                     turn.scratch.plans[first.owner.index()].activities[usize::from(first.index)];
                 ship_indexes.insert(
-                    if activity == Activity::Moved { 0 } else { ship_indexes.len() },
+                    if activity == ShipActivity::Moved { 0 } else { ship_indexes.len() },
                     first,
                 );
             }
@@ -219,7 +219,7 @@ impl State {
                 let ship = &mut player.ships[usize::from(ship_index.index)];
                 let cargo = std::mem::take(&mut ship.cargo);
                 turn.scratch.plans[owner.index()].activities[usize::from(ship_index.index)] =
-                    Activity::Busy;
+                    ShipActivity::Busy;
                 turn.deposits.push(Harvest { ship: ship.id, cell, amount: cargo });
                 self.credit(owner, cell, cargo, turn);
             }
@@ -243,7 +243,7 @@ impl State {
                 );
             } else {
                 self.add_ship(ship);
-                turn.scratch.plans[owner.index()].activities.push(Activity::Busy);
+                turn.scratch.plans[owner.index()].activities.push(ShipActivity::Busy);
             }
         }
     }
@@ -255,7 +255,7 @@ impl State {
             let (mut mined, mut loaded) = (0, 0);
             for (ship, &activity) in player.ships.iter_mut().zip(&plan.activities) {
                 let room = self.constants.max_energy - ship.cargo;
-                if activity != Activity::Resting || room <= 0 {
+                if activity != ShipActivity::Resting || room <= 0 {
                     continue;
                 }
                 let halite = &mut self.halite[ship.cell];
@@ -276,7 +276,7 @@ impl State {
         let ship = *self.ship_in(ship_index);
         self.ship_indexes[ship.cell] = None;
         let plan = &mut scratch.plans[ship_index.owner.index()];
-        plan.activities[usize::from(ship_index.index)] = Activity::Gone;
+        plan.activities[usize::from(ship_index.index)] = ShipActivity::Gone;
         plan.lost_ships = true;
         ship
     }
@@ -288,7 +288,7 @@ impl State {
             let mut activities = plan.activities.iter();
             self.players[owner.index()]
                 .ships
-                .retain(|_| activities.next() != Some(&Activity::Gone));
+                .retain(|_| activities.next() != Some(&ShipActivity::Gone));
             self.renumber_ships(owner);
         }
     }

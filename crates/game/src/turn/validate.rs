@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Plan, Turn};
+use super::{Turn, ValidCommands};
 use crate::{Command, Halite, PlayerId, ShipId, State, Violation};
 
 impl State {
@@ -79,7 +79,7 @@ impl State {
     }
 
     /// The quick check. It gives `None` exactly when [`Self::violations`] finds something.
-    fn plan(&self, sender: PlayerId, commands: &[Command], plan: &mut Plan) -> Option<()> {
+    fn plan(&self, sender: PlayerId, commands: &[Command], plan: &mut ValidCommands) -> Option<()> {
         let player = self.player(sender);
         plan.reset(player.ships.len());
         let (mut expenses, mut next) = (0, 0);

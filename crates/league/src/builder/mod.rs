@@ -12,12 +12,12 @@ use std::{
     time::Duration,
 };
 
-use saltern_arena::{Entrant as Bot, Job, Player};
+use saltern_arena::{Entrant as Bot, Job, NamedBot};
 use saltern_referee::{Sandbox, ShellCommand, is_interrupted};
 use workspace::Workspace;
 
 use crate::{
-    Error, Event, League, Status,
+    Error, League, LeagueEvent, Status,
     error::Result,
     hand_in::HandIn,
     language::{self, INSTALL_SCRIPT},
@@ -40,25 +40,25 @@ pub enum Isolation {
 }
 
 /// Why a build ended early.
-enum Stop {
+enum BuildError {
     /// The hand-in is at fault.
     Failed(Status, String),
     Error(Error),
 }
 
-impl From<String> for Stop {
+impl From<String> for BuildError {
     fn from(reason: String) -> Self {
         Self::Failed(Status::BuildFailed, reason)
     }
 }
 
-impl From<Error> for Stop {
+impl From<Error> for BuildError {
     fn from(error: Error) -> Self {
         Self::Error(error)
     }
 }
 
-impl From<std::io::Error> for Stop {
+impl From<std::io::Error> for BuildError {
     fn from(error: std::io::Error) -> Self {
         Self::Error(error.into())
     }
@@ -97,7 +97,9 @@ impl League {
         };
         thread::scope(|scope| {
             let builders = leagues.into_iter().map(|league| {
-                scope.spawn(|| build(league).inspect_err(|it| listener(Event::BuilderStopped(it))))
+                scope.spawn(|| {
+                    build(league).inspect_err(|it| listener(LeagueEvent::BuilderStopped(it)))
+                })
             });
             let builders: Vec<_> = builders.collect();
             let outcome = work();
@@ -158,8 +160,8 @@ impl League {
             let mut log = String::new();
             (version.status, version.reason) = match self.build(&mut version, isolation, &mut log) {
                 Ok(()) => (Status::Playing, String::new()),
-                Err(Stop::Failed(status, reason)) => (status, reason),
-                Err(Stop::Error(error)) => return Err(error),
+                Err(BuildError::Failed(status, reason)) => (status, reason),
+                Err(BuildError::Error(error)) => return Err(error),
             };
             if version.status.is_failure() && isolation == Isolation::Sandbox {
                 // The machine may be at fault, and then the version goes on waiting.
@@ -168,7 +170,7 @@ impl League {
             self.store.update_version(&version, &log)?;
             self.remove_old_builds(version.entrant)?;
             let name = self.store.entrant(version.entrant)?.map(|it| it.name).unwrap_or_default();
-            listener(Event::Built(&name, &(&version).into()));
+            listener(LeagueEvent::Built(&name, &(&version).into()));
             return Ok(true);
         }
         Ok(false)
@@ -179,7 +181,7 @@ impl League {
         version: &mut Version,
         isolation: Isolation,
         log: &mut String,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), BuildError> {
         let languages = language::all(&self.settings.languages);
         let hand_in = HandIn::unzip(self.store.hand_in(version.id)?)?;
         let hand_in = language::bot_folder(hand_in, &languages)?;
@@ -202,12 +204,12 @@ impl League {
 
         let idle = Bot::parse("idle").map_err(Error::input)?;
         let bots = [("bot", self.bot(version, isolation)?), ("idle", idle)];
-        let players = bots.map(|(name, bot)| Arc::new(Player::new(name, bot))).to_vec();
+        let players = bots.map(|(name, bot)| Arc::new(NamedBot::new(name, bot))).to_vec();
         let size = self.settings.games.sizes[0];
         let job = Job::new(players, size, 1, Arc::new(self.settings.rules(Some(CHECK_TURNS))));
         match job.play().map_err(Error::from)?.seats.swap_remove(0).fault {
             Some(fault) => {
-                Err(Stop::Failed(Status::CheckFailed, end_of(&fault.message, KEPT_LOG_BYTES)))
+                Err(BuildError::Failed(Status::CheckFailed, end_of(&fault.message, KEPT_LOG_BYTES)))
             }
             None => Ok(()),
         }

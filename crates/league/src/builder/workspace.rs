@@ -14,7 +14,7 @@ use std::{
 use saltern_referee::{Exit, Sandbox, ShellCommand, run_command};
 use walkdir::WalkDir;
 
-use super::{Isolation, KEPT_LOG_BYTES, Stop, end_of, remove_if_there};
+use super::{BuildError, Isolation, KEPT_LOG_BYTES, end_of, remove_if_there};
 use crate::{
     League,
     hand_in::{HandIn, MAX_BUILT_BYTES, check_path, check_totals, set_mode},
@@ -45,7 +45,7 @@ impl<'a> Workspace<'a> {
         version: &Version,
         isolation: Isolation,
         hand_in: &HandIn,
-    ) -> Result<Self, Stop> {
+    ) -> Result<Self, BuildError> {
         let (suffix, source) =
             if isolation == Isolation::Sandbox { (".work", "source") } else { ("", "") };
         let folder = league.builds().join(format!("{}{suffix}", version.id));
@@ -65,7 +65,12 @@ impl<'a> Workspace<'a> {
     }
 
     /// Runs `line`, if there is one, and adds its output to `log`.
-    pub fn step(&mut self, name: &str, line: Option<&str>, log: &mut String) -> Result<(), Stop> {
+    pub fn step(
+        &mut self,
+        name: &str,
+        line: Option<&str>,
+        log: &mut String,
+    ) -> Result<(), BuildError> {
         let seconds = self.league.settings.build.seconds;
         let limit = Duration::from_secs(seconds);
         let mut command = ShellCommand::new(line.unwrap_or("exit 0"));
@@ -102,7 +107,7 @@ impl<'a> Workspace<'a> {
         Ok(Sandbox { processes: PROCESSES, disk_mib: DISK_MIB, output: Some(output), ..sandbox })
     }
 
-    fn list_files(&mut self, limit: Duration) -> Result<(), Stop> {
+    fn list_files(&mut self, limit: Duration) -> Result<(), BuildError> {
         let too_much = |reason| format!("once built, {reason}");
         let mut bytes = 0;
         if self.isolation == Isolation::Sandbox {

@@ -10,7 +10,7 @@ use super::{
     public::{LISTED_GAMES, Page, PublicPages},
 };
 use crate::{
-    Error, League, Role, Standing, Status,
+    Error, League, Role, StandingsRow, Status,
     error::Result,
     settings::show_time,
     store::{Entrant, StoredSeat, Version},
@@ -156,8 +156,9 @@ pub(super) fn teacher_page(pages: &PublicPages<'_>) -> Result<Markup> {
     let rows: Vec<_> =
         entrants.filter(|it| it.role == Role::Entrant && it.status != Status::Withdrawn).collect();
     let count = |status| rows.iter().filter(|row| row.status == status).count();
-    let failure =
-        |row: &&Standing| Some((row.id, row.problem.clone().filter(|it| it.status.is_failure())?));
+    let failure = |row: &&StandingsRow| {
+        Some((row.id, row.problem.clone().filter(|it| it.status.is_failure())?))
+    };
     let failures: Vec<_> = rows.iter().filter_map(failure).collect();
     let mut by_name: Vec<_> =
         marks.iter().filter_map(|it| Some((pages.row(it.entrant.id)?, it))).collect();

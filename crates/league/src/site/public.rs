@@ -9,7 +9,7 @@ use saltern_viewer::{GamePage, Reviewed};
 
 use super::layout::{self, GENERATOR, badge};
 use crate::{
-    Error, League, Role, Standing, Standings, Status, error::Result, rating::share,
+    Error, League, Role, Standings, StandingsRow, Status, error::Result, rating::share,
     settings::show_time, store::StoredGame,
 };
 
@@ -74,7 +74,7 @@ impl<'a> PublicPages<'a> {
         Ok(Self { league, standings, names, is_export })
     }
 
-    pub fn row(&self, entrant: i64) -> Option<&Standing> {
+    pub fn row(&self, entrant: i64) -> Option<&StandingsRow> {
         self.standings.entrants.iter().chain(&self.standings.house).find(|row| row.id == entrant)
     }
 
@@ -135,7 +135,7 @@ impl<'a> PublicPages<'a> {
     fn front(&self) -> Result<Markup> {
         let mut rows = self.standings.rows();
         rows.retain(|row| !matches!(row.status, Status::Withdrawn | Status::Invited));
-        let interval = |row: &Standing| {
+        let interval = |row: &StandingsRow| {
             row.rating.zip(row.deviation).map(|(mean, it)| (mean - 2.0 * it, mean + 2.0 * it))
         };
         let ends = rows.iter().filter_map(|row| interval(row));
@@ -190,7 +190,7 @@ impl<'a> PublicPages<'a> {
         })
     }
 
-    pub fn summary(row: &Standing) -> Markup {
+    pub fn summary(row: &StandingsRow) -> Markup {
         html! {
             (badge(row.status))
             @if let Some(rank) = row.rank { " Rank " (rank) "." }
@@ -201,7 +201,7 @@ impl<'a> PublicPages<'a> {
         }
     }
 
-    fn entrant(&self, row: &Standing) -> Result<Markup> {
+    fn entrant(&self, row: &StandingsRow) -> Result<Markup> {
         let store = &self.league.store;
         let (mut by_size, mut by_opponent) =
             (BTreeMap::<_, Record>::new(), HashMap::<_, Record>::new());

@@ -1,7 +1,7 @@
 //! Games with their replays and logs, requests for games, and finals.
 
 use rusqlite::params;
-use saltern_arena::{Fault, Finish, Played};
+use saltern_arena::{Fault, Finish, GameResult};
 
 use super::Store;
 use crate::{error::Result, fixture::Fixture, settings::now};
@@ -30,7 +30,7 @@ pub(crate) struct StoredSeat {
 
 impl Store {
     /// Stores a game, unless one with its key is there, and drops the oldest replays past `budget`.
-    pub fn add_game(&self, fixture: &Fixture, played: &Played, budget: u64) -> Result {
+    pub fn add_game(&self, fixture: &Fixture, played: &GameResult, budget: u64) -> Result {
         let Fixture { key, versions, size, seed, .. } = fixture;
         self.transaction(|| {
             let sql = "INSERT OR IGNORE INTO games (at, key, size, seed) VALUES (?, ?, ?, ?)";

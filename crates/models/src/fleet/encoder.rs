@@ -1,9 +1,11 @@
-//! The encoder `local-v1`: bytes for one ship, centred on it. `docs/fleet.md` lists them.
+//! The encoder `local-v2`: bytes for one ship, centred on it. `docs/fleet.md` lists them.
 //!
 //! The map is turned so that home lies between east and south-east, and so a network learns each
 //! position once and not eight times.
 
-use saltern_game::{Cell, Direction, Halite, PlayerId, Ship, ShipId, State, Torus};
+use std::sync::LazyLock;
+
+use saltern_game::{Cell, Direction, PlayerId, Ship, ShipId, State, Torus};
 
 use super::Scores;
 use crate::{
@@ -12,15 +14,16 @@ use crate::{
 };
 
 /// Its name and version, to be stored with weights.
-pub const NAME: &str = "local-v1";
+pub const NAME: &str = "local-v2";
 /// The bytes for one ship.
-pub const BYTES: usize = FINE * FINE * 4 + COARSE * COARSE * 3 + SCALARS;
+pub const BYTES: usize = FINE * FINE * 4 + COARSE * COARSE * 3 + SCALARS + ENCOUNTERS;
 
 /// The side of the crop that shows single cells.
 const FINE: usize = 7;
 /// The side of the view that shows blocks, and that of a block.
 const COARSE: usize = 5;
 const SCALARS: usize = 23;
+const ENCOUNTERS: usize = 22;
 
 /// Encodes one player's ships, in the positions of one game.
 #[derive(Clone, Debug, Default)]
@@ -70,20 +73,20 @@ impl Encoder {
             return bytes;
         }
         let (cells, blocks) = (cells(state, me), blocks(state, me));
+        let (mut near, mut far) = ([[[0; 4]; FINE]; FINE], [[[0; 3]; COARSE]; COARSE]);
+        let (roots, count) = (&*HALITE_BYTES, |ships: u64| (ships as u8).saturating_mul(30));
         for (ship, memory) in ships.iter().zip(&self.memories) {
             let home = way_home(state, ship);
-            let (torus, symmetry) = (state.torus(), Symmetry::facing(home));
-            bytes.extend(
-                crop::<FINE, 4>(&cells, torus, ship.cell, symmetry, 1)
-                    .as_flattened()
-                    .as_flattened(),
-            );
-            bytes.extend(
-                crop::<COARSE, 3>(&blocks, torus, ship.cell, symmetry, COARSE)
-                    .as_flattened()
-                    .as_flattened(),
-            );
-            bytes.extend(scalars(state, ship, home, memory));
+            let view = (state.torus(), ship.cell, Symmetry::facing(home));
+            crop(&mut near, view, 1, |at| cells[at]);
+            crop(&mut far, view, COARSE, |at| {
+                let mean = usize::from(blocks[at] as u16) / (COARSE * COARSE);
+                [roots[mean.min(MOST_HALITE)], count(blocks[at] >> 16), count(blocks[at] >> 32)]
+            });
+            bytes.extend_from_slice(near.as_flattened().as_flattened());
+            bytes.extend_from_slice(far.as_flattened().as_flattened());
+            bytes.extend(scalars(state, ship, home, memory).iter().map(|&it| byte(it)));
+            bytes.extend_from_slice(&encounters(&near));
         }
         bytes
     }
@@ -104,11 +107,11 @@ fn byte(value: f32) -> u8 {
     (100.0 * value + 0.5) as u8
 }
 
-/// The root, since small amounts matter late in a game.
-#[inline]
-fn halite_byte(amount: Halite) -> u8 {
-    byte((amount as f32 / 250.0).sqrt())
-}
+/// From this amount, halite has the highest byte.
+const MOST_HALITE: usize = 2000;
+/// For each amount, its root, since small amounts matter late in a game.
+static HALITE_BYTES: LazyLock<[u8; MOST_HALITE + 1]> =
+    LazyLock::new(|| std::array::from_fn(|amount| byte((amount as f32 / 250.0).sqrt())));
 
 /// For each cell: its halite, an own ship, an enemy ship, and whether it would inspire.
 fn cells(state: &State, me: PlayerId) -> Vec<[u8; 4]> {
@@ -119,9 +122,12 @@ fn cells(state: &State, me: PlayerId) -> Vec<[u8; 4]> {
         let (radius, needed) = (constants.inspiration_radius, constants.inspiration_ship_count);
         coverage::paint(torus, enemies, radius, needed, &mut inspiring);
     }
-    let cells = state.halite().values().iter().zip(inspiring);
-    let mut cells: Vec<_> =
-        cells.map(|(&halite, it)| [halite_byte(halite), 0, 0, byte(it)]).collect();
+    let (mut cells, roots) = (vec![[0; 4]; torus.area()], &*HALITE_BYTES);
+    for ((cell, &halite), inspires) in cells.iter_mut().zip(state.halite().values()).zip(inspiring)
+    {
+        let inspires = 100 * u8::from(inspires.to_bits() != 0);
+        *cell = [roots[(halite as usize).min(MOST_HALITE)], 0, 0, inspires];
+    }
     for ship in state.ships() {
         let load = ship.cargo as f32 / constants.max_energy.max(1) as f32;
         cells[torus.index(ship.cell)][1 + usize::from(ship.owner != me)] = byte(1.0 + load);
@@ -129,54 +135,67 @@ fn cells(state: &State, me: PlayerId) -> Vec<[u8; 4]> {
     cells
 }
 
-/// For the block around each cell: its mean halite, its own ships, and its enemy ships.
-fn blocks(state: &State, me: PlayerId) -> Vec<[u8; 3]> {
+/// For the block around each cell: its halite, its own ships, and its enemy ships.
+fn blocks(state: &State, me: PlayerId) -> Vec<u64> {
     let (torus, halite) = (state.torus(), state.halite().values());
     // The three numbers are summed in one word, with 16 bits for each.
-    let mut sums: Vec<u64> = halite.iter().map(|&amount| amount.min(2000) as u64).collect();
+    let mut sums: Vec<u64> =
+        halite.iter().map(|&amount| (amount as u64).min(MOST_HALITE as u64)).collect();
     for ship in state.ships() {
         sums[torus.index(ship.cell)] += if ship.owner == me { 1 << 16 } else { 1 << 32 };
     }
+    let mut wrapped = Vec::new();
     for (line, step) in [(torus.width(), 1), (torus.area(), torus.width())] {
-        let mut wider = vec![0; sums.len()];
-        for (wider, sums) in wider.chunks_exact_mut(line).zip(sums.chunks_exact(line)) {
-            for offset in 0..COARSE {
-                let (start, end) =
-                    sums.split_at((offset * step + COARSE / 2 * (line - step)) % line);
-                let (first, second) = wider.split_at_mut(end.len());
-                first.iter_mut().zip(end).for_each(|(sum, it)| *sum += it);
-                second.iter_mut().zip(start).for_each(|(sum, it)| *sum += it);
+        for sums in sums.chunks_exact_mut(line) {
+            // The line, with half a block of margin at each end.
+            wrapped.clear();
+            wrapped.extend_from_slice(&sums[COARSE / 2 * (line - step) % line..]);
+            let length = line + (COARSE - 1) * step;
+            while wrapped.len() < length {
+                wrapped.extend_from_slice(&sums[..line.min(length - wrapped.len())]);
+            }
+            let part = |offset: usize| &wrapped[offset * step..][..line];
+            let (a, b, c, d, e) = (part(0), part(1), part(2), part(3), part(4));
+            for (at, sum) in sums.iter_mut().enumerate() {
+                *sum = a[at] + b[at] + c[at] + d[at] + e[at];
             }
         }
-        sums = wider;
     }
-    let ships = |count: u64| (count as u8).saturating_mul(30);
-    let mean = |sum: u64| Halite::from(sum as u16 / (COARSE * COARSE) as u16);
-    sums.into_iter().map(|it| [halite_byte(mean(it)), ships(it >> 16), ships(it >> 32)]).collect()
+    sums
 }
 
-/// The square of `SIDE` values, `stride` cells apart, around `centre`.
-#[inline]
+/// Fills `bytes` with what `show` makes of a square of `SIDE` cells, `stride` apart, around `centre`.
+/// The loops are plain, since `array::map` is not inlined, and took a fifth of an environment's time.
+#[inline(always)]
 fn crop<const SIDE: usize, const DEPTH: usize>(
-    grid: &[[u8; DEPTH]],
-    torus: Torus,
-    centre: Cell,
-    symmetry: Symmetry,
+    bytes: &mut [[[u8; DEPTH]; SIDE]; SIDE],
+    (torus, centre, symmetry): (Torus, Cell, Symmetry),
     stride: usize,
-) -> [[[u8; DEPTH]; SIDE]; SIDE] {
+    show: impl Fn(usize) -> [u8; DEPTH],
+) {
     // A cell's index is a part for its row plus one for its column, whichever way the map is turned.
-    let axis = |(east, south): (i32, i32)| -> [usize; SIDE] {
-        std::array::from_fn(|place| {
-            let steps = (place as i32 - SIDE as i32 / 2) * stride as i32;
-            let cell = torus.shift(centre, east * steps, south * steps);
-            if east == 0 { usize::from(cell.y) * torus.width() } else { cell.x.into() }
-        })
-    };
-    let columns = axis(symmetry.offset((1, 0)));
-    axis(symmetry.offset((0, 1))).map(|row| columns.map(|column| grid[row + column]))
+    let mut axes = [[0; SIDE]; 2];
+    for (parts, along) in axes.iter_mut().zip([(1, 0), (0, 1)]) {
+        let (east, south) = symmetry.offset(along);
+        let (start, side, unit) = match east {
+            0 => (centre.y, torus.height() as i32, torus.width()),
+            _ => (centre.x, torus.width() as i32, 1),
+        };
+        for (place, part) in parts.iter_mut().enumerate() {
+            let mut at = i32::from(start)
+                + (east + south) * (place as i32 - SIDE as i32 / 2) * stride as i32;
+            at += side * (i32::from(at < 0) - i32::from(at >= side));
+            *part = unit * if (0..side).contains(&at) { at } else { at.rem_euclid(side) } as usize;
+        }
+    }
+    for (bytes, row) in bytes.iter_mut().zip(&axes[1]) {
+        for (bytes, column) in bytes.iter_mut().zip(&axes[0]) {
+            *bytes = show(row + column);
+        }
+    }
 }
 
-fn scalars(state: &State, ship: &Ship, home: (i32, i32), memory: &Memory) -> [u8; SCALARS] {
+fn scalars(state: &State, ship: &Ship, home: (i32, i32), memory: &Memory) -> [f32; SCALARS] {
     let (constants, player) = (state.constants(), state.player(ship.owner));
     let (hold, room) =
         (constants.max_energy.max(1) as f32, (constants.max_energy - ship.cargo).max(0));
@@ -185,9 +204,8 @@ fn scalars(state: &State, ship: &Ship, home: (i32, i32), memory: &Memory) -> [u8
         (home.0.abs().max(home.1.abs()) as f32, home.0.abs().min(home.1.abs()) as f32);
     let (turns_left, symmetry) = (state.turns_left() as f32, Symmetry::facing(home));
     let slack = turns_left - far - near;
-    let came = |way: Direction| {
-        f32::from(state.torus().step(memory.previous_cell, symmetry.direction(way)) == ship.cell)
-    };
+    let last_move = state.torus().offset(memory.previous_cell, ship.cell);
+    let came = |way: Direction| f32::from(symmetry.offset(way.offset()) == last_move);
     [
         2.0 * ship.cargo as f32 / hold,
         (2.0 - 8.0 * room as f32 / hold),
@@ -213,5 +231,36 @@ fn scalars(state: &State, ship: &Ship, home: (i32, i32), memory: &Memory) -> [u8
         came(Direction::East),
         came(Direction::West),
     ]
-    .map(byte)
+}
+
+/// What each move could meet, and who is near to pick up a wreck. All of it is in the crop, but
+/// collisions are too rare for a small network to find it there.
+fn encounters(near: &[[[u8; 4]; FINE]; FINE]) -> [u8; ENCOUNTERS] {
+    const C: usize = FINE / 2;
+    let around = |(x, y): (usize, usize)| [(x, y), (x, y - 1), (x, y + 1), (x + 1, y), (x - 1, y)];
+    let (own, mut bytes) = (near[C][C][1], [0; ENCOUNTERS]);
+    let (moves, strengths) = bytes.as_chunks_mut::<4>();
+    for (bytes, (x, y)) in moves.iter_mut().zip(around((C, C))) {
+        let [halite, _, enemy, inspiring] = near[y][x];
+        // Taking 1 away makes an empty cell the greatest.
+        let in_reach = around((x, y)).into_iter().map(|(x, y)| near[y][x][2].wrapping_sub(1));
+        let lightest = in_reach.fold(u8::MAX, u8::min).checked_add(1);
+        *bytes = [
+            100 * u8::from(lightest.is_some()),
+            lightest.map_or(0, |it| own.saturating_sub(it).saturating_mul(2)),
+            enemy.saturating_sub(own).saturating_mul(2),
+            if inspiring > 0 { halite } else { 0 },
+        ];
+    }
+    let mut sums = [0_u16; 4];
+    for cell in near.as_flattened() {
+        for (sum, &ship) in sums.iter_mut().zip(cell) {
+            *sum += u16::from(ship > 0) * (u16::from(220_u8.saturating_sub(ship)) / 3);
+        }
+    }
+    strengths
+        .iter_mut()
+        .zip(&sums[1..])
+        .for_each(|(strength, &sum)| *strength = sum.min(255) as u8);
+    bytes
 }

@@ -25,19 +25,23 @@ fn commands(rules: FleetRules, setup: Setup, way: Direction, spawn: Option<bool>
 
 /// Weights depend on every one of these values. A change here needs a new name.
 #[test]
-fn the_bytes_of_local_v1_never_change() {
+fn the_bytes_of_local_v2_never_change() {
     let state = Setup::drawn_on(32, 32, 0, "a:900/250 1000 A\nb:500 b . B").into_state();
     let bytes = Encoder::default().encode(&state, ME);
     let (fine, coarse) =
         (|x: usize, y: usize| 4 * (7 * y + x), |x: usize, y: usize| 196 + 3 * (5 * y + x));
-    assert_eq!(bytes.len(), 294);
+    assert_eq!(bytes.len(), 316);
     assert_eq!(bytes[fine(3, 3)..][..8], [100, 190, 0, 100, 200, 0, 0, 100]);
     assert_eq!(bytes[fine(3, 4)..][..8], [0, 0, 150, 100, 0, 0, 100, 100]);
     assert_eq!(bytes[fine(0, 0)..][..4], [0; 4]);
     assert_eq!(bytes[coarse(2, 2)..][..6], [45, 30, 60, 0, 0, 0]);
     let scalars =
         [180, 120, 200, 100, 100, 25, 0, 0, 100, 0, 200, 0, 0, 11, 0, 2, 10, 100, 100, 0, 0, 0, 0];
-    assert_eq!(bytes[271..], scalars);
+    assert_eq!(bytes[271..294], scalars);
+    // Staying, the step east and the step south are all in the reach of a lighter enemy.
+    let encounters =
+        [100, 80, 0, 100, 0, 0, 0, 0, 100, 180, 0, 0, 100, 180, 0, 200, 0, 0, 0, 0, 10, 63];
+    assert_eq!(bytes[294..], encounters);
 }
 
 #[test]
@@ -74,7 +78,7 @@ fn a_ship_remembers_its_move_and_that_it_was_full_until_it_unloads() {
     let mut state = Setup::drawn_on(16, 16, 0, "A . a:900/500").into_state();
     let (mut encoder, mut turn, mut seen) = (Encoder::default(), Turn::new(&state), Vec::new());
     for _ in 0..3 {
-        seen.push(encoder.encode(&state, ME)[BYTES - 6..].to_vec());
+        seen.push(encoder.encode(&state, ME)[288..294].to_vec());
         state.step(&[[saltern_game::Command::Move(ShipId(0), Direction::West)]], &mut turn);
     }
     assert_eq!(seen, [[100, 100, 0, 0, 0, 0], [100, 0, 0, 0, 100, 0], [0, 0, 0, 0, 0, 100]]);

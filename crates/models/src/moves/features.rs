@@ -16,13 +16,13 @@ pub(super) type MoveFeatures = [[f32; FEATURES]; 5];
 
 /// Encodes the positions of one game, which it must be shown in order.
 #[derive(Clone, Debug)]
-pub(super) struct Encoder {
+pub(super) struct MoveEncoder {
     rings: Rings,
     /// Each ship's cell now, and the turn before.
     tracks: HashMap<ShipId, (Cell, Cell)>,
 }
 
-impl Encoder {
+impl MoveEncoder {
     pub fn new(state: &State) -> Self {
         Self { rings: Rings::new(state.torus()), tracks: HashMap::new() }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use saltern_game::{PlayerId, Ship, State};
 
-use super::{MoveModel, features::Encoder};
+use super::{MoveModel, features::MoveEncoder};
 use crate::network::softmax;
 
 /// The chances of a ship without the fuel to move.
@@ -14,7 +14,7 @@ const STAYING: [f32; 5] = [0.0, 0.0, 0.0, 0.0, 1.0];
 #[derive(Clone, Debug)]
 pub struct Forecaster {
     model: Arc<MoveModel>,
-    encoder: Encoder,
+    encoder: MoveEncoder,
     me: PlayerId,
     forecasts: Vec<(Ship, [f32; 5])>,
 }
@@ -22,7 +22,7 @@ pub struct Forecaster {
 impl Forecaster {
     /// A forecaster for seat `me`.
     pub fn new(model: Arc<MoveModel>, state: &State, me: PlayerId) -> Self {
-        Self { model, encoder: Encoder::new(state), me, forecasts: Vec::new() }
+        Self { model, encoder: MoveEncoder::new(state), me, forecasts: Vec::new() }
     }
 
     /// Forecasts the turn that begins in `state`. Call it every turn.

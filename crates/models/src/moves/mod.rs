@@ -10,4 +10,4 @@ mod training;
 
 pub use forecast::Forecaster;
 pub use model::{MoveModel, OUTPUT, SHIPPED};
-pub use training::{Score, Settings, Training};
+pub use training::{MoveTraining, MoveTrainingSettings, Score};

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{
-    features::{ENCODER, Encoder, FEATURES, MoveFeatures},
+    features::{ENCODER, FEATURES, MoveEncoder, MoveFeatures},
     model::MODEL,
 };
 use crate::{
@@ -30,7 +30,7 @@ type Example = (MoveFeatures, Direction);
 
 /// How a model is fitted.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Settings {
+pub struct MoveTrainingSettings {
     /// The passes over the moves.
     pub epochs: u32,
     /// The percentage of the moves to use.
@@ -58,16 +58,16 @@ pub struct Score {
 
 /// A model being fitted. Add games, and then take its epochs.
 #[derive(Clone, Debug)]
-pub struct Training {
-    settings: Settings,
+pub struct MoveTraining {
+    settings: MoveTrainingSettings,
     games: usize,
     training: Vec<Example>,
     held_out: Vec<Example>,
 }
 
-impl Training {
+impl MoveTraining {
     /// A training without games.
-    pub fn new(settings: Settings) -> Self {
+    pub fn new(settings: MoveTrainingSettings) -> Self {
         Self { settings, games: 0, training: Vec::new(), held_out: Vec::new() }
     }
 
@@ -87,7 +87,7 @@ impl Training {
                 "training needs at least two replays in which ships of different players come close",
             );
         }
-        let Settings { epochs, seed, .. } = self.settings;
+        let MoveTrainingSettings { epochs, seed, .. } = self.settings;
         let (mut adam, mut rng) = (Adam::new(&[FEATURES, HIDDEN, 1], seed), Rng::with_seed(seed));
         let mut order: Vec<_> = self.training.iter().collect();
         Ok((0..epochs).map(move |epoch| {
@@ -136,7 +136,7 @@ fn learn(adam: &mut Adam, batch: &[&Example], rate: f32) {
 fn examples(replay: &Replay, share: f32) -> Result<Vec<Example>, Rejection> {
     let recording = Recording::from_replay(replay)?;
     let mut cursor = recording.seek(1);
-    let mut encoder = Encoder::new(cursor.state());
+    let mut encoder = MoveEncoder::new(cursor.state());
     let (mut found, mut rng) = (Vec::new(), Rng::with_seed(replay.map_generator_seed.into()));
     loop {
         let state = cursor.state();

@@ -61,13 +61,35 @@ impl Dense {
 
     /// `file`, with this layer added as a `Linear`.
     pub(super) fn store(&self, file: Weights, name: &str) -> Weights {
-        let Self { inputs, outputs, ref blocks } = *self;
-        let at =
-            |output: usize, row: usize| blocks[output / LANES * (1 + inputs) + row][output % LANES];
-        let weights = (0..outputs * inputs).map(|it| at(it / inputs, 1 + it % inputs));
-        let biases = (0..outputs).map(|output| at(output, 0));
+        let Self { inputs, outputs, .. } = *self;
+        let weights = (0..outputs * inputs).map(|it| self.at(it / inputs, 1 + it % inputs));
+        let biases = (0..outputs).map(|output| self.at(output, 0));
         let file = file.with(&format!("{name}.weight"), &[outputs, inputs], weights.collect());
         file.with(&format!("{name}.bias"), &[outputs], biases.collect())
+    }
+
+    /// Row 0 is the bias of `output`, and the others are the weights of its inputs.
+    fn at(&self, output: usize, row: usize) -> f32 {
+        self.blocks[output / LANES * (1 + self.inputs) + row][output % LANES]
+    }
+
+    /// Layers of one shape as one. First layers share their inputs, and last layers average their
+    /// outputs.
+    pub(super) fn side_by_side(layers: &[&Self], is_first: bool, is_last: bool) -> Self {
+        let Self { inputs, outputs, .. } = *layers[0];
+        let copies = |is_shared| if is_shared { 1 } else { layers.len() };
+        let value = |output: usize, input: Option<usize>| {
+            let takes_part = |index: &usize| {
+                (is_last || output / outputs == *index)
+                    && (is_first || input.is_none_or(|input| input / inputs == *index))
+            };
+            let row = input.map_or(0, |input| 1 + input % inputs);
+            let parts = (0..layers.len()).filter(takes_part);
+            parts.map(|index| layers[index].at(output % outputs, row)).sum::<f32>()
+                / copies(!is_last) as f32
+        };
+        let biases: Vec<_> = (0..outputs * copies(is_last)).map(|it| value(it, None)).collect();
+        Self::new(inputs * copies(is_first), &biases, |output, input| value(output, Some(input)))
     }
 
     pub fn outputs(&self) -> usize {

@@ -41,6 +41,16 @@ impl Mlp {
         Ok(Self { hidden, head: Dense::linear(file, "head", inputs, Some(outputs))? })
     }
 
+    /// One network whose outputs are the mean of those of `members`, which share a shape.
+    pub(crate) fn mean(members: &[Self]) -> Self {
+        let depth = members[0].hidden.len();
+        let layer = |index| {
+            let layers = members.iter().map(|it| it.hidden.get(index).unwrap_or(&it.head));
+            Dense::side_by_side(&Vec::from_iter(layers), index == 0, index == depth)
+        };
+        Self { hidden: (0..depth).map(layer).collect(), head: layer(depth) }
+    }
+
     /// `file`, with the arrays of this network added.
     pub fn store(&self, mut file: Weights) -> Weights {
         for (index, layer) in self.hidden.iter().enumerate() {
@@ -75,4 +85,25 @@ pub fn softmax<const N: usize>(logits: [f32; N]) -> [f32; N] {
 /// The probability that a logit stands for.
 pub fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + libm::expf(-logit))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_mean_of_networks_gives_the_mean_of_their_outputs() {
+        let batch = [0.3, -1.0, 2.0, 0.5, 0.1, -0.7];
+        for sizes in [&[3, 2][..], &[3, 20, 5, 2]] {
+            let members = [1, 2, 3].map(|seed| {
+                let mut adam = Adam::new(sizes, seed);
+                adam.step(&batch, 0.1, |_| {});
+                adam.network().clone()
+            });
+            for (index, output) in Mlp::mean(&members).forward(&batch).into_iter().enumerate() {
+                let sum: f32 = members.iter().map(|it| it.forward(&batch)[index]).sum();
+                assert!((3.0 * output - sum).abs() < 1e-4, "{output} and {sum}");
+            }
+        }
+    }
 }

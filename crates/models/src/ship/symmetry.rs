@@ -30,9 +30,15 @@ impl Symmetry {
         (dx * self.signs.0, dy * self.signs.1)
     }
 
+    #[inline]
     pub fn direction(self, seen: Direction) -> Direction {
-        let offset = self.offset(seen.offset());
-        Direction::ALL.into_iter().find(|way| way.offset() == offset).unwrap_or(Direction::Still)
+        match self.offset(seen.offset()) {
+            (0, 0) => Direction::Still,
+            (0, ..0) => Direction::North,
+            (0, _) => Direction::South,
+            (..0, _) => Direction::West,
+            _ => Direction::East,
+        }
     }
 }
 

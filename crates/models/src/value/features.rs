@@ -8,6 +8,8 @@ use super::Regions;
 pub(super) const ENCODER: &str = "value-v1";
 const OF_A_PLAYER: usize = 15;
 const OF_THE_GAME: usize = 8;
+/// The place of the feature that says whether there are more than two players.
+const MANY_PLAYERS: usize = 5;
 /// A row has the game's features, the player's, and by how much those exceed its best rival's.
 pub(super) const FEATURES: usize = OF_THE_GAME + 2 * OF_A_PLAYER;
 
@@ -23,6 +25,21 @@ pub(super) struct Encoding {
     pub rows: Vec<f32>,
     /// For each seat, the logarithm of a first guess at its final score, which the network corrects.
     pub guesses: Vec<f32>,
+}
+
+impl Encoding {
+    /// The same position, as if only these two seats were in the game.
+    pub fn duel(&self, seats: [usize; 2]) -> Self {
+        let rows = seats.map(|seat| &self.rows[seat * FEATURES..][..OF_THE_GAME + OF_A_PLAYER]);
+        let mut duel = Self { rows: Vec::new(), guesses: seats.map(|it| self.guesses[it]).into() };
+        for (own, rival) in [(rows[0], rows[1]), (rows[1], rows[0])] {
+            let game =
+                own.iter().enumerate().map(|(at, &it)| if at == MANY_PLAYERS { 0.0 } else { it });
+            let leads = own.iter().zip(rival).skip(OF_THE_GAME).map(|(own, rival)| own - rival);
+            duel.rows.extend(game.chain(leads.map(|it| it.clamp(-5.0, 5.0))));
+        }
+        duel
+    }
 }
 
 pub(super) fn encode(state: &State) -> Encoding {

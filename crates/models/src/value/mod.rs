@@ -30,6 +30,9 @@ use crate::{Weights, WeightsError, network::Mlp};
 const MODEL: &str = "value";
 /// For each player: the correction to the logarithm of its score, and the logarithm of sharpness.
 const OUTPUTS: usize = 2;
+/// A fit is too sure of games that it has not seen, so log odds are multiplied by this. It was
+/// chosen by cross-validation on real games of four.
+const CONFIDENCE: f32 = 0.75;
 
 /// What to expect from a position, by seat.
 #[derive(Clone, Debug, PartialEq)]
@@ -86,7 +89,8 @@ impl ValueModel {
     }
 
     fn predict(&self, encoding: &Encoding, able: &[bool]) -> Evaluation {
-        let prediction = Prediction::new(&self.0.forward(&encoding.rows), &encoding.guesses, able);
+        let prediction =
+            Prediction::new(&self.0.forward(&encoding.rows), &encoding.guesses, able, CONFIDENCE);
         let scores = prediction.log_scores.iter().zip(able);
         let score = scores.map(|(&score, &able)| f32::from(able) * expf(score)).collect();
         Evaluation { win_chance: prediction.chances, score }
@@ -102,12 +106,13 @@ struct Prediction {
 }
 
 impl Prediction {
-    fn new(outputs: &[f32], guesses: &[f32], able: &[bool]) -> Self {
+    fn new(outputs: &[f32], guesses: &[f32], able: &[bool], confidence: f32) -> Self {
         let rows = outputs.as_chunks::<OUTPUTS>().0;
         let corrected =
             rows.iter().zip(guesses).map(|(row, guess)| guess + row[0].clamp(-6.0, 6.0));
         let log_scores: Vec<f32> = corrected.collect();
-        let sharpness = 8.0 * expf(mean_of_able(rows.iter().map(|row| row[1]), able).min(5.0));
+        let sharpness =
+            confidence * 8.0 * expf(mean_of_able(rows.iter().map(|row| row[1]), able).min(5.0));
         let logits = log_scores.iter().zip(able);
         let logits =
             logits.map(|(it, &able)| if able { sharpness * it } else { f32::NEG_INFINITY });
@@ -143,6 +148,14 @@ mod tests {
         assert!(0.5 < early.win_chance[0] && early.win_chance[0] < late.win_chance[0]);
         assert!(late.win_chance[0] > 0.9 && (late.score[0] - 24_000.0).abs() < 2500.0, "{late:?}");
         assert_eq!((end.win_chance, end.score), (vec![1.0, 0.0], vec![24_000.0, 20_000.0]));
+    }
+
+    #[test]
+    fn two_seats_of_a_duel_are_that_duel() {
+        let state = Setup::drawn_on(32, 32, 100, "A a:300 a . b B").into_state();
+        let encoding = features::encode(&state);
+        assert_eq!(encoding.duel([0, 1]).rows, encoding.rows);
+        assert_eq!(encoding.duel([1, 0]).rows[..FEATURES], encoding.rows[FEATURES..]);
     }
 
     #[test]

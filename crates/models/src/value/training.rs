@@ -9,9 +9,11 @@ use super::{
     features::{self, Encoding, FEATURES},
     mean_of_able,
 };
-use crate::network::Adam;
+use crate::network::{Adam, Mlp};
 
 const LAYERS: [usize; 4] = [FEATURES, 32, 16, OUTPUTS];
+/// One fit learns some accidents of its games, and the mean of several fewer.
+const MEMBERS: u64 = 4;
 const BATCH: usize = 64;
 const FIRST_RATE: f32 = 0.003;
 const LAST_RATE: f32 = 0.0001;
@@ -40,6 +42,21 @@ impl ValueExample {
         self.log_scores = scores.map(|scores| scores.iter().map(logarithm).collect());
     }
 
+    /// With more than two players, each pair of them as a duel, which the higher score wins.
+    pub fn duels(&self) -> Vec<Self> {
+        let Some(scores) = self.log_scores.as_ref().filter(|it| it.len() > 2) else {
+            return Vec::new();
+        };
+        let pairs = (0..scores.len()).flat_map(|second| (0..second).map(move |it| [it, second]));
+        let duel = |seats: [usize; 2]| Self {
+            encoding: self.encoding.duel(seats),
+            able: vec![true; 2],
+            winner: usize::from(scores[seats[1]] > scores[seats[0]]),
+            log_scores: Some(seats.map(|seat| scores[seat]).into()),
+        };
+        pairs.filter(|seats| seats.iter().all(|&seat| self.able[seat])).map(duel).collect()
+    }
+
     /// What `model` makes of the position.
     pub fn evaluate(&self, model: &ValueModel) -> Evaluation {
         model.predict(&self.encoding, &self.able)
@@ -50,7 +67,7 @@ impl ValueExample {
     /// deviance of each score, whose minimum is the mean. A lead teaches far more than a bare win.
     fn differentiate(&self, outputs: &mut [f32]) {
         let Prediction { log_scores, sharpness, chances } =
-            Prediction::new(outputs, &self.encoding.guesses, &self.able);
+            Prediction::new(outputs, &self.encoding.guesses, &self.able, 1.0);
         let expected: f32 = chances.iter().zip(&log_scores).map(|(chance, it)| chance * it).sum();
         let by_sharpness = (sharpness * (expected - log_scores[self.winner])).clamp(-5.0, 5.0);
         let errors: Vec<f32> = self.log_scores.as_ref().map_or_else(
@@ -75,6 +92,11 @@ impl ValueExample {
 
 /// Fits a model in `epochs` passes over `examples`.
 pub fn fit(examples: &[ValueExample], epochs: u32, seed: u64) -> ValueModel {
+    let members = (0..MEMBERS).map(|it| fit_one(examples, epochs, seed.wrapping_mul(MEMBERS) + it));
+    ValueModel(Mlp::mean(&Vec::from_iter(members)))
+}
+
+fn fit_one(examples: &[ValueExample], epochs: u32, seed: u64) -> Mlp {
     let (mut adam, mut rng) = (Adam::new(&LAYERS, seed), Rng::with_seed(seed));
     let mut order: Vec<_> = examples.iter().filter(|it| it.able[it.winner]).collect();
     for epoch in 0..epochs {
@@ -92,5 +114,5 @@ pub fn fit(examples: &[ValueExample], epochs: u32, seed: u64) -> ValueModel {
             });
         }
     }
-    ValueModel(adam.network().clone())
+    adam.network().clone()
 }

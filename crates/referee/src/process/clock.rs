@@ -65,7 +65,7 @@ impl Default for Limits {
 
 /// What all the processes of one bot are doing.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Activity {
+pub(super) struct ProcessActivity {
     /// The CPU time that they have used since they started.
     pub cpu: Duration,
     /// Their threads that are on a core or waiting for one.
@@ -79,7 +79,7 @@ pub(super) struct Stopwatch {
     started: Instant,
     updated: Instant,
     charged: Duration,
-    /// [`Activity::cpu`] at the last update. A bot that answers within a tick is never sampled.
+    /// [`ProcessActivity::cpu`] at the last update. A bot that answers within a tick is never sampled.
     cpu: Option<Duration>,
 }
 
@@ -100,7 +100,7 @@ impl Stopwatch {
     }
 
     /// Charges the time up to `now`.
-    pub fn update(&mut self, now: Instant, sample: impl FnOnce() -> Activity) {
+    pub fn update(&mut self, now: Instant, sample: impl FnOnce() -> ProcessActivity) {
         let (wall, interval) = (now - self.started, now - self.updated);
         let is_cut_off =
             |limit: Duration| wall > limit.saturating_mul(CUTOFF_FACTOR).max(LEAST_CUTOFF);
@@ -109,7 +109,7 @@ impl Stopwatch {
             self.charged = wall;
             return;
         }
-        let Activity { cpu, runnable } = sample();
+        let ProcessActivity { cpu, runnable } = sample();
         let used = cpu.saturating_sub(self.cpu.replace(cpu).unwrap_or(cpu));
         // Threads that run side by side take the time of one. The bound is for a process that
         // joins the sample with CPU time from earlier turns.
@@ -133,7 +133,8 @@ mod tests {
     fn seconds_allowed(clock: Clock, share: f64, runnable: impl Fn(u32) -> u32) -> f64 {
         let mut watch = Stopwatch::start(Some(Duration::from_secs(2)), clock);
         let passed = (1..).find(|&tick| {
-            let activity = Activity { cpu: (TICK * tick).mul_f64(share), runnable: runnable(tick) };
+            let activity =
+                ProcessActivity { cpu: (TICK * tick).mul_f64(share), runnable: runnable(tick) };
             watch.update(watch.started + TICK * tick, || activity);
             watch.exceeded().is_some()
         });

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    CHUNK, Failure, Launcher, Limits, Monitor, Pipes, ShellCommand,
+    CHUNK, Launcher, Limits, Monitor, Pipes, ProcessFailure, ShellCommand,
     clock::{Stopwatch, TICK},
     is_interrupted,
     system::{self, Child},
@@ -79,9 +79,9 @@ impl Process {
         succeeded.is_some() && !self.detached
     }
 
-    fn broken_limit(&mut self) -> Option<Failure> {
+    fn broken_limit(&mut self) -> Option<ProcessFailure> {
         self.monitored = Instant::now();
-        self.monitor.as_mut()?.broken_limit(self.child.id()).map(Failure::OverLimit)
+        self.monitor.as_mut()?.broken_limit(self.child.id()).map(ProcessFailure::OverLimit)
     }
 
     /// Returns whether there was anything to read.
@@ -97,23 +97,23 @@ impl Process {
         false
     }
 
-    fn read_line(&mut self) -> Result<Option<Vec<u8>>, Failure> {
+    fn read_line(&mut self) -> Result<Option<Vec<u8>>, ProcessFailure> {
         self.output.drain(..std::mem::take(&mut self.consumed));
         let searched = self.output.len();
         match self.child.read_stdout(&mut self.output) {
             Ok(1..) => self.take_line(searched),
             Err(error) if is_temporary(&error) => Ok(None),
-            _ => Err(Failure::OutputEnded),
+            _ => Err(ProcessFailure::OutputEnded),
         }
     }
 
     /// The next whole line, if there is one. The first `searched` bytes are known to hold no end.
-    fn take_line(&mut self, searched: usize) -> Result<Option<Vec<u8>>, Failure> {
+    fn take_line(&mut self, searched: usize) -> Result<Option<Vec<u8>>, ProcessFailure> {
         let unused = self.unused_output();
         let end =
             unused[searched..].iter().position(|&byte| byte == b'\n').map(|end| searched + end);
         if end.unwrap_or(unused.len()) > MAX_LINE {
-            return Err(Failure::LineTooLong);
+            return Err(ProcessFailure::LineTooLong);
         }
         let Some(end) = end else { return Ok(None) };
         let line = unused[..end].to_vec();
@@ -131,7 +131,7 @@ fn is_temporary(error: &io::Error) -> bool {
 
 /// A bot's line, and how long it took by the wall clock once the message was sent.
 pub(crate) struct Reply {
-    pub line: Result<Vec<u8>, Failure>,
+    pub line: Result<Vec<u8>, ProcessFailure>,
     pub time: Duration,
 }
 
@@ -205,12 +205,16 @@ impl Request<'_> {
             if ready.stdin || ready.stdout {
                 self.transfer();
             } else if self.exited {
-                self.fail(Failure::OutputEnded);
+                self.fail(ProcessFailure::OutputEnded);
             }
         }
         if let (None, Some(limit)) = (&self.reply, self.stopwatch.exceeded()) {
             let sent = self.unsent.is_empty();
-            self.fail(if sent { Failure::ReadTimeout(limit) } else { Failure::SendTimeout(limit) });
+            self.fail(if sent {
+                ProcessFailure::ReadTimeout(limit)
+            } else {
+                ProcessFailure::SendTimeout(limit)
+            });
         }
         self.check_monitor();
     }
@@ -223,11 +227,11 @@ impl Request<'_> {
         }
     }
 
-    fn send(&mut self) -> Result<Option<Vec<u8>>, Failure> {
+    fn send(&mut self) -> Result<Option<Vec<u8>>, ProcessFailure> {
         match self.process.child.write(self.unsent) {
             Ok(count) => self.unsent = &self.unsent[count..],
             Err(error) if is_temporary(&error) => {}
-            Err(error) => return Err(Failure::CannotSend(error)),
+            Err(error) => return Err(ProcessFailure::CannotSend(error)),
         }
         if !self.unsent.is_empty() {
             return Ok(None);
@@ -248,12 +252,12 @@ impl Request<'_> {
     }
 
     /// A broken limit, if there is one, explains any other failure.
-    fn fail(&mut self, failure: Failure) {
+    fn fail(&mut self, failure: ProcessFailure) {
         let failure = self.process.broken_limit().unwrap_or(failure);
         self.finish(Err(failure));
     }
 
-    fn finish(&mut self, line: Result<Vec<u8>, Failure>) {
+    fn finish(&mut self, line: Result<Vec<u8>, ProcessFailure>) {
         self.reply = Some(Reply { line, time: self.stopwatch.wall_time() });
     }
 }

@@ -42,7 +42,7 @@ struct Pipes {
 
 /// Why a bot gave no line. It displays in the official engine's words, where it has any.
 #[derive(Debug)]
-pub(crate) enum Failure {
+pub(crate) enum ProcessFailure {
     SendTimeout(Duration),
     ReadTimeout(Duration),
     CannotSend(io::Error),
@@ -51,7 +51,7 @@ pub(crate) enum Failure {
     OverLimit(String),
 }
 
-impl fmt::Display for Failure {
+impl fmt::Display for ProcessFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const BROKEN: &str = "communication error with bot";
         match self {

@@ -14,7 +14,7 @@ pub use report::StudyResults;
 use saltern_game::Halite;
 
 use saltern_arena::{
-    Contender, Error, Executor, Job, Played, Player, Result, Rules, Work, require,
+    Contender, Error, Executor, GameResult, Job, JobSettings, NamedBot, Result, Work, require,
 };
 
 const MOST_GAMES: u64 = 1_000_000;
@@ -32,13 +32,13 @@ pub struct Study {
     /// The side of the maps.
     pub size: usize,
     /// The constants and the time limit.
-    pub rules: Rules,
+    pub rules: JobSettings,
 }
 
 impl Study {
     /// The game of lnmangione's paper: 300 turns on 32 x 32, with the seeds 1 to 500.
     pub fn new(bots: Vec<Contender>, opponent: Contender) -> Self {
-        let mut rules = Rules::default();
+        let mut rules = JobSettings::default();
         rules.constants = rules.constants.with_turn_limit(300);
         Self { bots, opponent, seeds: 1..=500, size: 32, rules }
     }
@@ -95,7 +95,7 @@ impl Study {
     }
 }
 
-struct GameResult {
+struct MapResult {
     map_halite: Halite,
     /// 0 if the bot was terminated.
     deposit: Halite,
@@ -107,11 +107,11 @@ struct GameResult {
 /// Tickets count through the bots, map after map.
 struct Games<'a> {
     study: &'a Study,
-    players: Vec<Arc<Player>>,
-    opponent: Arc<Player>,
-    rules: Arc<Rules>,
+    players: Vec<Arc<NamedBot>>,
+    opponent: Arc<NamedBot>,
+    rules: Arc<JobSettings>,
     taken: u64,
-    results: BTreeMap<u64, GameResult>,
+    results: BTreeMap<u64, MapResult>,
     progress: &'a mut (dyn FnMut(u64) + Send),
 }
 
@@ -128,7 +128,7 @@ impl Work for Games<'_> {
         Ok(Some((ticket, job)))
     }
 
-    fn finish(&mut self, ticket: u64, played: Played) -> Result<ControlFlow<()>> {
+    fn finish(&mut self, ticket: u64, played: GameResult) -> Result<ControlFlow<()>> {
         let players = [&self.players[ticket as usize % self.players.len()], &self.opponent];
         for (player, seat) in players.iter().zip(&played.seats) {
             if let Some(fault) = seat.fault.as_ref().filter(|fault| fault.turn == 0) {
@@ -142,7 +142,7 @@ impl Work for Games<'_> {
         let deposit = ledger.bank - ledger.start + ledger.ships + ledger.dropoffs - ledger.sites;
         let [failed, opponent_failed] = [0, 1].map(|seat| played.seats[seat].fault.is_some());
         let (deposit, is_void) = (if failed { 0 } else { deposit }, opponent_failed && !failed);
-        let result = GameResult { map_halite: played.map_halite, deposit, failed, is_void };
+        let result = MapResult { map_halite: played.map_halite, deposit, failed, is_void };
         self.results.insert(ticket, result);
         (self.progress)(self.results.len() as u64);
         Ok(ControlFlow::Continue(()))

@@ -23,7 +23,7 @@ pub use settings::{Method, Tuning};
 pub use space::ParameterChoice;
 use space::SearchSpace;
 
-use saltern_arena::{Error, Executor, OpenTuning, Pipeline, Player, Result, Store, placeholders};
+use saltern_arena::{Error, Executor, NamedBot, OpenTuning, Pipeline, Result, Store, placeholders};
 
 /// News from a tuning.
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +51,7 @@ pub struct Tuner {
     seed: u32,
     settings: TuningSettings,
     space: SearchSpace,
-    opponents: Vec<Arc<Player>>,
+    opponents: Vec<Arc<NamedBot>>,
     /// The maps of the check.
     check: u64,
     notes: Vec<String>,

@@ -68,14 +68,14 @@ pub(super) fn mean(values: impl Iterator<Item = f64>) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use saltern_arena::Placing;
+    use saltern_arena::SeatResult;
 
     use super::{Objective::*, *};
 
     #[test]
     fn fitnesses_follow_their_definitions() {
         let seats = [(1, 900), (2, 600), (3, 300), (4, 0)];
-        let seats = seats.map(|(rank, score)| Placing { rank, score, failed: false }).into();
+        let seats = seats.map(|(rank, score)| SeatResult { rank, score, failed: false }).into();
         let trial = Trial { map_halite: 3000, seats };
         let fitnesses =
             |own| [Margin, Rank, Halite, Share].map(|it| it.fitness(&trial, own).round());

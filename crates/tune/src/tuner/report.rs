@@ -1,7 +1,7 @@
 //! A tuning's results for people: text and a page.
 
 use maud::html;
-use saltern_arena::report::{self, Cell, Curve, Plot, Stroke, Table};
+use saltern_arena::report::{self, Curve, Plot, Stroke, Table, TableCell};
 use saltern_formats::files::printable;
 
 use super::{Method, TuningResults, results::Progress};
@@ -103,7 +103,7 @@ impl TuningResults {
             };
             [
                 it.name.clone().into(),
-                Cell::rich(figure, bar),
+                TableCell::rich(figure, bar),
                 it.start.to_string().into(),
                 value.to_string().into(),
                 format!("{:+.1}", it.steps_to(value)).into(),

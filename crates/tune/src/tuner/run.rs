@@ -8,11 +8,11 @@ use super::{
     schedule::{CandidateGame, TuningSchedule},
     search::{ChanceSearches, Search},
 };
-use saltern_arena::{GameSequence, Job, Played, Player, Result, Store, Trial};
+use saltern_arena::{GameResult, GameSequence, Job, NamedBot, Result, Store, Trial};
 
 /// Candidates that are compared on the same maps. Its games are numbered map by map.
 struct Round {
-    candidates: Vec<Arc<Player>>,
+    candidates: Vec<Arc<NamedBot>>,
     first_map: u64,
     games: u64,
     is_duel: bool,
@@ -133,7 +133,7 @@ impl GameSequence for TuningRun<'_> {
         game.job.clone()
     }
 
-    fn store(&mut self, number: u64, game: &CandidateGame, played: Played) -> Result<Trial> {
+    fn store(&mut self, number: u64, game: &CandidateGame, played: GameResult) -> Result<Trial> {
         let (store, tuning) = self.storage();
         let trial = store.insert_trial(tuning, &game.job, &played)?;
         for fault in played.faults() {

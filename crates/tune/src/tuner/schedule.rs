@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use saltern_arena::{Format, Job, Player, Rules, map_seed};
+use saltern_arena::{Format, Job, JobSettings, NamedBot, map_seed};
 
 /// A game, and whom it judges.
 pub(super) struct CandidateGame {
@@ -14,14 +14,14 @@ pub(super) struct CandidateGame {
 /// A tuning's maps, numbered from 0. Player counts take turns, then sizes, opponents and seats.
 pub(super) struct TuningSchedule {
     format: Format,
-    rules: Arc<Rules>,
+    rules: Arc<JobSettings>,
     seed: u32,
     /// At least one.
-    pool: Vec<Arc<Player>>,
+    pool: Vec<Arc<NamedBot>>,
 }
 
 impl TuningSchedule {
-    pub fn new(format: &Format, seed: u32, pool: Vec<Arc<Player>>) -> Self {
+    pub fn new(format: &Format, seed: u32, pool: Vec<Arc<NamedBot>>) -> Self {
         Self { format: format.clone(), rules: Arc::new(format.rules.clone()), seed, pool }
     }
 
@@ -31,7 +31,12 @@ impl TuningSchedule {
     }
 
     /// Every candidate gets the same seat and the same opponents on a map.
-    pub fn against_pool(&self, map: u64, candidate: usize, player: &Arc<Player>) -> CandidateGame {
+    pub fn against_pool(
+        &self,
+        map: u64,
+        candidate: usize,
+        player: &Arc<NamedBot>,
+    ) -> CandidateGame {
         let ((players, _), visit) = self.place(map);
         let opponents = self.pool.iter().cycle().skip(visit % self.pool.len());
         let mut seats: Vec<_> = opponents.take(players - 1).cloned().collect();
@@ -41,7 +46,7 @@ impl TuningSchedule {
     }
 
     /// Each candidate has one seat, and the pool's first bot has any others.
-    pub fn duel(&self, map: u64, candidates: &[Arc<Player>]) -> CandidateGame {
+    pub fn duel(&self, map: u64, candidates: &[Arc<NamedBot>]) -> CandidateGame {
         let ((players, _), visit) = self.place(map);
         let mut seats = candidates.to_vec();
         seats.resize(players, self.pool[0].clone());
@@ -58,7 +63,7 @@ impl TuningSchedule {
         ((players[count], sizes[size]), turn / sizes.len() + size)
     }
 
-    fn job(&self, map: u64, players: Vec<Arc<Player>>) -> Job {
+    fn job(&self, map: u64, players: Vec<Arc<NamedBot>>) -> Job {
         let (size, seed) = (self.format(map).1, map_seed(self.seed, map));
         Job::new(players, size, seed, self.rules.clone())
     }

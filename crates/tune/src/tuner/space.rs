@@ -7,7 +7,7 @@ use saltern_bots::{BuiltIn, Kind, Parameter};
 use serde::Serialize;
 
 use super::Tuning;
-use saltern_arena::{Error, Format, Player, Result, placeholders, require};
+use saltern_arena::{Error, Format, NamedBot, Result, placeholders, require};
 
 /// Parameters to tune, read from `NAME`, `NAME=LOW:HIGH` or `NAME=LOW:HIGH:START`.
 ///
@@ -42,9 +42,9 @@ impl FromStr for ParameterChoice {
 }
 
 impl ParameterChoice {
-    /// A switch must be named without a `*`.
+    /// What is not usually tuned must be named without a `*`.
     fn takes(&self, parameter: &Parameter) -> bool {
-        let is_vague = parameter.kind == Kind::Switch && self.pattern.contains('*');
+        let is_vague = !parameter.is_tunable() && self.pattern.contains('*');
         !is_vague && names(&self.pattern, &parameter.name)
     }
 }
@@ -123,7 +123,7 @@ pub(crate) struct SearchSpace {
     /// As it was given. A shell command still has its placeholders.
     pub bot: Entrant,
     /// Candidates are made from it, and so share the watch on its files.
-    template: Player,
+    template: NamedBot,
     pub dimensions: Vec<Dimension>,
 }
 
@@ -151,7 +151,7 @@ impl SearchSpace {
     }
 
     /// The bot with these values, which are rounded or the start.
-    pub fn player(&self, values: &[f64]) -> Arc<Player> {
+    pub fn player(&self, values: &[f64]) -> Arc<NamedBot> {
         let mut player = self.template.clone();
         player.name = "candidate".to_owned();
         for (dimension, &value) in self.dimensions.iter().zip(values) {

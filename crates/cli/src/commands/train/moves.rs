@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use saltern_formats::{output::Guard, replay};
-use saltern_models::moves::{OUTPUT, Settings, Training};
+use saltern_models::moves::{MoveTraining, MoveTrainingSettings, OUTPUT};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
@@ -35,7 +35,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let candidates = replay::find(&paths)?;
     let inputs = candidates.iter().filter(|it| it.expected).map(|it| &it.path);
     let output = Guard::new(inputs).claim(&output, OUTPUT)?;
-    let mut training = Training::new(Settings { epochs, percent, seed });
+    let mut training = MoveTraining::new(MoveTrainingSettings { epochs, percent, seed });
     super::read_each(&candidates, |_, replay| training.add(replay).map(|()| true));
 
     for ((weights, score), epoch) in training.epochs().map_err(Failure::input)?.zip(1..) {

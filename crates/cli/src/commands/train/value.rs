@@ -24,7 +24,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N", requires = "output")]
     games: Option<u32>,
     /// Passes over the positions
-    #[arg(long, value_name = "N", default_value_t = 12, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 6, value_parser = clap::value_parser!(u32).range(1..))]
     epochs: u32,
     /// The seed of the practice games, the first weights and the shuffles
     #[arg(long, value_name = "S", default_value_t = 1)]
@@ -32,6 +32,9 @@ pub(crate) struct Arguments {
     /// Judge the model on these replays [default: on one game in ten, which is held out]
     #[arg(long, value_name = "PATH")]
     test: Vec<PathBuf>,
+    /// Fit to all the games, and judge the replays among them by cross-validation in N folds
+    #[arg(long, value_name = "N", requires = "paths", conflicts_with = "test", value_parser = clap::value_parser!(u8).range(2..))]
+    folds: Option<u8>,
     /// The weights to judge [default: those that Saltern ships with]
     #[arg(long, value_name = "FILE", conflicts_with = "output")]
     weights: Option<PathBuf>,
@@ -41,20 +44,20 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Outcome {
-    let mut test = read(&arguments.test)?;
-    let model = match (&arguments.output, &arguments.weights) {
+    let test = read(&arguments.test)?;
+    let calibration = match (&arguments.output, &arguments.weights) {
         (Some(path), _) => {
             let output = Guard::new(&arguments.paths).claim(path, ValueModel::OUTPUT)?;
-            let (model, training) = fit(arguments, &mut test)?;
-            output.write(&model.to_weights(training).to_bytes()).map_err(Failure::run)?;
-            model
+            let (weights, calibration) = fit(arguments, test)?;
+            output.write(&weights.to_bytes()).map_err(Failure::run)?;
+            calibration
         }
-        (None, Some(path)) => Weights::read(path)
-            .and_then(|weights| ValueModel::new(&weights))
-            .with_context(|| path.display().to_string())?,
-        (None, None) => ValueModel::shipped().clone(),
+        (None, Some(path)) => {
+            let model = Weights::read(path).and_then(|weights| ValueModel::new(&weights));
+            Calibration::new(&model.with_context(|| path.display().to_string())?, &test)
+        }
+        (None, None) => Calibration::new(ValueModel::shipped(), &test),
     };
-    let calibration = Calibration::new(&model, &test);
     if arguments.json {
         say!("{:#}", json!({ "test": calibration }));
     } else {
@@ -63,28 +66,31 @@ pub(crate) fn run(arguments: &Arguments) -> Outcome {
     Ok(())
 }
 
-/// The model, and how it was made. An empty `test` gets the games that are held out.
-fn fit(
-    arguments: &Arguments,
-    test: &mut Vec<SampledGame>,
-) -> Outcome<(ValueModel, serde_json::Value)> {
+/// Without `test` games or folds, some games are held out.
+fn fit(arguments: &Arguments, mut test: Vec<SampledGame>) -> Outcome<(Weights, Calibration)> {
     let Arguments { epochs, seed, .. } = *arguments;
-    let mut games = read(&arguments.paths)?;
-    let (replays, practice) =
-        (games.len(), arguments.games.unwrap_or(if games.is_empty() { 6000 } else { 0 }));
+    let mut real = read(&arguments.paths)?;
+    let practice = arguments.games.unwrap_or(if real.is_empty() { 6000 } else { 0 });
     let progress = ProgressBar::new(practice.into());
     let played = (0..practice).into_par_iter().map(|it| evaluation::practice_game(seed, it));
-    games.par_extend(played.inspect(|_| progress.inc(1)));
+    let mut games: Vec<_> = played.inspect(|_| progress.inc(1)).collect();
     progress.finish_and_clear();
-    if games.len() < 2 {
+    if real.len() + games.len() < 2 {
         return Err(Failure::input("fitting needs at least two games"));
     }
-    if test.is_empty() {
-        *test = evaluation::hold_out(&mut games);
+    if test.is_empty() && arguments.folds.is_none() {
+        test = [&mut real, &mut games].map(evaluation::hold_out).concat();
     }
     let made_by = format!("saltern train value --games {practice} --epochs {epochs} --seed {seed}");
-    let training = json!({ "made_by": made_by, "replays": replays, "games": games.len() });
-    Ok((evaluation::fit(games, epochs, seed), training))
+    let training =
+        json!({ "made_by": made_by, "replays": real.len(), "games": real.len() + games.len() });
+    let fit = |real: &[SampledGame]| evaluation::fit(real, &games, epochs, seed);
+    let model = fit(&real);
+    let calibration = match arguments.folds {
+        Some(folds) => Calibration::by_folds(&real, folds.into(), fit),
+        None => Calibration::new(&model, &test),
+    };
+    Ok((model.to_weights(training), calibration))
 }
 
 fn read(paths: &[PathBuf]) -> Outcome<Vec<SampledGame>> {

@@ -16,7 +16,7 @@ use rustix::process::{
 };
 
 use super::{process_table, shell};
-use crate::process::clock::Activity;
+use crate::process::clock::ProcessActivity;
 
 /// Its value is `WATCHDOG-GAME-BOT.`, so that a prefix selects the processes of any of the three.
 const MARK: &str = "SALTERN_GAME";
@@ -151,7 +151,7 @@ impl Family {
         Some(status.exit_status() == Some(0))
     }
 
-    pub fn activity(&mut self) -> Activity {
+    pub fn activity(&mut self) -> ProcessActivity {
         let activity = process_table::activity(&process_table::family(self.id(), &self.marked));
         // A family that seems to sleep may be waiting for a worker whose parent has gone.
         if activity.runnable == 0 && self.searched.is_none_or(|it| it.elapsed() > SEARCH_INTERVAL) {

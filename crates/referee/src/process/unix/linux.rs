@@ -2,7 +2,7 @@
 
 use std::{fs, time::Duration};
 
-use crate::process::clock::Activity;
+use crate::process::clock::ProcessActivity;
 
 /// The unit of times in `/proc`, which the kernel fixes whatever its own timer's rate.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
@@ -32,8 +32,8 @@ pub(super) fn family(leader: u32, others: &[u32]) -> Vec<u32> {
     family
 }
 
-pub(super) fn activity(processes: &[u32]) -> Activity {
-    let mut activity = Activity::default();
+pub(super) fn activity(processes: &[u32]) -> ProcessActivity {
+    let mut activity = ProcessActivity::default();
     for pid in processes {
         // Fields 14 to 17 of proc_pid_stat(5): the time of all its threads and finished children.
         let stat = read(&format!("/proc/{pid}/stat"));

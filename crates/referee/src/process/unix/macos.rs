@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use crate::process::clock::Activity;
+use crate::process::clock::ProcessActivity;
 
 const MAX_GROUP: usize = 1024;
 
@@ -23,12 +23,12 @@ pub(super) fn family(leader: u32, others: &[u32]) -> Vec<u32> {
 }
 
 #[expect(deprecated, reason = "libc would have a crate added for this one function")]
-pub(super) fn activity(processes: &[u32]) -> Activity {
+pub(super) fn activity(processes: &[u32]) -> ProcessActivity {
     // Times are in ticks, which are nanoseconds only on Intel.
     let mut tick = libc::mach_timebase_info { numer: 1, denom: 1 };
     // SAFETY: the call fills in `tick`.
     unsafe { libc::mach_timebase_info(&mut tick) };
-    let mut activity = Activity::default();
+    let mut activity = ProcessActivity::default();
     for &pid in processes {
         // SAFETY: zeroes are a valid `proc_taskinfo`, and the call writes at most its size. It
         // leaves the zeroes if the process has gone.

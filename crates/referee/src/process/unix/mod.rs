@@ -20,7 +20,7 @@ use rustix::{
     process::{Resource, Rlimit, getrlimit, setrlimit},
 };
 
-use super::{CHUNK, Monitor, Pipes, ShellCommand, clock::Activity};
+use super::{CHUNK, Monitor, Pipes, ShellCommand, clock::ProcessActivity};
 
 /// Starts the bots of one game. Drop it after them, to end any process that they left behind.
 #[derive(Default)]
@@ -108,7 +108,7 @@ impl Child {
         self.family.exit_success()
     }
 
-    pub fn activity(&mut self) -> Activity {
+    pub fn activity(&mut self) -> ProcessActivity {
         self.family.activity()
     }
 

@@ -27,7 +27,7 @@ use windows_sys::{
 
 use crate::process::{
     CHUNK,
-    clock::{Activity, TICK},
+    clock::{ProcessActivity, TICK},
 };
 
 /// The most processes of one bot whose threads are counted.
@@ -132,12 +132,12 @@ impl Job {
         exited.then_some(status == 0)
     }
 
-    pub fn activity(&self) -> Activity {
+    pub fn activity(&self) -> ProcessActivity {
         let mut totals = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
         self.query(JobObjectBasicAccountingInformation, &mut totals);
         let mut members = ProcessList { assigned: 0, listed: 0, ids: [0; MAX_PROCESSES] };
         self.query(JobObjectBasicProcessIdList, &mut members);
-        Activity {
+        ProcessActivity {
             cpu: Duration::from_nanos((totals.TotalUserTime + totals.TotalKernelTime) as u64 * 100),
             runnable: runnable_threads(&members.ids[..MAX_PROCESSES.min(members.listed as usize)]),
         }

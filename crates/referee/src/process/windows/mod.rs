@@ -20,7 +20,7 @@ use windows_sys::Win32::{
     System::Console::{CTRL_CLOSE_EVENT, SetConsoleCtrlHandler},
 };
 
-use super::{Monitor, Pipes, ShellCommand, clock::Activity};
+use super::{Monitor, Pipes, ShellCommand, clock::ProcessActivity};
 
 /// Starts the bots of one game. Their job objects leave nothing to clean up after them.
 #[derive(Default)]
@@ -94,7 +94,7 @@ impl Child {
         self.job.exit_success()
     }
 
-    pub fn activity(&mut self) -> Activity {
+    pub fn activity(&mut self) -> ProcessActivity {
         self.job.activity()
     }
 

@@ -1,0 +1,167 @@
+//! More or less work than usual: a narrower search for cells, or rollouts of the strategy.
+
+use saltern_game::{Command, Game, PlayerId, State};
+use saltern_models::value::ValueModel;
+
+use super::Champion;
+use crate::Bot;
+
+parameters! {
+    pub(super) struct Parameters {
+        /// The budget of work. 0 is the fastest. From 2 it plays rollouts, and each step doubles
+        /// their budget.
+        effort: u32, 0..=4;
+    }
+}
+
+/// The turns for which a variation holds.
+const PERIOD: u32 = 16;
+/// The work of one choice at effort 2. A bot's turn counts 1 for each ship and for each
+/// [`CELLS_PER_WORK`] cells, which is about 5 µs.
+const LEAST_BUDGET: usize = 20_000;
+const CELLS_PER_WORK: usize = 64;
+const LONGEST_ROLLOUT: u32 = 80;
+/// A variation must add this share of a score to the lead, since one rollout is partly luck.
+const LEAST_GAIN: f32 = 0.02;
+
+/// A way to play the coming [`PERIOD`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Variation {
+    Usual,
+    MoreShips,
+    NoShips,
+    MoreDropoffs,
+    NoDropoffs,
+    Bolder,
+    Warier,
+}
+
+const VARIATIONS: [Variation; 6] = [
+    Variation::MoreShips,
+    Variation::NoShips,
+    Variation::MoreDropoffs,
+    Variation::NoDropoffs,
+    Variation::Bolder,
+    Variation::Warier,
+];
+
+impl super::Parameters {
+    /// The values at their `effort`, changed by `variation`.
+    pub(super) fn varied(mut self, variation: Variation) -> Self {
+        if self.effort.effort == 0 {
+            self.tasks.choices = self.tasks.choices.min(5);
+            self.trips.stops = self.trips.stops.min(2);
+            self.scoring.sight = self.scoring.sight.min(3);
+            self.scoring.horizon = self.scoring.horizon.min(20);
+            self.routes.search_period = self.routes.search_period.max(6);
+        }
+        match variation {
+            Variation::Usual => {}
+            Variation::MoreShips => self.outlook.spawn_weight *= 1.4,
+            Variation::NoShips => self.outlook.spawn_weight = 0.0,
+            Variation::MoreDropoffs => self.dropoffs.site_worth *= 2.0,
+            Variation::NoDropoffs => self.dropoffs.site_worth = 0.0,
+            Variation::Bolder => self.combat.trade_cost -= 400.0,
+            Variation::Warier => self.combat.trade_cost += 400.0,
+        }
+        self
+    }
+}
+
+/// Chooses among the variations by playing each on from the same position.
+#[derive(Clone)]
+pub(super) struct Rollouts {
+    /// A champion in each other seat, which has followed the game and stands in for that player.
+    rivals: Vec<Champion>,
+    budget: usize,
+}
+
+impl Rollouts {
+    /// `seated` gives a champion without rollouts. There are none at a low effort.
+    pub fn new(
+        p: &Parameters,
+        state: &State,
+        me: PlayerId,
+        seated: impl Fn(PlayerId) -> Champion,
+    ) -> Option<Self> {
+        let budget = LEAST_BUDGET << p.effort.checked_sub(2)?;
+        Some(Self {
+            rivals: state.player_ids().filter(|&id| id != me).map(seated).collect(),
+            budget,
+        })
+    }
+
+    /// The variation for the turn that `bot` is about to play. Call it for every turn.
+    pub fn choose(&mut self, bot: &Champion, state: &State) -> Variation {
+        let is_due = state.turn().is_multiple_of(PERIOD);
+        let chosen = if is_due { self.best(bot, state) } else { bot.variation };
+        self.rivals.iter_mut().for_each(|rival| drop(rival.play(state)));
+        chosen
+    }
+
+    fn best(&self, bot: &Champion, state: &State) -> Variation {
+        let share = self.budget / (1 + VARIATIONS.len());
+        let mut usual = self.begin(bot, state, Variation::Usual);
+        usual.play(PERIOD, share);
+        let after_period = usual.game.state().clone();
+        if after_period.turn() < state.turn() + PERIOD {
+            return Variation::Usual;
+        }
+        usual.play(LONGEST_ROLLOUT - PERIOD, share);
+        let (mut best, later_turns) = (
+            (usual.lead() + LEAST_GAIN, Variation::Usual),
+            usual.game.state().turn() - after_period.turn(),
+        );
+        for variation in VARIATIONS {
+            let mut rollout = self.begin(bot, state, variation);
+            rollout.play(PERIOD, usize::MAX);
+            // Most variations change nothing at a given moment.
+            if *rollout.game.state() != after_period {
+                rollout.bot.variation = Variation::Usual;
+                rollout.play(later_turns, usize::MAX);
+                best =
+                    std::cmp::max_by((rollout.lead(), variation), best, |a, b| a.0.total_cmp(&b.0));
+            }
+        }
+        best.1
+    }
+
+    fn begin(&self, bot: &Champion, state: &State, variation: Variation) -> Rollout {
+        let bot = Champion { variation, ..bot.clone() };
+        Rollout { game: Game::new(state.clone(), 0), bot, rivals: self.rivals.clone(), work: 0 }
+    }
+}
+
+struct Rollout {
+    game: Game,
+    bot: Champion,
+    rivals: Vec<Champion>,
+    work: usize,
+}
+
+impl Rollout {
+    /// Plays `turns`, or until the game ends or the work so far reaches `budget`.
+    fn play(&mut self, turns: u32, budget: usize) {
+        for _ in 0..turns {
+            let state = self.game.state();
+            let seats = state.players().len();
+            self.work += state.ships().count() + seats * state.torus().area() / CELLS_PER_WORK;
+            if self.game.is_over() || self.work > budget {
+                return;
+            }
+            let mut orders: Vec<Vec<Command>> = vec![Vec::new(); seats];
+            for bot in self.rivals.iter_mut().chain([&mut self.bot]) {
+                orders[bot.me.index()] = bot.play(state);
+            }
+            self.game.step(&orders);
+        }
+    }
+
+    /// The logarithm of the expected score, less the mean of the rivals'.
+    fn lead(&self) -> f32 {
+        let scores = ValueModel::shipped().evaluate(self.game.state()).score;
+        let log_score = |bot: &Champion| libm::logf(scores[bot.me.index()] + 1000.0);
+        let rivals: f32 = self.rivals.iter().map(log_score).sum();
+        log_score(&self.bot) - rivals / self.rivals.len().max(1) as f32
+    }
+}
