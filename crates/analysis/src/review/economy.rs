@@ -235,11 +235,17 @@ impl<'a> Economy<'a> {
     /// Returns its fleet as a multiple of the real one.
     fn respond(&self, seat: usize, period: usize, income: f32, ships: &mut f32) -> f32 {
         let (price, real) = (self.ship_price().max(1.0), &self.periods[seat][period]);
-        let last_spawn = self.log.players[seat].spawns.last().map_or(0, |spawn| spawn.0);
-        if self.first_turn(period) <= last_spawn && real.least_bank < price {
+        if self.was_short(seat, period) {
             *ships = income / price;
         }
         (1.0 + *ships * self.period_turns as f32 / real.ship_turns.max(1.0)).clamp(0.5, 2.0)
+    }
+
+    /// Whether a player that was still buying ships lacked the money for one in `period`.
+    fn was_short(&self, seat: usize, period: usize) -> bool {
+        let last_spawn = self.log.players[seat].spawns.last().map_or(0, |spawn| spawn.0);
+        self.first_turn(period) <= last_spawn
+            && self.periods[seat][period].least_bank < self.ship_price().max(1.0)
     }
 
     /// The ships that `cash`, the difference that a change has made so far, buys or costs.
@@ -248,8 +254,7 @@ impl<'a> Economy<'a> {
         if period < buys_until {
             return ((cash + self.spare_cash(period)) / price).clamp(0.0, self.period_turns as f32);
         }
-        let last_spawn = self.log.players[self.me].spawns.last().map_or(0, |spawn| spawn.0);
-        let was_short = turn <= last_spawn && self.periods[self.me][period].least_bank < price;
+        let was_short = self.was_short(self.me, period);
         let repays = || self.ship_value(turn + self.period_turns / 2).gain > price;
         if was_short && repays() { (cash / price).min(self.period_turns as f32) } else { 0.0 }
     }
