@@ -32,6 +32,11 @@ mod steering;
 mod unet;
 mod view;
 
+/// What training the champion's corrections needs.
+pub mod training {
+    pub use crate::champion::{Corrections, Decision, ExploredTurn, Explorer, FEATURES, Features};
+}
+
 pub use parameters::{Kind, Parameter, ParameterError, file::flatten};
 pub use registry::BuiltIn;
 pub use saltern_kit::{Bot, Thought, Topic};

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use saltern_game::{Grid, Torus};
 
+/// So many sums stay in registers until they are complete.
+const BLOCK: usize = 16;
+
 /// A filter whose weight falls by a constant factor with every step. Such a weight is a product of
 /// one factor for each axis, so two passes along lines do the work of one over a square.
 #[derive(Clone, Debug)]
@@ -64,14 +67,30 @@ impl Blur {
 
     /// Adds to each of `sums` its neighbours in `padded`, which lie `stride` apart.
     fn add_sides(&self, sums: &mut [f32], padded: &[f32], stride: usize) {
-        let radius = self.weights.len() - 1;
-        for (step, weight) in self.weights.iter().enumerate().skip(1) {
-            let (before, after) =
-                (&padded[(radius - step) * stride..], &padded[(radius + step) * stride..]);
-            for ((sum, before), after) in sums.iter_mut().zip(before).zip(after) {
-                *sum += weight * (before + after);
-            }
+        let (blocks, rest) = sums.as_chunks_mut::<BLOCK>();
+        for (block, first) in blocks.iter_mut().zip((0..).step_by(BLOCK)) {
+            *block = self.with_sides(*block, &padded[first..], stride);
         }
+        for (sum, first) in rest.iter_mut().zip(blocks.len() * BLOCK..) {
+            [*sum] = self.with_sides([*sum], &padded[first..], stride);
+        }
+    }
+
+    #[inline(always)]
+    fn with_sides<const N: usize>(
+        &self,
+        mut sums: [f32; N],
+        padded: &[f32],
+        stride: usize,
+    ) -> [f32; N] {
+        let radius = self.weights.len() - 1;
+        let side =
+            |place: usize| *padded[place * stride..].first_chunk::<N>().expect("it is padded");
+        for (step, weight) in self.weights.iter().enumerate().skip(1) {
+            let (before, after) = (side(radius - step), side(radius + step));
+            sums = std::array::from_fn(|lane| sums[lane] + weight * (before[lane] + after[lane]));
+        }
+        sums
     }
 }
 

@@ -80,6 +80,18 @@ impl CollisionValue {
     }
 }
 
+/// The collisions that one move may lead to.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Risk {
+    /// What they add to the cost of the move.
+    pub cost: f32,
+    /// Their expected number, and what they are expected to add to our lead and to spill of the
+    /// enemy's cargo.
+    pub chance: f32,
+    pub gain: f32,
+    pub enemy_cargo: f32,
+}
+
 #[derive(Clone)]
 pub(super) struct CombatModel {
     control: Blur,
@@ -102,7 +114,7 @@ pub(super) struct Combat<'a> {
     /// The chance of each move of the enemy on a cell.
     chances: Grid<[f32; 5]>,
     /// The halite that trading a ship for an enemy's costs us.
-    trade: f32,
+    pub trade: f32,
     /// The part of that which is the danger of being eliminated.
     elimination: f32,
     /// The share of a spill that is recovered. It can pass 1, since wrecks are mined inspired.
@@ -205,31 +217,31 @@ impl Combat<'_> {
         }
     }
 
-    /// Adds to the cost of each of `ship`'s moves what it can expect to lose in collisions,
-    /// times `weight`.
-    pub fn charge(&self, ship: &Ship, weight: f32, cells: &[Cell; 5], costs: &mut [f32; 5]) {
-        if self.is_exposed[ship.cell] {
-            costs
-                .iter_mut()
-                .zip(cells)
-                .for_each(|(cost, &cell)| *cost += weight * self.risk(ship, cell));
+    /// The risk of each of `ship`'s moves, whose cost is multiplied by `weight`.
+    pub fn risks(&self, ship: &Ship, weight: f32, cells: &[Cell; 5]) -> [Risk; 5] {
+        match self.is_exposed[ship.cell] {
+            true => cells.map(|cell| self.risk(ship, weight, cell)),
+            false => Default::default(),
         }
     }
 
-    fn risk(&self, ship: &Ship, cell: Cell) -> f32 {
+    fn risk(&self, ship: &Ship, weight: f32, cell: Cell) -> Risk {
         let (view, p) = (self.turn.view, self.p);
-        let mut risk = 0.0;
+        let mut risk = Risk::default();
         for way in Direction::ALL {
             let from = view.state.torus().step(cell, way.opposite());
             let Some(enemy) = view.enemy_at(from) else { continue };
             let chance = self.chances[from][way as usize];
             if chance > 0.0 {
                 let value = self.value_on(cell, ship, enemy);
-                let weight = match value > 0.0 {
+                let weighted_chance = match value > 0.0 {
                     true => p.boldness * chance,
                     false => p.caution * (chance + p.extra_collision_chance),
                 };
-                risk -= value * weight;
+                risk.cost -= weight * weighted_chance * value;
+                risk.chance += chance;
+                risk.gain += chance * value;
+                risk.enemy_cargo += chance * enemy.cargo as f32;
             }
         }
         risk

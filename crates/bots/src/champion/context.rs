@@ -67,3 +67,14 @@ pub(super) fn zip<T: Copy>(
     let values = a.values().iter().zip(b.values()).map(|(&a, &b)| combine(a, b));
     Grid::from_values(a.torus(), values.collect()).expect("both grids are of one map")
 }
+
+/// One instruction each, where `f32::min` and `f32::max` take four to deal with NaN.
+#[inline(always)]
+pub(super) fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+pub(super) fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}

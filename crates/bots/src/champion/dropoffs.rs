@@ -26,6 +26,12 @@ parameters! {
         site_worth: ByPlayers, 0.0..=3.0;
         /// That is multiplied by (the map's side / 40) to this power.
         site_size_exponent: ByPlayers, -1.5..=2.5;
+        /// Its logarithm grows by this from the middle of the game to the end.
+        site_by_progress: ByPlayers, -4.0..=4.0;
+        /// Its logarithm grows by this with each dropoff that we have beyond two.
+        site_by_dropoffs: ByPlayers, -1.0..=1.0;
+        /// The share of the map's mean halite that is taken off the halite around a site.
+        site_by_mean_halite: ByPlayers, -1.0..=2.0;
         /// The weight of the halite around a site that is kept with each step.
         site_decay: ByPlayers, 0.5..=1.0;
         /// The distance from our structures at which a dropoff saves nothing.
@@ -153,9 +159,12 @@ impl DropoffPlanner {
         let ship_return = (outlook.ship_value / factors.ship_cost).max(1.0);
         let price_factor = libm::powf(ship_return, p.site_price_exponent);
         // The turns are saved later, at a rate between today's and the usual one.
-        let halite_per_turn = p.site_worth
-            * (turn_value * factors.usual_turn_value()).sqrt()
-            * libm::powf((torus.area() as f32).sqrt() / 40.0, p.site_size_exponent);
+        let learned = p.site_size_exponent * libm::logf((torus.area() as f32).sqrt() / 40.0)
+            + p.site_by_progress * (2.0 * view.progress() - 1.0)
+            + p.site_by_dropoffs * (built - 2.0);
+        let halite_per_turn =
+            p.site_worth * (turn_value * factors.usual_turn_value()).sqrt() * libm::expf(learned);
+        let plain_halite = p.site_by_mean_halite * state.halite_left() as f32 / torus.area() as f32;
         let enemy_sites: Vec<Cell> = view.opponents().flat_map(|it| it.structures()).collect();
         let profit = |cell: Cell| {
             let distance = self.built.distance(cell) as f32;
@@ -166,7 +175,8 @@ impl DropoffPlanner {
             let (friends, enemies) = (combat.friends[cell], combat.enemies[cell]);
             let our_share = (friends + 1.0) / (friends + 1.0 + p.site_enemy_weight * enemies);
             let presence = 1.0 + p.site_presence * (friends / (friends + 1.0) - 0.5);
-            let halite = (SERVED_CELLS * mean_halite[cell] * our_share).min(most_halite) * presence;
+            let served = SERVED_CELLS * (mean_halite[cell] - plain_halite).max(0.0);
+            let halite = (served * our_share).min(most_halite) * presence;
             let nearness = 1.0 - p.site_distance_discount * (distance - p.site_reach).max(0.0);
             let saved_turns = 2.0 * saved_steps * nearness * halite / factors.hold;
             let kept =

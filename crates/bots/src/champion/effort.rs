@@ -53,7 +53,8 @@ impl super::Parameters {
             self.trips.stops = self.trips.stops.min(2);
             self.scoring.sight = self.scoring.sight.min(3);
             self.scoring.horizon = self.scoring.horizon.min(20);
-            self.routes.search_period = self.routes.search_period.max(6);
+            self.tasks.search_period = self.tasks.search_period.max(4);
+            self.corrections.correction_range = self.corrections.correction_range.min(1.5);
         }
         match variation {
             Variation::Usual => {}

@@ -35,6 +35,9 @@ pub(super) struct InspirationModel {
 }
 
 pub(super) struct Inspiration {
+    /// For each cell, the enemies within one step less than the range of inspiration, within that
+    /// range, and within one step more; and those in range that are likely to stay.
+    pub enemies: Grid<[f32; 4]>,
     /// 1 where a ship would be inspired now, and else 0.
     pub now: Grid<f32>,
     /// The chance that a cell is inspired some turns from now.
@@ -63,9 +66,9 @@ impl InspirationModel {
         let TurnContext { view, factors, rings, .. } = *turn;
         let constants = view.state.constants();
         let (radius, needed) = (constants.inspiration_radius, constants.inspiration_ship_count);
-        let enemies = count_nearby(rings, view.enemies().map(|ship| ship.cell), radius);
+        let enemies = count_enemies(turn, radius);
         // Ships drift, so today's count, blurred, is the count to expect.
-        let mut later = self.drift.mean(&enemies.map(|&count| count as i32 as f32));
+        let mut later = self.drift.mean(&enemies.map(|counts| counts[1]));
         let (onset, slope) = (p.inspiration_onset * needed as f32, 1.0 / p.inspiration_ramp);
         for count in later.values_mut() {
             *count = ((*count - onset) * slope).clamp(0.0, 1.0);
@@ -89,14 +92,41 @@ impl InspirationModel {
                 rings.within(miner.cell, radius).for_each(|(cell, _)| conceded[cell] += loss);
             }
         }
-        let now = enemies.map(|&count| if count >= needed { 1.0 } else { 0.0 });
-        Inspiration { now, later, conceded, miners, step_concession: p.step_concession }
+        let now = enemies.map(|counts| if counts[1] >= needed as f32 { 1.0 } else { 0.0 });
+        Inspiration { enemies, now, later, conceded, miners, step_concession: p.step_concession }
     }
 }
 
+/// See [`Inspiration::enemies`].
+fn count_enemies(turn: &TurnContext, radius: u32) -> Grid<[f32; 4]> {
+    let (view, torus) = (turn.view, turn.view.state.torus());
+    let mut counts = Grid::filled(torus, [0.0; 4]);
+    let mean_halite = view.state.halite_left() as f32 / torus.area() as f32;
+    for ship in view.enemies() {
+        // A ship with room tends to stay on a cell that is richer than most.
+        let halite = turn.halite[ship.cell].min(4.0 * view.room(ship) as f32);
+        let stays = halite * halite / (halite * halite + 0.5 * mean_halite * mean_halite + 1.0);
+        let outer = radius.saturating_add(1);
+        for (nearest, farthest, ones) in [
+            (0, radius.saturating_sub(1), [1.0, 1.0, 1.0, stays]),
+            (radius.max(1), radius, [0.0, 1.0, 1.0, stays]),
+            (outer, outer, [0.0, 0.0, 1.0, 0.0]),
+        ] {
+            for (cell, _) in turn.rings.between(ship.cell, nearest, farthest) {
+                counts[cell].iter_mut().zip(ones).for_each(|(count, one)| *count += one);
+            }
+        }
+    }
+    counts
+}
+
 impl Inspiration {
-    /// Adds to the cost of each of `ship`'s moves the bonus that it would give away next turn.
-    pub fn charge(&self, view: PlayerView, ship: &Ship, cells: &[Cell; 5], costs: &mut [f32; 5]) {
+    /// The bonus that each of `ship`'s moves would give away next turn.
+    pub fn concessions(&self, view: PlayerView, ship: &Ship, cells: &[Cell; 5]) -> [f32; 5] {
+        let mut costs = [0.0; 5];
+        if self.enemies[ship.cell][2] == 0.0 {
+            return costs;
+        }
         let constants = view.state.constants();
         let (radius, needed) = (constants.inspiration_radius, constants.inspiration_ship_count);
         for miner in self.miners.iter().filter(|it| it.ours <= needed && it.ours + 1 >= needed) {
@@ -109,5 +139,6 @@ impl Inspiration {
                 }
             }
         }
+        costs
     }
 }

@@ -4,9 +4,11 @@ mod blur;
 mod cells;
 mod combat;
 mod context;
+mod corrections;
 mod dropoffs;
 mod effort;
 mod endgame;
+mod explorer;
 mod forecasts;
 mod inspiration;
 mod orders;
@@ -19,17 +21,19 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 mod trips;
+mod ways_home;
 
 use std::sync::Arc;
 
 use saltern_game::{Command, PlayerId, State};
 use saltern_models::{Weights, WeightsError, moves::MoveModel};
-use saltern_tactics::Rings;
+use saltern_tactics::{MoveSolver, Rings};
 
 use self::{
     cells::CellModel,
     combat::CombatModel,
     context::TurnContext,
+    corrections::Corrector,
     dropoffs::DropoffPlanner,
     effort::{Rollouts, Variation},
     forecasts::Forecasts,
@@ -39,6 +43,10 @@ use self::{
     parameters::Parameters,
     scoring::ScoringModel,
     tasks::TaskPlanner,
+};
+pub use self::{
+    corrections::{Corrections, Decision, FEATURES, Features},
+    explorer::{ExploredTurn, Explorer},
 };
 use crate::{
     Bot, Thought, definition::TrainedDefinition, intent::along_straight_paths,
@@ -62,26 +70,38 @@ pub(crate) struct Champion {
     scoring: ScoringModel,
     tasks: TaskPlanner,
     navigator: Navigator,
+    corrector: Corrector,
+    solver: MoveSolver,
     variation: Variation,
     rollouts: Option<Rollouts>,
 }
 
+pub(crate) struct Models {
+    moves: Arc<MoveModel>,
+    corrections: Arc<Corrections>,
+}
+
 impl TrainedDefinition for Champion {
     const NAME: &str = "champion";
-    const REVISION: u32 = 3;
+    const REVISION: u32 = 4;
     const SUMMARY: &str =
         "Saltern's own: forecasts inspiration and enemy moves, and prices all in halite";
     const WEIGHTS: &[u8] = saltern_models::moves::SHIPPED;
     type Parameters = Phased<Parameters>;
-    type Model = MoveModel;
+    type Model = Models;
 
-    fn model(weights: &Weights) -> Result<MoveModel, WeightsError> {
-        MoveModel::new(weights)
+    /// A file replaces the one network that it holds.
+    fn model(weights: &Weights) -> Result<Models, WeightsError> {
+        Ok(if Corrections::is_in(weights) {
+            Models { moves: MoveModel::shipped(), corrections: Corrections::read(weights)?.into() }
+        } else {
+            Models { moves: MoveModel::new(weights)?.into(), corrections: Corrections::shipped() }
+        })
     }
 
     fn start(
         parameters: &Self::Parameters,
-        model: Arc<MoveModel>,
+        models: Arc<Models>,
         state: &State,
         me: PlayerId,
     ) -> Self {
@@ -92,12 +112,14 @@ impl TrainedDefinition for Champion {
             first_halite: state.halite_left().max(1) as f32,
             rings: Rings::new(torus),
             inspiration: InspirationModel::new(&p.inspiration, torus),
-            combat: CombatModel::new(&p.combat, model.clone(), state, me),
+            combat: CombatModel::new(&p.combat, models.moves.clone(), state, me),
             dropoffs: DropoffPlanner::new(&p.dropoffs, state, me),
             cells: CellModel::new(&p.cells, torus),
             scoring: ScoringModel::new(&p.scoring, state),
             tasks: TaskPlanner::new(&p.tasks, torus),
             navigator: Navigator::new(torus),
+            corrector: Corrector::new(models.corrections.clone(), torus),
+            solver: MoveSolver::default(),
             variation: Variation::Usual,
             rollouts: None,
         };
@@ -131,10 +153,17 @@ impl Bot for Champion {
         let scorer = self.scoring.scorer(turn, &p.scoring, &cells, p.tasks.recall_margin);
         let earnings = self.scoring.measure_earnings(&scorer, &homes);
         // 6. Which ship takes which cell, and which return?
-        let intents = self.tasks.assign(&p.tasks, &p.trips, &scorer, &homes, &earnings);
-        // 7. What does each move cost, and which set of moves costs least?
-        let purchases = homes.purchases(turn, intents, &forecasts.outlook, earnings.turn_value);
-        self.navigator.commands(&p.routes, &scorer, &homes, &earnings, intents, &purchases)
+        self.tasks.assign(&p.tasks, &p.trips, &scorer, &homes, &earnings);
+        let (tasks, turn_value) = (&self.tasks, earnings.turn_value);
+        let purchases = homes.purchases(turn, tasks.intents(), &forecasts.outlook, turn_value);
+        // 7. What does each move cost?
+        let fleet =
+            self.navigator.options(&p.routes, &scorer, &homes, &earnings, tasks, &purchases);
+        // 8. What has experience to add to that, and which set of moves then costs least?
+        let costs = self.corrector.costs(&p.corrections, &scorer, tasks, turn_value, &fleet);
+        let mut commands = self.solver.commands(state, self.me, &costs, purchases.spawns);
+        commands.extend(purchases.builder.map(|ship| Command::Construct(ship.id)));
+        commands
     }
 
     fn thoughts(&self, state: &State) -> Vec<Thought> {

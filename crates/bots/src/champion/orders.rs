@@ -1,70 +1,81 @@
-//! Step 7, second half: one matching of all ships to their next cells.
+//! Step 7, second half: the parts of the cost of each ship's five moves.
 
-use saltern_game::{Cell, Command, Direction, Torus};
-use saltern_tactics::{MoveCosts, MoveSolver, Paths};
+use saltern_game::{Cell, Direction, Torus};
+use saltern_tactics::MoveCosts;
 
 use super::{
+    combat::Risk,
     dropoffs::{Homes, Purchases},
     role::Role,
     routes::{self, Parameters},
     scoring::{Earnings, Scorer},
+    tasks::TaskPlanner,
+    ways_home::WaysHome,
 };
 use crate::intent::Intent;
 
 /// For a recalled ship, the weight of the cheapest way against that of the shortest.
 const RECALL_PATH_WEIGHT: f32 = 0.1;
 
+/// A ship's moves in the order of [`Direction::ALL`], with their costs in halite.
+pub(super) struct Options<'a> {
+    pub intent: &'a Intent<Role>,
+    pub came_from: Cell,
+    pub cells: [Cell; 5],
+    pub route: [f32; 5],
+    pub risks: [Risk; 5],
+    /// The bonus that each gives the enemy.
+    pub concessions: [f32; 5],
+    may_stack: bool,
+}
+
+impl Options<'_> {
+    pub fn costs(&self) -> MoveCosts {
+        let cost = |way: usize| self.route[way] + self.risks[way].cost + self.concessions[way];
+        let costs = std::array::from_fn(cost);
+        MoveCosts { ship: self.intent.ship, costs, may_stack: self.may_stack }
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Navigator {
-    ways_home: Paths,
-    /// The number of homes, the planned one and the closed one, when those were searched.
-    searched: Option<(usize, Option<Cell>, Option<Cell>)>,
-    solver: MoveSolver,
+    ways_home: WaysHome,
 }
 
 impl Navigator {
     pub fn new(torus: Torus) -> Self {
-        Self { ways_home: Paths::new(torus), searched: None, solver: MoveSolver::default() }
+        Self { ways_home: WaysHome::new(torus) }
     }
 
-    pub fn commands(
+    /// The options of every ship but one that becomes a dropoff.
+    pub fn options<'a>(
         &mut self,
         p: &Parameters,
         scorer: &Scorer,
         homes: &Homes,
         earnings: &Earnings,
-        intents: &[Intent<Role>],
+        tasks: &'a TaskPlanner,
         purchases: &Purchases,
-    ) -> Vec<Command> {
-        let homebound = intents.iter().filter(|intent| intent.role.is_homebound());
-        let returning: Vec<Cell> = homebound.map(|intent| intent.ship.cell).collect();
+    ) -> Vec<Options<'a>> {
         let closed = homes.planned.filter(|_| !purchases.is_site_funded);
-        let now = Some((earnings.homes.len(), homes.planned, closed));
-        let is_due = scorer.turn.view.state.turn().is_multiple_of(p.search_period);
-        if std::mem::replace(&mut self.searched, now) != now || is_due {
-            routes::search_ways_home(p, scorer, earnings, closed, &returning, &mut self.ways_home);
-        }
-
-        let (view, builder) = (scorer.turn.view, purchases.builder.map(|ship| ship.id));
-        let movers = intents.iter().filter(|intent| Some(intent.ship.id) != builder);
-        let costs: Vec<_> =
-            movers.map(|it| self.costs(p, scorer, homes, earnings.turn_value, it)).collect();
-        let mut commands = self.solver.commands(view.state, view.me, &costs, purchases.spawns);
-        commands.extend(builder.map(Command::Construct));
-        commands
+        routes::update_ways_home(p, scorer, earnings, closed, &mut self.ways_home);
+        let builder = purchases.builder.map(|ship| ship.id);
+        let movers = tasks.intents().iter().filter(|intent| Some(intent.ship.id) != builder);
+        movers.map(|it| self.of_ship(p, scorer, homes, earnings.turn_value, tasks, it)).collect()
     }
 
-    fn costs(
+    fn of_ship<'a>(
         &self,
         p: &Parameters,
         scorer: &Scorer,
         homes: &Homes,
         turn_value: f32,
-        Intent { ship, role, target }: &Intent<Role>,
-    ) -> MoveCosts {
+        tasks: &TaskPlanner,
+        intent @ Intent { ship, role, target }: &'a Intent<Role>,
+    ) -> Options<'a> {
         let (view, forecasts) = (scorer.turn.view, scorer.cells.forecasts);
         let cells = Direction::ALL.map(|way| view.state.torus().step(ship.cell, way));
-        let mut costs = match *role {
+        let route = match *role {
             Role::Mining { rate } => routes::outward(p, scorer, ship, *target, rate + 1.0),
             // It waits on the site for the money to build.
             Role::Returning { .. } if Some(ship.cell) == homes.planned => {
@@ -93,11 +104,12 @@ impl Navigator {
         // A ship that never gets home is lost with its cargo too, so a blockade must be broken.
         let delays = if let Role::Returning { delays } = *role { f32::from(delays) } else { 0.0 };
         let blocked = (delays / p.blockade_delays - 1.0).max(0.0);
-        forecasts.combat.charge(ship, 1.0 / (1.0 + blocked * blocked), &cells, &mut costs);
-        forecasts.inspiration.charge(view, ship, &cells, &mut costs);
+        let risks = forecasts.combat.risks(ship, 1.0 / (1.0 + blocked * blocked), &cells);
+        let concessions = forecasts.inspiration.concessions(view, ship, &cells);
         // Sinking the last ships with less than the price of another would be elimination.
         let may_stack = matches!(role, Role::Recalled { .. })
             && view.player().bank >= view.state.constants().new_entity_energy_cost;
-        MoveCosts { ship: *ship, costs, may_stack }
+        let came_from = tasks.came_from(ship);
+        Options { intent, came_from, cells, route, risks, concessions, may_stack }
     }
 }

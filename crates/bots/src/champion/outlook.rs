@@ -23,6 +23,12 @@ parameters! {
         spawn_weight: ByPlayers, 0.2..=3.0;
         /// That weight is multiplied by (32 / the map's side) to this power.
         spawn_size_exponent: ByPlayers, -1.0..=2.0;
+        /// Its logarithm grows by this from the middle of the game to the end.
+        spawn_by_progress: ByPlayers, -4.0..=4.0;
+        /// Its logarithm grows by this if the map will be stripped, and not half mined.
+        spawn_by_depletion: ByPlayers, -4.0..=4.0;
+        /// It is multiplied by (our fleet / the mean fleet) to this power.
+        spawn_by_lead: ByPlayers, -4.0..=4.0;
         /// If above 0, ships are bought for this share of the game, whatever they would earn.
         fixed_spawning: ByPlayers, 0.0..=1.0;
         /// How much more an opponent matters the nearer its projected score is to ours.
@@ -67,7 +73,12 @@ impl Outlook {
         let scale = (1.0 + 0.5 * factors.bonus * p.inspired_share)
             * libm::powf(32.0 / cells.sqrt(), p.size_exponent);
         let ship_value = scale * (added_halite + taken_halite * (1.0 + factors.opponent_weight));
-        let spawn_weight = p.spawn_weight * libm::powf(32.0 / cells.sqrt(), p.spawn_size_exponent);
+        let mean_fleet = (all - 1.0) / state.players().len() as f32 + 1.0;
+        let learned = p.spawn_size_exponent * libm::logf(32.0 / cells.sqrt())
+            + p.spawn_by_progress * (2.0 * view.progress() - 1.0)
+            + p.spawn_by_depletion * (1.0 - 2.0 * share_left)
+            + p.spawn_by_lead * libm::logf(ours / mean_fleet);
+        let spawn_weight = p.spawn_weight * libm::expf(learned);
         Self {
             ship_value,
             depletion: 1.0 - share_left,

@@ -1,6 +1,9 @@
 //! The parameters of all the champion's steps. Their defaults are in `tuned.toml`.
 
-use super::{cells, combat, dropoffs, effort, inspiration, outlook, routes, scoring, tasks, trips};
+use super::{
+    cells, combat, corrections, dropoffs, effort, inspiration, outlook, routes, scoring, tasks,
+    trips,
+};
 use crate::{
     Parameter,
     parameters::{ParameterSet, file, forms::Reader},
@@ -27,4 +30,16 @@ macro_rules! steps {
     };
 }
 
-steps!(effort, outlook, inspiration, combat, dropoffs, cells, scoring, trips, tasks, routes);
+steps!(
+    effort,
+    outlook,
+    inspiration,
+    combat,
+    dropoffs,
+    cells,
+    scoring,
+    trips,
+    tasks,
+    routes,
+    corrections
+);

@@ -1,11 +1,11 @@
-//! Step 7, first half: what each of a ship's five moves costs it, in halite.
+//! Step 7, first half: what each of a ship's five moves costs it on its way, in halite.
 
-use saltern_game::{Cell, Direction, Grid, Ship};
-use saltern_tactics::Paths;
+use saltern_game::{Cell, Direction, Ship};
 
 use super::{
     context::zip,
     scoring::{Earnings, Scorer},
+    ways_home::WaysHome,
 };
 use crate::parameters::forms::{ByPhase, ByPlayers};
 
@@ -32,8 +32,6 @@ parameters! {
         /// The delay after which a returning ship minds collisions less and less. A turn that brings
         /// it no nearer adds 2, and any other takes 1 off.
         blockade_delays: ByPlayers, 1.0..=255.0;
-        /// The turns for which a search of the ways home serves, unless the homes change.
-        search_period: u32, 1..=16;
         /// The weight of fuel on the way home.
         homeward_fuel: ByPlayers, 0.0..=3.0;
         /// The turns charged for a ship on the way home.
@@ -58,15 +56,13 @@ const ASIDE_WEIGHT: f32 = 0.3;
 /// The turns charged for standing on a home, in the way of others.
 const BLOCKING_TURNS: f32 = 3.0;
 
-/// Fills `paths` with the turns from each cell to a home other than `closed`, as far out as the
-/// `returning` ships, or everywhere if later turns are to use them too.
-pub(super) fn search_ways_home(
+/// Brings `ways` up to date for every home but the `closed` one.
+pub(super) fn update_ways_home(
     p: &Parameters,
     scorer: &Scorer,
     earnings: &Earnings,
     closed: Option<Cell>,
-    returning: &[Cell],
-    paths: &mut Paths,
+    ways: &mut WaysHome,
 ) {
     let (turn, state, factors) = (scorer.turn, scorer.turn.view.state, scorer.turn.factors);
     let (burned_share, cargo) =
@@ -87,31 +83,18 @@ pub(super) fn search_ways_home(
             turns[entrance] += most_extra * (1.0 - best / turns_per_halite);
         }
     }
-    let mut is_returning = Grid::filled(state.torus(), false);
-    returning.iter().for_each(|&cell| is_returning[cell] = true);
-    let (mut unreached, mut limit) = (returning.len(), f32::INFINITY);
-    paths.search(
-        open.map(|home| home.0),
-        |_, cell| turns[cell],
-        |cell, cost| {
-            unreached -= usize::from(is_returning[cell]);
-            if unreached == 0 && p.search_period == 1 {
-                limit = limit.min(cost + 1.0);
-            }
-            cost < limit
-        },
-    );
+    ways.update(open.map(|home| home.0).collect(), &turns);
 }
 
-/// The costs for a ship that follows [`search_ways_home`], values a turn at `turn_value` halite,
+/// The costs for a ship that follows `ways`, values a turn at `turn_value` halite,
 /// and would mine `own_yield` by staying.
 pub(super) fn homeward(
-    paths: &Paths,
+    ways: &WaysHome,
     cells: &[Cell; 5],
     turn_value: f32,
     own_yield: f32,
 ) -> [f32; 5] {
-    let turns = cells.map(|cell| paths.cost(cell));
+    let turns = cells.map(|cell| ways.turns(cell));
     let least = turns[..4].iter().copied().fold(f32::INFINITY, f32::min);
     // The present cell's danger is in its cost, but waiting loses just the one turn.
     let mut costs = turns.map(|turns| turn_value * (turns - least).min(WORST_DETOUR));

@@ -7,7 +7,7 @@ use saltern_tactics::Shortlist;
 
 use super::{
     cells::CellValues,
-    context::{Factors, TurnContext},
+    context::{Factors, TurnContext, greater, lesser},
     dropoffs::Homes,
 };
 use crate::parameters::forms::{ByPhase, ByPlayers};
@@ -43,6 +43,8 @@ parameters! {
     }
 }
 
+/// Between its searches, a ship judges the cells within this distance.
+const NEARBY: u32 = 2;
 /// The most turns that a ship is expected to mine one cell.
 const LONGEST_STAY: i32 = 12;
 /// The turns that every trip is charged, however short.
@@ -133,7 +135,7 @@ impl ScoringModel {
     pub fn measure_earnings(&mut self, scorer: &Scorer, homes: &Homes) -> Earnings {
         let turns_per_halite = |home| {
             let (miner, mut least) = (scorer.miner(home, 0.0, None), f32::INFINITY);
-            scorer.each(miner, |_, turns| {
+            scorer.each(miner, &[], |_, turns| {
                 least = least.min(turns);
                 least
             });
@@ -200,10 +202,11 @@ impl Scorer<'_> {
         Miner { cell, cargo, room: room.max(1.0), fuel: self.cells.fuel[cell], last_target }
     }
 
-    /// Offers the cells worth a thought, scored by the halite per turn of the whole trip.
-    pub fn offer(&self, miner: Miner, shortlist: &mut Shortlist) {
+    /// Offers the cells worth a thought, scored by the halite per turn of the whole trip. If any
+    /// are `remembered`, only those and the cells nearby are judged.
+    pub fn offer(&self, miner: Miner, remembered: &[(Cell, f32)], shortlist: &mut Shortlist) {
         let (halite, spent_turns) = (miner.cargo + miner.room, self.spent_turns(miner));
-        self.each(miner, |cell, turns| {
+        self.each(miner, remembered, |cell, turns| {
             if halite > shortlist.floor() * (turns + spent_turns) {
                 shortlist.offer(cell, halite / (turns + spent_turns));
             }
@@ -225,7 +228,12 @@ impl Scorer<'_> {
     /// Shows `visit` each cell that `miner` considers, with its [`Estimate::turns`]. `visit` answers
     /// with the turns above which it wants no more cells.
     #[inline]
-    fn each(&self, miner: Miner, mut visit: impl FnMut(Cell, f32) -> f32) {
+    fn each(
+        &self,
+        miner: Miner,
+        remembered: &[(Cell, f32)],
+        mut visit: impl FnMut(Cell, f32) -> f32,
+    ) {
         let (p, torus) = (self.p, self.turn.view.state.torus());
         let mut consider = |cell: Cell, distance: u32, most_turns: f32| {
             let has_time = distance as f32 + self.cells.home_steps[cell] <= self.most_steps;
@@ -235,10 +243,17 @@ impl Scorer<'_> {
                 most_turns
             }
         };
-        let near = self.turn.rings.within(miner.cell, p.sight);
+        let sight = if remembered.is_empty() { p.sight } else { p.sight.min(NEARBY) };
+        let near = self.turn.rings.within(miner.cell, sight);
         let mut most_turns =
             near.fold(f32::INFINITY, |most, (cell, steps)| consider(cell, steps, most));
-        for far in &self.far_cells {
+        for &(cell, _) in remembered {
+            let distance = torus.distance(miner.cell, cell);
+            if distance > sight {
+                most_turns = consider(cell, distance, most_turns);
+            }
+        }
+        for far in self.far_cells.iter().take_while(|_| remembered.is_empty()) {
             let distance = torus.distance(miner.cell, far.cell);
             let on_cell = far.per_halite * self.visits[distance as usize].turns_per_share;
             let least_turns = far.home_turns
@@ -333,15 +348,4 @@ impl Scorer<'_> {
         (mined as f32 * self.cells.worth_now[ship.cell]).min(gained.max(room) as f32)
             + self.turn.factors.move_cost_fraction * mined as f32
     }
-}
-
-/// One instruction each, where `f32::min` and `f32::max` take four to deal with NaN.
-#[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-fn greater(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
 }

@@ -1,10 +1,12 @@
 //! Step 6: what each ship is to do: mine a certain cell, return, or end the game.
 
-use saltern_game::{Cell, Ship, Torus};
+use std::ops::Range;
+
+use saltern_game::{Cell, Ship, ShipId, Torus};
 use saltern_tactics::{Shortlist, Targets};
 
 use super::{
-    context::TurnContext,
+    context::{TurnContext, greater},
     dropoffs::Homes,
     endgame,
     role::Role,
@@ -14,12 +16,16 @@ use super::{
 use crate::{
     intent::{Intent, intent_of},
     parameters::forms::{ByPhase, ByPlayers},
+    view::PlayerView,
 };
 
 parameters! {
     pub(super) struct Parameters {
         /// The cells for which each ship competes.
         choices: ByPlayers<usize>, 1..=64;
+        /// A ship searches all that it sees once in this many turns. In between, it judges the cells
+        /// that it last competed for, and those within two steps.
+        search_period: u32, 1..=16;
         /// With this share of its hold full, a ship returns.
         full_cargo: ByPhase, 0.75..=1.0;
         /// With less than this share, it never returns early.
@@ -36,10 +42,27 @@ parameters! {
 /// A ship does not return early with fewer turns than this left after it.
 const SHORTEST_TRIP: u32 = 20;
 
+/// The cells for which each ship competed in one turn, with their scores.
+#[derive(Clone, Default)]
+struct Offers {
+    cells: Vec<(Cell, f32)>,
+    /// Each ship's part of `cells`, by id.
+    ships: Vec<(ShipId, Range<usize>)>,
+}
+
+impl Offers {
+    fn of(&self, ship: ShipId) -> &[(Cell, f32)] {
+        let found = self.ships.binary_search_by_key(&ship, |it| it.0);
+        found.map_or(&[], |index| &self.cells[self.ships[index].1.clone()])
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct TaskPlanner {
     /// One for each ship, by id.
     intents: Vec<Intent<Role>>,
+    before: Vec<Intent<Role>>,
+    offers: Offers,
     claims: Claims,
     candidates: Shortlist,
     targets: Targets,
@@ -48,7 +71,14 @@ pub(super) struct TaskPlanner {
 impl TaskPlanner {
     pub fn new(p: &Parameters, torus: Torus) -> Self {
         let (candidates, targets) = (Shortlist::new(p.choices), Targets::new(torus, p.choices));
-        Self { intents: Vec::new(), claims: Claims::new(torus), candidates, targets }
+        Self {
+            intents: Vec::new(),
+            before: Vec::new(),
+            offers: Offers::default(),
+            claims: Claims::new(torus),
+            candidates,
+            targets,
+        }
     }
 
     pub fn intents(&self) -> &[Intent<Role>] {
@@ -60,6 +90,34 @@ impl TaskPlanner {
         self.intents.iter().filter(|intent| intent.role.is_mining()).map(|intent| intent.target)
     }
 
+    /// Where `ship` was a turn ago.
+    pub fn came_from(&self, ship: &Ship) -> Cell {
+        intent_of(&self.before, ship).map_or(ship.cell, |it| it.ship.cell)
+    }
+
+    /// From 1 if another ship is mining `cell`, falling to 0 the later one means to.
+    pub fn claimed_soon(&self, ship: ShipId, cell: Cell) -> f32 {
+        1.0 / (1.0 + 0.3 * self.claims.arrival_of_other(ship, cell))
+    }
+
+    /// For each move, how good the best cell is to which it leads, the target aside. It is 1 for
+    /// one that scores as the target does, and 0 for one that scores a tenth less or for none.
+    pub fn alternatives(&self, view: PlayerView, intent: &Intent<Role>) -> [f32; 5] {
+        let (offers, mut best) = (self.offers.of(intent.ship.id), [0.0_f32; 5]);
+        let Some(&(_, chosen)) = offers.iter().find(|it| it.0 == intent.target) else {
+            return best;
+        };
+        for &(cell, score) in offers.iter().filter(|it| it.0 != intent.target) {
+            let (dx, dy) = view.state.torus().offset(intent.ship.cell, cell);
+            let (leads, worth) =
+                ([dy < 0, dy > 0, dx > 0, dx < 0, dx == 0 && dy == 0], 10.0 * score / chosen - 9.0);
+            for (best, leads) in best.iter_mut().zip(leads) {
+                *best = greater(*best, if leads { worth } else { 0.0 });
+            }
+        }
+        best
+    }
+
     pub fn assign(
         &mut self,
         p: &Parameters,
@@ -67,21 +125,26 @@ impl TaskPlanner {
         scorer: &Scorer,
         homes: &Homes,
         earnings: &Earnings,
-    ) -> &[Intent<Role>] {
+    ) {
         let (turn, view) = (scorer.turn, scorer.turn.view);
-        let before = std::mem::take(&mut self.intents);
+        self.before = std::mem::take(&mut self.intents);
+        let offered = std::mem::take(&mut self.offers);
         let spare_turns = endgame::spare_turns(view, homes.built, p.queues);
         let (mut miners, mut played) =
             (Vec::new(), Vec::with_capacity(view.ships().len() * p.choices));
         self.targets.clear();
         for (ship, spare) in view.ships().iter().zip(spare_turns) {
-            let last = intent_of(&before, ship);
+            let last = intent_of(&self.before, ship);
             let forced = forced_role(turn, p, homes, ship, last, spare);
             if forced.is_none() {
                 let last_target = last.filter(|it| it.role.is_mining()).map(|it| it.target);
                 let miner = scorer.miner(ship.cell, ship.cargo as f32, last_target);
                 let first = played.len();
-                self.offer_cells(trips, scorer, ship, miner, &mut played);
+                // Ships take turns to search. Their places stagger them, since ids have gaps.
+                let phase = view.state.turn() + self.intents.len() as u32;
+                let searches = phase.is_multiple_of(p.search_period);
+                let remembered = if searches { &[] } else { offered.of(ship.id) };
+                self.offer_cells(trips, scorer, ship, miner, remembered, &mut played);
                 miners.push((self.intents.len(), miner, first..played.len()));
             }
             // A miner keeps this role only if no cell is found for it.
@@ -98,7 +161,6 @@ impl TaskPlanner {
                 .extend(trip.filter(|_| intent.role.is_mining()).map(|it| (intent.ship.id, it)));
         }
         self.claims.replace(chosen_trips);
-        &self.intents
     }
 
     /// Enters a ship into the matching with its best cells by estimate, rescored by their trips,
@@ -109,20 +171,23 @@ impl TaskPlanner {
         scorer: &Scorer,
         ship: &Ship,
         miner: Miner,
+        remembered: &[(Cell, f32)],
         played: &mut Vec<Trip>,
     ) {
-        self.targets.add(|shortlist| {
-            if p.stops == 0 {
-                return scorer.offer(miner, shortlist);
-            }
-            self.candidates.clear();
-            scorer.offer(miner, &mut self.candidates);
-            for &(cell, score) in self.candidates.best() {
+        self.candidates.clear();
+        scorer.offer(miner, remembered, &mut self.candidates);
+        let first = self.offers.cells.len();
+        for &(cell, mut score) in self.candidates.best() {
+            if p.stops > 0 {
                 let trip = self.claims.trip(p, scorer, ship.id, miner, cell);
-                shortlist.offer(cell, scorer.blend(miner, score, trip.turns, p.trip_weight));
+                score = scorer.blend(miner, score, trip.turns, p.trip_weight);
                 played.push(trip);
             }
-        });
+            self.offers.cells.push((cell, score));
+        }
+        self.offers.ships.push((ship.id, first..self.offers.cells.len()));
+        let offers = &self.offers.cells[first..];
+        self.targets.add(|list| offers.iter().for_each(|&(cell, score)| list.offer(cell, score)));
     }
 }
 

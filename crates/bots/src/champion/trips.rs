@@ -72,6 +72,12 @@ impl Claims {
         }
     }
 
+    /// The turns until another ship than `ship` means to be on `cell`, or infinity.
+    pub fn arrival_of_other(&self, ship: ShipId, cell: Cell) -> f32 {
+        let (other, arrival) = self.0[cell];
+        if other == tag(ship) { f32::INFINITY } else { arrival }
+    }
+
     /// Plays out the trip of `ship` that begins at `first`.
     pub fn trip(
         &self,

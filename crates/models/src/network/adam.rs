@@ -2,14 +2,14 @@
 
 use fastrand::Rng;
 
-use super::{Dense, Mlp};
+use super::{Dense, Gradient, Mlp};
 
 /// A network being fitted by Adam (Kingma and Ba, 2015), with its usual decay rates.
 #[derive(Clone, Debug)]
 pub struct Adam {
     network: Mlp,
-    /// For each layer and each of its numbers, the running means of the gradient and its square.
-    moments: Vec<Vec<(f32, f32)>>,
+    /// For each of its numbers, the running means of the gradient and its square.
+    moments: Vec<(f32, f32)>,
     steps: f32,
 }
 
@@ -27,10 +27,13 @@ impl Adam {
             Dense::new(pair[0], &vec![0.0; pair[1]], |_, _| bound * (2.0 * rng.f32() - 1.0))
         };
         let mut hidden: Vec<_> = sizes.windows(2).map(layer).collect();
-        let moments = hidden.iter().map(|it| vec![(0.0, 0.0); it.blocks.as_flattened().len()]);
-        let moments = moments.collect();
         let head = hidden.pop().expect("a network has inputs and outputs");
-        Self { network: Mlp { hidden, head }, moments, steps: 0.0 }
+        Self::resume(Mlp { hidden, head })
+    }
+
+    /// Goes on from the weights of `network`.
+    pub fn resume(mut network: Mlp) -> Self {
+        Self { moments: vec![(0.0, 0.0); network.numbers_mut().count()], network, steps: 0.0 }
     }
 
     /// The network so far.
@@ -40,25 +43,21 @@ impl Adam {
 
     /// One update. `differentiate` overwrites the outputs for `batch` with the loss's gradient.
     pub fn step(&mut self, batch: &[f32], rate: f32, differentiate: impl FnOnce(&mut [f32])) {
-        let mut activations = self.network.activations(batch);
-        let Mlp { hidden, head } = &mut self.network;
-        let mut slopes = head.forward(activations.last().map_or(batch, Vec::as_slice));
-        differentiate(&mut slopes);
+        let mut gradient = Gradient::zero(&self.network);
+        gradient.add(&self.network, batch, differentiate);
+        self.apply(&gradient, rate);
+    }
 
+    /// One update, against a gradient that the caller has summed.
+    pub fn apply(&mut self, gradient: &Gradient, rate: f32) {
         self.steps += 1.0;
         let unbias = |decay| 1.0 - libm::powf(decay, self.steps);
         let rate = rate * unbias(0.999).sqrt() / unbias(0.9);
-        let layers = hidden.iter_mut().chain([head]).rev();
-        for (layer, moments) in layers.zip(self.moments.iter_mut().rev()) {
-            let gradient;
-            (gradient, slopes) =
-                layer.backward(activations.pop().as_deref().unwrap_or(batch), &slopes);
-            let numbers = layer.blocks.as_flattened_mut().iter_mut().zip(gradient.as_flattened());
-            for ((number, slope), (mean, square)) in numbers.zip(moments) {
-                *mean += 0.1 * (slope - *mean);
-                *square += 0.001 * (slope * slope - *square);
-                *number -= rate * *mean / (square.sqrt() + 1e-8);
-            }
+        let numbers = self.network.numbers_mut().zip(gradient.0.iter().flatten().flatten());
+        for ((number, slope), (mean, square)) in numbers.zip(&mut self.moments) {
+            *mean += 0.1 * (slope - *mean);
+            *square += 0.001 * (slope * slope - *square);
+            *number -= rate * *mean / (square.sqrt() + 1e-8);
         }
     }
 }

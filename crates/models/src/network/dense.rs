@@ -131,34 +131,48 @@ impl Dense {
             let row = |index: usize| &group[(index * inputs).min(group.len() - inputs)..];
             let group = [row(0), row(1), row(2), row(3)];
             for (block, first) in self.blocks.chunks_exact(1 + inputs).zip((0..).step_by(LANES)) {
-                let (sums, used) = (sums(block, group), LANES.min(outputs - first));
+                let sums = sums(block, group);
                 for (result, sums) in results.chunks_exact_mut(outputs).zip(&sums) {
-                    result[first..][..used].copy_from_slice(&sums[..used]);
+                    // A copy of a known length needs no call.
+                    match result[first..].first_chunk_mut() {
+                        Some(whole) => *whole = *sums,
+                        None => result[first..].iter_mut().zip(sums).for_each(|(a, b)| *a = *b),
+                    }
                 }
             }
         }
         results
     }
 
-    /// From the loss's gradient for the outputs of `batch`: that for the blocks, and that for `batch`
-    /// before the ReLU that made it.
-    pub(super) fn backward(&self, batch: &[f32], slopes: &[f32]) -> (Vec<Lanes>, Vec<f32>) {
-        let (inputs, mut earlier) = (self.inputs, vec![0.0; batch.len()]);
-        let mut gradient = vec![[0.0; LANES]; self.blocks.len()];
-        let rows = batch.chunks(inputs).zip(earlier.chunks_mut(inputs));
-        for ((row, earlier), slopes) in rows.zip(slopes.chunks(self.outputs)) {
-            let blocks = self.blocks.chunks(1 + inputs).zip(gradient.chunks_mut(1 + inputs));
-            for ((block, gradient), slopes) in blocks.zip(slopes.chunks(LANES)) {
-                for (sums, input) in gradient.iter_mut().zip([1.0].iter().chain(row)) {
-                    sums.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope * input);
-                }
-                let active = earlier.iter_mut().zip(&block[1..]).zip(row).filter(|it| *it.1 > 0.0);
-                for ((earlier, weights), _) in active {
-                    *earlier += weights.iter().zip(slopes).map(|(a, b)| a * b).sum::<f32>();
-                }
-            }
+    /// Adds to `gradient` that for the blocks, given the loss's `slopes` for the outputs of `batch`.
+    pub(super) fn add_gradient(&self, batch: &[f32], slopes: &[f32], gradient: &mut [Lanes]) {
+        let (inputs, outputs, rows) = (self.inputs, self.outputs, batch.len() / self.inputs);
+        // It is the product of the batch's transpose and the slopes, which `forward` does quickly.
+        let mut columns = vec![1.0; (1 + inputs) * rows];
+        for (input, column) in columns.chunks_exact_mut(rows).skip(1).enumerate() {
+            column
+                .iter_mut()
+                .zip(batch.chunks_exact(inputs))
+                .for_each(|(it, row)| *it = row[input]);
         }
-        (gradient, earlier)
+        for (gradient, first) in gradient.chunks_mut(1 + inputs).zip((0..).step_by(LANES)) {
+            let (used, mut blocks) = (LANES.min(outputs - first), vec![[0.0; LANES]; 1 + rows]);
+            for (block, slopes) in blocks[1..].iter_mut().zip(slopes.chunks_exact(outputs)) {
+                block[..used].copy_from_slice(&slopes[first..][..used]);
+            }
+            let sums = Self { inputs: rows, outputs: LANES, blocks }.forward(&columns);
+            gradient.as_flattened_mut().iter_mut().zip(sums).for_each(|(it, sum)| *it += sum);
+        }
+    }
+
+    /// The loss's slopes for `batch` before the ReLU that made it, given those for its outputs.
+    pub(super) fn backward(&self, batch: &[f32], slopes: &[f32]) -> Vec<f32> {
+        let weight = |input, output| self.at(output, 1 + input);
+        let mut earlier = Self::new(self.outputs, &vec![0.0; self.inputs], weight).forward(slopes);
+        for (slope, &input) in earlier.iter_mut().zip(batch) {
+            *slope = if input > 0.0 { *slope } else { 0.0 };
+        }
+        earlier
     }
 }
 
@@ -211,7 +225,9 @@ mod tests {
         let loss = |layer: &Dense, batch: &[f32]| -> f32 {
             layer.forward(batch).iter().zip(&slopes).map(|(a, b)| a * b).sum()
         };
-        let ((gradient, earlier), before) = (layer.backward(&batch, &slopes), loss(&layer, &batch));
+        let (earlier, before) = (layer.backward(&batch, &slopes), loss(&layer, &batch));
+        let mut gradient = vec![[0.0; LANES]; layer.blocks.len()];
+        layer.add_gradient(&batch, &slopes, &mut gradient);
         for (place, slope) in gradient.as_flattened().iter().enumerate() {
             let mut changed = layer.clone();
             changed.blocks.as_flattened_mut()[place] += 1.0;

@@ -13,9 +13,11 @@
 
 mod adam;
 mod dense;
+mod gradient;
 
 pub use adam::Adam;
 pub(crate) use dense::Dense;
+pub use gradient::Gradient;
 
 use crate::{Weights, WeightsError};
 
@@ -62,6 +64,27 @@ impl Mlp {
     /// The outputs for each row of `batch`.
     pub fn forward(&self, batch: &[f32]) -> Vec<f32> {
         self.head.forward(self.activations(batch).last().map_or(batch, Vec::as_slice))
+    }
+
+    /// The same hidden layers under a head of zeros, so that every output is 0.
+    #[must_use]
+    pub fn with_zero_head(mut self) -> Self {
+        self.head.blocks.fill(Default::default());
+        self
+    }
+
+    /// Moves every number by `share` of the way to that of `other`, which has the same shape.
+    pub fn approach(&mut self, other: &Self, share: f32) {
+        let others = other.layers().flat_map(|it| it.blocks.as_flattened());
+        self.numbers_mut().zip(others).for_each(|(it, other)| *it += share * (other - *it));
+    }
+
+    fn layers(&self) -> impl DoubleEndedIterator<Item = &Dense> {
+        self.hidden.iter().chain([&self.head])
+    }
+
+    fn numbers_mut(&mut self) -> impl Iterator<Item = &mut f32> {
+        self.hidden.iter_mut().chain([&mut self.head]).flat_map(|it| it.blocks.as_flattened_mut())
     }
 
     /// The outputs of each hidden layer.

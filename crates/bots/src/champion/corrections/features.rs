@@ -1,0 +1,202 @@
+//! What the network sees of a game, a ship and one of its moves.
+//!
+//! Nothing depends on the direction itself, so the corrections share the map's symmetries. Halite
+//! is counted in turns of the fleet's earnings. Each feature is scaled to spread over about −1 to
+//! 1, and then squashed, so that an odd game cannot give a wild correction.
+
+use saltern_game::{Cell, Direction};
+use saltern_tactics::Nearest;
+
+use super::Shortlisted;
+use crate::champion::{
+    context::greater, orders::Options, role::Role, scoring::Scorer, tasks::TaskPlanner,
+};
+
+/// Changes whenever a feature does. Weights name the version that they were fitted to.
+pub(super) const ENCODER: &str = "corrections-v1";
+const OF_GAME: usize = 9;
+const OF_SHIP: usize = 22;
+const OF_MOVE: usize = 36;
+/// The number of the network's inputs.
+pub const FEATURES: usize = OF_GAME + OF_SHIP + OF_MOVE;
+
+/// The network's inputs for one move.
+pub type Features = [f32; FEATURES];
+
+pub(super) struct Encoder<'a> {
+    scorer: &'a Scorer<'a>,
+    tasks: &'a TaskPlanner,
+    enemy_homes: &'a Nearest,
+    /// The turns that a unit of halite is worth.
+    turns: f32,
+    /// The share of a hold that it takes.
+    holds: f32,
+    /// The enemies in range that inspire.
+    needed: f32,
+    game: [f32; OF_GAME],
+}
+
+fn flag(is_set: bool) -> f32 {
+    f32::from(u8::from(is_set))
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(
+        scorer: &'a Scorer,
+        tasks: &'a TaskPlanner,
+        enemy_homes: &'a Nearest,
+        turn_value: f32,
+    ) -> Self {
+        let (view, factors) = (scorer.turn.view, scorer.turn.factors);
+        let (state, forecasts) = (view.state, scorer.cells.forecasts);
+        let game = [
+            flag(view.has_over_two_players()) - 0.5,
+            2.0 * view.progress() - 1.0,
+            20.0 / (state.turns_left() as f32 + 5.0),
+            turn_value / factors.usual_turn_value() - 1.0,
+            forecasts.outlook.ship_value / factors.ship_cost.max(1.0) - 1.0,
+            flag(forecasts.outlook.wants_ship) - 0.5,
+            15.0 * state.ships().count() as f32 / state.torus().area() as f32 - 1.0,
+            forecasts.combat.trade / factors.ship_cost.max(1.0),
+            3.0 * forecasts.outlook.depletion - 2.0,
+        ];
+        let needed = state.constants().inspiration_ship_count as f32;
+        Self {
+            scorer,
+            tasks,
+            enemy_homes,
+            turns: 1.0 / turn_value,
+            holds: 1.0 / factors.hold,
+            needed,
+            game,
+        }
+    }
+
+    /// Adds a row for each of the shortlisted moves.
+    pub fn encode(
+        &self,
+        options: &Options,
+        costs: &[f32; 5],
+        Shortlisted { ways, unit, .. }: &Shortlisted,
+        rows: &mut Vec<Features>,
+    ) {
+        let ship = self.of_ship(options, *unit);
+        let alternatives = self.tasks.alternatives(self.scorer.turn.view, options.intent);
+        for &way in ways {
+            let regret = (costs[way] - costs[ways[0]]) / unit;
+            let step = self.of_move(options, way, ways[0], regret, alternatives[way]);
+            let mut row = [0.0; FEATURES];
+            row[..OF_GAME].copy_from_slice(&self.game);
+            row[OF_GAME..][..OF_SHIP].copy_from_slice(&ship);
+            row[OF_GAME + OF_SHIP..].copy_from_slice(&step);
+            rows.push(row.map(|it| it / (0.5 + 0.25 * it.abs())));
+        }
+    }
+
+    fn of_ship(&self, options: &Options, unit: f32) -> [f32; OF_SHIP] {
+        let (scorer, intent, ship) = (self.scorer, options.intent, &options.intent.ship);
+        let (view, cells, forecasts) = (scorer.turn.view, scorer.cells, scorer.cells.forecasts);
+        let (rate, delays) = match intent.role {
+            Role::Mining { rate } => (rate * self.turns - 1.0, 0),
+            Role::Returning { delays } => (0.0, delays),
+            Role::Recalled { .. } => (0.0, 0),
+        };
+        let (at, room) = (view.state.torus().index(ship.cell), view.room(ship) as f32);
+        [
+            2.0 * ship.cargo as f32 * self.holds - 1.0,
+            1.0 / (1.0 + 20.0 * room * self.holds),
+            flag(intent.role.is_homebound()),
+            flag(matches!(intent.role, Role::Recalled { .. })),
+            0.2 * f32::from(delays),
+            rate,
+            0.2 * view.distance(ship.cell, intent.target) as f32 - 0.5,
+            flag(ship.cell == intent.target),
+            0.15 * cells.home_steps.values()[at] - 1.0,
+            0.5 * scorer.own_yield(ship) * self.turns - 0.5,
+            scorer.turn.factors.mining_fraction * scorer.turn.halite.values()[at] * self.turns
+                - 0.7,
+            flag(ship.inspired) - 0.5,
+            forecasts.inspiration.later.values()[at] - 0.5,
+            0.3 * forecasts.combat.friends.values()[at] - 0.8,
+            0.3 * forecasts.combat.enemies.values()[at] - 0.8,
+            self.turns / cells.turns_per_halite.values()[at] - 1.0,
+            0.7 * cells.crowd.values()[at] - 1.0,
+            options.risks[Direction::Still as usize].chance,
+            unit * self.turns - 0.25,
+            flag(options.came_from == ship.cell) - 0.5,
+            flag(view.is_home(ship.cell)),
+            0.12 * self.enemy_homes.distance(ship.cell) as f32 - 1.0,
+        ]
+    }
+
+    /// `regret` is the move's cost over that of the `cheapest`, in the network's unit.
+    fn of_move(
+        &self,
+        options: &Options,
+        way: usize,
+        cheapest: usize,
+        regret: f32,
+        alternative: f32,
+    ) -> [f32; OF_MOVE] {
+        let (scorer, intent, ship) = (self.scorer, options.intent, &options.intent.ship);
+        let (view, cells, forecasts) = (scorer.turn.view, scorer.cells, scorer.cells.forecasts);
+        let (torus, cell, risk) = (view.state.torus(), options.cells[way], options.risks[way]);
+        let (at, here) = (torus.index(cell), torus.index(ship.cell));
+        let change = |values: &[f32]| values[at] - values[here];
+        let other = |cell: Cell| view.state.ship_at(cell).filter(|it| it.id != ship.id);
+        let (mut best_beside, mut all_beside, mut beside) = (0.0, 0.0, [0.0; 2]);
+        for next in torus.neighbours(cell) {
+            let halite = scorer.next_yield(next) * self.turns;
+            (best_beside, all_beside) = (greater(best_beside, halite), all_beside + halite);
+            if let Some(other) = other(next) {
+                beside[usize::from(other.owner != ship.owner)] += 1.0;
+            }
+        }
+        let occupant = other(cell);
+        let [inner, in_range, outer, staying] = forecasts.inspiration.enemies.values()[at];
+        let over_needed = |count: f32| (count - self.needed + 0.5).clamp(-1.5, 2.5) * 0.5;
+        let (cargo, speed) = (ship.cargo as f32, cells.turns_per_halite.values());
+        let halite = scorer.turn.factors.mining_fraction * scorer.turn.halite.values()[at];
+        let is_still = way == Direction::Still as usize;
+        [
+            flag(is_still),
+            0.2 * regret - 0.5,
+            0.5 * (options.route[way] - options.route[cheapest]) * self.turns,
+            5.0 * risk.cost * self.holds,
+            3.0 * options.concessions[way] * self.turns,
+            0.5 * (view.distance(cell, intent.target) as f32
+                - view.distance(ship.cell, intent.target) as f32),
+            0.5 * change(cells.home_steps.values()),
+            alternative,
+            flag(view.is_home(cell)),
+            halite * self.turns - 0.7,
+            0.5 * halite * cells.worth_now.values()[at] * self.turns - 0.5,
+            0.4 * best_beside - 0.8,
+            0.15 * all_beside - 0.7,
+            flag(occupant.is_some_and(|it| it.owner == ship.owner)),
+            flag(occupant.is_some_and(|it| it.owner != ship.owner)),
+            occupant.map_or(0.0, |it| 2.0 * it.cargo as f32 * self.holds - 1.0),
+            0.5 * beside[0],
+            0.7 * beside[1],
+            2.0 * risk.chance,
+            5.0 * risk.gain * self.holds,
+            2.0 * risk.enemy_cargo * self.holds,
+            2.0 * forecasts.combat.danger.values()[at].at(cargo) * self.holds,
+            2.0 * greater(forecasts.combat.loot.values()[at].at(cargo), 0.0) * self.holds,
+            over_needed(inner),
+            over_needed(in_range),
+            over_needed(outer),
+            over_needed(staying),
+            5.0 * change(forecasts.inspiration.later.values()),
+            3.0 * change(forecasts.inspiration.conceded.values()) * self.turns,
+            2.0 * change(forecasts.combat.friends.values()),
+            2.0 * change(forecasts.combat.enemies.values()),
+            6.0 * (speed[here] / speed[at] - 1.0),
+            1.5 * change(cells.crowd.values()),
+            self.tasks.claimed_soon(ship.id, cell),
+            flag(cell == options.came_from && !is_still),
+            0.5 * (self.enemy_homes.distance(cell) as f32
+                - self.enemy_homes.distance(ship.cell) as f32),
+        ]
+    }
+}

@@ -1,0 +1,156 @@
+//! Step 8: what a learned network adds to the cost of each move.
+
+mod exploration;
+mod features;
+
+use std::sync::{Arc, LazyLock};
+
+use saltern_game::Torus;
+use saltern_models::{Weights, WeightsError, network::Mlp};
+use saltern_tactics::{MoveCosts, Nearest};
+
+pub(super) use self::exploration::Exploration;
+use self::features::Encoder;
+pub use self::{
+    exploration::Decision,
+    features::{FEATURES, Features},
+};
+use super::{orders::Options, scoring::Scorer, tasks::TaskPlanner};
+use crate::parameters::forms::ByPlayers;
+
+parameters! {
+    pub(super) struct Parameters {
+        /// The weight of the learned corrections to the costs of moves.
+        correction: ByPlayers, 0.0..=2.0;
+        /// A move is corrected if it costs at most this many turns more than the ship's cheapest.
+        correction_range: f32, 0.0..=8.0;
+    }
+}
+
+const SHIPPED: &[u8] = include_bytes!("../../../data/corrections.safetensors");
+const MODEL: &str = "corrections";
+/// The network's unit is this share of a turn's earnings, plus this share of what is at stake in
+/// collisions, of which at most this share of a hold counts.
+const UNIT_TURNS: f32 = 0.25;
+const UNIT_STAKE: f32 = 0.1;
+const HIGHEST_STAKE: f32 = 0.5;
+
+/// A network that gives a move's [`Features`] a logit. A higher one makes the move cheaper.
+#[derive(Clone, Debug)]
+pub struct Corrections(pub Mlp);
+
+impl Corrections {
+    /// The network in a weights file.
+    pub fn read(weights: &Weights) -> Result<Self, WeightsError> {
+        weights.check(MODEL, &[features::ENCODER])?;
+        Mlp::read(weights, FEATURES, 1).map(Self)
+    }
+
+    /// A weights file of this kind without arrays, for [`Mlp::store`].
+    pub fn empty_file(training: serde_json::Value) -> Weights {
+        Weights::new(MODEL, features::ENCODER, training)
+    }
+
+    pub(super) fn is_in(weights: &Weights) -> bool {
+        weights.model() == MODEL
+    }
+
+    pub(super) fn shipped() -> Arc<Self> {
+        static PARSED: LazyLock<Arc<Corrections>> = LazyLock::new(|| {
+            let weights = Weights::from_bytes(SHIPPED);
+            Arc::new(weights.and_then(|it| Corrections::read(&it)).expect("the tests read it"))
+        });
+        PARSED.clone()
+    }
+}
+
+/// The moves of one ship that are near enough to its cheapest to be corrected, the cheapest first.
+struct Shortlisted {
+    /// The ship's place in the fleet.
+    index: usize,
+    ways: arrayvec::ArrayVec<usize, 5>,
+    /// The halite that a logit of 1 stands for.
+    unit: f32,
+    may_collide: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Corrector {
+    network: Arc<Corrections>,
+    enemy_homes: Nearest,
+    /// Set only in training.
+    pub exploration: Option<Exploration>,
+}
+
+impl Corrector {
+    pub fn new(network: Arc<Corrections>, torus: Torus) -> Self {
+        Self { network, enemy_homes: Nearest::new(torus, []), exploration: None }
+    }
+
+    /// The corrected costs of each ship of `fleet`.
+    pub fn costs(
+        &mut self,
+        p: &Parameters,
+        scorer: &Scorer,
+        tasks: &TaskPlanner,
+        turn_value: f32,
+        fleet: &[Options],
+    ) -> Vec<MoveCosts> {
+        let mut costs: Vec<_> = fleet.iter().map(Options::costs).collect();
+        if p.correction == 0.0 {
+            return costs;
+        }
+        if let Some(exploration) = &mut self.exploration {
+            exploration.trade_cost = scorer.cells.forecasts.combat.trade;
+            exploration.wants_ship = scorer.cells.forecasts.outlook.wants_ship;
+        }
+        let enemy_homes = scorer.turn.view.opponents().flat_map(|it| it.structures());
+        self.enemy_homes.update(enemy_homes.map(|cell| (cell, 0)));
+        let encoder = Encoder::new(scorer, tasks, &self.enemy_homes, turn_value);
+        let (mut ships, mut rows) = (Vec::new(), Vec::with_capacity(5 * fleet.len()));
+        for (index, (options, costs)) in fleet.iter().zip(&costs).enumerate() {
+            let ship = shortlist(p, scorer, turn_value, index, options, &costs.costs);
+            // The critic of a training run values the ships without a choice too.
+            if ship.ways.len() > 1 || self.exploration.is_some() {
+                encoder.encode(options, &costs.costs, &ship, &mut rows);
+                ships.push(ship);
+            }
+        }
+        let (logits, mut first) = (self.network.0.forward(rows.as_flattened()), 0);
+        for ship in ships {
+            let (own, costs) = (first..first + ship.ways.len(), &mut costs[ship.index]);
+            first = own.end;
+            for (&way, logit) in ship.ways.iter().zip(&logits[own.clone()]) {
+                costs.costs[way] -= p.correction * ship.unit * (logit - logits[own.start]);
+            }
+            if let Some(exploration) = &mut self.exploration {
+                exploration.perturb(&ship, &rows[own], costs);
+            }
+        }
+        costs
+    }
+}
+
+fn shortlist(
+    p: &Parameters,
+    scorer: &Scorer,
+    turn_value: f32,
+    index: usize,
+    options: &Options,
+    costs: &[f32; 5],
+) -> Shortlisted {
+    let stake = options.risks.iter().fold(0.0, |most, risk| risk.cost.abs().max(most));
+    let stake = stake.min(HIGHEST_STAKE * scorer.turn.factors.hold);
+    let unit = UNIT_TURNS * turn_value + UNIT_STAKE * stake;
+    let can_move = scorer.turn.view.state.can_move(&options.intent.ship);
+    let allowed = if can_move { 0..5 } else { 4..5 };
+    let cheapest = allowed.clone().fold(4, |it, way| if costs[way] < costs[it] { way } else { it });
+    let limit = costs[cheapest] + p.correction_range / UNIT_TURNS * unit;
+    let others = allowed.filter(|&way| way != cheapest && costs[way] < limit);
+    Shortlisted {
+        index,
+        ways: std::iter::once(cheapest).chain(others).collect(),
+        unit,
+        may_collide: stake > 0.0,
+    }
+}
