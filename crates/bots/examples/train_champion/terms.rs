@@ -62,7 +62,7 @@ impl Perturbation {
 
 /// Moves `champion` towards the `seats` that scored more than the others.
 pub fn update(champion: &mut BuiltIn, seats: &[Perturbation], scores: &[f32], rate: f32) {
-    let mean = scores.iter().sum::<f32>() / scores.len() as f32 + 1.0;
+    let mean = (scores.iter().sum::<f32>() / scores.len() as f32).max(1.0);
     let lead = |score: f32| f64::from(score / mean - 1.0).clamp(-LARGEST_LEAD, LARGEST_LEAD);
     let steps = std::array::from_fn(|index| {
         let slope: f64 = seats.iter().zip(scores).map(|(seat, &it)| seat.0[index] * lead(it)).sum();

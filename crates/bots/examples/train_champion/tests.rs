@@ -63,7 +63,7 @@ fn terms_move_towards_the_seat_that_won() {
     let all = start.parameters().iter().zip(tuned.parameters()).zip(winner.parameters());
     let products: Vec<_> =
         all.map(|((a, b), c)| (b.value - a.value) * (c.value - a.value)).collect();
-    assert!(products.iter().all(|&it| it >= 0.0) && products.iter().any(|&it| it > 0.0));
+    assert!(products.iter().all(|&it| it > -1e-6) && products.iter().any(|&it| it > 1e-3));
 }
 
 #[test]

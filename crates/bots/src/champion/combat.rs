@@ -37,7 +37,7 @@ parameters! {
         /// The halite added to the cost of trading ships, while they are worth their price.
         trade_cost: ByPlayers, -300.0..=800.0;
         /// The halite that losing our last ship costs, with no money for another. With n ships, or
-        /// the money for them, a loss costs 1 / n³ of it.
+        /// the money for them, a loss costs 1 / (n √n) of it.
         elimination_cost: ByPlayers, 0.0..=20_000.0;
         /// The weight of a good collision in the choice of a move.
         boldness: ByPhase, 0.0..=2.0;
@@ -268,18 +268,18 @@ impl Combat<'_> {
     }
 }
 
-/// From 1 if losing a ship would eliminate us, falling quickly with the ships that we have or could
-/// buy. It is 0 in a duel that we would win if all ships were traded.
+/// From 1 if losing a ship would eliminate us, falling with the ships that we have or could buy. It
+/// is 0 in a duel in which we have more of those, and so would outlast any run of trades.
 fn elimination_weight(view: PlayerView) -> f32 {
     let price = view.state.constants().new_entity_energy_cost;
-    // If both players are eliminated on one turn, the larger bank wins.
-    let wealth = |player: &Player| player.ships.len() as Halite * price + player.bank;
-    let ours = wealth(view.player());
-    let Some(lives) = ours.checked_div(price).map(|lives| lives.max(1) as f32) else { return 0.0 };
-    let wins = !view.has_over_two_players() && view.opponents().all(|other| wealth(other) < ours);
-    // A win by the banks alone is not safe, since the enemy may unload in the same turn.
-    let is_safe = wins && lives > 1.0;
-    if is_safe { 0.0 } else { 1.0 / (lives * lives * lives) }
+    let lives = |it: &Player| Some(it.ships.len() as Halite + it.bank.checked_div(price)?);
+    let Some(ours) = lives(view.player()) else { return 0.0 };
+    // With as many, trades lead to one ship each, and then luck counts for more than skill.
+    if !view.has_over_two_players() && view.opponents().all(|other| lives(other) < Some(ours)) {
+        return 0.0;
+    }
+    let ours = ours.max(1) as f32;
+    1.0 / (ours * ours.sqrt())
 }
 
 /// What a ship counts for in the race to a wreck.

@@ -49,12 +49,12 @@ impl super::Parameters {
     /// The values at their `effort`, changed by `variation`.
     pub(super) fn varied(mut self, variation: Variation) -> Self {
         if self.effort.effort == 0 {
-            self.tasks.choices = self.tasks.choices.min(5);
+            self.tasks.choices = self.tasks.choices.min(3);
             self.trips.stops = self.trips.stops.min(2);
-            self.scoring.sight = self.scoring.sight.min(3);
-            self.scoring.horizon = self.scoring.horizon.min(20);
-            self.tasks.search_period = self.tasks.search_period.max(4);
-            self.corrections.correction_range = self.corrections.correction_range.min(1.5);
+            self.scoring.sight = self.scoring.sight.min(2);
+            self.scoring.horizon = self.scoring.horizon.min(24);
+            self.tasks.search_period = self.tasks.search_period.max(5);
+            self.corrections.correction_range = self.corrections.correction_range.min(1.0);
         }
         match variation {
             Variation::Usual => {}

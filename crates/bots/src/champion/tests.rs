@@ -92,12 +92,12 @@ fn a_queue_at_one_entrance_is_home_by_the_last_turn() {
 
 #[test]
 fn its_last_ship_avoids_a_collision_that_it_would_otherwise_seek() {
-    let rams = |bank| {
+    let rams = |settings, bank| {
         let drawing = "A . a:50 b:90/1000 . . . . . . . . . . b . b";
-        let after = scenario(board_on(20, drawing).on_turn(300).with_bank(bank)).after(1);
-        after.state.players()[1].ships.len() < 3
+        let setup = board_on(20, drawing).on_turn(300).with_bank(bank);
+        Scenario::new("champion", settings, setup).after(1).state.players()[1].ships.len() < 3
     };
-    assert_eq!((rams(0), rams(20_000)), (false, true));
+    assert!(!rams("", 0) && !rams("correction = 0", 0) && rams("correction = 0", 20_000));
 }
 
 #[test]
