@@ -40,7 +40,7 @@ def main() -> None:
     for effort, games in GAMES.items():
         file = arguments.folder / f"{effort}.toml"
         file.write_text(f"effort = {effort}\n")
-        ours = duels([f"champion@{file}", opponent], games, arguments.folder / "efforts.db")
+        ours = duels([f"champion@{file}", opponent], games, file.with_suffix(".db"))
         seconds = ours["mean_game_ms"] / 1000
         mean, low, high = (100 * ours["win_rate"][key] for key in ("mean", "low", "high"))
         print(f"effort {effort}: {ours['wins']} of {games} ({low:.0f}-{high:.0f}%), {seconds:.2f} s")

@@ -163,30 +163,34 @@ fn strange_setup(rng: &mut Rng) -> Setup {
     Setup { constants, halite, players, turn: rng.u32(1..=constants.max_turns) }
 }
 
-/// The lead of the champion with `settings` over the default one, in a short duel.
-fn lead_over_the_default(settings: &str, seed: u32) -> i64 {
-    let [mut first, usual] = ["champion"; 2].map(|name| BuiltIn::named(name).unwrap());
-    first.read_toml(settings).unwrap();
-    let mut setup = Setup::standard(24, 2, seed).unwrap();
-    setup.constants = setup.constants.with_turn_limit(250);
-    let mut game = Game::new(setup.into_state(), 0);
-    let seats = [first, usual].into_iter().zip(game.state().player_ids());
-    let mut bots: Vec<_> = seats.map(|(bot, id)| bot.start(game.state(), id)).collect();
-    while !game.is_over() {
-        game.step(&Vec::from_iter(bots.iter_mut().map(|bot| bot.play(game.state()))));
-    }
-    game.state().players()[0].bank - game.state().players()[1].bank
-}
-
 #[test]
 fn rollouts_beat_the_champion_that_they_foresee() {
-    assert!(lead_over_the_default("effort = 2", 3) > lead_over_the_default("", 3).max(0));
+    let usual = BuiltIn::named("champion").unwrap();
+    let mut thinker = usual.clone();
+    thinker.set("effort", 2.0).unwrap();
+    let lead = |first: &BuiltIn| {
+        let mut setup = Setup::standard(24, 2, 3).unwrap();
+        setup.constants = setup.constants.with_turn_limit(250);
+        let mut game = Game::new(setup.into_state(), 0);
+        let seats = [first, &usual].into_iter().zip(game.state().player_ids());
+        let mut bots: Vec<_> = seats.map(|(bot, id)| bot.start(game.state(), id)).collect();
+        while !game.is_over() {
+            game.step(&Vec::from_iter(bots.iter_mut().map(|bot| bot.play(game.state()))));
+        }
+        game.state().players()[0].bank - game.state().players()[1].bank
+    };
+    assert!(lead(&thinker) > lead(&usual).max(0));
 }
 
 #[test]
-fn the_champion_loses_without_its_corrections() {
-    let wins = (1..=12).filter(|&seed| lead_over_the_default("correction = 0", seed) > 0).count();
-    assert!(wins <= 3, "{wins}");
+fn the_champion_banks_more_with_its_corrections() {
+    let banks = |correction| -> i64 {
+        let mut bot = BuiltIn::named("champion").unwrap();
+        bot.set("correction", correction).unwrap();
+        let game = |seed| play(&bot, Setup::standard(32, 1, seed).unwrap(), |_, _| {});
+        (1..=3).map(|seed| game(seed).state().players()[0].bank).sum()
+    };
+    assert!(100 * banks(1.0) > 103 * banks(0.0));
 }
 
 #[test]

@@ -101,6 +101,17 @@ fn its_last_ship_avoids_a_collision_that_it_would_otherwise_seek() {
 }
 
 #[test]
+fn a_small_fleet_trades_ships_only_if_it_would_outlast_the_enemy() {
+    let rams = |bank| {
+        let drawing = "A . a:50 b:90/400 . . . . . . a . . . b";
+        let setup = board_on(20, drawing).on_turn(300).with_bank(bank);
+        Scenario::new("champion", "correction = 0", setup).after(1).state.players()[1].ships.len()
+            < 2
+    };
+    assert_eq!((rams(999), rams(20_000)), (false, true));
+}
+
+#[test]
 fn its_last_money_buys_no_ship_under_an_enemy() {
     let spawns = |drawing, bank| scenario(board_on(200, drawing).with_bank(bank)).spawns();
     assert!(!spawns("A b:99", 1000) && spawns("A . b:99", 1000) && spawns("A b:99", 2000));
