@@ -16,13 +16,13 @@ from typing import Any
 from matplotlib.figure import Figure
 
 # The duels of each effort. Those with rollouts take seconds each.
-GAMES = {0: 200, 1: 500, 2: 100, 3: 100, 4: 100}
+GAMES = {0: 200, 1: 500, 2: 50, 3: 40, 4: 40}
 
 
 def duels(bots: list[str], games: int, database: Path) -> dict[str, Any]:
     """The results of the first of `bots`."""
     command = ["saltern", "arena", *bots, "--names", "ours,earlier", "--games", str(games)]
-    command += ["--seed", "990011", "--one-game-per-seed", "--no-timeout", "--db", str(database)]
+    command += ["--seed", "990021", "--one-game-per-seed", "--no-timeout", "--db", str(database)]
     report = json.loads(subprocess.check_output([*command, "--json"]))
     return next(bot for bot in report["bots"] if bot["name"] == "ours")
 
@@ -47,7 +47,7 @@ def main() -> None:
             f"effort {effort}: {ours['wins']} of {games} ({low:.0f}-{high:.0f}%), {seconds:.2f} s"
         )
         axes.errorbar(seconds, mean, [[mean - low], [high - mean]], fmt="o", color="C0", capsize=3)
-        axes.annotate(f"effort {effort}", (seconds, mean), (7, -3), textcoords="offset points")
+        axes.text(seconds, low - 1, f"effort {effort}", ha="center", va="top")
 
     axes.axhline(50, color="grey", linestyle=":")
     axes.set_xscale("log")
