@@ -23,8 +23,9 @@ def duels(bots: list[str], games: int, database: Path) -> dict[str, Any]:
     """The results of the first of `bots`."""
     command = ["saltern", "arena", *bots, "--names", "ours,earlier", "--games", str(games)]
     command += ["--seed", "990021", "--one-game-per-seed", "--no-timeout", "--db", str(database)]
-    report = json.loads(subprocess.check_output([*command, "--json"]))
-    return next(bot for bot in report["bots"] if bot["name"] == "ours")
+    report = subprocess.check_output([*command, "--json"])
+    results: list[dict[str, Any]] = json.loads(report)["bots"]
+    return next(bot for bot in results if bot["name"] == "ours")
 
 
 def main() -> None:
