@@ -16,7 +16,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 # The duels of each effort. Those with rollouts take seconds each.
-GAMES = {0: 200, 1: 500, 2: 20, 3: 20, 4: 20}
+GAMES = {0: 200, 1: 500, 2: 100, 3: 100, 4: 100}
 
 
 def duels(bots: list[str], games: int, database: Path) -> dict[str, Any]:
