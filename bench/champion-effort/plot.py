@@ -53,7 +53,7 @@ def main() -> None:
     axes.axhline(50, color="grey", linestyle=":")
     axes.set_xscale("log")
     axes.set_xticks([0.1, 0.3, 1, 3, 10], ["0.1", "0.3", "1", "3", "10"])
-    axes.set(xlim=(0.06, 25), ylim=(40, 103), xlabel="Seconds of thinking in a game")
+    axes.set(xlim=(0.04, 20), ylim=(40, 103), xlabel="Seconds of thinking in a game")
     axes.set_ylabel("Duels won, % with the 95% interval")
     figure.savefig(arguments.folder / "strength.png", dpi=120)
 
