@@ -83,7 +83,7 @@ pub(crate) struct Models {
 
 impl TrainedDefinition for Champion {
     const NAME: &str = "champion";
-    const REVISION: u32 = 4;
+    const REVISION: u32 = 5;
     const SUMMARY: &str =
         "Saltern's own: forecasts inspiration and enemy moves, and prices all in halite";
     const WEIGHTS: &[u8] = saltern_models::moves::SHIPPED;
