@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, ops::ControlFlow, path::PathBuf, sync::Arc};
 
 use saltern_formats::replay::Replay;
+use saltern_stats::Verdict;
 
 use crate::{
     Error, Executor, ExportFormat, GameResult, Job, JobSettings, Keep, Plan, Storage, Summary,
@@ -12,13 +13,11 @@ use crate::{
     pipeline::{GameSequence, Pipeline},
     resume::find_run,
     schedule::{Fixture, Schedule},
-    stats::Verdict,
     store::{GameRecord, Run, Store},
 };
 
 /// News from a run.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum ArenaEvent<'a> {
     /// A bot was terminated.
     Fault {

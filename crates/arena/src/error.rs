@@ -4,7 +4,6 @@ use std::{fmt::Display, path::Path};
 
 /// Why a run could not begin or go on. A bot's failure in a game is no such reason.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// A setting or a file is at fault.
     #[error("{0}")]
@@ -23,11 +22,13 @@ impl Error {
         Self::Input(cause.to_string())
     }
 
-    pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
+    /// A file that the user named is at fault.
+    pub fn in_file(path: &Path, cause: impl Display) -> Self {
         Self::Input(format!("{}: {cause}", path.display()))
     }
 
-    pub(crate) fn writing(path: &Path, cause: impl Display) -> Self {
+    /// The system failed to write a file.
+    pub fn writing(path: &Path, cause: impl Display) -> Self {
         Self::Run(format!("cannot write {}: {cause}", path.display()))
     }
 }

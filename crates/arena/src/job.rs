@@ -23,7 +23,6 @@ use crate::{
 
 /// What all the games of a run have in common.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct JobSettings {
     /// The constants, before they are adjusted to a map.
     #[serde(serialize_with = "write_constants", deserialize_with = "read_constants")]
@@ -63,7 +62,6 @@ fn read_constants<'de, D: Deserializer<'de>>(from: D) -> Result<Constants, D::Er
 /// A kind of game whose replay is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Keep {
     /// The run's first bot played, and did not come first.
     Losses,

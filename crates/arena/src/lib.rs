@@ -22,11 +22,9 @@ mod executor;
 mod job;
 mod pipeline;
 mod plan;
-pub mod report;
+mod ratings;
 mod resume;
-pub mod review;
 mod schedule;
-pub mod stats;
 mod store;
 mod summary;
 mod tally;
@@ -40,7 +38,6 @@ pub use pipeline::{GameSequence, Pipeline};
 pub use plan::{Fill, Format, Pairing, Plan};
 pub use resume::Storage;
 pub use schedule::{Lineups, default_games, map_seed};
-pub use stats::{Measure, Sprt};
 pub use store::{
     Archive, ExportFormat, OpenTuning, SeatResult, Store, StoredGame, StoredSeat, Trial,
 };

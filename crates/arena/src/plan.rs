@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use saltern_stats::Sprt;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Contender, JobSettings, Sprt,
+    Contender, Error, JobSettings,
     bots::Description,
     error::{Result, require},
 };
@@ -14,7 +15,6 @@ const MAX_BOTS: usize = 256;
 
 /// What a run is asked to play.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Plan {
     /// The bots. The first is the one that a gauntlet and a sequential test are about.
     pub bots: Vec<Contender>,
@@ -59,7 +59,7 @@ impl Plan {
             "two versions are compared against at least one opponent, in games of 2 or 4 players",
         )?;
         self.format.check()?;
-        self.sprt.as_ref().map_or(Ok(()), Sprt::check)?;
+        self.sprt.as_ref().map_or(Ok(()), Sprt::check).map_err(Error::Input)?;
         let twins = self.twins();
         let is_unchanged = self.sprt.is_none() && (count <= 2 || self.format.players == [1]);
         Ok(RunSettings {
@@ -128,7 +128,6 @@ impl RunSettings {
 /// Who meets whom. With two bots, each is a match head to head.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Pairing {
     /// Everyone meets everyone equally often.
     RoundRobin,
@@ -143,7 +142,6 @@ pub enum Pairing {
 /// How bots fill four seats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Fill {
     /// As many different bots as there are. Two bots play two and two.
     Even,
@@ -153,7 +151,6 @@ pub enum Fill {
 
 /// The kinds of game in a run, which are played in turn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Format {
     /// The numbers of players: 1, 2 or 4.
     pub players: Vec<usize>,

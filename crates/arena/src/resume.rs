@@ -12,7 +12,6 @@ use crate::{
 
 /// Where a run's games go, and which stored run it continues.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Storage {
     /// The database. Without one, nothing outlives the run.
     pub database: Option<PathBuf>,

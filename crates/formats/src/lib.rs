@@ -13,6 +13,8 @@ mod recording;
 pub mod replay;
 #[cfg(feature = "files")]
 mod results;
+#[cfg(feature = "files")]
+pub mod shell;
 pub mod snapshot;
 
 pub use opening::Opening;

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, path::Path};
 
 use saltern_bots::BuiltIn;
+use saltern_stats::rating::Rating;
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
@@ -10,7 +11,6 @@ use crate::{
     Error, League, Role, Status,
     error::{Result, require},
     hand_in::{self, HandIn, Refusal},
-    rating::Rating,
     settings::{LeagueSettings, now},
     store::{BUILT_IN, Entrant, NewVersion},
 };

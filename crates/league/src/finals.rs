@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use saltern_arena::Executor;
+use saltern_stats::rating::share;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Isolation, League, Role,
     error::{Result, require},
     fixture::{Fixture, hidden_seed},
-    rating::share,
     runner::Listener,
     settings::{now, show_time},
     standings::ranks,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use saltern_referee::quote;
+use saltern_formats::shell::quote;
 use serde::Deserialize;
 
 use crate::hand_in::{HandIn, Refusal, extension};
@@ -190,7 +190,7 @@ mod tests {
         let files = ["MyBot.c", "-o.c", "$(x) {*.c}.c", "a.h"].map(String::from);
         let languages = all(&[]);
         let line = detect(&files, &languages).unwrap().build_command(&files).unwrap().unwrap();
-        let words = saltern_referee::split_words(&line).unwrap();
+        let words = saltern_formats::shell::split_words(&line).unwrap();
         assert_eq!(words[5..9], ["./MyBot.c", "./-o.c", "./$(x) {*.c}.c", "-lm"]);
     }
 }

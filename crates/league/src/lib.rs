@@ -27,7 +27,6 @@ mod league;
 mod links;
 mod marks;
 mod matchmaking;
-mod rating;
 mod runner;
 mod settings;
 mod site;

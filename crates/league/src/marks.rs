@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use saltern_stats::rating::share;
+
 use crate::{
     League, Role, Status,
     error::Result,
     fixture::{Fixture, hidden_seed},
-    rating::share,
     settings::{Goal, MarkRule},
     standings::ranks,
     store::{Entrant, StoredSeat, Version},

@@ -13,13 +13,13 @@ use std::{
 use fastrand::Rng;
 use saltern_arena::{Executor, GameResult, Job, Work};
 use saltern_referee::{Sandbox, is_interrupted};
+use saltern_stats::rating::games_between_fits;
 
 use crate::{
     Attempt, Error, Isolation, League,
     error::Result,
     fixture::Fixture,
     matchmaking::{self, Candidate, PLACEMENT_GAMES},
-    rating::games_between_fits,
 };
 
 /// How often the settings and the games that are due are read again.

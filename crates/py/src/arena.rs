@@ -3,12 +3,12 @@
 use std::sync::{Arc, OnceLock};
 
 use pyo3::prelude::*;
-use saltern_arena::{
-    Arena, Contender, Entrant, Error, Executor, Measure, Pairing, Plan, Sprt, Storage, Work,
-};
+use saltern_arena::{Arena, Contender, Entrant, Error, Executor, Pairing, Plan, Storage, Work};
 use saltern_bots::BuiltIn;
 use saltern_game::{Command, PlayerId};
 use saltern_kit::Bot;
+use saltern_stats::Measure;
+use saltern_stats::Sprt;
 
 use crate::{
     bots::BuiltInBot,

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use saltern_analysis::review::{
     GameReview, GameSource, PlayerChoice, PlayerCount, Review, ReviewTotals,
 };
-use saltern_arena::review::ReviewGames;
+use saltern_review::ReviewGames;
 use serde_json::{Value, json};
 
 use crate::{convert::invalid, replay::Replay};

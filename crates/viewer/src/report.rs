@@ -6,8 +6,8 @@ use maud::{Markup, html};
 use rayon::prelude::*;
 use saltern_analysis::review::{Finding, GameReview, GameSource, Review, TurningPoint, thousands};
 use saltern_formats::replay::Replay;
+use saltern_formats::shell::quote;
 use saltern_game::PlayerId;
-use saltern_referee::quote;
 
 use crate::{
     GameList, GamePage, ListedGame, Reviewed,

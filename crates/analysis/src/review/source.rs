@@ -55,7 +55,7 @@ impl GameSource {
     /// Tells `example` its game.
     pub(super) fn label(&self, example: &mut Example) {
         let Example { turn, x, y, ship, .. } = *example;
-        let path = saltern_referee::quote(&self.replay);
+        let path = saltern_formats::shell::quote(&self.replay);
         let game = self.stored_game.map(|number| format!(" --game {number}")).unwrap_or_default();
         let focus = ship.map_or(format!("--around {x},{y}"), |ship| format!("--ship {ship}"));
         example.command = format!("saltern show {path}{game} --turn {turn} {focus}");

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use saltern_bots::BuiltIn;
-use saltern_referee::{ShellCommand, quote, split_words};
+use saltern_formats::shell::quote;
+use saltern_formats::shell::split_words;
+use saltern_referee::ShellCommand;
 
 use super::files::find_program;
 

@@ -7,7 +7,6 @@ use saltern_referee::{Contestant, ShellCommand};
 
 /// A bot that can be entered into any number of games.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Entrant {
     /// It plays in this process, with no text protocol and no time limit.
     BuiltIn(BuiltIn),

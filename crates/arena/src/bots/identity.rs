@@ -35,8 +35,9 @@ impl Description {
             }
             Entrant::Command(command) => {
                 let folder = command.folder.as_ref().map(|folder| Path::new(".").join(folder));
-                let cd = folder
-                    .map(|it| format!("cd {} && ", saltern_referee::quote(&it.to_string_lossy())));
+                let cd = folder.map(|it| {
+                    format!("cd {} && ", saltern_formats::shell::quote(&it.to_string_lossy()))
+                });
                 (cd.unwrap_or_default() + &command.line, None)
             }
         };

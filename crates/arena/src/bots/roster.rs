@@ -75,7 +75,7 @@ fn without_comment(line: &str) -> &str {
     let mut starts = line.match_indices('#').map(|(at, _)| &line[..at]);
     let begins = |before: &&str| {
         before.chars().next_back().is_none_or(char::is_whitespace)
-            && saltern_referee::split_words(before).is_some()
+            && saltern_formats::shell::split_words(before).is_some()
     };
     starts.find(begins).unwrap_or(line)
 }
@@ -154,7 +154,7 @@ mod tests {
     #[test]
     fn lines_are_read_as_people_save_them() {
         let text = "\u{feff}# Ada's\r\n idle # calm\r\n\r\nrandom@shy.toml\t\r\n./bot '#1 #2'";
-        let text = &text.replace("'#1 #2'", &saltern_referee::quote("#1 #2"));
+        let text = &text.replace("'#1 #2'", &saltern_formats::shell::quote("#1 #2"));
         let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [text.as_bytes(), &utf16] {
             assert_eq!(

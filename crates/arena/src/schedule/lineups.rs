@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::stats::Ratings;
+use crate::ratings::Ratings;
 
 /// The swaps that are tried for each seat of a pass.
 const SWAPS_PER_SEAT: usize = 300;

@@ -9,13 +9,13 @@ mod tests;
 
 use std::collections::VecDeque;
 
+use crate::ratings::Ratings;
 pub use lineups::Lineups;
 use lineups::{lcm, pass_length, passes_to_meet};
 
 use crate::{
     error::Result,
     plan::{Fill, Pairing, Plan, RunSettings},
-    stats::Ratings,
 };
 
 /// How many groups a ladder plans beyond those counted. It is fixed, so that the pairings do not

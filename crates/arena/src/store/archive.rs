@@ -26,7 +26,6 @@ pub struct Archive(Store);
 
 /// A game in an [`Archive`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct StoredGame {
     /// Its run, from 1.
     pub run: u64,
@@ -46,7 +45,6 @@ pub struct StoredGame {
 
 /// A seat of a [`StoredGame`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct StoredSeat {
     /// The bot's name.
     pub bot: String,

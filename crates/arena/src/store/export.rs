@@ -19,7 +19,6 @@ const SEAT_COLUMNS: [&str; 9] =
 
 /// The form of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum ExportFormat {
     /// A row for each seat of each game.
     Csv,

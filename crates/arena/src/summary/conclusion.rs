@@ -1,10 +1,10 @@
 //! What a run shows, in sentences: who is best, by how much, and how surely.
 
+use saltern_stats::Measure;
+use saltern_stats::{Estimate, Evidence, Verdict};
+
 use super::{BotSummary, Summary};
-use crate::{
-    Measure, Pairing,
-    stats::{Estimate, Evidence, Verdict},
-};
+use crate::Pairing;
 
 impl Summary {
     pub(super) fn opening_line(&self) -> String {

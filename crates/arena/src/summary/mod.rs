@@ -6,14 +6,15 @@ mod tables;
 
 use std::collections::BTreeMap;
 
+use crate::ratings::Rating;
 use saltern_analysis::Ledger;
 use saltern_formats::files::printable;
+use saltern_stats::{Estimate, Evidence, Verdict};
 use serde::Serialize;
 
 use crate::{
     Pairing, Tally,
     job::Fault,
-    stats::{Estimate, Evidence, Rating, Verdict},
     tally::{FormatResults, Loss},
 };
 

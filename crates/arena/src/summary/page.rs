@@ -8,15 +8,12 @@ use saltern_formats::{
     replay::Replay,
 };
 use saltern_game::PlayerId;
+use saltern_report::{self as report, Curve, Plot, Stroke};
+use saltern_stats::Estimate;
 use saltern_viewer::{GamePage, Reviewed};
 
 use super::Summary;
-use crate::{
-    error::Result,
-    report::{self, Curve, Plot, Stroke},
-    stats::Estimate,
-    tally::Checkpoint,
-};
+use crate::{error::Result, tally::Checkpoint};
 
 const TITLE: &str = "Saltern arena";
 

@@ -4,13 +4,10 @@ use std::{cmp::Ordering, collections::BTreeMap};
 
 use maud::html;
 use saltern_analysis::Entry;
+use saltern_report::{Table, TableCell};
 
 use super::{BotSummary, Figures, InFormat, Summary};
-use crate::{
-    Pairing,
-    job::Fault,
-    report::{Table, TableCell},
-};
+use crate::{Pairing, job::Fault};
 
 /// The headings of [`Figures::cells`], and what they mean.
 const FIGURES: [(&str, &str); 8] = [

@@ -1,6 +1,8 @@
 //! A comparison of bots: one game, or the solo games on one map.
 
-use crate::{stats::relative_margin, store::GameRecord};
+use saltern_stats::relative_margin;
+
+use crate::store::GameRecord;
 
 pub(crate) struct Contest {
     /// One for each different bot, in the order of the run's list.

@@ -1,7 +1,8 @@
 //! How much better the first bot did on one map, which is what a sequential test observes.
 
+use saltern_stats::{Mean, Measure};
+
 use super::{Contest, Side};
-use crate::stats::{Mean, Measure};
 
 /// The first bot's results over a map's games, less those of an even match, or in a paired run less
 /// those of the second bot.

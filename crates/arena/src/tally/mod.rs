@@ -5,19 +5,15 @@ mod gain;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::ratings::Ratings;
 pub(crate) use contest::Contest;
 use contest::Side;
 use gain::{Gain, Gains};
 use saltern_analysis::{Entry, Ledger};
+use saltern_stats::{Estimate, Evidence, Mean, Series, Verdict, relative_margin};
 use serde::Serialize;
 
-use crate::{
-    Pairing,
-    plan::RunSettings,
-    schedule,
-    stats::{Estimate, Evidence, Mean, Ratings, Series, Verdict, relative_margin},
-    store::GameRecord,
-};
+use crate::{Pairing, plan::RunSettings, schedule, store::GameRecord};
 
 const WORST_LOSSES: usize = 10;
 

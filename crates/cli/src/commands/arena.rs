@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use saltern_arena::{
-    Archive, Arena, ArenaEvent, Contender, Error, ExportFormat, Fill, Keep, Measure, Pairing, Plan,
-    Sprt, Storage, Summary,
+    Archive, Arena, ArenaEvent, Contender, Error, ExportFormat, Fill, Keep, Pairing, Plan, Storage,
+    Summary,
 };
 use saltern_formats::output::{Guard, Output};
 use saltern_formats::replay::Replay;
+use saltern_stats::Measure;
+use saltern_stats::Sprt;
 
 use crate::{
     Connect,

@@ -1,7 +1,7 @@
 //! `saltern bots`
 
-use saltern_arena::report::text_table;
 use saltern_bots::{BuiltIn, Kind};
+use saltern_report::text_table;
 use serde_json::{Map, Value, json};
 
 use crate::{failure::Outcome, options};

@@ -6,13 +6,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use saltern_arena::{Executor, report::text_table};
+use saltern_arena::Executor;
 use saltern_formats::files::printable;
 use saltern_league::{
     Added, Attempt, Error, FinalTable, Isolation, League, LeagueEvent, Receipt, Role, Site,
     Standings, Status, Until,
 };
 use saltern_referee::{Sandbox, defer_interrupts, is_interrupted};
+use saltern_report::text_table;
 
 use crate::{
     Connect,

@@ -41,7 +41,10 @@ pub(crate) fn run(Arguments { folder, lang }: Arguments) -> Outcome {
     }
     say!("The strategy is in {}. To see it play:\n", files[0].0.display());
     // So that `cd` takes no name for a flag.
-    say!("    cd {}", saltern_referee::quote(&Path::new(".").join(folder).to_string_lossy()));
+    say!(
+        "    cd {}",
+        saltern_formats::shell::quote(&Path::new(".").join(folder).to_string_lossy())
+    );
     starter.commands(Shell::NATIVE).iter().for_each(|command| say!("    {command}"));
     Ok(())
 }

@@ -239,7 +239,7 @@ fn print_table(opening: &Opening, report: &Report, replay: Option<&Path>) {
         ]
     });
     let heading = ["rank", "seat", "halite", "ships", "dropoffs", "bot"].map(String::from);
-    say!("{}", saltern_arena::report::text_table([heading].into_iter().chain(rows), &[5]));
+    say!("{}", saltern_report::text_table([heading].into_iter().chain(rows), &[5]));
     for (index, seat) in report.seats.iter().enumerate() {
         if let Some(elimination) = &seat.eliminated {
             say!("Seat {index}, {}, {elimination}", printable(&seat.name));

@@ -3,11 +3,9 @@
 use std::path::PathBuf;
 
 use indicatif::ProgressBar;
-use saltern_arena::{
-    ArenaEvent,
-    review::{Climb, ClimbResult, OPPONENTS, Omission, ReviewGames},
-};
+use saltern_arena::ArenaEvent;
 use saltern_formats::{files::printable, output::Guard};
+use saltern_review::{Climb, ClimbResult, OPPONENTS, Omission, ReviewGames};
 use saltern_viewer::{REPORT, ReviewReport};
 use serde_json::json;
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use saltern_analysis::TextBoard;
-use saltern_arena::review::ReviewGames;
 use saltern_game::{Cell, ShipId};
+use saltern_review::ReviewGames;
 
 use crate::{failure::Outcome, runs::failure};
 

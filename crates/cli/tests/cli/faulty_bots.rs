@@ -90,7 +90,7 @@ fn a_bot_s_text_cannot_command_the_terminal() {
 #[test]
 fn a_crash_is_seen_though_a_child_holds_the_pipes() {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/crash_with_a_child.py");
-    let bot = format!("python3 {}", saltern_referee::quote(script));
+    let bot = format!("python3 {}", saltern_formats::shell::quote(script));
     play(&Folder::new(), "--size 8 --no-timeout", &bot).fails(0, "exited on turn 2");
     let bot = "sleep 600 & echo b; echo; grep -q '^2$'; exit 0";
     play(&Folder::new(), "--size 8 --no-timeout", bot).fails(0, "exited on turn 2");

@@ -7,7 +7,8 @@ use std::{
     time::Duration,
 };
 
-use saltern_referee::{ShellCommand, quote, run_command};
+use saltern_formats::shell::quote;
+use saltern_referee::{ShellCommand, run_command};
 use serde_json::{Value, json};
 
 use crate::{

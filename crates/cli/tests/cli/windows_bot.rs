@@ -36,7 +36,7 @@ extern "C" fn take_over() {
 
 /// The command that runs this program.
 pub fn command() -> String {
-    saltern_referee::quote(std::env::current_exe().unwrap().to_str().unwrap())
+    saltern_formats::shell::quote(std::env::current_exe().unwrap().to_str().unwrap())
 }
 
 fn play(name: &str) -> Option<()> {

@@ -1,8 +1,7 @@
 //! Who meets whom in ranked games.
 
 use fastrand::Rng;
-
-use crate::rating::Rating;
+use saltern_stats::rating::Rating;
 
 /// A version with fewer games is played before all others.
 pub(crate) const PLACEMENT_GAMES: u64 = 10;

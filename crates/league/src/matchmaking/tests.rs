@@ -1,7 +1,8 @@
 //! Simulated leagues, whose games follow the Bradley–Terry model.
 
+use saltern_stats::rating::{self, Pair, Prior};
+
 use super::*;
-use crate::rating::{self, Pair, Prior};
 
 const ENTRANTS: usize = 40;
 /// Every pair, from both sides.

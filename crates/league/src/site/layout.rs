@@ -8,7 +8,7 @@ use crate::Status;
 pub(super) const GENERATOR: &str = "Saltern league";
 
 pub(super) fn style() -> String {
-    format!("/* {GENERATOR} */\n{}{}", saltern_arena::report::STYLE, include_str!("style.css"))
+    format!("/* {GENERATOR} */\n{}{}", saltern_report::STYLE, include_str!("style.css"))
 }
 
 pub(super) fn page(league: &str, title: &str, body: &Markup) -> String {

@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 
 use maud::{Markup, html};
-use saltern_arena::report::{Curve, Plot, Stroke, Table};
 use saltern_formats::replay::Replay;
+use saltern_report::{Curve, Plot, Stroke, Table};
+use saltern_stats::rating::share;
 use saltern_viewer::{GamePage, Reviewed};
 
 use super::layout::{self, GENERATOR, badge};
 use crate::{
-    Error, League, Role, Standings, StandingsRow, Status, error::Result, rating::share,
-    settings::show_time, store::StoredGame,
+    Error, League, Role, Standings, StandingsRow, Status, error::Result, settings::show_time,
+    store::StoredGame,
 };
 
 /// How many games an entrant's page lists, and how many the list of games.

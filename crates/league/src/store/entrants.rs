@@ -6,10 +6,11 @@ use rusqlite::{
     Row, params,
     types::{FromSql, FromSqlError, FromSqlResult, ValueRef},
 };
+use saltern_stats::rating::Rating;
 use serde::{Deserialize, Serialize, de::IntoDeserializer};
 
 use super::Store;
-use crate::{Error, error::Result, rating::Rating, settings::now};
+use crate::{Error, error::Result, settings::now};
 
 /// The language of a built-in bot.
 pub(crate) const BUILT_IN: &str = "built-in";

@@ -3,13 +3,10 @@
 use std::collections::HashMap;
 
 use rusqlite::params;
+use saltern_stats::rating::{self, Pair, Prior, Rating};
 
 use super::Store;
-use crate::{
-    error::Result,
-    rating::{self, Pair, Prior, Rating},
-    settings::now,
-};
+use crate::{error::Result, settings::now};
 
 impl Store {
     pub fn ranked_games(&self) -> Result<u64> {

@@ -18,7 +18,7 @@ mod windows;
 use std::{fmt, io, time::Duration};
 
 pub use clock::{Clock, Limits};
-pub use command::{Monitor, ShellCommand, Wrapper, quote, split_words};
+pub use command::{Monitor, ShellCommand, Wrapper};
 pub(crate) use exchange::{Process, exchange};
 pub use interrupt::{InterruptGuard, defer_interrupts, is_interrupted};
 pub use run::{Exit, run_command};

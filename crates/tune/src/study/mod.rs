@@ -21,7 +21,6 @@ const MOST_GAMES: u64 = 1_000_000;
 
 /// What to compare, and on which maps.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Study {
     /// Each plays in seat 0. The others are compared with the first.
     pub bots: Vec<Contender>,

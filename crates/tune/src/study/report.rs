@@ -1,12 +1,10 @@
 //! The results of a study.
 
 use maud::html;
-use saltern_arena::{
-    report::{self, Curve, Plot, Stroke, Table},
-    stats::{Estimate, Mean},
-};
 use saltern_formats::{files::printable, output::Kind};
 use saltern_game::Halite;
+use saltern_report::{self as report, Curve, Plot, Stroke, Table};
+use saltern_stats::{Estimate, Mean};
 use serde_json::{Map, Value, json};
 
 const TITLE: &str = "Saltern: the single-ship study";

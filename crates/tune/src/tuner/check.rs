@@ -1,6 +1,6 @@
 //! The comparison of a search's answer with its start, on fresh maps.
 
-use saltern_arena::stats::{Estimate, MARGIN_CAP, Mean, bounded_mean};
+use saltern_stats::{Estimate, MARGIN_CAP, Mean, bounded_mean};
 use serde::Serialize;
 
 use super::Objective;

@@ -8,11 +8,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use saltern_arena::{Contender, Entrant, report::is_page};
+use saltern_arena::{Contender, Entrant};
 use saltern_formats::{
     files,
     output::{Guard, Kind, Output, OutputError},
 };
+use saltern_report::is_page;
 use sha2::{Digest, Sha256};
 
 use super::{Tuner, Tuning, TuningResults, report::TITLE};

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use saltern_arena::{Trial, stats::relative_margin};
+use saltern_arena::Trial;
+use saltern_stats::relative_margin;
 
 /// What a tuning makes as large as it can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Objective {
     /// The lead over the opponents' mean score, in percent of the mean of both.
     Margin,

@@ -1,8 +1,8 @@
 //! A tuning's results for people: text and a page.
 
 use maud::html;
-use saltern_arena::report::{self, Curve, Plot, Stroke, Table, TableCell};
 use saltern_formats::files::printable;
+use saltern_report::{self as report, Curve, Plot, Stroke, Table, TableCell};
 
 use super::{Method, TuningResults, results::Progress};
 

@@ -1,6 +1,7 @@
 //! What a tuning has found, and its JSON.
 
-use saltern_arena::{Entrant, stats::Series};
+use saltern_arena::Entrant;
+use saltern_stats::Series;
 use serde_json::{Map, Value, json};
 
 use super::{Tuner, check::Check, settings::TuningSettings, space::SearchSpace};

@@ -17,7 +17,6 @@ const LARGEST_POPULATION: usize = 10_000;
 /// How a tuning searches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Method {
     /// Simultaneous perturbation: for many parameters and noisy games.
     Spsa,
@@ -29,7 +28,6 @@ pub enum Method {
 
 /// What a tuning is asked to do. Where a field is `None`, a default follows from the others.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Tuning {
     /// A built-in bot, or a shell command with `{name}` or `{name:int}` for each parameter.
     pub bot: Contender,

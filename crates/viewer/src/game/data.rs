@@ -98,7 +98,7 @@ impl<'a> PageData<'a> {
 }
 
 fn command_word(file: &Path) -> Option<String> {
-    Some(saltern_referee::quote(std::path::absolute(file).ok()?.to_str()?))
+    Some(saltern_formats::shell::quote(std::path::absolute(file).ok()?.to_str()?))
 }
 
 fn first_halite(replay: &Replay) -> Grid<Halite> {

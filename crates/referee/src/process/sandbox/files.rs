@@ -6,8 +6,10 @@ use std::{
     sync::Arc,
 };
 
+use saltern_formats::shell::split_words;
+
 use super::Sandbox;
-use crate::{Contestant, ShellCommand, split_words};
+use crate::{Contestant, ShellCommand};
 
 /// Folders of the system's programs, which every sandbox shows.
 pub(super) const SYSTEM: [&str; 6] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];

@@ -15,7 +15,7 @@ use saltern_formats::replay::{self, Candidate, Replay};
 use saltern_game::PlayerId;
 use serde::Serialize;
 
-use crate::{Archive, Error, StoredGame, error::Result};
+use saltern_arena::{Archive, Error, Result, StoredGame};
 
 /// So many games at most are in memory at once.
 const MOST_THREADS: usize = 8;

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::betting::{Moments, log_return};
-use crate::error::{Result, require};
 
 /// The most that one map's margin counts for in a test, in percent. No test of the uncapped margin
 /// can be short: a 2% gain is cancelled by a collapse on one map in 100, which takes 300 to rule out.
@@ -17,7 +16,6 @@ const FEWEST_OBSERVATIONS: u64 = 10;
 /// What a sequential test looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Measure {
     /// The share of opponents that the bot finishes ahead of. Bounds are in Elo.
     Wins,
@@ -27,7 +25,6 @@ pub enum Measure {
 
 /// A sequential test between two gains for the first bot.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Sprt {
     /// What it looks at.
     pub measure: Measure,
@@ -46,24 +43,27 @@ impl Sprt {
         Self { measure, bounds: [0.0, gain], alpha: 0.05, beta: 0.05 }
     }
 
-    pub(crate) fn check(&self) -> Result {
+    /// Says what is wrong with the bounds or the error rates, if anything is.
+    pub fn check(&self) -> Result<(), String> {
+        let require =
+            |holds: bool, complaint: &str| holds.then_some(()).ok_or(complaint.to_owned());
         let ([low, high], limit) =
             (self.bounds, if self.measure == Measure::Wins { 1000 } else { 100 });
         require(
             low < high && low.abs().max(high.abs()) <= f64::from(limit),
-            format!("the test's bounds must rise, and lie between -{limit} and {limit}"),
+            &format!("the test's bounds must rise, and lie between -{limit} and {limit}"),
         )?;
         let sensible = |rate: f64| rate > 0.0 && rate < 0.5;
         require(sensible(self.alpha) && sensible(self.beta), "error rates lie between 0 and 0.5")
     }
 
     /// The values of [`Evidence::llr`] that fail and pass.
-    pub(crate) fn thresholds(&self) -> [f64; 2] {
+    pub fn thresholds(&self) -> [f64; 2] {
         [self.beta.ln(), -self.alpha.ln()]
     }
 
     /// The mean observation of a bot with this gain. An even match gives 0.
-    pub(crate) fn mean_at(&self, gain: f64) -> f64 {
+    pub fn mean_at(&self, gain: f64) -> f64 {
         match self.measure {
             Measure::Wins => 1.0 / (1.0 + 10f64.powf(-gain / 400.0)) - 0.5,
             Measure::Margin => gain / 100.0,
@@ -71,22 +71,29 @@ impl Sprt {
     }
 }
 
+/// What a test has concluded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Verdict {
+pub enum Verdict {
+    /// It needs more games.
     Undecided,
+    /// The gain is above the low bound.
     Passed,
+    /// The gain is below the high bound.
     Failed,
 }
 
 /// A test under way: one bet against each bound.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct Evidence {
+pub struct Evidence {
+    /// The bounds and error rates.
     #[serde(flatten)]
     pub test: Sprt,
+    /// The number of maps that have been counted.
     pub observations: u64,
     /// The logarithm of the leading bet's wealth, negative if it is the bet against the high bound.
     pub llr: f64,
+    /// It changes only at the end of a round.
     pub verdict: Verdict,
     /// Observations are capped at plus or minus this.
     pub cap: f64,
@@ -129,6 +136,7 @@ impl Evidence {
         evidence
     }
 
+    /// Counts the result of one map, unless there is a verdict already.
     pub fn observe(&mut self, value: f64) {
         if self.verdict != Verdict::Undecided {
             return;
@@ -157,10 +165,10 @@ impl Evidence {
         }
         let [low, high] = self.test.bounds.map(|gain| self.test.mean_at(gain));
         let variance = self.moments.variance();
-        let doubt = 2.0 * (variance / self.moments.count).sqrt();
+        let uncertainty = 2.0 * (variance / self.moments.count).sqrt();
         // Kelly's stake for a mean at the other bound, or beyond it where the results clearly are.
         self.stakes = [self.mean - low, high - self.mean].map(|seen| {
-            let edge = (seen - doubt).max(high - low);
+            let edge = (seen - uncertainty).max(high - low);
             KELLY_FRACTION * edge / (variance + edge * edge)
         });
     }

@@ -5,6 +5,8 @@
 
 use std::f64::consts::{LN_10, PI};
 
+use serde::Serialize;
+
 /// The Elo points in one unit of log odds.
 const SCALE: f64 = 400.0 / LN_10;
 /// What is assumed of an entrant's first version.
@@ -12,8 +14,10 @@ const FIRST: Rating = Rating { mean: 1000.0, deviation: 700.0 };
 /// How far a new version is expected to lie from the last.
 const CHANGE: f64 = 300.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Rating {
+/// A bot's strength. A lead of 400 points means odds of ten to one.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Rating {
+    /// The most probable value.
     pub mean: f64,
     /// Its standard error. It is 0 for a fixed rating.
     pub deviation: f64,
@@ -21,31 +25,40 @@ pub(crate) struct Rating {
 
 /// What is known of a version before its games.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Prior {
+pub enum Prior {
+    /// Nothing is known, so it starts at 1,000 with a large deviation.
     First,
     /// It follows this version, which has a lower index.
     After(usize),
+    /// Its rating is given, and sets the scale for the others.
     Fixed,
 }
 
 /// All meetings of two versions: their weight, and how much of it `a` won.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Pair {
+pub struct Pair {
+    /// The index of one version.
     pub a: usize,
+    /// The index of the other.
     pub b: usize,
+    /// How many duels the meetings are worth.
     pub weight: f64,
+    /// The part of the weight that `a` won. A draw gives each a half.
     pub won: f64,
 }
 
 impl Rating {
-    /// The rating with which a version starts.
+    /// The rating with which a version starts. It is never less certain than a newcomer's.
     pub fn after(previous: Option<Self>) -> Self {
-        previous.map_or(FIRST, |it| Self { deviation: it.deviation.hypot(CHANGE), ..it })
+        previous.map_or(FIRST, |previous| Self {
+            mean: previous.mean,
+            deviation: previous.deviation.hypot(CHANGE).min(FIRST.deviation),
+        })
     }
 
     /// The chance of finishing ahead of `other`.
     pub fn chance(self, other: Self) -> f64 {
-        1.0 / (1.0 + ((other.mean - self.mean) / SCALE).exp())
+        1.0 / (1.0 + libm::exp((other.mean - self.mean) / SCALE))
     }
 
     /// How much of a result's information is left when this is the opponent: the square of `g` in
@@ -57,29 +70,31 @@ impl Rating {
 
 /// One game as meetings of its seats. Those of a four-player game are not independent, and count
 /// half each.
-pub(crate) fn pairs_of(ranks: &[u32]) -> Vec<Pair> {
+pub fn pairs_of(ranks: &[u32]) -> Vec<Pair> {
     let weight = 2.0 / ranks.len() as f64;
     let pairs = (0..ranks.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
     pairs.map(|(a, b)| Pair { a, b, weight, won: weight * share(ranks[a], ranks[b]) }).collect()
 }
 
 /// 1 for the better rank, and a half for an equal one.
-pub(crate) fn share(rank: u32, other: u32) -> f64 {
+pub fn share(rank: u32, other: u32) -> f64 {
     f64::from(other.cmp(&rank) as i8 + 1) / 2.0
 }
 
 /// Moves the ratings of one game's players by its result.
-pub(crate) fn update(ratings: &mut [Rating], pairs: &[Pair]) {
-    let (mut surprise, information) = (vec![0.0; ratings.len()], information(ratings, pairs));
+pub fn update(ratings: &mut [Rating], pairs: &[Pair]) {
+    let (mut gradient, information) = (vec![0.0; ratings.len()], information(ratings, pairs));
     for &Pair { a, b, weight, won } in pairs {
         let gain = (won - weight * ratings[a].chance(ratings[b])) / SCALE;
-        surprise[a] += gain * ratings[b].reliability().sqrt();
-        surprise[b] -= gain * ratings[a].reliability().sqrt();
+        gradient[a] += gain * ratings[b].reliability().sqrt();
+        gradient[b] -= gain * ratings[a].reliability().sqrt();
     }
-    for (index, rating) in ratings.iter_mut().enumerate().filter(|it| it.1.deviation > 0.0) {
+    for (index, rating) in
+        ratings.iter_mut().enumerate().filter(|(_, rating)| rating.deviation > 0.0)
+    {
         let variance = 1.0 / (rating.deviation.powi(-2) + information[index]);
-        // A surprise carries little information, and an unbounded step would overshoot.
-        let step = (variance * surprise[index]).clamp(-rating.deviation, rating.deviation);
+        // An upset carries little information, and an unbounded step would overshoot.
+        let step = (variance * gradient[index]).clamp(-rating.deviation, rating.deviation);
         *rating = Rating { mean: rating.mean + step, deviation: variance.sqrt() };
     }
 }
@@ -97,11 +112,11 @@ fn information(ratings: &[Rating], pairs: &[Pair]) -> Vec<f64> {
 }
 
 /// Moves `ratings` to the most probable ones by Newton's method, with Laplace's standard errors.
-pub(crate) fn fit(ratings: &mut [Rating], priors: &[Prior], pairs: &[Pair]) {
+pub fn fit(ratings: &mut [Rating], priors: &[Prior], pairs: &[Pair]) {
     for _ in 0..100 {
         let posterior = Posterior::at(ratings, priors, pairs);
         let step = posterior.solve(posterior.gradient.clone(), 1e-10);
-        let longest = step.iter().fold(0.0, |most: f64, it| most.max(it.abs()));
+        let longest = step.iter().fold(0.0, |most: f64, step| most.max(step.abs()));
         let damping = (SCALE / longest).min(1.0);
         ratings.iter_mut().zip(step).for_each(|(rating, step)| rating.mean += damping * step);
         if longest < 0.1 {
@@ -109,7 +124,10 @@ pub(crate) fn fit(ratings: &mut [Rating], priors: &[Prior], pairs: &[Pair]) {
         }
     }
     let variances = Posterior::at(ratings, priors, pairs).variances();
-    ratings.iter_mut().zip(variances).for_each(|(rating, it)| rating.deviation = it.sqrt());
+    for (rating, variance) in ratings.iter_mut().zip(variances) {
+        // A chain of versions without games would otherwise grow less certain than a newcomer.
+        rating.deviation = variance.sqrt().min(FIRST.deviation);
+    }
 }
 
 /// The log posterior to second order. Its precision matrix has `diagonal`, and minus each coupling
@@ -147,9 +165,9 @@ impl<'a> Posterior<'a> {
         this
     }
 
-    fn couple(&mut self, a: usize, b: usize, slope: f64, curvature: f64) {
-        self.gradient[a] += slope;
-        self.gradient[b] -= slope;
+    fn couple(&mut self, a: usize, b: usize, gradient: f64, curvature: f64) {
+        self.gradient[a] += gradient;
+        self.gradient[b] -= gradient;
         self.diagonal[a] += curvature;
         self.diagonal[b] += curvature;
         self.couplings.push((a, b, curvature));
@@ -161,7 +179,7 @@ impl<'a> Posterior<'a> {
     }
 
     /// Minus the product of `x` and the matrix without its diagonal.
-    fn pull(&self, x: &[f64]) -> Vec<f64> {
+    fn couplings_times(&self, x: &[f64]) -> Vec<f64> {
         let mut sums = vec![0.0; x.len()];
         for &(a, b, coupling) in &self.couplings {
             sums[a] += coupling * x[b];
@@ -184,7 +202,7 @@ impl<'a> Posterior<'a> {
                 break;
             }
             all().for_each(|i| direction[i] = scaled[i] + norm / last_norm * direction[i]);
-            let mut image = self.pull(&direction);
+            let mut image = self.couplings_times(&direction);
             all().for_each(|i| image[i] = self.diagonal[i] * direction[i] - image[i]);
             let length = norm / dot(&direction, &image);
             for i in all() {
@@ -196,8 +214,8 @@ impl<'a> Posterior<'a> {
         solution
     }
 
-    /// The diagonal of the matrix's inverse. Bots meet their neighbours, so much of each one's doubt
-    /// is theirs. That part is estimated from samples: Sidén, Lindgren, Bolin and Villani,
+    /// The diagonal of the matrix's inverse. Opponents have similar ratings, so their errors are
+    /// correlated. That part is estimated from samples: Sidén, Lindgren, Bolin and Villani,
     /// "Efficient covariance approximations for large sparse precision matrices" (2018).
     fn variances(&self) -> Vec<f64> {
         const SAMPLES: u32 = 24;
@@ -208,13 +226,17 @@ impl<'a> Posterior<'a> {
         for _ in 0..SAMPLES {
             let first =
                 |prior: &Prior| f64::from(matches!(prior, Prior::First)) / FIRST.deviation.powi(2);
-            let mut forces: Vec<_> = self.priors.iter().map(|prior| noise(first(prior))).collect();
+            let mut residual: Vec<_> =
+                self.priors.iter().map(|prior| noise(first(prior))).collect();
             for &(a, b, coupling) in &self.couplings {
-                let force = noise(coupling);
-                (forces[a], forces[b]) = (forces[a] + force, forces[b] - force);
+                let sample = noise(coupling);
+                (residual[a], residual[b]) = (residual[a] + sample, residual[b] - sample);
             }
-            for (index, pull) in self.pull(&self.solve(forces, 1e-6)).into_iter().enumerate() {
-                variances[index] += (pull * self.own_variance(index)).powi(2) / f64::from(SAMPLES);
+            for (index, product) in
+                self.couplings_times(&self.solve(residual, 1e-6)).into_iter().enumerate()
+            {
+                variances[index] +=
+                    (product * self.own_variance(index)).powi(2) / f64::from(SAMPLES);
             }
         }
         variances
@@ -222,7 +244,7 @@ impl<'a> Posterior<'a> {
 }
 
 /// How many games may pass between two fits, when `games` have been played.
-pub(crate) fn games_between_fits(games: u64) -> u64 {
+pub fn games_between_fits(games: u64) -> u64 {
     (games / 20).clamp(5, 500)
 }
 
@@ -244,12 +266,21 @@ mod tests {
     }
 
     #[test]
-    fn a_new_version_starts_from_the_old_with_more_doubt() {
+    fn a_new_version_starts_from_the_old_with_a_larger_deviation() {
         let mut ratings = [HOUSE, FIRST, FIRST];
         let pairs = [Pair { a: 1, b: 0, weight: 400.0, won: 100.0 }];
         fit(&mut ratings, &[Prior::Fixed, Prior::First, Prior::After(1)], &pairs);
         assert!((ratings[2].mean - ratings[1].mean).abs() < 0.2);
         assert!(ratings[1].deviation < 25.0 && (ratings[2].deviation - CHANGE).abs() < 2.0);
+    }
+
+    #[test]
+    fn many_versions_without_a_game_are_no_less_certain_than_a_newcomer() {
+        let mut ratings = [FIRST; 25];
+        let priors: Vec<_> = [Prior::First].into_iter().chain((0..24).map(Prior::After)).collect();
+        fit(&mut ratings, &priors, &[]);
+        assert_eq!(ratings[24].deviation, FIRST.deviation);
+        assert_eq!(Rating::after(Some(ratings[24])), FIRST);
     }
 
     #[test]

@@ -2,15 +2,14 @@
 
 mod betting;
 mod estimate;
-mod ratings;
+pub mod rating;
 mod series;
 mod sprt;
 
 pub use betting::bounded_mean;
 pub use estimate::{Estimate, Mean};
-pub use ratings::{Rating, Ratings};
 pub use series::Series;
-pub(crate) use sprt::{Evidence, Verdict};
+pub use sprt::{Evidence, Verdict};
 pub use sprt::{MARGIN_CAP, Measure, Sprt};
 
 /// A lead as a share of the two scores' mean, from -2 to 2.

@@ -98,12 +98,23 @@ impl Mean {
 
     /// The mean, with Student's interval.
     pub fn estimate(&self) -> Estimate {
+        self.estimate_among(1)
+    }
+
+    /// The mean, with an interval so wide that all of `comparisons` such intervals hold together 95%
+    /// of the time, by Bonferroni's inequality.
+    pub fn estimate_among(&self, comparisons: usize) -> Estimate {
+        let quantile = 1.0 - (1.0 - QUANTILE) / comparisons as f64;
         let all = self.closed();
         let (mean, freedom) = (all.ratio(), all.groups - 1.0);
         let error = StudentsT::new(0.0, 1.0, freedom).ok().map(|student| {
-            student.inverse_cdf(QUANTILE) * (all.variance() * all.groups / freedom).sqrt()
+            student.inverse_cdf(quantile) * (all.variance() * all.groups / freedom).sqrt()
         });
-        Estimate { mean, low: error.map(|it| mean - it), high: error.map(|it| mean + it) }
+        Estimate {
+            mean,
+            low: error.map(|error| mean - error),
+            high: error.map(|error| mean + error),
+        }
     }
 
     /// The mean of values from 0 to 1, with Wilson's (1927) interval for as many independent games
@@ -175,6 +186,8 @@ mod tests {
         assert_eq!(shown(wins(10, 10).proportion()), "1.000 0.722 1.000");
         let values = of((1..=10).map(|value| vec![f64::from(value)]));
         assert_eq!(shown(values.estimate()), "5.500 3.334 7.666");
+        // Student's 0.995 quantile for nine degrees of freedom is 3.250.
+        assert_eq!(shown(values.estimate_among(5)), "5.500 2.389 8.611");
         let many = of((0..1_000_000).map(|value| vec![f64::from(value % 2 * 2000)]));
         assert_eq!(shown(many.estimate()), "1000.000 998.040 1001.960");
         assert_eq!(of([vec![1.0, 2.0]]).estimate().interval(), None);

@@ -6,9 +6,9 @@ use saltern_formats::files;
 use serde::Serialize;
 
 use super::{Entry, ReviewGames};
-use crate::{
-    Archive, Arena, ArenaEvent, Contender, Error, Executor, Fill, Format, Keep, Plan, Storage,
-    StoredGame, error::Result,
+use saltern_arena::{
+    Archive, Arena, ArenaEvent, Contender, Error, Executor, Fill, Format, Keep, Plan, Result,
+    Storage, StoredGame,
 };
 
 /// The built-in bots that a climb meets, weakest first.

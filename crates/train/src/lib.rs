@@ -1,0 +1,1 @@
+//! All fitting that is done in Rust.
