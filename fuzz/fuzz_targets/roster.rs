@@ -3,7 +3,7 @@
 
 use std::fs;
 
-use saltern_arena::Contender;
+use saltern_arena::NamedBot;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     // A roster names files, and these must stay in the scratch folder.
@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for name in ["roster.txt", "roster.toml"] {
         let path = folder.path().join(name);
         fs::write(&path, bytes).expect("a scratch file");
-        match Contender::roster(&path) {
+        match NamedBot::roster(&path) {
             Ok(bots) => assert!(!bots.is_empty()),
             Err(error) => assert!(error.to_string().contains(name), "{error}"),
         }

@@ -52,16 +52,18 @@ impl Arena {
     pub fn open(mut plan: Plan, storage: Storage) -> Result<Self> {
         bots::tell_apart(&mut plan.bots);
         let settings = plan.settings()?;
-        plan.bots.iter().try_for_each(|bot| bot.player.check_players(&plan.format.players))?;
+        plan.bots.iter().try_for_each(|bot| bot.program.check_players(&plan.format.players))?;
+        let enclosed = plan.format.rules.sandbox.then(|| bots::enclose(&plan.bots)).transpose()?;
         if !storage.keep.is_empty() {
             let folder = &storage.replays;
             std::fs::create_dir_all(folder).map_err(|cause| Error::in_file(folder, cause))?;
         }
         let mut store = Store::create(storage.database.as_deref())?;
-        let ids = store.enter(plan.bots.iter().map(|bot| &bot.player))?;
+        let ids = store.enter(&plan.bots)?;
         let (run, notes) = find_run(&mut store, &storage, settings, plan.seed, ids)?;
         let games = plan.games.unwrap_or(u64::MAX).min(*GameRecord::ALL.end());
-        let (players, held) = (bots::players(&plan.bots), BTreeMap::new());
+        let (players, held) =
+            (bots::shared(enclosed.as_ref().unwrap_or(&plan.bots)), BTreeMap::new());
         Ok(Self { store, run, players, games, storage, notes, held })
     }
 
@@ -78,7 +80,6 @@ impl Arena {
     /// Whether the same command will take this run up again.
     pub fn is_resumable(&self) -> bool {
         self.storage.database.is_some()
-            && (self.storage.allow_changes || self.store.doubts().is_empty())
     }
 
     /// Plays the games that are not stored yet, and adds up all. If it is interrupted, it adds up those

@@ -1,8 +1,8 @@
 //! Why a run could not begin or go on.
 
-use std::{fmt::Display, path::Path};
+use std::{fmt::Display, io, path::Path};
 
-/// Why a run could not begin or go on. A bot's failure in a game is no such reason.
+/// Why a run or a league could not go on. A bot's failure in a game or a build is no such reason.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// A setting or a file is at fault.
@@ -30,6 +30,27 @@ impl Error {
     /// The system failed to write a file.
     pub fn writing(path: &Path, cause: impl Display) -> Self {
         Self::Run(format!("cannot write {}: {cause}", path.display()))
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(cause: io::Error) -> Self {
+        match cause.kind() {
+            io::ErrorKind::Interrupted => Self::Interrupted,
+            _ => Self::Run(cause.to_string()),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(cause: rusqlite::Error) -> Self {
+        Self::Run(format!("the database failed: {cause}"))
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(cause: serde_json::Error) -> Self {
+        Self::Run(format!("a stored value is damaged: {cause}"))
     }
 }
 

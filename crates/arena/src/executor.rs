@@ -155,7 +155,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::{Entrant, NamedBot};
+    use crate::{NamedBot, Program};
 
     struct Endless(Job);
 
@@ -179,7 +179,7 @@ mod tests {
             (Threads::for_cores(2), "./a ./b ./c ./d", 1),
             (Threads::new(8), "./a ./b", 8),
         ] {
-            let player = |bot| Arc::new(NamedBot::new(bot, Entrant::parse(bot).unwrap()));
+            let player = |bot| Arc::new(NamedBot::new(bot, Program::parse(bot).unwrap()));
             let job = Job::new(bots.split(' ').map(player).collect(), 8, 1, Arc::default());
             let mut queue = WorkQueue { work: &mut Endless(job), next: None, busy_slots: 0 };
             assert_eq!(

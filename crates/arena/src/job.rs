@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    path::Path,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -12,11 +13,11 @@ use std::{
 use saltern_analysis::{Ledger, LedgerRecorder};
 use saltern_formats::{Opening, constants, replay::Encoding};
 use saltern_game::{Constants, Game, Generator, Halite, Standing, Torus};
-use saltern_referee::{FaultKind, GameOptions, Limits, Observer, PlayError, Report, Sandbox};
+use saltern_referee::{FaultKind, GameOptions, Limits, Observer, PlayError, Report};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
-    Entrant, Error,
+    Error, Program, SavedBot, Seating,
     bots::{NamedBot, Outputs, play_watched},
     error::Result,
 };
@@ -29,7 +30,7 @@ pub struct JobSettings {
     pub constants: Constants,
     /// The milliseconds that a shell command has for a turn. `None` lifts every time limit.
     pub turn_timeout_ms: Option<u64>,
-    /// Whether each shell command runs in a sandbox with its own files.
+    /// Whether the arena puts each shell command in a sandbox with its own files.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sandbox: bool,
 }
@@ -139,7 +140,7 @@ impl Fault {
     /// The kinds, as they are stored.
     pub const KINDS: [&str; 5] = ["crashed", "timed_out", "garbled", "illegal", "over_limit"];
 
-    fn of(fault: &saltern_referee::Fault, entrant: &Entrant) -> Self {
+    fn of(fault: &saltern_referee::Fault, program: &Program) -> Self {
         let [crashed, timed_out, garbled, illegal, over_limit] = Self::KINDS;
         let kind = match fault.kind {
             FaultKind::TimedOut => timed_out,
@@ -149,7 +150,7 @@ impl Fault {
             _ => crashed,
         };
         let advice =
-            (fault.turn == 0).then(|| entrant.start_advice()).flatten().map(|it| format!("\n{it}"));
+            (fault.turn == 0).then(|| program.start_advice()).flatten().map(|it| format!("\n{it}"));
         let message = format!("{fault}{}", advice.unwrap_or_default());
         Self { kind: kind.to_owned(), turn: fault.turn, message }
     }
@@ -192,7 +193,24 @@ impl Job {
 
     /// How many of its bots are processes.
     pub(crate) fn processes(&self) -> usize {
-        self.players.iter().filter(|player| matches!(player.entrant, Entrant::Command(_))).count()
+        self.players.iter().filter(|player| !player.program.is_built_in()).count()
+    }
+
+    /// The frozen bots, whose archives a worker needs.
+    pub fn saved_bots(&self) -> impl Iterator<Item = &SavedBot> {
+        self.players.iter().filter_map(|player| match &player.program {
+            Program::Saved(bot) => Some(bot),
+            _ => None,
+        })
+    }
+
+    /// Looks for the archives of its frozen bots in `store`, where a worker has put them.
+    pub fn use_store(&mut self, store: &Path) {
+        for player in &mut self.players {
+            if let Program::Saved(bot) = &mut Arc::make_mut(player).program {
+                bot.move_to(store);
+            }
+        }
     }
 
     pub(crate) fn learn_outputs(&self, played: &GameResult) {
@@ -234,11 +252,10 @@ impl Job {
         abandon: &AtomicBool,
     ) -> Result<(GameResult, Report)> {
         let opening = self.rules.opening(self.size, self.players.len(), self.seed)?;
-        self.players.iter().try_for_each(|player| player.check_players(&[self.players.len()]))?;
-        let mut entrants: Vec<_> = self.players.iter().map(|it| it.entrant.contestant()).collect();
-        if self.rules.sandbox {
-            Sandbox::enclose(&mut entrants).map_err(|cause| Error::Run(cause.to_string()))?;
-        }
+        self.players
+            .iter()
+            .try_for_each(|player| player.program.check_players(&[self.players.len()]))?;
+        let seating = Seating::new(self.players.iter().map(|player| &player.program))?;
         let turn_limit = self.rules.turn_timeout_ms.map(Duration::from_millis);
         let mut options = GameOptions::default();
         options.limits = turn_limit.map_or(Limits::NONE, Limits::with_turn).excluding_load();
@@ -246,11 +263,12 @@ impl Job {
         options.record = record;
         let mut observer =
             LedgerObserver { recorder: LedgerRecorder::new(&opening.state), job: self, abandon };
-        let report = match saltern_referee::play(&opening, &entrants, &options, &mut observer) {
-            Ok(report) if !abandon.load(Ordering::Relaxed) => report,
-            Ok(_) | Err(PlayError::Interrupted) => return Err(Error::Interrupted),
-            Err(cause) => return Err(Error::Run(cause.to_string())),
-        };
+        let report =
+            match saltern_referee::play(&opening, &seating.contestants, &options, &mut observer) {
+                Ok(report) if !abandon.load(Ordering::Relaxed) => report,
+                Ok(_) | Err(PlayError::Interrupted) => return Err(Error::Interrupted),
+                Err(cause) => return Err(Error::Run(cause.to_string())),
+            };
 
         let seats =
             report.outcome.players.iter().zip(&report.seats).zip(observer.recorder.ledgers());
@@ -261,7 +279,7 @@ impl Job {
             turns: seat.timing.turns,
             total_ms: seat.timing.total.as_secs_f64() * 1e3,
             worst_ms: seat.timing.worst.as_secs_f64() * 1e3,
-            fault: seat.fault.as_ref().map(|fault| Fault::of(fault, &bot.entrant)),
+            fault: seat.fault.as_ref().map(|fault| Fault::of(fault, &bot.program)),
             eliminated: seat.eliminated.as_ref().map(|it| it.turn),
             log: if self.keep_logs { seat.log.clone() } else { String::new() },
         });

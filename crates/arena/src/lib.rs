@@ -1,9 +1,9 @@
 //! Many games: schedules, the store, ratings, sequential tests and reports.
 //!
 //! ```
-//! use saltern_arena::{Arena, Contender, Plan, Storage, Threads};
+//! use saltern_arena::{Arena, NamedBot, Plan, Storage, Threads};
 //!
-//! let mut plan = Plan::new(vec![Contender::parse("random")?, Contender::parse("idle")?]);
+//! let mut plan = Plan::new(vec![NamedBot::parse("random")?, NamedBot::parse("idle")?]);
 //! (plan.games, plan.seed) = (Some(4), Some(7));
 //! let mut arena = Arena::open(plan, Storage::default())?;
 //! let summary = arena.play(&mut Threads::new(2), &mut |_| {})?;
@@ -30,7 +30,10 @@ mod summary;
 mod tally;
 
 pub use arena::{Arena, ArenaEvent};
-pub use bots::{Contender, Entrant, NamedBot, placeholders, players, tell_apart};
+pub use bots::{
+    NamedBot, Program, SavedBot, Seating, Version, Versions, enclose, placeholders, sha256, shared,
+    tell_apart,
+};
 pub use error::{Error, Result, require};
 pub use executor::{Executor, Threads, Work};
 pub use job::{Fault, Finish, GameResult, Job, JobSettings, Keep};

@@ -6,8 +6,8 @@ use saltern_stats::Sprt;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Contender, Error, JobSettings,
-    bots::Description,
+    Error, JobSettings, NamedBot,
+    bots::Identity,
     error::{Result, require},
 };
 
@@ -17,7 +17,7 @@ const MAX_BOTS: usize = 256;
 #[derive(Clone, Debug)]
 pub struct Plan {
     /// The bots. The first is the one that a gauntlet and a sequential test are about.
-    pub bots: Vec<Contender>,
+    pub bots: Vec<NamedBot>,
     /// Who meets whom.
     pub pairing: Pairing,
     /// The kinds of game.
@@ -34,7 +34,7 @@ pub struct Plan {
 
 impl Plan {
     /// A round robin of 100 two-player games on all the contest's sizes.
-    pub fn new(bots: Vec<Contender>) -> Self {
+    pub fn new(bots: Vec<NamedBot>) -> Self {
         Self {
             bots,
             pairing: Pairing::RoundRobin,
@@ -63,7 +63,7 @@ impl Plan {
         let twins = self.twins();
         let is_unchanged = self.sprt.is_none() && (count <= 2 || self.format.players == [1]);
         Ok(RunSettings {
-            names: self.bots.iter().map(|bot| bot.player.name.clone()).collect(),
+            names: self.bots.iter().map(|bot| bot.name.clone()).collect(),
             pairing: self.pairing,
             format: self.format.clone(),
             one_game_per_seed: self.one_game_per_seed,
@@ -75,8 +75,7 @@ impl Plan {
 
     /// Each built-in bot that repeats an earlier one in all but its name, and the first of those.
     fn twins(&self) -> BTreeMap<usize, usize> {
-        let unnamed =
-            |bot: &Contender| Description { name: String::new(), ..Description::of(&bot.player) };
+        let unnamed = |bot: &NamedBot| Identity { name: String::new(), ..Identity::of(bot) };
         let bots: Vec<_> = self.bots.iter().map(unnamed).collect();
         let built_in = bots.iter().enumerate().filter(|(_, bot)| bot.parameters.is_some());
         built_in

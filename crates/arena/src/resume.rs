@@ -42,7 +42,7 @@ pub(crate) fn find_run(
         let available = !storage.fresh && (storage.reuse_finished || !run.finished);
         available && seed.is_none_or(|seed| seed == run.seed)
     });
-    let mut notes = if storage.database.is_some() { store.doubts() } else { Vec::new() };
+    let mut notes = store.listing_notes();
     let alike = || runs.iter().filter(|run| run.settings == settings);
     if let Some(earlier) = alike().find(|run| run.bots == bots).or(alike().next()) {
         let (id, changes) = (earlier.id, store.changes_since(&earlier.bots)?);

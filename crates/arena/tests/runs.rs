@@ -1,8 +1,8 @@
 //! What other programs and later releases rely on.
 
 use saltern_arena::{
-    Arena, ArenaEvent, Contender, Error, Executor, GameResult, Job, Pairing, Plan, Storage,
-    Threads, Work,
+    Arena, ArenaEvent, Error, Executor, GameResult, Job, NamedBot, Pairing, Plan, Storage, Threads,
+    Work,
 };
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -36,7 +36,7 @@ impl Executor for Cluster {
 #[test]
 fn a_cluster_gets_the_results_of_one_thread() {
     let results = |executor: &mut dyn Executor| {
-        let bots = ["random", "idle", "random"].map(|name| Contender::parse(name).unwrap());
+        let bots = ["random", "idle", "random"].map(|name| NamedBot::parse(name).unwrap());
         let mut plan = Plan::new(bots.into());
         (plan.pairing, plan.seed, plan.games) = (Pairing::Ladder, Some(3), Some(140));
         (plan.format.players, plan.format.sizes) = (vec![1, 2, 4], vec![8]);
@@ -55,7 +55,7 @@ fn a_cluster_gets_the_results_of_one_thread() {
 
 #[test]
 fn the_running_score_includes_the_game_that_has_just_ended() {
-    let mut plan = Plan::new(["idle", "random"].map(|name| Contender::parse(name).unwrap()).into());
+    let mut plan = Plan::new(["idle", "random"].map(|name| NamedBot::parse(name).unwrap()).into());
     (plan.one_game_per_seed, plan.seed, plan.games) = (true, Some(1), Some(2));
     let mut lines = Vec::new();
     let mut watch = |event: ArenaEvent<'_>| {

@@ -140,7 +140,14 @@ impl BuiltIn {
         Self::all().find(|bot| bot.name == name)
     }
 
-    /// Its name.
+    /// Reads `NAME` or `NAME@FILE` into the bot with its default parameters, and the file.
+    pub fn split(text: &str) -> Option<(Self, Option<&Path>)> {
+        let (name, file) =
+            text.split_once('@').map_or((text, None), |(name, file)| (name, Some(file)));
+        Some((Self::named(name)?, file.map(Path::new)))
+    }
+
+    /// The name by which users ask for it.
     pub fn name(&self) -> &'static str {
         self.name
     }
@@ -161,15 +168,14 @@ impl BuiltIn {
         &self.parameters
     }
 
-    /// What a parameter of any release is called today. Any other text comes back unchanged.
-    pub fn current_name(&self, name: &str) -> String {
-        migration::current_key(self.name, name).unwrap_or_else(|| name.to_owned())
+    /// What a stored parameter is called today, or `None` if it has been removed.
+    pub fn current_name(&self, stored: &str) -> Option<String> {
+        migration::current_key(self.name, stored)
     }
 
-    /// Changes a parameter, named as in any release. A switch is 0 or 1.
+    /// Changes a parameter. A switch is 0 or 1.
     pub fn set(&mut self, name: &str, value: f64) -> Result<(), ParameterError> {
-        let Some(name) = migration::current_key(self.name, name) else { return Ok(()) };
-        let mut found = parameters::find(Arc::make_mut(&mut self.parameters), &name)?;
+        let mut found = parameters::find(Arc::make_mut(&mut self.parameters), name)?;
         found.iter_mut().try_for_each(|parameter| parameter.set(value))
     }
 

@@ -94,7 +94,8 @@ fn the_files_of_the_release_open_with_every_value() {
         table.retain(|key, _| !["version", "bot"].contains(&key));
         let stored = saltern_bots::flatten(&table).unwrap();
         for (key, value) in stored {
-            let found = bot.parameters().iter().find(|it| it.name == bot.current_name(&key));
+            let name = bot.current_name(&key);
+            let found = bot.parameters().iter().find(|today| Some(&today.name) == name.as_ref());
             let is_removed = ["adaptation", "raider_cargo", "rank_focus.2p"]
                 .iter()
                 .any(|it| key.starts_with(it));
@@ -104,13 +105,13 @@ fn the_files_of_the_release_open_with_every_value() {
 }
 
 #[test]
-fn old_names_set_the_renamed_parameters() {
-    let mut champion = bot("champion", "small_map_zeal = 0.5\nlate_haste.4p = 0.25");
-    champion.set("dregs.2p", 7.0).unwrap();
+fn old_names_are_read_from_files_alone() {
+    let mut champion = bot("champion", "small_map_zeal = 0.5\nlate_haste.4p = 0.25\ndregs.2p = 7");
+    assert!(champion.set("dregs.2p", 8.0).is_err());
     assert_eq!(values(&champion, "size_exponent"), [0.5; 2]);
     assert_eq!(values(&champion, "late_outward_wait_turns.4p"), [0.25]);
     assert_eq!(values(&champion, "unmined_halite.2p"), [7.0]);
-    assert_eq!(bot("unet", "").current_name("haste.2p32"), "haste.2p32");
+    assert_eq!(bot("unet", "").current_name("haste.2p32").unwrap(), "haste.2p32");
 }
 
 #[test]

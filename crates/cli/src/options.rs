@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use saltern_arena::Entrant;
+use saltern_arena::Program;
 use saltern_bots::BuiltIn;
 use saltern_referee::Limits;
 
@@ -30,8 +30,8 @@ impl LimitArguments {
 
 /// The built-in bot that `NAME` or `NAME@FILE` means.
 pub(crate) fn built_in(text: &str) -> Outcome<BuiltIn> {
-    match Entrant::parse(text)? {
-        Entrant::BuiltIn(bot) => Ok(bot),
+    match Program::parse(text)? {
+        Program::BuiltIn(bot) => Ok(bot),
         _ => {
             Err(Failure::input(format!("there is no built-in bot `{text}`; {}", built_in_names())))
         }

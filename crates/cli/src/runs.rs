@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
-use saltern_arena::{Contender, Error, Executor, Format, Threads};
+use saltern_arena::{Error, Executor, Format, NamedBot, Threads};
 use saltern_formats::constants;
 
 use crate::{
@@ -57,10 +57,9 @@ pub(crate) struct ExecutorArguments {
 
 impl GameArguments {
     pub fn format(&self, default_players: usize) -> Outcome<Format> {
-        let mut format = Format::default();
-        format.players =
+        let players =
             if self.players.is_empty() { vec![default_players] } else { self.players.clone() };
-        format.sizes.clone_from(&self.sizes);
+        let mut format = Format { players, sizes: self.sizes.clone(), ..Format::default() };
         let rules = &mut format.rules;
         if let Some(path) = &self.constants {
             rules.constants = constants::read(path).with_context(|| path.display().to_string())?;
@@ -87,10 +86,10 @@ impl ExecutorArguments {
     }
 }
 
-pub(crate) fn contenders(bots: &[String], rosters: &[PathBuf]) -> Result<Vec<Contender>, Error> {
-    let mut all: Vec<_> = bots.iter().map(|bot| Contender::parse(bot)).collect::<Result<_, _>>()?;
+pub(crate) fn named_bots(bots: &[String], rosters: &[PathBuf]) -> Result<Vec<NamedBot>, Error> {
+    let mut all: Vec<_> = bots.iter().map(|bot| NamedBot::parse(bot)).collect::<Result<_, _>>()?;
     for roster in rosters {
-        all.extend(Contender::roster(roster)?);
+        all.extend(NamedBot::roster(roster)?);
     }
     Ok(all)
 }

@@ -8,9 +8,9 @@ use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
-    Error, League, Role, Status,
-    error::{Result, require},
+    Error, League, Result, Role, Status,
     hand_in::{self, HandIn, Refusal},
+    require,
     settings::{LeagueSettings, now},
     store::{BUILT_IN, Entrant, NewVersion},
 };
@@ -53,10 +53,10 @@ impl League {
     /// counts as handed in by the deadline.
     pub fn add(&self, path: &Path, name: Option<&str>, on_time: bool) -> Result<Receipt> {
         let text = path.to_string_lossy();
-        let (bot, file) = text.split_once('@').map_or((&*text, None), |it| (it.0, Some(it.1)));
         if !path.exists() {
             let complaint = format!("{text}: there is no such file, folder or built-in bot");
-            require(BuiltIn::named(bot).is_some(), complaint)?;
+            let (bot, file) = BuiltIn::split(&text).ok_or(Error::Input(complaint))?;
+            let bot = bot.name();
             let file = file.map(std::path::absolute).transpose()?;
             let command = file.map_or(bot.to_owned(), |file| format!("{bot}@{}", file.display()));
             return self.add_yardstick(name.unwrap_or(&text), &command);
@@ -269,9 +269,8 @@ impl League {
 
 /// The bot that `NAME` or `NAME@FILE` means, where the file's path starts from `folder`.
 pub(crate) fn built_in(text: &str, folder: &Path, settings: &LeagueSettings) -> Result<BuiltIn> {
-    let (name, file) = text.split_once('@').map_or((text, None), |it| (it.0, Some(it.1)));
-    let unknown = || Error::Input(format!("there is no built-in bot `{name}`; see `saltern bots`"));
-    let mut bot = BuiltIn::named(name).ok_or_else(unknown)?;
+    let unknown = || Error::Input(format!("there is no built-in bot `{text}`; see `saltern bots`"));
+    let (mut bot, file) = BuiltIn::split(text).ok_or_else(unknown)?;
     file.map_or(Ok(()), |file| bot.load(&folder.join(file))).map_err(Error::input)?;
     let mut counts = settings.games.players.iter().chain(&[2]);
     counts.try_for_each(|&players| bot.check_players(players)).map_err(Error::input)?;

@@ -7,7 +7,7 @@ use saltern_formats::{
     output::{Guard, Kind},
 };
 
-use crate::{Error, League, error::Result};
+use crate::{Error, League, Result};
 
 /// Excel reads a file without a byte order mark as another encoding.
 const FIRST_COLUMNS: &str = "\u{feff}name,status,version,language,games,rating,deviation,rank,";

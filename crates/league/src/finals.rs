@@ -7,9 +7,9 @@ use saltern_stats::rating::share;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Isolation, League, Role,
-    error::{Result, require},
+    Error, Isolation, League, Result, Role,
     fixture::{Fixture, hidden_seed},
+    require,
     runner::Listener,
     settings::{now, show_time},
     standings::ranks,

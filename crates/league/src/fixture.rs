@@ -5,7 +5,7 @@ use std::sync::Arc;
 use saltern_arena::{Job, Keep, NamedBot};
 use sha2::{Digest, Sha256};
 
-use crate::{Isolation, League, error::Result};
+use crate::{Isolation, League, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Fixture {

@@ -8,9 +8,9 @@ use std::{
 use saltern_formats::files;
 
 use crate::{
-    Error,
-    error::{Result, require},
+    Error, Result,
     hand_in::set_mode,
+    require,
     settings::{LeagueSettings, TEMPLATE},
     store::Store,
 };

@@ -17,7 +17,6 @@
 
 mod builder;
 mod entrants;
-mod error;
 mod export;
 mod finals;
 mod fixture;
@@ -35,10 +34,11 @@ mod store;
 
 pub use builder::Isolation;
 pub use entrants::{Added, Receipt};
-pub use error::Error;
 pub use finals::{FinalTable, Finalist};
 pub use league::League;
 pub use runner::{LeagueEvent, Until};
+pub use saltern_arena::Error;
+use saltern_arena::{Result, require};
 pub use site::Site;
 pub use standings::{Attempt, Standings, StandingsRow};
 pub use store::{Role, Status};

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::{Error, League, Role, Site, error::Result, store::Entrant};
+use crate::{Error, League, Result, Role, Site, store::Entrant};
 
 /// Who holds a token.
 pub(crate) enum Holder {

@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use saltern_stats::rating::share;
 
 use crate::{
-    League, Role, Status,
-    error::Result,
+    League, Result, Role, Status,
     fixture::{Fixture, hidden_seed},
     settings::{Goal, MarkRule},
     standings::ranks,

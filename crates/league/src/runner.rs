@@ -16,8 +16,7 @@ use saltern_referee::{Sandbox, is_interrupted};
 use saltern_stats::rating::games_between_fits;
 
 use crate::{
-    Attempt, Error, Isolation, League,
-    error::Result,
+    Attempt, Error, Isolation, League, Result,
     fixture::Fixture,
     matchmaking::{self, Candidate, PLACEMENT_GAMES},
 };
@@ -268,7 +267,7 @@ impl<'a> Runner<'a> {
 
 impl Work for Runner<'_> {
     fn take(&mut self) -> saltern_arena::Result<Option<(u64, Job)>> {
-        self.next_job().map_err(for_executor)
+        self.next_job()
     }
 
     fn finish(
@@ -278,17 +277,9 @@ impl Work for Runner<'_> {
     ) -> saltern_arena::Result<ControlFlow<()>> {
         // An executor that retries may report a game twice.
         if let Some(fixture) = self.out.remove(&ticket) {
-            self.store(&fixture, &played).map_err(for_executor)?;
+            self.store(&fixture, &played)?;
         }
         Ok(ControlFlow::Continue(()))
-    }
-}
-
-fn for_executor(error: Error) -> saltern_arena::Error {
-    match error {
-        Error::Input(message) => saltern_arena::Error::Input(message),
-        Error::Run(message) => saltern_arena::Error::Run(message),
-        Error::Interrupted => saltern_arena::Error::Interrupted,
     }
 }
 

@@ -11,11 +11,7 @@ use saltern_arena::JobSettings;
 use saltern_formats::Opening;
 use serde::{Deserialize, Deserializer, de};
 
-use crate::{
-    Error,
-    error::{Result, require},
-    language::Language,
-};
+use crate::{Error, Result, language::Language, require};
 
 pub(crate) const TEMPLATE: &str = include_str!("league.toml");
 const VERSION: i64 = 1;
@@ -202,8 +198,8 @@ impl LeagueSettings {
 
     /// The rules of a game of `turns`, or of the usual length.
     pub fn rules(&self, turns: Option<u32>) -> JobSettings {
-        let mut rules = JobSettings::default();
-        rules.turn_timeout_ms = Some(self.limits.turn_ms);
+        let turn_timeout_ms = Some(self.limits.turn_ms);
+        let mut rules = JobSettings { turn_timeout_ms, ..JobSettings::default() };
         if let Some(turns) = turns {
             rules.constants = rules.constants.with_turn_limit(turns);
         }

@@ -3,8 +3,7 @@
 use serde::Serialize;
 
 use crate::{
-    FinalTable, League, Role, Status,
-    error::Result,
+    FinalTable, League, Result, Role, Status,
     store::{Entrant, Version},
 };
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use pyo3::prelude::*;
-use saltern_arena::{Arena, Contender, Entrant, Error, Executor, Pairing, Plan, Storage, Work};
+use saltern_arena::{Arena, Error, Executor, NamedBot, Pairing, Plan, Program, Storage, Work};
 use saltern_bots::BuiltIn;
 use saltern_game::{Command, PlayerId};
 use saltern_kit::Bot;
@@ -48,7 +48,7 @@ pub(crate) fn run_arena(
     options: Options,
 ) -> PyResult<(String, String)> {
     let raised = Raised::default();
-    let contenders = bots.into_iter().zip(0..).map(|((name, player), number)| {
+    let named_bots = bots.into_iter().zip(0..).map(|((name, player), number)| {
         let bot = match player {
             PythonBot::BuiltIn(bot) => bot.definition.clone(),
             PythonBot::Function(function) => {
@@ -58,12 +58,9 @@ pub(crate) fn run_arena(
                 })
             }
         };
-        let mut contender = Contender::parse("idle").expect("it is built in");
-        contender.player.entrant = Entrant::BuiltIn(bot);
-        contender.rename(&name);
-        contender
+        NamedBot::new(name, Program::BuiltIn(bot))
     });
-    let mut plan = Plan::new(contenders.collect());
+    let mut plan = Plan::new(named_bots.collect());
     (plan.format.players, plan.format.sizes, plan.seed) =
         (options.players, options.sizes, options.seed);
     plan.format.rules.constants = read_constants(options.turns, &options.constants)?;

@@ -12,7 +12,7 @@ use pyo3::{
     exceptions::{PyOSError, PyValueError},
     prelude::*,
 };
-use saltern_arena::Entrant;
+use saltern_arena::Program;
 use saltern_bots::BuiltIn;
 use saltern_formats::{output::OutputError, protocol};
 use saltern_game::{Command, PlayerId, State};
@@ -83,7 +83,7 @@ pub(crate) fn encoder(name: &str) -> PyResult<BoardEncoder> {
 
 /// The bot that `NAME` or `NAME@PARAMETERS.toml` means.
 pub(crate) fn built_in(text: &str) -> PyResult<BuiltIn> {
-    if let Entrant::BuiltIn(bot) = Entrant::parse(text).map_err(invalid)? {
+    if let Program::BuiltIn(bot) = Program::parse(text).map_err(invalid)? {
         return Ok(bot);
     }
     let names: Vec<_> = BuiltIn::all().map(|bot| bot.name()).collect();

@@ -14,11 +14,10 @@ use crate::{
 /// The file, the model, the encoder and the training of `FILE`, `BOT` or `BOT@FILE`.
 #[pyfunction]
 pub(crate) fn read_weights(text: &str) -> PyResult<(Vec<u8>, String, String, String)> {
-    let (name, file) = text.split_once('@').unwrap_or((text, ""));
-    let weights = match BuiltIn::named(name).filter(|_| !Path::new(text).is_file()) {
+    let weights = match BuiltIn::split(text).filter(|_| !Path::new(text).is_file()) {
         None => Weights::read(text.as_ref()),
-        Some(_) if !file.is_empty() => Weights::read(file.as_ref()),
-        Some(bot) => Weights::from_bytes(
+        Some((_, Some(file))) => Weights::read(file),
+        Some((bot, None)) => Weights::from_bytes(
             bot.shipped_weights().ok_or_else(|| invalid("this bot has no weights"))?,
         ),
     };

@@ -37,7 +37,7 @@ pub use messages::{BOT_INPUT, bot_input};
 pub use observer::{Level, LogLine, Observer};
 pub use process::{
     Clock, Exit, InterruptGuard, Limits, Monitor, Sandbox, ShellCommand, Wrapper, defer_interrupts,
-    is_interrupted, run_command,
+    is_interrupted, run_command, wait_for_starting_processes,
 };
 pub use report::{Elimination, Fault, FaultKind, FileStem, Report, SeatReport, Timing};
 pub use rerun::{Answer, rerun};

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Entry, ReviewGames};
 use saltern_arena::{
-    Archive, Arena, ArenaEvent, Contender, Error, Executor, Fill, Format, Keep, Plan, Result,
+    Archive, Arena, ArenaEvent, Error, Executor, Fill, Format, Keep, NamedBot, Plan, Result,
     Storage, StoredGame,
 };
 
@@ -92,7 +92,7 @@ impl Climb {
         executor: &mut dyn Executor,
         watch: &mut (dyn FnMut(ArenaEvent<'_>) + Send),
     ) -> Result<Vec<StoredGame>> {
-        let mut plan = Plan::new(vec![Contender::parse(&self.bot)?, Contender::parse(opponent)?]);
+        let mut plan = Plan::new(vec![NamedBot::parse(&self.bot)?, NamedBot::parse(opponent)?]);
         plan.format = Format { fill: Fill::OneVsRest, ..self.format.clone() };
         // Different maps show more of a bot than the same map from another seat.
         (plan.games, plan.seed, plan.one_game_per_seed) = (Some(self.games), Some(self.seed), true);

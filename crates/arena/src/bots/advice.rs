@@ -1,13 +1,13 @@
 //! What to tell someone whose bot did not start.
 
-use std::path::Path;
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 use saltern_bots::BuiltIn;
 use saltern_formats::shell::quote;
 use saltern_formats::shell::split_words;
-use saltern_referee::ShellCommand;
-
-use super::files::find_program;
 
 const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 /// The files that a bot's folder is run by, the likeliest first.
@@ -28,13 +28,8 @@ const SHELL_WORDS: [&str; 12] =
     ["cd", "exec", "export", "set", "source", ".", "while", "for", "if", "echo", "read", "exit"];
 
 /// What is wrong with a command that failed to start, if it is a folder, a source file or unknown.
-pub(super) fn start_advice(command: &ShellCommand) -> Option<String> {
-    // A league's bot has its files only inside its sandbox.
-    if command.wrapper.is_some() {
-        return None;
-    }
-    let folder = command.folder.as_deref().unwrap_or(Path::new("."));
-    let line = command.line.trim();
+pub(super) fn start_advice(line: &str, folder: &Path) -> Option<String> {
+    let line = line.trim();
     let first = split_words(line)?.into_iter().next()?;
     // A path with spaces is often given without its own quotes.
     let word = if folder.join(line).exists() { line } else { &first };
@@ -80,6 +75,20 @@ pub(super) fn start_advice(command: &ShellCommand) -> Option<String> {
             quote(&Path::new(".").join(word).to_string_lossy())
         ),
     })
+}
+
+/// The file that a shell in `folder` would run for `word`.
+fn find_program(word: &str, folder: &Path) -> Option<PathBuf> {
+    let endings: &[&str] =
+        if cfg!(windows) { &[".exe", ".bat", ".cmd", ".com", ""] } else { &[""] };
+    let is_path = word.contains(std::path::is_separator);
+    let here = (is_path || cfg!(windows)).then(|| folder.to_owned());
+    let search_path = env::var_os("PATH").filter(|_| !is_path);
+    let folders = here.into_iter().chain(search_path.iter().flat_map(env::split_paths));
+    let in_folder = |place: PathBuf| {
+        endings.iter().map(move |end| folder.join(&place).join(format!("{word}{end}")))
+    };
+    folders.flat_map(in_folder).find(|path| path.is_file())
 }
 
 fn how_to_run(file: &Path) -> Option<String> {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::{
-    Contender, Entrant, Error,
+    Error, NamedBot, Program,
     error::{Result, require},
 };
 
@@ -40,7 +40,7 @@ struct RosterEntry {
     parameters: toml::Table,
 }
 
-pub(super) fn read(path: &Path) -> Result<Vec<Contender>> {
+pub(super) fn read(path: &Path) -> Result<Vec<NamedBot>> {
     let bots = saltern_formats::files::read_settings(path).map_err(Error::input).and_then(|text| {
         let folder = path.parent().unwrap_or(Path::new(""));
         let is_toml = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"))
@@ -51,9 +51,11 @@ pub(super) fn read(path: &Path) -> Result<Vec<Contender>> {
     bots.map_err(|cause| Error::in_file(path, cause))
 }
 
-fn from_lines(text: &str, folder: &Path) -> Result<Vec<Contender>> {
+fn from_lines(text: &str, folder: &Path) -> Result<Vec<NamedBot>> {
     let lines = (1..).zip(text.lines().map(|line| without_comment(line).trim()));
-    let parse = |line| check_visible(line).and_then(|()| Contender::parse_in(line, folder));
+    let parse = |line| {
+        check_visible(line).and_then(|()| NamedBot::parse_in(line, folder)?.with_files(Vec::new()))
+    };
     lines
         .filter(|(_, line)| !line.is_empty())
         .map(|(number, line)| parse(line).map_err(|cause| on_line(number, cause)))
@@ -80,7 +82,7 @@ fn without_comment(line: &str) -> &str {
     starts.find(begins).unwrap_or(line)
 }
 
-fn from_toml(text: &str, folder: &Path) -> Result<Vec<Contender>> {
+fn from_toml(text: &str, folder: &Path) -> Result<Vec<NamedBot>> {
     let line_at = |offset| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
     let refuse = |error: toml::de::Error| {
         let number = line_at(error.span().map_or(0, |span| span.start));
@@ -94,32 +96,33 @@ fn from_toml(text: &str, folder: &Path) -> Result<Vec<Contender>> {
     entries
         .map(|entry| {
             let start = entry.span().start;
-            entry.into_inner().contender(folder).map_err(|cause| on_line(line_at(start), cause))
+            entry.into_inner().named_bot(folder).map_err(|cause| on_line(line_at(start), cause))
         })
         .collect()
 }
 
 impl RosterEntry {
-    fn contender(self, roster_folder: &Path) -> Result<Contender> {
+    fn named_bot(self, roster_folder: &Path) -> Result<NamedBot> {
         let folder: PathBuf = roster_folder.join(&self.folder).components().collect();
         let exists = folder.as_os_str().is_empty() || folder.is_dir();
         require(exists, format!("there is no folder {}", folder.display()))?;
-        let mut bot = Contender::parse_in(self.command.trim(), &folder)?;
-        if let Entrant::BuiltIn(bot) = &mut bot.player.entrant {
+        let mut bot = NamedBot::parse_in(self.command.trim(), &folder)?;
+        if let Program::BuiltIn(bot) = &mut bot.program {
             bot.read_table(&self.parameters, &folder).map_err(Error::input)?;
         } else {
             let values = saltern_bots::flatten(&self.parameters).map_err(Error::input)?;
-            values.iter().try_for_each(|(name, value)| bot.player.set(name, *value))?;
+            values.iter().try_for_each(|(name, value)| bot.set(name, *value))?;
         }
         let files: Vec<_> = self.files.iter().map(|file| folder.join(file)).collect();
         if let Some(missing) = files.iter().find(|file| !file.exists()) {
             return Err(Error::input(format!("there is no file {}", missing.display())));
         }
-        bot.player.watch_files(files);
         // A class's bots all have the same command, and differ by folder.
         let name = self.name.or_else(|| self.folder.to_str().map(str::to_owned));
-        name.iter().map(|it| it.trim()).filter(|it| !it.is_empty()).for_each(|it| bot.rename(it));
-        Ok(bot)
+        if let Some(name) = name.as_deref().map(str::trim).filter(|name| !name.is_empty()) {
+            name.clone_into(&mut bot.name);
+        }
+        bot.with_files(files)
     }
 }
 
@@ -130,7 +133,7 @@ fn on_line(line: usize, cause: impl std::fmt::Display) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bots::Description;
+    use crate::bots::Identity;
 
     /// The names and commands of a roster, or its refusal, with `HERE` for its folder.
     fn check(file: &str, bytes: &[u8]) -> String {
@@ -138,9 +141,7 @@ mod tests {
         std::fs::create_dir(folder.path().join("ada l")).unwrap();
         std::fs::write(folder.path().join("shy.toml"), "spawn_until = 0.1").unwrap();
         std::fs::write(folder.path().join(file), bytes).unwrap();
-        let describe = |bot: &Contender| {
-            format!("{} = {}", bot.player.name, Description::of(&bot.player).command)
-        };
+        let describe = |bot: &NamedBot| format!("{} = {}", bot.name, Identity::of(bot).command);
         let text = match read(&folder.path().join(file)) {
             Ok(bots) => bots.iter().map(describe).collect::<Vec<_>>().join(" | "),
             Err(error) => error.to_string(),
@@ -188,10 +189,9 @@ mod tests {
         );
         std::fs::write(&roster, text).unwrap();
         let bots = read(&roster).unwrap();
-        let [inline, from_file, default] =
-            [0, 1, 2].map(|it| Description::of(&bots[it].player).parameters);
+        let [inline, from_file, default] = [0, 1, 2].map(|it| Identity::of(&bots[it]).parameters);
         assert!(inline == from_file && inline != default);
-        assert_eq!(bots[3].player.entrant.to_string(), "./bot 0.5 1");
+        assert_eq!(bots[3].program.to_string(), "./bot 0.5 1");
     }
 
     #[test]

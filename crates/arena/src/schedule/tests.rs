@@ -1,10 +1,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
-use crate::Contender;
+use crate::NamedBot;
 
 fn plan(bots: usize, pairing: Pairing, players: &[usize], fill: Fill) -> Plan {
-    let mut plan = Plan::new(vec![Contender::parse("./bot").unwrap(); bots]);
+    let mut plan = Plan::new(vec![NamedBot::parse("./bot").unwrap(); bots]);
     (plan.pairing, plan.format.players, plan.format.fill) = (pairing, players.to_vec(), fill);
     plan.format.sizes = vec![8, 10, 12, 14, 16];
     plan
@@ -138,7 +138,7 @@ fn identical_bots_never_play_the_same_game_twice() {
         BTreeSet::from_iter(games.iter().map(|it| it.seed)).len()
     };
     assert_eq!(maps(&plan), 4, "a shell command may play differently each time");
-    plan.bots.fill(Contender::parse("random").unwrap());
+    plan.bots.fill(NamedBot::parse("random").unwrap());
     assert_eq!(maps(&plan), 12);
 }
 

@@ -12,12 +12,7 @@ use saltern_formats::replay::Replay;
 use saltern_game::Halite;
 
 use super::{ExportFormat, GameRecord, Run, Store};
-use crate::{
-    Job, Summary,
-    bots::{Description, Identity},
-    error::Result,
-    job::Finish,
-};
+use crate::{Job, Summary, bots::Identity, error::Result, job::Finish};
 
 const NOT_SAVED: &str = "no replay was saved (see --keep)";
 
@@ -132,7 +127,7 @@ impl Store {
         let mut players = Vec::new();
         for &bot in &game.bots {
             let identity = self.identity(bot)?;
-            let Some(player) = identity.description.built_in_player() else {
+            let Some(player) = identity.built_in_bot() else {
                 return Ok(Err(obstacle(&identity).unwrap_or_else(changed)));
             };
             players.push(Arc::new(player));
@@ -149,7 +144,7 @@ impl Store {
 
 /// Why a bot's games cannot be played again.
 fn obstacle(bot: &Identity) -> Option<String> {
-    let Description { name, parameters, .. } = &bot.description;
+    let Identity { name, parameters, .. } = bot;
     let reason = if parameters.is_some() { "has changed since" } else { "is not a built-in bot" };
     (!bot.is_current_built_in()).then(|| format!("`{name}` {reason}"))
 }

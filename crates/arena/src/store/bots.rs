@@ -7,7 +7,7 @@ use rusqlite::params;
 use super::{Store, from_json, lock, to_json};
 use crate::{
     NamedBot,
-    bots::{Description, Identity, Outputs},
+    bots::{Identity, Outputs},
     error::Result,
 };
 
@@ -42,7 +42,7 @@ impl Store {
                       ON CONFLICT DO UPDATE SET name = name RETURNING id";
         self.write(|database| {
             for Entered { id, identity, .. } in entered.iter_mut().filter(|bot| bot.id == 0) {
-                let Description { name, command, parameters } = &identity.description;
+                let Identity { name, command, parameters, .. } = &*identity;
                 let parameters = parameters.as_ref().map(to_json);
                 let values =
                     params![name, command, parameters, to_json(&identity.files), identity.hash()];
@@ -57,7 +57,7 @@ impl Store {
     /// The latest stored version from which it differs in nothing but its outputs.
     fn recognise(&self, player: &NamedBot, identity: &Identity) -> Result<Option<(u64, Outputs)>> {
         let query = "SELECT id FROM bots WHERE name = ? AND command = ? ORDER BY id DESC";
-        let Description { name, command, .. } = &identity.description;
+        let Identity { name, command, .. } = identity;
         let ids: Vec<u64> = self.read(|database| {
             database.prepare_cached(query)?.query_map([name, command], |row| row.get(0))?.collect()
         })?;
@@ -73,13 +73,13 @@ impl Store {
     pub(crate) fn identity(&self, bot: u64) -> Result<Identity> {
         let query =
             "SELECT name, command, coalesce(parameters, 'null'), files FROM bots WHERE id = ?";
-        let (description, files) = self.read(|database| {
+        let stored = self.read(|database| {
             database.prepare_cached(query)?.query_row([bot], |row| {
                 let (name, command, parameters) = (row.get(0)?, row.get(1)?, from_json(row, 2)?);
-                Ok((Description { name, command, parameters }, from_json(row, 3)?))
+                Ok(Identity { name, command, parameters, files: from_json(row, 3)? })
             })
         })?;
-        Ok(Identity::stored(description, files))
+        Ok(stored.upgraded())
     }
 
     fn outputs(&self, bot: u64) -> Result<Outputs> {
@@ -123,14 +123,15 @@ impl Store {
         Ok(changes.join("; "))
     }
 
-    /// A line for each entered bot whose games will not be reused.
-    pub(crate) fn doubts(&self) -> Vec<String> {
-        let note = |bot: &Entered| {
-            let (name, doubt) = (&bot.player.name, bot.identity.doubt()?);
+    /// A line for each entered bot that has more files than are watched.
+    pub(crate) fn listing_notes(&self) -> Vec<String> {
+        let notes = self.entered.iter().filter_map(|Entered { player, .. }| {
+            let count = player.watch.as_ref().filter(|watch| watch.is_cut_short)?.files.len();
             Some(format!(
-                "`{name}` cannot be recognised later ({doubt}), so its games will not be reused"
+                "The folder of `{}` is large, so only {count} files are watched",
+                player.name
             ))
-        };
-        self.entered.iter().filter_map(note).collect()
+        });
+        notes.collect()
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::{Store, from_json, lock, to_json};
-use crate::{GameResult, Job, JobSettings, NamedBot, bots::Description, error::Result};
+use crate::{GameResult, Job, JobSettings, NamedBot, bots::Identity, error::Result};
 
 /// A tuning that this process may play.
 #[derive(Clone, Debug)]
@@ -44,7 +44,7 @@ pub struct SeatResult {
 /// What a trial is looked up by. A change to its JSON would lose the games of stored tunings.
 #[derive(Serialize)]
 struct TrialKey<'a> {
-    players: Vec<Description>,
+    players: Vec<Identity>,
     size: usize,
     seed: u32,
     rules: &'a JobSettings,
@@ -53,7 +53,7 @@ struct TrialKey<'a> {
 }
 
 fn key(Job { players, size, seed, rules, .. }: &Job) -> [u8; 16] {
-    let players = players.iter().map(|player| Description::of(player)).collect();
+    let players = players.iter().map(|player| Identity::of(player)).collect();
     let key = TrialKey { players, size: *size, seed: *seed, rules, keep: [], watched: [] };
     let hash = Sha256::digest(to_json(&key));
     std::array::from_fn(|byte| hash[byte])
@@ -85,7 +85,7 @@ impl Store {
             })
         };
         let hashes = bots.iter().map(hash).collect::<Result<_>>()?;
-        let mut notes = self.doubts();
+        let mut notes = self.listing_notes();
         if let Some(&(id, seed, ..)) = alike.iter().find(|it| it.2 == bots) {
             self.lock("tuning", id)?;
             let query = "SELECT count(*) FROM trials WHERE tuning = ?";

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use saltern_arena::{
-    Archive, Arena, ArenaEvent, Contender, Error, ExportFormat, Fill, Keep, Pairing, Plan, Storage,
+    Archive, Arena, ArenaEvent, Error, ExportFormat, Fill, Keep, NamedBot, Pairing, Plan, Storage,
     Summary,
 };
 use saltern_formats::output::{Guard, Output};
@@ -141,7 +141,7 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     }
     let (mut storage, plan) = (arguments.storage.storage(), arguments.plan()?);
     storage.holds_worst_losses = arguments.outputs.report.is_some();
-    let inputs = plan.bots.iter().filter_map(Contender::parameter_file).map(PathBuf::from);
+    let inputs = plan.bots.iter().filter_map(NamedBot::parameter_file).map(PathBuf::from);
     let inputs = inputs.chain(arguments.roster.clone()).chain(arguments.format.constants.clone());
     let results = arguments.outputs.claim(Guard::new(inputs.chain(storage.database.clone())))?;
     let mut executor = arguments.format.executor(connect)?;
@@ -155,7 +155,6 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     let summary = arena.play(&mut *executor, &mut |event| match event {
         ArenaEvent::Fault { game, message } => progress.fault(game, message),
         ArenaEvent::Progress { ended, tally } => progress.show(ended, || tally.headline()),
-        _ => {}
     });
     drop(progress);
     let outcome = summary.map_err(failure).and_then(|summary| {
@@ -188,22 +187,22 @@ fn show_stored(arguments: &Arguments) -> Outcome {
 }
 
 impl Arguments {
-    fn contenders(&self) -> Result<Vec<Contender>, Error> {
-        let mut bots = runs::contenders(&self.bots, &self.roster)?;
+    fn named_bots(&self) -> Result<Vec<NamedBot>, Error> {
+        let mut bots = runs::named_bots(&self.bots, &self.roster)?;
         if !self.against.is_empty() && bots.len() != 2 {
             return Err(Error::input("--against compares two bots: NEW OLD --against BOT..."));
         }
-        bots.extend(runs::contenders(&self.against, &[])?);
+        bots.extend(runs::named_bots(&self.against, &[])?);
         if self.names.len() > bots.len() {
             return Err(Error::Input("there are more --names than bots".to_owned()));
         }
         let named = bots.iter_mut().zip(&self.names).filter(|(_, name)| !name.is_empty());
-        named.for_each(|(bot, name)| bot.rename(name));
+        named.for_each(|(bot, name)| bot.name.clone_from(name));
         Ok(bots)
     }
 
     fn plan(&self) -> Outcome<Plan> {
-        let mut plan = Plan::new(self.contenders().map_err(failure)?);
+        let mut plan = Plan::new(self.named_bots().map_err(failure)?);
         plan.format = self.format.format(plan.bots.len().min(2))?;
         plan.format.rules.sandbox = self.sandbox;
         plan.format.fill = if self.one_vs_three { Fill::OneVsRest } else { Fill::Even };
@@ -241,18 +240,20 @@ fn pair(text: &str) -> Result<[f64; 2], &'static str> {
 
 impl StorageArguments {
     fn storage(&self) -> Storage {
-        let mut storage = Storage::default();
-        storage.database =
-            (!self.no_db).then(|| self.db.clone().unwrap_or(DEFAULT_DATABASE.into()));
-        storage.reuse_finished = self.db.is_some();
-        (storage.fresh, storage.allow_changes) = (self.fresh, self.allow_changes);
-        storage.replays.clone_from(&self.replays);
-        storage.keep.extend(self.keep.iter().map(|kept| match kept {
+        let keep = self.keep.iter().map(|kept| match kept {
             Kept::Losses => Keep::Losses,
             Kept::Faults => Keep::Faults,
             Kept::All => Keep::All,
-        }));
-        storage
+        });
+        Storage {
+            database: (!self.no_db).then(|| self.db.clone().unwrap_or(DEFAULT_DATABASE.into())),
+            reuse_finished: self.db.is_some(),
+            fresh: self.fresh,
+            allow_changes: self.allow_changes,
+            replays: self.replays.clone(),
+            keep: keep.collect(),
+            holds_worst_losses: false,
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use saltern_arena::Entrant;
+use saltern_arena::{NamedBot, Program, Seating};
 use saltern_bots::BuiltIn;
 use saltern_formats::{
     Opening, Recording, constants, files,
@@ -19,6 +19,7 @@ use crate::{
     failure::{Failure, Outcome},
     options::LimitArguments,
     output::printable,
+    runs::failure,
     thoughts::ThoughtRecorder,
 };
 
@@ -71,7 +72,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let past = arguments.from.as_deref().zip(arguments.turn).map(read_past).transpose()?;
     let seats = past.as_ref().map(|(recording, _)| recording.opening().state.players().len());
     let entrants = entrants(&arguments.bots, seats)?;
-    entrants.iter().try_for_each(|entrant| entrant.check_players(entrants.len()))?;
+    entrants.iter().try_for_each(|bot| bot.program.check_players(&[entrants.len()]))?;
     let opening = match &past {
         Some((recording, _)) => recording.opening().clone(),
         None => opening(&arguments, entrants.len())?,
@@ -93,17 +94,18 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     (options.limits, options.thoughts) = (arguments.limits.limits(), arguments.thoughts);
     options.record = arguments.view || !arguments.no_replay;
     let interrupts = saltern_referee::defer_interrupts().map_err(Failure::run)?;
-    let mut bots: Vec<_> = entrants.iter().map(Entrant::contestant).collect();
-    if arguments.sandbox {
-        saltern_referee::Sandbox::enclose(&mut bots).map_err(Failure::run)?;
-    }
+    let enclosed = arguments.sandbox.then(|| saltern_arena::enclose(&entrants)).transpose();
+    let playing = enclosed.map_err(failure)?.unwrap_or_else(|| entrants.clone());
+    let seating = Seating::new(playing.iter().map(|bot| &bot.program)).map_err(failure)?;
+    let bots = &seating.contestants;
     let mut listener = ThoughtRecorder::default();
     let report = match &past {
         Some((recording, turn)) => {
-            saltern_referee::play_on(recording, *turn, &bots, &options, &mut listener)
+            saltern_referee::play_on(recording, *turn, bots, &options, &mut listener)
         }
-        None => saltern_referee::play(&opening, &bots, &options, &mut listener),
+        None => saltern_referee::play(&opening, bots, &options, &mut listener),
     };
+    drop((seating, playing));
     drop(interrupts);
     let report = report.map_err(Failure::run)?;
 
@@ -133,7 +135,8 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     }
     match faults.iter().find(|fault| fault.turn == 0) {
         Some(fault) => {
-            let advice = entrants[fault.seat.index()].start_advice().map(|it| format!("\n{it}"));
+            let advice =
+                entrants[fault.seat.index()].program.start_advice().map(|it| format!("\n{it}"));
             Err(Failure::run(format!(
                 "`{}` did not start{}",
                 fault.command,
@@ -159,15 +162,17 @@ fn read_past((path, turn): (&Path, u32)) -> Outcome<(Recording, u32)> {
 }
 
 /// `seats` is set when a recorded game has settled their number.
-fn entrants(bots: &[String], seats: Option<usize>) -> Outcome<Vec<Entrant>> {
-    let best = |count| BuiltIn::all().take(count).map(Entrant::BuiltIn);
+fn entrants(bots: &[String], seats: Option<usize>) -> Outcome<Vec<NamedBot>> {
+    let best = |count| {
+        BuiltIn::all().take(count).map(|bot| NamedBot::new(bot.name(), Program::BuiltIn(bot)))
+    };
     match (bots.len(), seats) {
         (0, None) => Ok(best(2).collect()),
         (0, Some(seats)) => Ok((0..seats).flat_map(|_| best(1)).collect()),
         (count, Some(seats)) if count != seats => Err(Failure::input(format!(
             "the replay needs a bot for each seat: it has {seats}, and the command names {count}"
         ))),
-        _ => bots.iter().map(|bot| Ok(Entrant::parse(bot)?)).collect(),
+        _ => bots.iter().map(|bot| Ok(NamedBot::new(bot, Program::parse(bot)?))).collect(),
     }
 }
 

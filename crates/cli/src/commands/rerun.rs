@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Context;
 use saltern_analysis::{OrderDifference, differences};
-use saltern_arena::Entrant;
+use saltern_arena::{Program, Seating};
 use saltern_formats::{
     Recording,
     output::Guard,
@@ -71,8 +71,8 @@ struct Comparison {
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let seat = PlayerId(arguments.player);
     let (replay, recording) = read(&arguments.replay, seat)?;
-    let entrant = arguments.bot.as_deref().map(Entrant::parse).transpose()?;
-    entrant.iter().try_for_each(|entrant| entrant.check_players(replay.players.len()))?;
+    let entrant = arguments.bot.as_deref().map(Program::parse).transpose()?;
+    entrant.iter().try_for_each(|entrant| entrant.check_players(&[replay.players.len()]))?;
     let mut guard = Guard::new([&arguments.replay]);
     let mut claim =
         |file: &Option<PathBuf>, kind| file.as_ref().map(|it| guard.claim(it, kind)).transpose();
@@ -119,15 +119,16 @@ fn read(path: &Path, seat: PlayerId) -> Outcome<(Replay, Recording)> {
     Ok((replay, recording))
 }
 
-fn compare(arguments: &Arguments, recording: &Recording, entrant: &Entrant) -> Outcome<Comparison> {
+fn compare(arguments: &Arguments, recording: &Recording, entrant: &Program) -> Outcome<Comparison> {
     let seat = PlayerId(arguments.player);
     let mut options = GameOptions::default();
     options.limits = arguments.limits.limits();
     options.thoughts = arguments.view || arguments.flog.is_some();
     let (mut turns, mut all) = (0, Vec::new());
     let mut flog = Flog::new(format!("{entrant} as player {seat}"));
+    let seating = Seating::new([entrant]).map_err(crate::runs::failure)?;
     let fault =
-        saltern_referee::rerun(recording, seat, &entrant.contestant(), &options, |answer| {
+        saltern_referee::rerun(recording, seat, &seating.contestants[0], &options, |answer| {
             turns = answer.state.turn();
             let found = differences(answer.state, seat, answer.recorded, answer.given);
             thoughts::remarks(turns, answer.thoughts).for_each(|remark| flog.add(remark));

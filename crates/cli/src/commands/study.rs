@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use saltern_arena::{Contender, Threads};
+use saltern_arena::{NamedBot, Threads};
 use saltern_formats::output::Guard;
 use saltern_tune::{Study, StudyResults};
 
@@ -46,9 +46,9 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
-    let bots = runs::contenders(&arguments.bots, &[]).map_err(runs::failure)?;
-    let opponent = Contender::parse(&arguments.against).map_err(runs::failure)?;
-    let inputs = bots.iter().chain([&opponent]).filter_map(Contender::parameter_file);
+    let bots = runs::named_bots(&arguments.bots, &[]).map_err(runs::failure)?;
+    let opponent = NamedBot::parse(&arguments.against).map_err(runs::failure)?;
+    let inputs = bots.iter().chain([&opponent]).filter_map(NamedBot::parameter_file);
     let report = Guard::new(inputs).claim(&arguments.report, StudyResults::REPORT)?;
     let last = arguments.seed.checked_add(arguments.games - 1);
     let last = last.ok_or(Failure::input(format!("no seed is greater than {}", u32::MAX)))?;

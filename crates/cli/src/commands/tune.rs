@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use saltern_arena::Contender;
+use saltern_arena::NamedBot;
 use saltern_tune::{Method, Objective, ParameterChoice, Tuner, Tuning, TuningEvent, TuningOutputs};
 
 use crate::{
@@ -160,8 +160,8 @@ impl Arguments {
             rate,
             mutation,
         } = self.search;
-        let mut tuning = Tuning::new(Contender::parse(&self.bot).map_err(failure)?);
-        tuning.opponents = runs::contenders(&self.against, &self.roster).map_err(failure)?;
+        let mut tuning = Tuning::new(NamedBot::parse(&self.bot).map_err(failure)?);
+        tuning.opponents = runs::named_bots(&self.against, &self.roster).map_err(failure)?;
         tuning.format = self.format.format(2)?;
         (tuning.parameters, tuning.except) = (self.param.clone(), self.except.clone());
         (tuning.games, tuning.generations, tuning.games_each) = (games, generations, games_each);

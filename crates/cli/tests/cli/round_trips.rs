@@ -1,7 +1,7 @@
 //! Snapshots and replays of random games come back as they went.
 
 use proptest::{prelude::*, test_runner::RngSeed};
-use saltern_arena::Entrant;
+use saltern_arena::Program;
 use saltern_bots::BuiltIn;
 use saltern_formats::{
     Opening,
@@ -12,8 +12,9 @@ use saltern_game::{Constants, Generator, Torus};
 use saltern_referee::{GameOptions, Report, play};
 
 fn random_game(opening: &Opening) -> Report {
+    let random = Program::BuiltIn(BuiltIn::named("random").unwrap());
     let bots = vec![
-        Entrant::BuiltIn(BuiltIn::named("random").unwrap()).contestant();
+        saltern_arena::Seating::new([&random]).unwrap().contestants.remove(0);
         opening.state.players().len()
     ];
     let mut options = GameOptions::default();

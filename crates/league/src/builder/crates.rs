@@ -15,8 +15,7 @@ use walkdir::WalkDir;
 
 use super::{KEPT_LOG_BYTES, end_of};
 use crate::{
-    Error, League,
-    error::Result,
+    Error, League, Result,
     hand_in::{HandIn, set_mode},
 };
 

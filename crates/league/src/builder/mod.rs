@@ -12,13 +12,12 @@ use std::{
     time::Duration,
 };
 
-use saltern_arena::{Entrant as Bot, Job, NamedBot};
-use saltern_referee::{Sandbox, ShellCommand, is_interrupted};
+use saltern_arena::{Job, NamedBot, Program as Bot, SavedBot};
+use saltern_referee::{Sandbox, is_interrupted};
 use workspace::Workspace;
 
 use crate::{
-    Error, League, LeagueEvent, Status,
-    error::Result,
+    Error, League, LeagueEvent, Result, Status,
     hand_in::HandIn,
     language::{self, INSTALL_SCRIPT},
     runner::Listener,
@@ -207,7 +206,7 @@ impl League {
         let players = bots.map(|(name, bot)| Arc::new(NamedBot::new(name, bot))).to_vec();
         let size = self.settings.games.sizes[0];
         let job = Job::new(players, size, 1, Arc::new(self.settings.rules(Some(CHECK_TURNS))));
-        match job.play().map_err(Error::from)?.seats.swap_remove(0).fault {
+        match job.play()?.seats.swap_remove(0).fault {
             Some(fault) => {
                 Err(BuildError::Failed(Status::CheckFailed, end_of(&fault.message, KEPT_LOG_BYTES)))
             }
@@ -236,22 +235,23 @@ impl League {
             let bot = crate::entrants::built_in(&version.command, &self.folder, &self.settings)?;
             return Ok(Bot::BuiltIn(bot));
         }
-        let mut command = ShellCommand::new(&version.command);
         if isolation == Isolation::None {
-            command.folder = Some(self.builds().join(version.id.to_string()));
-            return Ok(Bot::Command(command));
+            let folder = self.builds().join(version.id.to_string());
+            return Ok(Bot::Command { line: version.command.clone(), folder });
         }
-        let (limits, tar) = (&self.settings.limits, self.product(version, isolation));
+        let limits = &self.settings.limits;
         // The official kits log to these files, which an entrant can so read on the site.
         let logs = (0..4).map(|seat| ("/dev/stderr".into(), format!("/bot/bot-{seat}.log").into()));
-        command.wrapper = Some(Arc::new(Sandbox {
+        let mut bot = SavedBot::stored(&self.builds(), &version.command, &version.id.to_string());
+        bot.sandbox = Some(Box::new(Sandbox {
             memory_mib: limits.memory_mib,
             processes: limits.processes,
-            disk_mib: limits.disk_mib + unpacked_mib(tar.metadata()?.len()),
+            disk_mib: limits.disk_mib,
             links: logs.collect(),
-            ..self.sandbox_with(tar)
+            mounts: Vec::new(),
+            ..self.sandbox_with(bot.archive())
         }));
-        Ok(Bot::Command(command))
+        Ok(Bot::Saved(bot))
     }
 
     /// A sandbox whose folder starts with what the file `tar` holds.
@@ -264,12 +264,6 @@ impl League {
             ..Sandbox::default()
         }
     }
-}
-
-/// The most room that a tar's files take in a tmpfs, which gives each whole pages of 4 KiB.
-fn unpacked_mib(tar_bytes: u64) -> u64 {
-    let most_files = (tar_bytes / 1024).min(crate::hand_in::MAX_FILES as u64);
-    (tar_bytes + most_files * 3072) >> 20
 }
 
 /// The end of a program's output, without the JVM's notice of the sandbox's options.

@@ -8,7 +8,7 @@ use super::{
     layout::{self, GENERATOR},
     public::{LISTED_GAMES, Page, PublicPages},
 };
-use crate::{Error, League, error::Result};
+use crate::{Error, League, Result};
 
 const PAGE: Kind = Kind {
     name: "page of a league",

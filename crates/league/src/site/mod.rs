@@ -31,7 +31,7 @@ use public::{Page, PublicPages};
 use serde::Deserialize;
 use tokio::sync::Semaphore;
 
-use crate::{Error, Isolation, League, error::Result, hand_in::MAX_PACKED_BYTES, links::Holder};
+use crate::{Error, Isolation, League, Result, hand_in::MAX_PACKED_BYTES, links::Holder};
 
 const UPLOAD_TIME: Duration = Duration::from_secs(300);
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; \

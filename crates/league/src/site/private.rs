@@ -10,8 +10,7 @@ use super::{
     public::{LISTED_GAMES, Page, PublicPages},
 };
 use crate::{
-    Error, League, Role, StandingsRow, Status,
-    error::Result,
+    Error, League, Result, Role, StandingsRow, Status,
     settings::show_time,
     store::{Entrant, StoredSeat, Version},
 };

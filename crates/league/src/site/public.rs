@@ -10,7 +10,7 @@ use saltern_viewer::{GamePage, Reviewed};
 
 use super::layout::{self, GENERATOR, badge};
 use crate::{
-    Error, League, Role, Standings, StandingsRow, Status, error::Result, settings::show_time,
+    Error, League, Result, Role, Standings, StandingsRow, Status, settings::show_time,
     store::StoredGame,
 };
 

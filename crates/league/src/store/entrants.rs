@@ -10,7 +10,7 @@ use saltern_stats::rating::Rating;
 use serde::{Deserialize, Serialize, de::IntoDeserializer};
 
 use super::Store;
-use crate::{Error, error::Result, settings::now};
+use crate::{Error, Result, settings::now};
 
 /// The language of a built-in bot.
 pub(crate) const BUILT_IN: &str = "built-in";

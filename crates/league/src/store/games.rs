@@ -4,7 +4,7 @@ use rusqlite::params;
 use saltern_arena::{Fault, Finish, GameResult};
 
 use super::Store;
-use crate::{error::Result, fixture::Fixture, settings::now};
+use crate::{Result, fixture::Fixture, settings::now};
 
 /// How much of the end of a bot's log is kept.
 const LOG_BYTES: usize = 64 << 10;

@@ -15,7 +15,7 @@ use rusqlite::{
     types::FromSql,
 };
 
-use crate::{Error, error::Result};
+use crate::{Error, Result};
 
 /// SQLite's `user_version`.
 const SCHEMA_VERSION: i32 = 1;

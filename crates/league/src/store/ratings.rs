@@ -6,7 +6,7 @@ use rusqlite::params;
 use saltern_stats::rating::{self, Pair, Prior, Rating};
 
 use super::Store;
-use crate::{error::Result, settings::now};
+use crate::{Result, settings::now};
 
 impl Store {
     pub fn ranked_games(&self) -> Result<u64> {

@@ -1,6 +1,6 @@
 //! A bot's command line, and the shell that reads it: `sh -c`, or `cmd.exe /C` on Windows.
 
-use std::{any::Any, fmt, io, path::PathBuf, process::Command, sync::Arc};
+use std::{fmt, io, path::PathBuf, process::Command, sync::Arc};
 
 /// A shell command that speaks the official protocol. It displays as its line.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ impl fmt::Display for ShellCommand {
 }
 
 /// Runs bots inside another program, such as a sandbox. Only Unix has wrappers.
-pub trait Wrapper: Any + fmt::Debug + Send + Sync {
+pub trait Wrapper: fmt::Debug + Send + Sync {
     /// The program that runs `command`'s line in its folder for one game, and its monitor. The
     /// referee gives the program its pipes and its process group.
     fn wrap(&self, command: &ShellCommand) -> io::Result<(Command, Box<dyn Monitor>)>;

@@ -15,7 +15,7 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
-use std::{fmt, io, time::Duration};
+use std::{fmt, io, sync::RwLock, time::Duration};
 
 pub use clock::{Clock, Limits};
 pub use command::{Monitor, ShellCommand, Wrapper};
@@ -31,6 +31,15 @@ use windows as system;
 
 /// The most that is read from a pipe at once.
 const CHUNK: usize = 1 << 16;
+
+/// Shared by the threads that are starting a process.
+static STARTING: RwLock<()> = RwLock::new(());
+
+/// Call this after writing a program and before running it. A child that another thread is starting
+/// holds our open files until its `exec`, and Unix refuses to run a file that is open for writing.
+pub fn wait_for_starting_processes() {
+    drop(STARTING.write());
+}
 
 /// Which of a bot's pipes to wait for, or which are ready.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -5,7 +5,6 @@
 
 #[cfg(target_os = "linux")]
 mod bubblewrap;
-mod files;
 #[cfg(target_os = "linux")]
 mod syscalls;
 #[cfg(all(test, target_os = "linux"))]
@@ -14,9 +13,8 @@ mod tests;
 mod usage;
 
 use std::{
-    any::Any,
     io,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
     sync::LazyLock,
 };
@@ -24,6 +22,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{Monitor, ShellCommand, Wrapper};
+
+/// Folders of the system's programs, which every sandbox shows.
+const SYSTEM: [&str; 6] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 
 /// What a sandboxed command may see and use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,9 +90,9 @@ impl Sandbox {
         Err(format!("no sandbox can start: {cause}"))
     }
 
-    /// The sandbox that `wrapper` is, if it is one.
-    pub fn of(wrapper: &dyn Wrapper) -> Option<&Self> {
-        (wrapper as &dyn Any).downcast_ref()
+    /// Whether every sandbox shows `path`, as one of the system's programs.
+    pub fn shows(path: &Path) -> bool {
+        SYSTEM.iter().any(|folder| path.starts_with(folder))
     }
 
     #[cfg(target_os = "linux")]

@@ -14,7 +14,7 @@ pub use report::StudyResults;
 use saltern_game::Halite;
 
 use saltern_arena::{
-    Contender, Error, Executor, GameResult, Job, JobSettings, NamedBot, Result, Work, require,
+    Error, Executor, GameResult, Job, JobSettings, NamedBot, Result, Work, require,
 };
 
 const MOST_GAMES: u64 = 1_000_000;
@@ -23,9 +23,9 @@ const MOST_GAMES: u64 = 1_000_000;
 #[derive(Clone, Debug)]
 pub struct Study {
     /// Each plays in seat 0. The others are compared with the first.
-    pub bots: Vec<Contender>,
+    pub bots: Vec<NamedBot>,
     /// It plays in seat 1.
-    pub opponent: Contender,
+    pub opponent: NamedBot,
     /// The seed of each map.
     pub seeds: RangeInclusive<u32>,
     /// The side of the maps.
@@ -36,7 +36,7 @@ pub struct Study {
 
 impl Study {
     /// The game of lnmangione's paper: 300 turns on 32 x 32, with the seeds 1 to 500.
-    pub fn new(bots: Vec<Contender>, opponent: Contender) -> Self {
+    pub fn new(bots: Vec<NamedBot>, opponent: NamedBot) -> Self {
         let mut rules = JobSettings::default();
         rules.constants = rules.constants.with_turn_limit(300);
         Self { bots, opponent, seeds: 1..=500, size: 32, rules }
@@ -58,13 +58,13 @@ impl Study {
         require(games <= MOST_GAMES, format!("a study has at most {MOST_GAMES} games"))?;
         self.rules.opening(self.size, 2, *self.seeds.start())?;
         for bot in self.bots.iter().chain([&self.opponent]) {
-            bot.player.check_players(&[2])?;
+            bot.program.check_players(&[2])?;
         }
         saltern_arena::tell_apart(&mut self.bots);
         let mut work = Games {
             study: &self,
-            players: saltern_arena::players(&self.bots),
-            opponent: Arc::new(self.opponent.player.clone()),
+            players: saltern_arena::shared(&self.bots),
+            opponent: Arc::new(self.opponent.clone()),
             rules: Arc::new(self.rules.clone()),
             taken: 0,
             results: BTreeMap::new(),
@@ -84,8 +84,8 @@ impl Study {
         let terminations =
             |bot| games[bot..].iter().step_by(self.bots.len()).filter(|it| it.failed);
         Ok(StudyResults {
-            names: self.bots.iter().map(|bot| bot.player.name.clone()).collect(),
-            opponent: self.opponent.player.name.clone(),
+            names: self.bots.iter().map(|bot| bot.name.clone()).collect(),
+            opponent: self.opponent.name.clone(),
             size: self.size,
             turns: self.rules.constants.max_turns,
             maps: maps.collect(),

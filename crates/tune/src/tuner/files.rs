@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use saltern_arena::{Contender, Entrant};
+use saltern_arena::{NamedBot, Program};
 use saltern_formats::{
     files,
     output::{Guard, Kind, Output, OutputError},
@@ -51,7 +51,7 @@ impl TuningOutputs {
     ) -> Result<Self, OutputError> {
         let bots = [&tuning.bot].into_iter().chain(&tuning.opponents);
         let inputs = inputs.into_iter().map(PathBuf::as_path);
-        let mut guard = Guard::new(inputs.chain(bots.filter_map(Contender::parameter_file)));
+        let mut guard = Guard::new(inputs.chain(bots.filter_map(NamedBot::parameter_file)));
         let parameters = parameters.map(|path| guard.claim(path, PARAMETERS)).transpose()?;
         let page = page.map(|path| guard.claim(path, PAGE)).transpose()?;
         Ok(Self { guard, parameters, page })
@@ -120,7 +120,7 @@ impl TuningFiles {
     fn parameter_file(&self, results: &TuningResults) -> String {
         let header = format!("# {}\n# {}\n", results.description(), results.conclusion());
         let (space, answer) = (&results.space, results.answer());
-        if let Entrant::BuiltIn(bot) = &space.player(&answer).entrant {
+        if let Program::BuiltIn(bot) = &space.player(&answer).program {
             return header + &bot.to_toml();
         }
         // The command runs in the working folder, and a roster's paths start from its own.

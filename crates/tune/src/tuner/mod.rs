@@ -66,13 +66,12 @@ impl Tuner {
         let space = SearchSpace::of(tuning)?;
         let settings = tuning.settings(&space)?;
         let everyone = [&tuning.bot].into_iter().chain(&tuning.opponents);
-        let everyone = everyone.map(|bot| &bot.player);
-        everyone.clone().try_for_each(|bot| bot.check_players(&tuning.format.players))?;
+        everyone.clone().try_for_each(|bot| bot.program.check_players(&tuning.format.players))?;
         let mut store = Store::create(Some(database))?;
         let described = serde_json::to_value(&settings).map_err(Error::input)?;
 
         let mut notes = Vec::new();
-        let command = space.player(&space.start()).entrant.to_string();
+        let command = space.player(&space.start()).program.to_string();
         notes.extend(
             placeholders::first(&command)
                 .map(|it| format!("{{{it}}} has no --param, and stays as it is")),
@@ -88,7 +87,7 @@ impl Tuner {
             seed,
             settings,
             space,
-            opponents: saltern_arena::players(&tuning.opponents),
+            opponents: saltern_arena::shared(&tuning.opponents),
             check,
             notes,
             fingerprint,

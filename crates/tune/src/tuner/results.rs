@@ -1,6 +1,6 @@
 //! What a tuning has found, and its JSON.
 
-use saltern_arena::Entrant;
+use saltern_arena::Program;
 use saltern_stats::Series;
 use serde_json::{Map, Value, json};
 
@@ -73,8 +73,8 @@ impl TuningResults {
 
     /// The shell command with the answer in it, unless the bot is built in.
     pub(super) fn command(&self) -> Option<String> {
-        let is_command = matches!(self.space.bot, Entrant::Command(_));
-        is_command.then(|| self.space.player(&self.answer()).entrant.to_string())
+        let is_command = matches!(self.space.bot, Program::Command { .. } | Program::Saved(_));
+        is_command.then(|| self.space.player(&self.answer()).program.to_string())
     }
 
     /// The output of `saltern tune --json`.

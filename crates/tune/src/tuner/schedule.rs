@@ -71,13 +71,13 @@ impl TuningSchedule {
 
 #[cfg(test)]
 mod tests {
-    use saltern_arena::Contender;
+    use saltern_arena::NamedBot;
 
     use super::*;
 
     #[test]
     fn no_candidate_has_two_seats_in_self_play() {
-        let player = |name| Arc::new(Contender::parse(name).unwrap().player);
+        let player = |name| Arc::new(NamedBot::parse(name).unwrap());
         let mut format = Format::default();
         (format.players, format.sizes) = (vec![2, 4], vec![32]);
         let schedule = TuningSchedule::new(&format, 1, vec![player("idle")]);

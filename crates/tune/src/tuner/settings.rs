@@ -8,7 +8,7 @@ use super::{
     search::{Cmaes, Genetic, Search, Spsa},
     space::{Dimension, SearchSpace},
 };
-use saltern_arena::{Contender, Format, Result, require};
+use saltern_arena::{Format, NamedBot, Result, require};
 
 const MOST_GAMES: u64 = 1_000_000_000;
 const MOST_CHECK_MAPS: u64 = 1_000_000;
@@ -30,13 +30,13 @@ pub enum Method {
 #[derive(Clone, Debug)]
 pub struct Tuning {
     /// A built-in bot, or a shell command with `{name}` or `{name:int}` for each parameter.
-    pub bot: Contender,
+    pub bot: NamedBot,
     /// What to tune. None at all means every number of a built-in bot.
     pub parameters: Vec<ParameterChoice>,
     /// Names, as in a [`ParameterChoice`], to leave alone.
     pub except: Vec<String>,
     /// The opponents. With none, the bot plays itself.
-    pub opponents: Vec<Contender>,
+    pub opponents: Vec<NamedBot>,
     /// The kinds of game. Opponents fill the seats in turn, whatever its `fill`.
     pub format: Format,
     /// How to search.
@@ -65,7 +65,7 @@ pub struct Tuning {
 
 impl Tuning {
     /// SPSA on all of the bot's numbers, over 2,000 two-player games against itself.
-    pub fn new(bot: Contender) -> Self {
+    pub fn new(bot: NamedBot) -> Self {
         Self {
             bot,
             parameters: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::{str::FromStr, sync::Arc};
 
-use saltern_arena::Entrant;
+use saltern_arena::Program;
 use saltern_bots::{BuiltIn, Kind, Parameter};
 use serde::Serialize;
 
@@ -121,7 +121,7 @@ impl Dimension {
 #[derive(Clone, Debug)]
 pub(crate) struct SearchSpace {
     /// As it was given. A shell command still has its placeholders.
-    pub bot: Entrant,
+    pub bot: Program,
     /// Candidates are made from it, and so share the watch on its files.
     template: NamedBot,
     pub dimensions: Vec<Dimension>,
@@ -133,13 +133,13 @@ impl SearchSpace {
             tuning.step >= 1e-6 && tuning.step <= 0.5,
             "the step lies between 0.000001 and 0.5",
         )?;
-        let bot = tuning.bot.player.entrant.clone();
+        let bot = tuning.bot.program.clone();
         let dimensions = match &bot {
-            Entrant::BuiltIn(bot) => of_built_in(bot, tuning)?,
+            Program::BuiltIn(bot) => of_built_in(bot, tuning)?,
             command => of_command(&command.to_string(), tuning)?,
         };
         require(!dimensions.is_empty(), "no parameter is left to tune in these kinds of game")?;
-        Ok(Self { bot, template: tuning.bot.player.clone(), dimensions })
+        Ok(Self { bot, template: tuning.bot.clone(), dimensions })
     }
 
     pub fn start(&self) -> Vec<f64> {
@@ -168,9 +168,9 @@ pub(super) fn formats(
 }
 
 fn of_built_in(bot: &BuiltIn, tuning: &Tuning) -> Result<Vec<Dimension>> {
-    let except: Vec<_> = tuning.except.iter().map(|pattern| bot.current_name(pattern)).collect();
+    let except = tuning.except.clone();
     let mut choices = tuning.parameters.clone();
-    choices.iter_mut().for_each(|choice| choice.pattern = bot.current_name(&choice.pattern));
+
     for pattern in choices.iter().map(|choice| &choice.pattern).chain(&except) {
         let name = bot.name();
         let message =
@@ -238,10 +238,10 @@ fn of_command(command: &str, tuning: &Tuning) -> Result<Vec<Dimension>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use saltern_arena::Contender;
+    use saltern_arena::NamedBot;
 
     fn space(bot: &str, choices: &str, except: &str) -> Result<SearchSpace> {
-        let mut tuning = Tuning::new(Contender::parse(bot)?);
+        let mut tuning = Tuning::new(NamedBot::parse(bot)?);
         tuning.format.sizes = vec![32, 64];
         tuning.parameters = choices.split_whitespace().map(str::parse).collect::<Result<_>>()?;
         tuning.except = except.split_whitespace().map(str::to_owned).collect();
@@ -266,7 +266,7 @@ mod tests {
     #[test]
     fn values_are_rounded_and_kept_in_range() {
         let space = space("./bot {a} {b:int}", "a=-1:1:0.5 b=1:4", "").unwrap();
-        let command = |values: Vec<f64>| space.player(&values).entrant.to_string();
+        let command = |values: Vec<f64>| space.player(&values).program.to_string();
         assert_eq!(command(space.start()), "./bot 0.5 3");
         assert_eq!(command(space.round(&[0.123_456, 9.0])), "./bot 0.123 4");
         assert_eq!(command(space.round(&[-1e-9, 1.6])), "./bot 0 2");

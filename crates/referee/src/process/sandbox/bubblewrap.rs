@@ -9,11 +9,7 @@ use std::{
     sync::LazyLock,
 };
 
-use super::{
-    Sandbox,
-    files::{SYSTEM, is_shared_folder},
-    syscalls, usage,
-};
+use super::{SYSTEM, Sandbox, syscalls, usage};
 
 /// The starts of the names in `/etc` that programs need. The rest may hold secrets.
 const SETTINGS: [&str; 7] =
@@ -178,4 +174,11 @@ impl Toolchains {
             }
         }
     }
+}
+
+/// Whether `folder` holds a user's or everyone's things, and so is no one program's.
+fn is_shared_folder(folder: &Path) -> bool {
+    let home = env::home_dir().unwrap_or_default();
+    let shared = [home.join(".local"), env::temp_dir(), "/tmp".into(), "/etc".into()];
+    shared.iter().any(|shared| shared.starts_with(folder))
 }

@@ -1,57 +1,13 @@
 //! The walls, tried by bounded commands against files and a listener that the tests set up.
 
-use std::{
-    fs, net::TcpListener, os::unix::fs::PermissionsExt, path::Path, sync::Arc, time::Duration,
-};
+use std::{net::TcpListener, sync::Arc, time::Duration};
 
 use super::*;
-use crate::{Contestant, Exit, run_command};
+use crate::{Exit, run_command};
 
 fn run(sandbox: Sandbox, line: &str) -> (Exit, String) {
     let command = ShellCommand { wrapper: Some(Arc::new(sandbox)), ..ShellCommand::new(line) };
     run_command(&command, Duration::from_secs(300)).unwrap()
-}
-
-fn folder_with(files: &[&str]) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for file in files {
-        let path = folder.path().join(file);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(&path, format!("{file}\n")).unwrap();
-        for path in path.ancestors().take_while(|it| *it != folder.path()) {
-            fs::set_permissions(path, fs::Permissions::from_mode(0o777)).unwrap();
-        }
-    }
-    folder
-}
-
-/// What the first of `lines` prints when all are bots in `folder`.
-fn first_of(folder: &Path, lines: &[&str]) -> String {
-    let command =
-        |line: &&str| ShellCommand { folder: Some(folder.into()), ..ShellCommand::new(*line) };
-    let mut bots: Vec<_> = lines.iter().map(command).map(Contestant::Command).collect();
-    Sandbox::enclose(&mut bots).unwrap();
-    let Contestant::Command(first) = &bots[0] else { unreachable!() };
-    run_command(first, Duration::from_secs(300)).unwrap().1
-}
-
-#[test]
-fn a_bot_sees_its_own_files_and_no_others_and_changes_none() {
-    let folder = folder_with(&["a/bot", "a/lib/part", "a/.env", "b/bot", "marks"]);
-    std::os::unix::fs::symlink(folder.path().join("marks"), folder.path().join("a/link")).unwrap();
-    let script = "exec 2>/dev/null; echo x >a/bot; echo x >a/lib/new; echo log >a/new; \
-                  cat a/bot a/lib/* a/new a/.env a/link b/bot marks";
-    fs::write(folder.path().join("a/run"), script).unwrap();
-    fs::set_permissions(folder.path().join("a/run"), fs::Permissions::from_mode(0o644)).unwrap();
-    assert_eq!(first_of(folder.path(), &["sh a/run", "sh b/bot"]), "a/bot\na/lib/part\nlog\n");
-    assert!(!folder.path().join("a/new").exists());
-}
-
-#[test]
-fn a_rivals_files_are_left_out_of_a_shared_folder() {
-    let folder = folder_with(&["mine", "theirs", "more/data", "more/rival/bot"]);
-    let found = first_of(folder.path(), &["find -type f | sort", "sh theirs", "sh more/rival/bot"]);
-    assert_eq!(found, "./mine\n./more/data\n");
 }
 
 #[test]

@@ -130,7 +130,9 @@ impl Family {
     pub fn start(mut program: Command, game: &mut GameMark) -> io::Result<Self> {
         game.bots_started += 1;
         let mark = format!("{}{}.", game.prefix, game.bots_started);
+        let starting = crate::process::STARTING.read();
         let leader = program.env(MARK, &mark).process_group(0).spawn()?;
+        drop(starting);
         Watchdog::change_groups(|groups| groups.push(leader.id()));
         Ok(Self { leader, mark, marked: Vec::new(), searched: None, killed: false })
     }
