@@ -2,13 +2,16 @@
 
 use std::{io, time::Instant};
 
-use saltern_formats::{Opening, Recording, protocol, snapshot::Snapshot};
+use saltern_formats::{
+    Opening, Recording,
+    protocol::{self, OfficialOrder},
+    snapshot::Snapshot,
+};
 use saltern_game::{Game, PlayerId, Standing};
 
 use crate::{
     Contestant, Elimination, FaultKind, Limits, Observer, Report,
     log::{OfficialLog, purchases},
-    order::OfficialOrder,
     process::{self, Launcher},
     seat::{self, ReplyFailure, Seat},
 };

@@ -25,7 +25,6 @@ mod game;
 mod log;
 mod messages;
 mod observer;
-mod order;
 mod process;
 mod report;
 mod rerun;

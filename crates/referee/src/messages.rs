@@ -1,9 +1,11 @@
 //! What the engine sent to one seat of a recorded game.
 
-use saltern_formats::{Recording, output::Kind, protocol};
+use saltern_formats::{
+    Recording,
+    output::Kind,
+    protocol::{self, OfficialOrder},
+};
 use saltern_game::{Command, PlayerId, Ship, State};
-
-use crate::order::OfficialOrder;
 
 /// A turn of a recorded game, as the bots met it. Ships have the replay's ids.
 pub(crate) struct RecordedTurn {

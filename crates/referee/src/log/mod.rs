@@ -8,13 +8,13 @@ use std::fmt::Arguments;
 use blame::BlameFinder;
 pub(crate) use blame::purchases;
 use player_log::{PlayerLog, Section};
+use saltern_formats::protocol::OfficialOrder;
 use saltern_game::{Command, Halite, PlayerId, Turn, Violation, Warning};
 
 use crate::{
     Contestant, Fault,
     Level::{self, Debug, Error, Info, Warn},
     LogLine, Observer,
-    order::OfficialOrder,
     seat::Seat,
 };
 

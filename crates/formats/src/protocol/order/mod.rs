@@ -2,7 +2,7 @@
 //!
 //! It comes from C++ hash tables and changes no rule, but a bot that handles ships as it receives
 //! them plays another game if it differs. So this module follows a game from outside, repeating the
-//! official engine's table operations, and only when child processes play.
+//! official engine's table operations, and only for bots that play over the protocol.
 
 mod hash_order;
 
@@ -13,7 +13,8 @@ use saltern_game::{
     Cell, Event, Game, Harvest, PlayerId, Ship, ShipId, Standing, State, Turn, Wreck,
 };
 
-pub(crate) struct OfficialOrder {
+/// The official engine's order of ships and changed cells, as it stands after the turns so far.
+pub struct OfficialOrder {
     fleets: Vec<HashOrder<ShipId>>,
     all_ships: HashOrder<ShipId>,
     marked: HashOrder<Cell>,
@@ -21,6 +22,7 @@ pub(crate) struct OfficialOrder {
 }
 
 impl OfficialOrder {
+    /// The order at the start of a game.
     pub fn new(state: &State) -> Self {
         let fleets = state.player_ids().map(|_| HashOrder::new()).collect();
         let mut order = Self {
@@ -33,6 +35,7 @@ impl OfficialOrder {
         order
     }
 
+    /// The ships of `owner`.
     pub fn ships<'a>(
         &'a self,
         state: &'a State,
@@ -41,6 +44,7 @@ impl OfficialOrder {
         self.fleets[owner.index()].iter().filter_map(move |id| state.player(owner).ship(id))
     }
 
+    /// The cells that the latest turn changed.
     pub fn marked_cells(&self) -> impl ExactSizeIterator<Item = Cell> + '_ {
         self.marked.iter()
     }
