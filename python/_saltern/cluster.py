@@ -8,6 +8,7 @@ import contextlib
 import json
 import logging
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Iterator
@@ -30,6 +31,7 @@ SUBMISSIONS = 3
 class _Game:
     ticket: int
     job: str
+    archives: dict[str, Future[bytes]]
     submissions: int = 0
 
 
@@ -61,6 +63,7 @@ class Cluster:
             complaint = f"the scheduler at {address} cannot be used: {error}"
             raise RuntimeError(complaint + self._advice) from None
         self._games: dict[Future[tuple[str, str]], _Game] = {}
+        self._archives: dict[str, Future[bytes]] = {}
         self._checked: set[str] = set()
         self._threads: int | None = None
         self._next_check = 0.0
@@ -72,9 +75,21 @@ class Cluster:
                 self._check_workers()
         return 2 * (self._threads or 1)
 
-    def submit(self, ticket: int, job: str) -> None:
+    def submit(self, ticket: int, job: str, archives: list[Path]) -> None:
         with self._scheduler_watched():
-            self._submit(_Game(ticket, job))
+            self._submit(_Game(ticket, job, {path.name: self._share(path) for path in archives}))
+
+    def _share(self, archive: Path) -> Future[bytes]:
+        """A saved bot's files as a task's result, which Dask sends to each worker that lacks it.
+
+        Scattered data would be lost with its worker, but a task can be run again.
+        """
+        if archive.name not in self._archives:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                future = self._client.submit(bytes, archive.read_bytes(), pure=False)
+            self._archives[archive.name] = future
+        return self._archives[archive.name]
 
     def collect(self) -> list[tuple[int, str, str]]:
         """Waits a little. Gives each game that has ended, once: its ticket, worker and result."""
@@ -131,7 +146,7 @@ class Cluster:
         game.submissions += 1
         # Games are counted in order, so the earliest holds all the others up.
         future = self._client.submit(
-            play, native.BUILD, game.job, pure=False, priority=-game.ticket
+            play, native.BUILD, game.job, game.archives, pure=False, priority=-game.ticket
         )
         self._games[future] = game
 
@@ -143,7 +158,7 @@ class Cluster:
         self._threads = sum(threads.values())
         if joined := sorted(threads.keys() - self._checked):
             answers = self._client.run(check, native.BUILD, workers=joined, on_error="return")
-            if faults := [self._fault(*it) for it in answers.items() if _is_fault(it[1])]:
+            if faults := [self._fault(*pair) for pair in answers.items() if _is_fault(pair[1])]:
                 raise RuntimeError("\n".join(faults))
             self._checked.update(joined)
         self._next_check = time.monotonic() + POLL_SECONDS
@@ -172,8 +187,10 @@ def _described(name: object, address: str) -> str:
     return f"worker {address}" if name == address else f"worker `{name}` ({address})"
 
 
-# These run on the workers. They keep their names and arguments in every release, so that a worker
+# These run on the workers. `check` keeps its name and arguments in every release, so that a worker
 # with another one can still say so.
+
+_STORING = threading.Lock()
 
 
 def check(build: str, dask_worker: distributed.Worker) -> str:
@@ -183,9 +200,17 @@ def check(build: str, dask_worker: distributed.Worker) -> str:
     return worker
 
 
-def play(build: str, job: str) -> tuple[str, str]:
+def play(build: str, job: str, archives: dict[str, bytes]) -> tuple[str, str]:
     worker = check(build, distributed.get_worker())
+    # Dask removes this folder with the worker.
+    store = Path(distributed.get_worker().local_directory, "saltern")
     try:
-        return worker, native.play_job(job)
-    except (ValueError, RuntimeError) as error:
+        with _STORING:
+            store.mkdir(mode=0o700, exist_ok=True)
+            for name, contents in archives.items():
+                if not (store / name).exists():
+                    (store / "part").write_bytes(contents)
+                    (store / "part").replace(store / name)
+        return worker, native.play_job(job, str(store))
+    except (OSError, ValueError, RuntimeError) as error:
         raise RuntimeError(f"in a game on {worker}: {error}") from None

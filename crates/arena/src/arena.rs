@@ -1,13 +1,12 @@
 //! Playing a run.
 
-use std::{collections::BTreeMap, ops::ControlFlow, path::PathBuf, sync::Arc};
+use std::{collections::BTreeSet, ops::ControlFlow, path::PathBuf, sync::Arc};
 
 use saltern_formats::replay::Replay;
 use saltern_stats::Verdict;
 
 use crate::{
-    Error, Executor, ExportFormat, GameResult, Job, JobSettings, Keep, Plan, Storage, Summary,
-    Tally,
+    Error, Executor, ExportFormat, GameResult, Job, JobSettings, Plan, Storage, Summary, Tally,
     bots::{self, NamedBot},
     error::Result,
     pipeline::{GameSequence, Pipeline},
@@ -43,8 +42,6 @@ pub struct Arena {
     games: u64,
     storage: Storage,
     notes: Vec<String>,
-    /// The replay files of the worst losses, and of those not yet counted, by game.
-    held: BTreeMap<u64, Vec<u8>>,
 }
 
 impl Arena {
@@ -62,9 +59,8 @@ impl Arena {
         let ids = store.enter(&plan.bots)?;
         let (run, notes) = find_run(&mut store, &storage, settings, plan.seed, ids)?;
         let games = plan.games.unwrap_or(u64::MAX).min(*GameRecord::ALL.end());
-        let (players, held) =
-            (bots::shared(enclosed.as_ref().unwrap_or(&plan.bots)), BTreeMap::new());
-        Ok(Self { store, run, players, games, storage, notes, held })
+        let players = bots::shared(enclosed.as_ref().unwrap_or(&plan.bots));
+        Ok(Self { store, run, players, games, storage, notes })
     }
 
     /// The run's number in its database.
@@ -77,9 +73,10 @@ impl Arena {
         &self.notes
     }
 
-    /// Whether the same command will take this run up again.
-    pub fn is_resumable(&self) -> bool {
-        self.storage.database.is_some()
+    /// What to add to the same command to go on with this run, which may be nothing. `None` if the
+    /// run is not stored.
+    pub fn resuming_flags(&self) -> Option<&'static str> {
+        self.storage.database.as_ref().map(|_| self.store.resuming_flags())
     }
 
     /// Plays the games that are not stored yet, and adds up all. If it is interrupted, it adds up those
@@ -100,10 +97,11 @@ impl Arena {
             planned: 0,
             ended: 0,
             group: Vec::new(),
+            transcribed: BTreeSet::new(),
         };
         let outcome = executor.execute(&mut Pipeline::new(&mut tournament));
         let (decided, tally) = (tournament.is_decided(), tournament.tally);
-        self.store.flush()?;
+        self.store.trim_transcripts()?;
         if outcome == Err(Error::Interrupted) {
             return self.store.summary(&self.run, 1..=self.games);
         }
@@ -116,10 +114,9 @@ impl Arena {
         Ok(tally.summary())
     }
 
-    /// A game's replay, if it is held or [`Archive::replay`](crate::Archive::replay) gives it.
+    /// A game's replay, if [`Archive::replay`](crate::Archive::replay) gives it.
     pub fn replay(&self, number: u64) -> Result<Replay> {
-        let held = self.held.get(&number).and_then(|bytes| Replay::from_bytes(bytes).ok());
-        held.map_or_else(|| self.store.replay(&self.run, number), Ok)
+        self.store.replay(&self.run, number)
     }
 
     /// The games that [`Self::play`] counted, as the bytes of a file.
@@ -140,6 +137,8 @@ struct Tournament<'a> {
     ended: u64,
     /// The games so far of the group that is being counted.
     group: Vec<GameRecord>,
+    /// The counted games that still have transcripts.
+    transcribed: BTreeSet<u64>,
 }
 
 impl Tournament<'_> {
@@ -149,6 +148,21 @@ impl Tournament<'_> {
 
     fn report_progress(&mut self) {
         (self.watch)(ArenaEvent::Progress { ended: self.ended, tally: &self.tally });
+    }
+
+    /// Drops the transcripts of counted games that are no longer among the worst.
+    fn keep_notable_transcripts(&mut self) {
+        let is_process = |&entry: &usize| !self.arena.players[entry].program.is_built_in();
+        let new = self.group.iter().filter(|game| game.fixture.entries.iter().any(is_process));
+        self.transcribed.extend(new.map(|game| game.number));
+        if self.transcribed.is_empty() {
+            return;
+        }
+        let notable = self.tally.notable_games();
+        let others = self.transcribed.difference(&notable).copied().collect();
+        self.transcribed.retain(|game| notable.contains(game));
+        // A failed commit is reported when the next game is stored, or at the end.
+        let _ = self.arena.store.drop_transcripts(&self.arena.run, others);
     }
 
     /// Runs of different databases may share the folder, so no replay is written over another.
@@ -193,23 +207,20 @@ impl GameSequence for Tournament<'_> {
 
     fn job(&self, Fixture { seed, size, entries, .. }: &Fixture) -> Job {
         let players = entries.iter().map(|&entry| self.arena.players[entry].clone()).collect();
-        let Storage { keep, holds_worst_losses, .. } = &self.arena.storage;
+        let job = Job::new(players, *size, *seed, self.rules.clone());
         Job {
-            keep: keep.iter().copied().chain(holds_worst_losses.then_some(Keep::Losses)).collect(),
+            keep: self.arena.storage.keep.clone(),
             watched: (0..entries.len()).filter(|&seat| entries[seat] == 0).collect(),
-            ..Job::new(players, *size, *seed, self.rules.clone())
+            transcribe: job.processes() > 0,
+            ..job
         }
     }
 
     fn store(&mut self, number: u64, fixture: &Fixture, played: GameResult) -> Result<GameRecord> {
-        let job = self.job(fixture);
-        let is_kept = self.arena.storage.keep.iter().any(|&keep| job.wants(keep, &played));
-        let kept = played.replay.as_ref().filter(|_| is_kept);
-        let replay = kept.map(|bytes| self.save_replay(number, fixture, bytes));
+        let replay = played.replay.as_ref().map(|bytes| self.save_replay(number, fixture, bytes));
         for fault in played.faults() {
             (self.watch)(ArenaEvent::Fault { game: number, message: &fault.message });
         }
-        self.arena.held.extend(played.replay.filter(|_| !is_kept).map(|bytes| (number, bytes)));
         let game = GameRecord {
             number,
             fixture: fixture.clone(),
@@ -218,7 +229,7 @@ impl GameSequence for Tournament<'_> {
             map_halite: played.map_halite,
             replay: replay.transpose()?,
         };
-        self.arena.store.insert(&self.arena.run, &game)?;
+        self.arena.store.insert(&self.arena.run, &game, played.transcript)?;
         self.ended += 1;
         // A game that is next in order is reported in a moment, with its result counted.
         if number > self.tally.games + self.group.len() as u64 + 1 {
@@ -232,12 +243,9 @@ impl GameSequence for Tournament<'_> {
         self.group.push(game);
         if is_last || self.group.len() == self.tally.settings.group_size(fixture.entries.len()) {
             self.tally.add_group(&self.group);
+            self.keep_notable_transcripts();
             self.group.clear();
-            let Tally { games, losses, .. } = &self.tally;
-            self.arena
-                .held
-                .retain(|game, _| game > games || losses.iter().any(|it| it.game == *game));
-            self.schedule.group_counted(&self.tally.ratings);
+            self.schedule.group_counted(|| self.tally.ratings());
         }
         self.report_progress();
         if self.is_decided() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -83,6 +83,7 @@ pub struct Job {
     pub keep: Vec<Keep>,
     /// The seats whose losses are kept.
     pub(crate) watched: Vec<usize>,
+    pub(crate) transcribe: bool,
     /// Whether the others play on when a bot cannot start.
     pub play_after_failed_start: bool,
     /// Whether each [`Finish`] gets its log.
@@ -98,6 +99,8 @@ pub struct GameResult {
     pub map_halite: Halite,
     /// The bytes of a replay file.
     pub replay: Option<Vec<u8>>,
+    /// What the bots answered, if the job asked for it.
+    pub(crate) transcript: Option<Vec<u8>>,
     /// From a worker: the files that it has seen each seat's bot write.
     pub(crate) outputs: BTreeMap<usize, Outputs>,
 }
@@ -149,14 +152,21 @@ impl Fault {
             FaultKind::OverLimit => over_limit,
             _ => crashed,
         };
-        let advice =
-            (fault.turn == 0).then(|| program.start_advice()).flatten().map(|it| format!("\n{it}"));
+        let advice = (fault.turn == 0)
+            .then(|| program.start_advice())
+            .flatten()
+            .map(|advice| format!("\n{advice}"));
         let message = format!("{fault}{}", advice.unwrap_or_default());
         Self { kind: kind.to_owned(), turn: fault.turn, message }
     }
 }
 
 impl Finish {
+    /// Its score, or `None` if it was terminated.
+    pub fn earned(&self) -> Option<Halite> {
+        self.fault.is_none().then_some(self.score)
+    }
+
     /// When every bot fails, one still has the first rank, but has not won.
     pub fn won(&self) -> bool {
         self.rank == 1 && self.fault.is_none()
@@ -186,6 +196,7 @@ impl Job {
             rules,
             keep,
             watched,
+            transcribe: false,
             play_after_failed_start: false,
             keep_logs: false,
         }
@@ -231,14 +242,14 @@ impl Job {
             .players
             .iter()
             .enumerate()
-            .filter_map(|(seat, it)| Some((seat, &*it.name, it.game_watch()?)));
+            .filter_map(|(seat, bot)| Some((seat, &*bot.name, bot.game_watch()?)));
         let bots: Vec<_> = watches.clone().map(|(_, name, watch)| (name, watch)).collect();
         let (mut played, report) =
             play_watched(&bots, || self.referee(!self.keep.is_empty(), abandon))?;
         let on_worker = watches.filter(|(.., watch)| watch.is_on_worker());
         played.outputs = on_worker
             .map(|(seat, _, watch)| (seat, watch.outputs()))
-            .filter(|it| !it.1.0.is_empty())
+            .filter(|(_, outputs)| !outputs.0.is_empty())
             .collect();
         if self.keep.iter().any(|&keep| self.wants(keep, &played)) {
             played.replay = report.replay.map(|replay| replay.to_bytes(Encoding::Zstd));
@@ -280,7 +291,7 @@ impl Job {
             total_ms: seat.timing.total.as_secs_f64() * 1e3,
             worst_ms: seat.timing.worst.as_secs_f64() * 1e3,
             fault: seat.fault.as_ref().map(|fault| Fault::of(fault, &bot.program)),
-            eliminated: seat.eliminated.as_ref().map(|it| it.turn),
+            eliminated: seat.eliminated.as_ref().map(|elimination| elimination.turn),
             log: if self.keep_logs { seat.log.clone() } else { String::new() },
         });
         let map_halite = opening.total_halite();
@@ -289,13 +300,14 @@ impl Job {
                 seats: seats.collect(),
                 map_halite,
                 replay: None,
+                transcript: self.transcribe.then(|| crate::transcript::write(&report.recording)),
                 outputs: BTreeMap::new(),
             },
             report,
         ))
     }
 
-    pub(crate) fn wants(&self, keep: Keep, played: &GameResult) -> bool {
+    fn wants(&self, keep: Keep, played: &GameResult) -> bool {
         let won = |&seat: &usize| played.seats.get(seat).is_some_and(Finish::won);
         match keep {
             Keep::Losses => !self.watched.is_empty() && !self.watched.iter().any(won),

@@ -1,4 +1,4 @@
-//! Many games: schedules, the store, ratings, sequential tests and reports.
+//! Many games: bots and their saved versions, schedules, executors, the store and its summaries.
 //!
 //! ```
 //! use saltern_arena::{Arena, NamedBot, Plan, Storage, Threads};
@@ -15,20 +15,24 @@
 //! decided during a run depends only on what has been counted. So a run's results do not depend on
 //! the [`Executor`], and resuming is running again with the stored games looked up.
 
+mod archive;
 mod arena;
 mod bots;
 mod error;
 mod executor;
 mod job;
+mod overview;
 mod pipeline;
 mod plan;
-mod ratings;
 mod resume;
 mod schedule;
 mod store;
 mod summary;
 mod tally;
+mod transcript;
+mod trials;
 
+pub use archive::{Archive, StoredGame, StoredSeat};
 pub use arena::{Arena, ArenaEvent};
 pub use bots::{
     NamedBot, Program, SavedBot, Seating, Version, Versions, enclose, placeholders, sha256, shared,
@@ -37,15 +41,15 @@ pub use bots::{
 pub use error::{Error, Result, require};
 pub use executor::{Executor, Threads, Work};
 pub use job::{Fault, Finish, GameResult, Job, JobSettings, Keep};
+pub use overview::ListedRun;
 pub use pipeline::{GameSequence, Pipeline};
 pub use plan::{Fill, Format, Pairing, Plan};
-pub use resume::Storage;
+pub use resume::{Resume, Resuming, Storage};
 pub use schedule::{Lineups, default_games, map_seed};
-pub use store::{
-    Archive, ExportFormat, OpenTuning, SeatResult, Store, StoredGame, StoredSeat, Trial,
-};
+pub use store::ExportFormat;
 pub use summary::Summary;
 pub use tally::Tally;
+pub use trials::{SeatResult, Trial, Trials};
 
 /// The version, and a hash of the built-in bots' revisions. Where it is the same, a [`Job`] gives the
 /// same game.

@@ -67,6 +67,10 @@ impl<C: GameSequence> Work for Pipeline<'_, C> {
             && self.window.len() < WINDOW
             && let Some(fixture) = self.sequence.plan()
         {
+            // Looking up the games of a long run takes seconds, in which no game notices a signal.
+            if saltern_referee::is_interrupted() {
+                return Err(Error::Interrupted);
+            }
             let number = self.first + self.window.len() as u64;
             let outcome = self.sequence.recall(number, &fixture)?;
             let job = outcome.is_none().then(|| self.sequence.job(&fixture));
@@ -83,7 +87,8 @@ impl<C: GameSequence> Work for Pipeline<'_, C> {
         if let Some(fault) = played.faults().find(|fault| fault.turn == 0) {
             return Err(Error::Run(format!("a bot cannot start: {}", fault.message)));
         }
-        let place = ticket.checked_sub(self.first).and_then(|it| self.window.get_mut(it as usize));
+        let place =
+            ticket.checked_sub(self.first).and_then(|place| self.window.get_mut(place as usize));
         // An executor that retries may report a game twice.
         if let Some((fixture, outcome @ None)) = place {
             if !played.outputs.is_empty() {

@@ -20,6 +20,8 @@ pub struct Plan {
     pub bots: Vec<NamedBot>,
     /// Who meets whom.
     pub pairing: Pairing,
+    /// How many of the first bots are compared in a paired run. The last of them is the baseline.
+    pub variants: usize,
     /// The kinds of game.
     pub format: Format,
     /// Whether a map gets one game, with seats taken in turn, in place of one for each rotation.
@@ -38,6 +40,7 @@ impl Plan {
         Self {
             bots,
             pairing: Pairing::RoundRobin,
+            variants: 2,
             format: Format::default(),
             one_game_per_seed: false,
             sprt: None,
@@ -55,8 +58,13 @@ impl Plan {
         )?;
         require(count > 1 || self.sprt.is_none(), "a sequential test needs two bots")?;
         require(
-            self.pairing != Pairing::Paired || (count > 2 && !self.format.players.contains(&1)),
-            "two versions are compared against at least one opponent, in games of 2 or 4 players",
+            self.pairing != Pairing::Paired
+                || ((2..count).contains(&self.variants) && !self.format.players.contains(&1)),
+            "two or more versions are compared against at least one opponent, in games of 2 or 4 players",
+        )?;
+        require(
+            self.variants == 2 || self.sprt.is_none(),
+            "a sequential test compares two versions: give --games to compare more",
         )?;
         self.format.check()?;
         self.sprt.as_ref().map_or(Ok(()), Sprt::check).map_err(Error::Input)?;
@@ -65,11 +73,16 @@ impl Plan {
         Ok(RunSettings {
             names: self.bots.iter().map(|bot| bot.name.clone()).collect(),
             pairing: self.pairing,
+            variants: self.variants,
             format: self.format.clone(),
             one_game_per_seed: self.one_game_per_seed,
             sprt: self.sprt,
             twins,
-            revision: u32::from(!is_unchanged),
+            revision: if self.pairing == Pairing::Ladder && count > 2 {
+                2
+            } else {
+                u32::from(!is_unchanged)
+            },
         })
     }
 
@@ -80,7 +93,7 @@ impl Plan {
         let built_in = bots.iter().enumerate().filter(|(_, bot)| bot.parameters.is_some());
         built_in
             .filter_map(|(place, bot)| {
-                Some((place, bots[..place].iter().position(|it| it == bot)?))
+                Some((place, bots[..place].iter().position(|earlier| earlier == bot)?))
             })
             .collect()
     }
@@ -91,6 +104,8 @@ impl Plan {
 pub(crate) struct RunSettings {
     pub names: Vec<String>,
     pub pairing: Pairing,
+    #[serde(default = "two")]
+    pub variants: usize,
     pub format: Format,
     pub one_game_per_seed: bool,
     pub sprt: Option<Sprt>,
@@ -100,6 +115,10 @@ pub(crate) struct RunSettings {
     /// Raised for the runs whose schedule or stopping rule changes, so that none resumes under another.
     #[serde(default)]
     pub revision: u32,
+}
+
+fn two() -> usize {
+    2
 }
 
 impl RunSettings {
@@ -113,8 +132,13 @@ impl RunSettings {
         match self.pairing {
             Pairing::RoundRobin | Pairing::Ladder => 0,
             Pairing::Gauntlet => 1,
-            Pairing::Paired => 2,
+            Pairing::Paired => self.variants,
         }
+    }
+
+    /// In a paired run, the variant with which those before it are compared.
+    pub fn baseline(&self) -> Option<usize> {
+        (self.pairing == Pairing::Paired).then(|| self.variants - 1)
     }
 
     /// The games on one map.
@@ -134,7 +158,7 @@ pub enum Pairing {
     Gauntlet,
     /// Everyone plays equally often, against those whose ratings are closest.
     Ladder,
-    /// The first two bots never meet. Each plays the others, on the same maps and in the same seats.
+    /// The first bots, which are variants of one, never meet. Each plays the others, on the same maps and in the same seats.
     Paired,
 }
 

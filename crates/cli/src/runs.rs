@@ -1,4 +1,4 @@
-//! What `saltern arena` and `saltern tune` share: the kinds of game, who plays them, and progress.
+//! What the commands that play many games share: their kinds, who plays them, resuming and progress.
 
 use std::{
     io::IsTerminal,
@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
-use saltern_arena::{Error, Executor, Format, NamedBot, Threads};
+use saltern_arena::{Error, Executor, Format, NamedBot, Resume, Resuming, Threads};
 use saltern_formats::constants;
 
 use crate::{
@@ -53,6 +53,42 @@ pub(crate) struct ExecutorArguments {
     /// Play on the Dask cluster with this scheduler (needs the Python package)
     #[arg(long, value_name = "ADDRESS", conflicts_with = "jobs")]
     cluster: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ResumeArguments {
+    /// Go on with the stored games of the same bots and settings, if there are any [default: only if all bots are built in]
+    #[arg(long)]
+    resume: bool,
+    /// Resume even if a bot's files have changed [default: begin anew]
+    #[arg(long)]
+    allow_changes: bool,
+    /// Begin anew, and resume nothing
+    #[arg(long, conflicts_with_all = ["resume", "allow_changes", "run"])]
+    fresh: bool,
+    /// The number of the stored run to resume or show [default: the latest]
+    #[arg(long, value_name = "N")]
+    pub run: Option<u64>,
+}
+
+impl ResumeArguments {
+    pub fn resume(&self) -> Resume {
+        let when = match self {
+            Self { fresh: true, .. } => Resuming::Never,
+            Self { allow_changes: true, .. } => Resuming::Always,
+            Self { resume: true, .. } | Self { run: Some(_), .. } => Resuming::Unchanged,
+            _ => Resuming::BuiltInBots,
+        };
+        Resume { when, number: self.run }
+    }
+}
+
+/// A stored instant, to the minute in this machine's time zone.
+pub(crate) fn local_time(instant: &str) -> String {
+    let local = |time: jiff::Timestamp| {
+        time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R").to_string()
+    };
+    instant.parse().map_or_else(|_| saltern_formats::files::printable(instant), local)
 }
 
 impl GameArguments {

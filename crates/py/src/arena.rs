@@ -7,8 +7,7 @@ use saltern_arena::{Arena, Error, Executor, NamedBot, Pairing, Plan, Program, St
 use saltern_bots::BuiltIn;
 use saltern_game::{Command, PlayerId};
 use saltern_kit::Bot;
-use saltern_stats::Measure;
-use saltern_stats::Sprt;
+use saltern_stats::{Measure, Sprt};
 
 use crate::{
     bots::BuiltInBot,
@@ -67,7 +66,7 @@ pub(crate) fn run_arena(
     plan.pairing = if options.gauntlet { Pairing::Gauntlet } else { Pairing::RoundRobin };
     plan.sprt = options
         .sprt
-        .map(|it| Sprt::new(if it == "wins" { Measure::Wins } else { Measure::Margin }));
+        .map(|measure| Sprt::new(if measure == "wins" { Measure::Wins } else { Measure::Margin }));
     plan.games = options.games.or(saltern_arena::default_games(&plan).map_err(invalid)?);
 
     let mut executor = OneThread(raised.clone());
@@ -94,7 +93,9 @@ impl Bot for FunctionBot {
             convert::commands(state, self.me, &texts.extract::<Vec<String>>(py)?)
         };
         let answer = self.raised.get().is_none().then(|| Python::attach(ask));
-        answer.and_then(|it| it.map_err(|error| self.raised.set(error)).ok()).unwrap_or_default()
+        answer
+            .and_then(|answer| answer.map_err(|error| self.raised.set(error)).ok())
+            .unwrap_or_default()
     }
 }
 

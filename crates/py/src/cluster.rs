@@ -1,10 +1,12 @@
 //! The arena's executor for Dask. `python/_saltern/cluster.py` talks to the scheduler.
 
+use std::path::PathBuf;
+
 use pyo3::{
     exceptions::{PyModuleNotFoundError, PyRuntimeError, PyValueError},
     prelude::*,
 };
-use saltern_arena::{Error, Executor, Job, Work};
+use saltern_arena::{Error, Executor, Job, SavedBot, Work};
 
 use crate::convert::invalid;
 
@@ -45,9 +47,12 @@ impl Dask {
             while out < capacity
                 && let Some((ticket, job)) = work.take()?
             {
-                let job = serde_json::to_string(&job).map_err(|it| Error::Run(it.to_string()))?;
-                Python::attach(|py| self.0.call_method1(py, "submit", (ticket, job)).map(drop))
-                    .map_err(failure)?;
+                let archives: Vec<_> = job.saved_bots().map(SavedBot::archive).collect();
+                let job = serde_json::to_string(&job)?;
+                Python::attach(|py| {
+                    self.0.call_method1(py, "submit", (ticket, job, archives)).map(drop)
+                })
+                .map_err(failure)?;
                 out += 1;
             }
             if out == 0 {
@@ -56,8 +61,10 @@ impl Dask {
             for (ticket, worker, played) in self.ask::<Vec<(u64, String, String)>>("collect")? {
                 out -= 1;
                 let blame = |cause: String| Error::Run(format!("in a game on {worker}: {cause}"));
-                let played = serde_json::from_str(&played).map_err(|it| blame(it.to_string()))?;
-                if work.finish(ticket, played).map_err(|it| blame(it.to_string()))?.is_break() {
+                let played =
+                    serde_json::from_str(&played).map_err(|cause| blame(cause.to_string()))?;
+                if work.finish(ticket, played).map_err(|cause| blame(cause.to_string()))?.is_break()
+                {
                     return Ok(());
                 }
             }
@@ -93,10 +100,12 @@ fn failure(error: PyErr) -> Error {
     })
 }
 
-/// A worker's whole task. Both the job and its result are JSON.
+/// A worker's whole task. Both the job and its result are JSON, and `store` has the job's archives.
 #[pyfunction]
-pub(crate) fn play_job(py: Python<'_>, job: &str) -> PyResult<String> {
-    let job: Job = serde_json::from_str(job).map_err(invalid)?;
-    let played = py.detach(|| job.play()).map_err(|it| PyRuntimeError::new_err(it.to_string()))?;
+pub(crate) fn play_job(py: Python<'_>, job: &str, store: PathBuf) -> PyResult<String> {
+    let mut job: Job = serde_json::from_str(job).map_err(invalid)?;
+    job.use_store(&store);
+    let played =
+        py.detach(|| job.play()).map_err(|cause| PyRuntimeError::new_err(cause.to_string()))?;
     serde_json::to_string(&played).map_err(invalid)
 }

@@ -68,6 +68,13 @@ impl Rating {
     }
 }
 
+impl std::fmt::Display for Rating {
+    /// As in `1250 ± 70`, with a 95% interval.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:.0} ± {:.0}", self.mean, 1.96 * self.deviation)
+    }
+}
+
 /// One game as meetings of its seats. Those of a four-player game are not independent, and count
 /// half each.
 pub fn pairs_of(ranks: &[u32]) -> Vec<Pair> {
@@ -113,6 +120,29 @@ fn information(ratings: &[Rating], pairs: &[Pair]) -> Vec<f64> {
 
 /// Moves `ratings` to the most probable ones by Newton's method, with Laplace's standard errors.
 pub fn fit(ratings: &mut [Rating], priors: &[Prior], pairs: &[Pair]) {
+    let variances = maximise(ratings, priors, pairs).variances();
+    for (rating, variance) in ratings.iter_mut().zip(variances) {
+        // A chain of versions without games would otherwise grow less certain than a newcomer.
+        rating.deviation = variance.sqrt().min(FIRST.deviation);
+    }
+}
+
+/// Rates bots that are no versions of each other. Those without a `fixed` rating start at 1,000.
+///
+/// Games tell only differences, so each deviation here is that of a bot against its opponents.
+pub fn fit_field(fixed: &[Option<f64>], pairs: &[Pair]) -> Vec<Rating> {
+    let start = |fixed: &Option<f64>| Rating { mean: fixed.unwrap_or(FIRST.mean), ..FIRST };
+    let mut ratings: Vec<_> = fixed.iter().map(start).collect();
+    let priors: Vec<_> =
+        fixed.iter().map(|mean| mean.map_or(Prior::First, |_| Prior::Fixed)).collect();
+    let posterior = maximise(&mut ratings, &priors, pairs);
+    for (index, rating) in ratings.iter_mut().enumerate() {
+        rating.deviation = posterior.own_variance(index).sqrt();
+    }
+    ratings
+}
+
+fn maximise<'a>(ratings: &mut [Rating], priors: &'a [Prior], pairs: &[Pair]) -> Posterior<'a> {
     for _ in 0..100 {
         let posterior = Posterior::at(ratings, priors, pairs);
         let step = posterior.solve(posterior.gradient.clone(), 1e-10);
@@ -123,11 +153,7 @@ pub fn fit(ratings: &mut [Rating], priors: &[Prior], pairs: &[Pair]) {
             break;
         }
     }
-    let variances = Posterior::at(ratings, priors, pairs).variances();
-    for (rating, variance) in ratings.iter_mut().zip(variances) {
-        // A chain of versions without games would otherwise grow less certain than a newcomer.
-        rating.deviation = variance.sqrt().min(FIRST.deviation);
-    }
+    Posterior::at(ratings, priors, pairs)
 }
 
 /// The log posterior to second order. Its precision matrix has `diagonal`, and minus each coupling
@@ -281,6 +307,15 @@ mod tests {
         fit(&mut ratings, &priors, &[]);
         assert_eq!(ratings[24].deviation, FIRST.deviation);
         assert_eq!(Rating::after(Some(ratings[24])), FIRST);
+    }
+
+    #[test]
+    fn a_field_is_centred_and_its_deviations_are_those_of_the_difference() {
+        let ratings = fit_field(&[None, None], &[Pair { a: 0, b: 1, weight: 4000.0, won: 3000.0 }]);
+        assert_eq!(
+            ratings.iter().map(Rating::to_string).collect::<Vec<_>>(),
+            ["1095 ± 12", "905 ± 12"]
+        );
     }
 
     #[test]

@@ -41,7 +41,7 @@ impl Program {
     pub fn parse_in(text: &str, folder: &Path) -> Result<Self> {
         require(!text.trim().is_empty(), "a bot's command is empty")?;
         if let Some(name) = text.strip_prefix("saved:") {
-            return Versions::near(folder)?.program(name);
+            return Versions::near(folder).program(name);
         }
         let Some((mut bot, file)) = BuiltIn::split(text) else {
             return Ok(Self::Command { line: text.to_owned(), folder: folder.to_owned() });

@@ -44,18 +44,13 @@ pub struct Version {
 impl Versions {
     /// The versions that `SALTERN_VERSIONS` names, or else the nearest ones in `folder` or above it,
     /// or else those of the current folder, which may be none yet.
-    pub fn near(folder: &Path) -> Result<Self> {
+    pub fn near(folder: &Path) -> Self {
         if let Some(named) = env::var_os("SALTERN_VERSIONS").filter(|named| !named.is_empty()) {
-            return Ok(Self(absolute(Path::new(&named))));
+            return Self(absolute(Path::new(&named)));
         }
         let (folder, current) = (absolute(folder), absolute(Path::new("")));
         let mut places = folder.ancestors().chain(current.ancestors()).map(|top| top.join(FOLDER));
-        Ok(Self(places.find(|place| place.is_dir()).unwrap_or_else(|| current.join(FOLDER))))
-    }
-
-    /// The folder in which they are kept.
-    pub fn folder(&self) -> &Path {
-        &self.0
+        Self(places.find(|place| place.is_dir()).unwrap_or_else(|| current.join(FOLDER)))
     }
 
     /// Every version, the oldest first.

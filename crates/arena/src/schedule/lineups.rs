@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::ratings::Ratings;
+use saltern_stats::rating::Rating;
 
 /// The swaps that are tried for each seat of a pass.
 const SWAPS_PER_SEAT: usize = 300;
@@ -34,7 +34,7 @@ impl Lineups {
 
     /// The next lineup, in rising order, and the number of its pass from 0. Bots meet as evenly as
     /// they can, or with `ratings` those whose results teach the most.
-    pub fn next(&mut self, ratings: Option<&Ratings>) -> (Vec<usize>, u64) {
+    pub fn next(&mut self, ratings: Option<&[Rating]>) -> (Vec<usize>, u64) {
         if self.planned.is_empty() {
             self.plan_pass(ratings);
         }
@@ -43,7 +43,7 @@ impl Lineups {
         (lineup, self.passes - 1)
     }
 
-    fn plan_pass(&mut self, ratings: Option<&Ratings>) {
+    fn plan_pass(&mut self, ratings: Option<&[Rating]>) {
         let length = pass_length(self.bots, self.size) as usize * self.size;
         let order = if self.size == 2 { self.circle() } else { (0..self.bots).collect() };
         let mut seats: Vec<usize> = order.into_iter().cycle().take(length).collect();
@@ -67,7 +67,7 @@ impl Lineups {
     }
 
     /// Local search: swaps two bots within one ordering, unless that raises the cost.
-    fn improve(&mut self, seats: &mut [usize], ratings: Option<&Ratings>) {
+    fn improve(&mut self, seats: &mut [usize], ratings: Option<&[Rating]>) {
         let (bots, size, mut rng) = (self.bots, self.size, fastrand::Rng::with_seed(self.passes));
         for _ in 0..SWAPS_PER_SEAT.min(10 * bots) * seats.len() {
             let from = rng.usize(..seats.len());
@@ -105,10 +105,10 @@ impl Lineups {
     ///
     /// The sum of squared meetings is least when they are even. With ratings, a game's Fisher
     /// information is p(1 − p), and is worth less for a pair that has often met.
-    fn meet(&mut self, a: usize, b: usize, count: f64, ratings: Option<&Ratings>) -> f64 {
+    fn meet(&mut self, a: usize, b: usize, count: f64, ratings: Option<&[Rating]>) -> f64 {
         let (before, after) = (self.meetings[a][b], self.meetings[a][b] + count);
         (self.meetings[a][b], self.meetings[b][a]) = (after, after);
-        match ratings.map(|ratings| ratings.chance(a, b)) {
+        match ratings.map(|ratings| ratings[a].chance(ratings[b])) {
             Some(chance) => chance * (1.0 - chance) * (before.sqrt() - after.sqrt()),
             None => after * after - before * before,
         }
@@ -127,5 +127,5 @@ pub(super) fn passes_to_meet(bots: usize, size: usize) -> u64 {
 }
 
 pub(super) fn lcm(a: u64, b: u64) -> u64 {
-    (1..=b).map(|times| a * times).find(|it| it.is_multiple_of(b)).unwrap_or(a)
+    (1..=b).map(|times| a * times).find(|multiple| multiple.is_multiple_of(b)).unwrap_or(a)
 }

@@ -9,9 +9,9 @@ mod tests;
 
 use std::collections::VecDeque;
 
-use crate::ratings::Ratings;
 pub use lineups::Lineups;
 use lineups::{lcm, pass_length, passes_to_meet};
+use saltern_stats::rating::{self, Rating};
 
 use crate::{
     error::Result,
@@ -101,12 +101,14 @@ pub(crate) struct Schedule {
 impl Schedule {
     pub fn new(settings: RunSettings, seed: u32) -> Self {
         let (bots, sizes) = (settings.names.len(), settings.format.sizes.len());
-        let shapes = settings.format.players.iter().map(|&it| lineup_shape(&settings, it));
+        let shapes =
+            settings.format.players.iter().map(|&players| lineup_shape(&settings, players));
         let lineups = shapes.map(|(bots, size)| Lineups::new(bots, size, sizes as u64)).collect();
         let fillings = vec![vec![0; bots]; sizes + 1];
         let mut schedule =
             Self { settings, seed, lineups, fillings, groups: 0, planned: VecDeque::new() };
-        (0..LADDER_LEAD).for_each(|_| schedule.group_counted(&Ratings::new(bots)));
+        (0..LADDER_LEAD)
+            .for_each(|_| schedule.group_counted(|| rating::fit_field(&vec![None; bots], &[])));
         schedule
     }
 
@@ -119,13 +121,13 @@ impl Schedule {
     }
 
     /// Lets a ladder plan one more group.
-    pub fn group_counted(&mut self, ratings: &Ratings) {
+    pub fn group_counted(&mut self, ratings: impl FnOnce() -> Vec<Rating>) {
         if self.settings.pairing == Pairing::Ladder {
-            self.plan_group(Some(ratings));
+            self.plan_group(Some(&ratings()));
         }
     }
 
-    fn plan_group(&mut self, ratings: Option<&Ratings>) {
+    fn plan_group(&mut self, ratings: Option<&[Rating]>) {
         let format = &self.settings.format;
         let (count, sizes) = (self.groups as usize % format.players.len(), format.sizes.len());
         let (lineup, pass) = self.lineups[count].next(ratings);
@@ -142,7 +144,8 @@ impl Schedule {
             // Identical bots would play the same game again, so a repeat gets a map of its own.
             // Solo and paired games are compared with each other, and must share theirs.
             let is_compared = players == 1 || self.settings.pairing == Pairing::Paired;
-            let repeats = games[..game].iter().filter(|it| !is_compared && self.same(it, entries));
+            let repeats =
+                games[..game].iter().filter(|earlier| !is_compared && self.same(earlier, entries));
             let seed = map_seed(self.seed, self.groups + repeats.count() as u64 * SPARE_MAPS);
             let (group, entries) = (self.groups + 1, entries.clone());
             self.planned.push_back(Fixture { group, seed, size, entries });
@@ -165,10 +168,10 @@ impl Schedule {
         }
         // Bots take turns at filling the spare seats, except that a bot under test has only one.
         let (first, all) = (usize::from(fixed > 0 || names.len() == 2), format.sizes.len());
-        let turns = |&seat: &usize| [size, all].map(|it| self.fillings[it][seats[seat]]);
+        let turns = |&seat: &usize| [size, all].map(|row| self.fillings[row][seats[seat]]);
         let filler = (first..seats.len()).rev().min_by_key(turns).unwrap_or(first);
         let filler = seats.remove(filler);
-        [size, all].into_iter().for_each(|it| self.fillings[it][filler] += 1);
+        [size, all].into_iter().for_each(|row| self.fillings[row][filler] += 1);
         seats.resize(players, filler);
         seats
     }

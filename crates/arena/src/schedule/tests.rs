@@ -160,16 +160,16 @@ fn with_one_game_per_seed_each_size_sees_each_seat_equally_often() {
 fn a_ladder_spends_its_games_on_close_pairs_and_forgets_nobody() {
     let strengths = [0.0, 0.1, 6.0, 6.1, 12.0, 12.1];
     let mut schedule = Schedule::new(settings(6, Pairing::Ladder, 2, Fill::Even), 1);
-    let (mut ratings, mut rng) = (Ratings::new(6), fastrand::Rng::with_seed(1));
+    let (mut pairs, mut rng) = (Vec::new(), fastrand::Rng::with_seed(1));
     let (mut close, mut games) = (0, [0; 6]);
     for number in 0..1000 {
         let [a, b] = schedule.next_fixture().unwrap().entries[..] else { panic!() };
         let won = rng.f64() < 1.0 / (1.0 + f64::exp(strengths[b] - strengths[a]));
-        ratings.update(&[(a, f64::from(!won)), (b, f64::from(won))]);
+        pairs.push(rating::Pair { a, b, weight: 1.0, won: won.into() });
         close += usize::from(a / 2 == b / 2);
         [a, b].into_iter().for_each(|bot| games[bot] += 1);
         if number % 2 == 1 {
-            schedule.group_counted(&ratings);
+            schedule.group_counted(|| rating::fit_field(&[None; 6], &pairs));
         }
     }
     // A round robin would give these three pairs 200 games.

@@ -71,12 +71,12 @@ impl Store {
     }
 
     pub(crate) fn identity(&self, bot: u64) -> Result<Identity> {
-        let query =
-            "SELECT name, command, coalesce(parameters, 'null'), files FROM bots WHERE id = ?";
+        let query = "SELECT name, command, coalesce(parameters, 'null') AS parameters, files FROM bots WHERE id = ?";
         let stored = self.read(|database| {
             database.prepare_cached(query)?.query_row([bot], |row| {
-                let (name, command, parameters) = (row.get(0)?, row.get(1)?, from_json(row, 2)?);
-                Ok(Identity { name, command, parameters, files: from_json(row, 3)? })
+                let (name, command, parameters) =
+                    (row.get("name")?, row.get("command")?, from_json(row, "parameters")?);
+                Ok(Identity { name, command, parameters, files: from_json(row, "files")? })
             })
         })?;
         Ok(stored.upgraded())
@@ -85,16 +85,16 @@ impl Store {
     fn outputs(&self, bot: u64) -> Result<Outputs> {
         let query = "SELECT outputs FROM bots WHERE id = ?";
         self.read(|database| {
-            database.prepare_cached(query)?.query_row([bot], |row| from_json(row, 0))
+            database.prepare_cached(query)?.query_row([bot], |row| from_json(row, "outputs"))
         })
     }
 
     /// Stores what the entered bots have been seen to write, so that it is no change next time.
-    pub(super) fn store_outputs(&self) -> Result {
+    pub(crate) fn store_outputs(&self) -> Result {
         for Entered { id, player, stored_outputs, .. } in &self.entered {
             let mut stored = lock(stored_outputs);
             if let Some(outputs) =
-                player.watch.as_ref().map(|it| it.outputs()).filter(|it| *it != *stored)
+                player.watch.as_ref().map(|watch| watch.outputs()).filter(|now| *now != *stored)
             {
                 let values = (to_json(&outputs), *id);
                 *stored = outputs;
@@ -121,6 +121,11 @@ impl Store {
             changes.splice(3.., [more]);
         }
         Ok(changes.join("; "))
+    }
+
+    /// Whether every entered bot is built in, and so is known to be all that it was.
+    pub(crate) fn has_only_built_in_bots(&self) -> bool {
+        self.entered.iter().all(|bot| bot.player.program.is_built_in())
     }
 
     /// A line for each entered bot that has more files than are watched.

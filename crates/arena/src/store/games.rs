@@ -9,11 +9,9 @@ use rusqlite::{Row, params};
 
 use super::{Run, Sql, Store, from_json, to_json};
 use crate::{
-    Summary, Tally,
     error::Result,
     job::{Fault, Finish},
     schedule::Fixture,
-    tally::Contest,
 };
 
 /// A game as it is stored.
@@ -40,7 +38,12 @@ impl GameRecord {
 
 impl Store {
     /// Stores a game. It can be read after the next commit.
-    pub(crate) fn insert(&self, run: &Run, game: &GameRecord) -> Result {
+    pub(crate) fn insert(
+        &self,
+        run: &Run,
+        game: &GameRecord,
+        transcript: Option<Vec<u8>>,
+    ) -> Result {
         let (run, game) = (run.id, game.clone());
         let replay = game.replay.as_deref().map(|path| self.portable(path));
         self.store_outputs()?;
@@ -50,6 +53,10 @@ impl Store {
             database
                 .prepare_cached("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
                 .execute(values)?;
+            if let Some(transcript) = &transcript {
+                let insert = "REPLACE INTO transcripts VALUES (?, ?, ?)";
+                database.prepare_cached(insert)?.execute((run, number, transcript))?;
+            }
             let mut insert = database.prepare_cached(
                 "INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             )?;
@@ -106,16 +113,6 @@ impl Store {
         self.read(|database| database.query_row(query, (run.id, entry), |row| row.get(0)))
     }
 
-    /// The results of a run over its games with these numbers.
-    pub(crate) fn summary(&self, run: &Run, numbers: RangeInclusive<u64>) -> Result<Summary> {
-        let mut tally = Tally::new(run.settings.clone(), run.id, run.seed);
-        self.each_group(run, numbers, |group| {
-            tally.add_group(&group);
-            Ok(())
-        })?;
-        Ok(tally.summary())
-    }
-
     /// As [`Self::each_game`], map by map. Bots that played alone have their ranks on the map.
     pub(crate) fn each_group(
         &self,
@@ -141,7 +138,7 @@ impl Store {
         numbers: RangeInclusive<u64>,
         mut visit: impl FnMut(GameRecord) -> Result,
     ) -> Result {
-        let eliminated = if self.version == 1 { "NULL" } else { "eliminated" };
+        let eliminated = if self.version == 1 { "NULL AS eliminated" } else { "eliminated" };
         let query = format!(
             "SELECT game, observation, seed, size, players, map_halite, replay, entry, bot, rank, score,
              ledger, turns, total_ms, worst_ms, fault, fault_turn, fault_message, {eliminated}
@@ -157,7 +154,7 @@ impl Store {
             let (game, players) = self.with_seat(begun.take(), row).map_err(refuse)?;
             let strange =
                 game.fixture.entries.iter().any(|&entry| entry >= run.settings.names.len());
-            if strange || row.get(0) != Ok(game.number) {
+            if strange || row.get("game") != Ok(game.number) {
                 return Err(
                     self.refusal(format!("game {} of run {} is damaged", game.number, run.id))
                 );
@@ -169,30 +166,36 @@ impl Store {
 
     /// The game with the row's seat added, and its number of players.
     fn with_seat(&self, begun: Option<GameRecord>, row: &Row<'_>) -> Sql<(GameRecord, usize)> {
-        let (group, seed, size) = (row.get(1)?, row.get(2)?, row.get(3)?);
+        let (group, seed, size) = (row.get("observation")?, row.get("seed")?, row.get("size")?);
         let mut game = begun.unwrap_or(GameRecord {
-            number: row.get(0)?,
+            number: row.get("game")?,
             fixture: Fixture { group, seed, size, entries: Vec::new() },
             bots: Vec::new(),
             finishes: Vec::new(),
-            map_halite: row.get(5)?,
-            replay: row.get::<_, Option<String>>(6)?.map(|path| self.folder().join(path)),
+            map_halite: row.get("map_halite")?,
+            replay: row.get::<_, Option<String>>("replay")?.map(|path| self.folder().join(path)),
         });
-        let fault = |kind| Sql::Ok(Fault { kind, turn: row.get(16)?, message: row.get(17)? });
-        game.fixture.entries.push(row.get(7)?);
-        game.bots.push(row.get(8)?);
+        let fault = |kind| {
+            Sql::Ok(Fault {
+                kind,
+                turn: row.get("fault_turn")?,
+                message: row.get("fault_message")?,
+            })
+        };
+        game.fixture.entries.push(row.get("entry")?);
+        game.bots.push(row.get("bot")?);
         game.finishes.push(Finish {
-            rank: row.get(9)?,
-            score: row.get(10)?,
-            ledger: from_json(row, 11)?,
-            turns: row.get(12)?,
-            total_ms: row.get(13)?,
-            worst_ms: row.get(14)?,
-            fault: row.get::<_, Option<String>>(15)?.map(fault).transpose()?,
-            eliminated: row.get(18)?,
+            rank: row.get("rank")?,
+            score: row.get("score")?,
+            ledger: from_json(row, "ledger")?,
+            turns: row.get("turns")?,
+            total_ms: row.get("total_ms")?,
+            worst_ms: row.get("worst_ms")?,
+            fault: row.get::<_, Option<String>>("fault")?.map(fault).transpose()?,
+            eliminated: row.get("eliminated")?,
             log: String::new(),
         });
-        Ok((game, row.get(4)?))
+        Ok((game, row.get("players")?))
     }
 
     /// Forgets the games that ran ahead of a test's verdict, and their replays.
@@ -203,19 +206,20 @@ impl Store {
             Ok(())
         })?;
         self.write(|database| {
-            database.execute("DELETE FROM seats WHERE run = ? AND game > ?", (run.id, last))?;
-            database
-                .execute("DELETE FROM games WHERE run = ? AND game > ?", (run.id, last))
-                .map(drop)
+            ["transcripts", "seats", "games"].iter().try_for_each(|table| {
+                let delete = format!("DELETE FROM {table} WHERE run = ? AND game > ?");
+                database.execute(&delete, (run.id, last)).map(drop)
+            })
         })
     }
 }
 
+/// Bots that played alone are ranked by score, and equal scores share a rank.
 fn with_solo_ranks(mut group: Vec<GameRecord>) -> Vec<GameRecord> {
     if group[0].finishes.len() == 1 {
-        for side in Contest::of_solo_games(&group).sides {
-            let games = group.iter_mut().filter(|game| game.fixture.entries == [side.entry]);
-            games.for_each(|game| game.finishes[0].rank = side.rank() as u32);
+        let scores: Vec<_> = group.iter().map(|game| game.finishes[0].score).collect();
+        for finish in group.iter_mut().map(|game| &mut game.finishes[0]) {
+            finish.rank = 1 + scores.iter().filter(|&&score| score > finish.score).count() as u32;
         }
     }
     group

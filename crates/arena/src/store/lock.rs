@@ -36,6 +36,9 @@ impl Store {
         }
         let database = self.path.canonicalize().map_err(|cause| self.refusal(cause))?;
         let path = with_ending(&database, &format!("-{kind}{id}.lock"));
+        if self.lock.as_ref().is_some_and(|lock| lock.path == path) {
+            return Ok(());
+        }
         let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
         let mut file = file.map_err(|cause| Error::writing(&path, cause))?;
         match file.try_lock() {
@@ -90,7 +93,8 @@ impl Store {
             let [game, hash, path] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { continue };
             let Ok(game) = game.parse() else { continue };
             let stored = self.game(run, game)?.and_then(|game| game.replay);
-            let is_stored = stored.is_some_and(|it| it.file_name() == Path::new(path).file_name());
+            let is_stored =
+                stored.is_some_and(|stored| stored.file_name() == Path::new(path).file_name());
             if !is_stored && fs::read(path).is_ok_and(|bytes| sha256(bytes) == hash) {
                 fs::remove_file(path).map_err(|cause| Error::writing(Path::new(path), cause))?;
             }

@@ -3,22 +3,19 @@
 //! It has a rollback journal. A write-ahead log would commit faster, but does not work on shared
 //! file systems or in read-only folders, and holds games outside the one file that people copy.
 
-mod archive;
 mod bots;
 mod export;
 mod games;
 mod lock;
 mod runs;
-mod tunings;
+mod transcripts;
 
 use std::{
-    collections::HashMap,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, PoisonError, Weak, mpsc},
     time::{Duration, Instant},
 };
 
-pub use archive::{Archive, StoredGame, StoredSeat};
 use bots::Entered;
 pub use export::ExportFormat;
 pub(crate) use games::GameRecord;
@@ -27,20 +24,21 @@ pub(crate) use runs::Run;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row, Transaction, TransactionBehavior};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
-pub use tunings::{OpenTuning, SeatResult, Trial};
 
 use crate::{Error, error::Result};
 
 /// SQLite's `user_version`.
-const SCHEMA_VERSION: u32 = 2;
+const SCHEMA_VERSION: u32 = 3;
+const MIGRATIONS: [&str; SCHEMA_VERSION as usize - 1] =
+    [include_str!("version-1-to-2.sql"), include_str!("version-2-to-3.sql")];
 /// SQLite's `application_id`.
 const APPLICATION_ID: u32 = u32::from_be_bytes(*b"Salt");
 
-type Sql<T = ()> = rusqlite::Result<T>;
+pub(crate) type Sql<T = ()> = rusqlite::Result<T>;
 type Change = Box<dyn Fn(&Connection) -> Sql + Send>;
 
 /// A database of runs and tunings.
-pub struct Store {
+pub(crate) struct Store {
     shared: Arc<Shared>,
     /// Wakes the thread that commits. Only a store that is written to has one.
     committer: Option<mpsc::SyncSender<()>>,
@@ -48,8 +46,6 @@ pub struct Store {
     is_temporary: bool,
     version: u32,
     entered: Vec<Entered>,
-    /// The trials that are not committed yet.
-    new_trials: Arc<Mutex<HashMap<[u8; 16], Trial>>>,
     lock: Option<RunLock>,
     /// The folder of the copy that is read in place of a database that cannot be.
     _copy: Option<TempDir>,
@@ -64,7 +60,7 @@ struct Shared {
 
 impl Store {
     /// Opens or makes a database. Without a path it is a temporary file, which SQLite deletes.
-    pub fn create(path: Option<&Path>) -> Result<Self> {
+    pub(crate) fn create(path: Option<&Path>) -> Result<Self> {
         let mut store = Self::connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
         store.check(true)?;
         store.prepare().map_err(|cause| store.refusal(cause))?;
@@ -77,7 +73,7 @@ impl Store {
     }
 
     /// Opens a database that exists, to be read.
-    pub fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         path.metadata().map_err(|cause| Error::in_file(path, cause))?;
         let mut store = Self::connect(Some(path), OpenFlags::empty())?;
         let code = header(&store.connection()).err().and_then(|error| error.sqlite_error_code());
@@ -128,7 +124,6 @@ impl Store {
             is_temporary,
             version: 0,
             entered: Vec::new(),
-            new_trials: Arc::default(),
             lock: None,
             _copy: None,
         })
@@ -156,8 +151,11 @@ impl Store {
         let transaction = Transaction::new_unchecked(&database, TransactionBehavior::Immediate)?;
         match header(&database)?.1 {
             0 => transaction.execute_batch(include_str!("schema.sql"))?,
-            1 => transaction.execute_batch(include_str!("version-1-to-2.sql"))?,
-            _ => return Ok(()),
+            SCHEMA_VERSION.. => return Ok(()),
+            version => {
+                let mut steps = MIGRATIONS.iter().skip(version as usize - 1);
+                steps.try_for_each(|step| transaction.execute_batch(step))?;
+            }
         }
         transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
         transaction.pragma_update(None, "user_version", SCHEMA_VERSION)?;
@@ -178,17 +176,20 @@ impl Store {
     }
 
     /// Sees what has been committed. `query` must not call the store.
-    fn read<T>(&self, query: impl FnOnce(&Connection) -> Sql<T>) -> Result<T> {
+    pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> Sql<T>) -> Result<T> {
         query(&self.connection()).map_err(|cause| self.refusal(cause))
     }
 
     /// Commits all of a change or none, after those that are queued.
-    fn write<T>(&self, change: impl FnOnce(&Connection) -> Sql<T>) -> Result<T> {
+    pub(crate) fn write<T>(&self, change: impl FnOnce(&Connection) -> Sql<T>) -> Result<T> {
         self.shared.commit(change).map_err(|cause| Error::writing(&self.path, cause))
     }
 
     /// Has a change committed in a moment. The error is that of an earlier one.
-    fn write_soon(&self, change: impl Fn(&Connection) -> Sql + Send + 'static) -> Result {
+    pub(crate) fn write_soon(
+        &self,
+        change: impl Fn(&Connection) -> Sql + Send + 'static,
+    ) -> Result {
         lock(&self.shared.queue).push(Box::new(change));
         // If it is full, the committer will wake anyway.
         let _ = self.committer.as_ref().map(|committer| committer.try_send(()));
@@ -196,7 +197,7 @@ impl Store {
     }
 
     /// Waits until every game is in the file.
-    pub fn flush(&self) -> Result {
+    pub(crate) fn flush(&self) -> Result {
         self.write(|_| Ok(()))
     }
 }
@@ -256,15 +257,16 @@ fn with_ending(path: &Path, ending: &str) -> PathBuf {
     name.into()
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn to_json(value: &impl serde::Serialize) -> String {
+pub(crate) fn to_json(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).expect("every stored type has text for keys")
 }
 
-fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Sql<T> {
+pub(crate) fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> Sql<T> {
+    let column = row.as_ref().column_index(column)?;
     serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(|cause| {
         rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, cause.into())
     })

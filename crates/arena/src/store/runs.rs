@@ -19,18 +19,18 @@ impl Store {
     /// Every run, the latest first.
     pub(crate) fn runs(&self) -> Result<Vec<Run>> {
         let query = "SELECT id, settings, seed, finished,
-                     (SELECT json_group_array(bot ORDER BY entry) FROM entries WHERE run = runs.id)
+                     (SELECT json_group_array(bot ORDER BY entry) FROM entries WHERE run = runs.id) AS bots
                      FROM runs ORDER BY id DESC";
         self.read(|database| {
             let mut statement = database.prepare(query)?;
             let runs = statement.query_map([], |row| {
-                let (id, seed, finished) = (row.get(0)?, row.get(2)?, row.get(3)?);
+                let (id, seed, finished) = (row.get("id")?, row.get("seed")?, row.get("finished")?);
                 Ok(Run {
                     id,
-                    settings: from_json(row, 1)?,
+                    settings: from_json(row, "settings")?,
                     seed,
                     finished,
-                    bots: from_json(row, 4)?,
+                    bots: from_json(row, "bots")?,
                 })
             })?;
             runs.collect()

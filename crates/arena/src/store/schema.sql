@@ -58,6 +58,7 @@ CREATE TABLE seats (
     FOREIGN KEY (run, game) REFERENCES games
 ) WITHOUT ROWID;
 
+-- Tunings and studies.
 CREATE TABLE tunings (
     id       INTEGER PRIMARY KEY,
     started  TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -71,6 +72,14 @@ CREATE TABLE trials (
     tuning     INTEGER NOT NULL REFERENCES tunings,
     job        BLOB NOT NULL,
     map_halite INTEGER NOT NULL,
-    seats      TEXT NOT NULL,  -- JSON: the rank, score and failure of each seat
+    seats      TEXT NOT NULL,  -- JSON: the rank, score, failure and deposits of each seat
     PRIMARY KEY (tuning, job)
 ) WITHOUT ROWID;
+
+-- What the bots answered in the worst losses and first terminations of games with a shell command.
+CREATE TABLE transcripts (
+    run      INTEGER NOT NULL,
+    game     INTEGER NOT NULL,
+    commands BLOB NOT NULL,  -- text in zstd: a line of JSON, then a line for each turn and seat
+    PRIMARY KEY (run, game)
+);

@@ -1,7 +1,6 @@
 //! What a run shows, in sentences: who is best, by how much, and how surely.
 
-use saltern_stats::Measure;
-use saltern_stats::{Estimate, Evidence, Verdict};
+use saltern_stats::{Estimate, Evidence, Measure, Verdict};
 
 use super::{BotSummary, Summary};
 use crate::Pairing;
@@ -12,8 +11,18 @@ impl Summary {
         format!("Run {run}, seed {seed}: {games} games on {maps} maps. Intervals are 95%.")
     }
 
-    /// The verdict of the test, if there is one.
+    /// What the run shows, and how often each bot was terminated in it.
     pub(super) fn conclusion(&self) -> String {
+        let counts = self.bots.iter().map(|bot| (&bot.name, bot.faults.values().sum::<u64>()));
+        let counts =
+            counts.filter(|&(_, count)| count > 0).map(|(name, count)| format!("{name} {count}"));
+        match &counts.collect::<Vec<_>>()[..] {
+            [] => self.finding(),
+            counts => format!("{} Terminations: {}.", self.finding(), counts.join(", ")),
+        }
+    }
+
+    fn finding(&self) -> String {
         let (settings, order) = (&self.tally.settings, self.order());
         match (&self.sprt, &order[..]) {
             (_, []) => "No game has been played yet.".to_owned(),
@@ -22,7 +31,7 @@ impl Summary {
                 let BotSummary { name, overall, .. } = &self.bots[only];
                 format!("{name} ends a game with {} halite.", overall.score.with_error(0))
             }
-            _ if settings.pairing == Pairing::Paired => self.new_against_old(),
+            _ if settings.pairing == Pairing::Paired => self.variants_against_baseline(),
             _ if settings.fixed_bots() > 0 && order.len() > 2 => self.against_the_field(),
             (_, [0, 1]) if self.bots[0].overall.wins < self.bots[1].overall.wins => {
                 self.best_against_next(1, 0)
@@ -39,7 +48,7 @@ impl Summary {
         } else {
             String::new()
         };
-        let Some(against) = best.opponents.iter().find(|it| it.bot == second) else {
+        let Some(against) = best.opponents.iter().find(|against| against.bot == second) else {
             return lead + "They have not met.";
         };
         let has_two_maps = against.relative_margin.interval().is_some();
@@ -69,24 +78,42 @@ impl Summary {
         )
     }
 
-    fn new_against_old(&self) -> String {
-        let Some(paired) = &self.paired else { return "No map is complete yet.".to_owned() };
-        format!(
-            "{} is {} {} against the same opponents: over {} maps its margin differs by {} points, \
-             and its halite by {}.",
-            self.bots[0].name,
-            compared(paired.relative_margin.sign()),
-            self.bots[1].name,
-            paired.maps,
-            paired.relative_margin.percent().signed(1),
-            paired.score.signed(0),
-        )
+    fn variants_against_baseline(&self) -> String {
+        let (Some(best), Some(baseline)) =
+            (self.ranked_variants().next(), self.tally.settings.baseline())
+        else {
+            return "No map is complete yet.".to_owned();
+        };
+        let (name, baseline, count) =
+            (&self.bots[best.bot].name, &self.bots[baseline].name, self.variants.len());
+        let mut text = format!(
+            "{name} is {} {baseline} against the same opponents: over {} maps its margin differs by {} \
+             points, and its halite by {}.",
+            compared(best.relative_margin.sign()),
+            best.maps,
+            best.relative_margin.percent().signed(1),
+            best.score.signed(0),
+        );
+        if count > 1 {
+            let with_sign = |sign| {
+                self.variants
+                    .iter()
+                    .filter(|variant| variant.relative_margin.sign() == sign)
+                    .count()
+            };
+            text = format!(
+                "{name} did best of {count} variants. {text} Clearly stronger than {baseline}: {} of {count}. Clearly weaker: {}.",
+                with_sign(1),
+                with_sign(-1)
+            );
+        }
+        text
     }
 
     fn verdict(&self, evidence: &Evidence, decided_by_faults: bool) -> String {
         let Evidence { test, observations, llr, verdict, capped, mean, .. } = *evidence;
         let ([low, high], [fail, pass]) = (test.bounds, test.thresholds());
-        let (name, gains) = (&self.bots[0].name, &self.tally.gains);
+        let (name, gains) = (&self.bots[0].name, &self.tally.gains[0]);
         let unit = if test.measure == Measure::Wins { " Elo" } else { "%" };
         let finding = match verdict {
             Verdict::Passed => format!("passed: {name} gains more than {low}{unit}"),
@@ -109,12 +136,8 @@ impl Summary {
             let uncapped = gains.relative_margin.estimate().percent().signed(1);
             text += &format!(" The cap applied on {capped}; without it the mean is {uncapped}%.");
         }
-        if gains.faulty_groups > 0 {
-            let faulty = self.bots.iter().map(|bot| (&bot.name, bot.faults.values().sum::<u64>()));
-            let faulty =
-                faulty.filter(|bot| bot.1 > 0).map(|(name, count)| format!("{name} {count}"));
-            text += if decided_by_faults { " Faults decided it, not play." } else { "" };
-            text += &format!(" Terminations: {}.", faulty.collect::<Vec<_>>().join(", "));
+        if decided_by_faults {
+            text += " Faults decided it, not play.";
         }
         text
     }

@@ -6,14 +6,13 @@ mod tables;
 
 use std::collections::BTreeMap;
 
-use crate::ratings::Rating;
 use saltern_analysis::Ledger;
 use saltern_formats::files::printable;
-use saltern_stats::{Estimate, Evidence, Verdict};
+use saltern_stats::{Estimate, Evidence, Verdict, rating::Rating};
 use serde::Serialize;
 
 use crate::{
-    Pairing, Tally,
+    Tally,
     job::Fault,
     tally::{FormatResults, Loss},
 };
@@ -26,16 +25,19 @@ pub struct Summary {
     games: u64,
     observations: u64,
     bots: Vec<BotSummary>,
+    /// The first of `variants`.
     paired: Option<PairedDifference>,
+    variants: Vec<PairedDifference>,
     sprt: Option<TestSummary>,
     worst_losses: Vec<Loss>,
     #[serde(skip)]
     tally: Tally,
 }
 
-/// The first bot's results less the second's, map by map.
+/// A variant's results less the baseline's, map by map.
 #[derive(Clone, Debug, Serialize)]
 struct PairedDifference {
+    bot: usize,
     maps: u64,
     ahead: Estimate,
     score: Estimate,
@@ -64,6 +66,7 @@ struct BotSummary {
     ledger: Ledger<f64>,
     formats: Vec<InFormat>,
     opponents: Vec<Against>,
+    worst_losses: Vec<Loss>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -115,9 +118,8 @@ impl Figures {
 impl Tally {
     /// The running score, in one short line.
     pub fn headline(&self) -> String {
-        let bots = 0..self.bots.len();
-        let leader =
-            bots.max_by(|&a, &b| self.ratings.of(a).mean.total_cmp(&self.ratings.of(b).mean));
+        let (bots, ratings) = (0..self.bots.len(), self.ratings());
+        let leader = bots.max_by(|&a, &b| ratings[a].mean.total_cmp(&ratings[b].mean));
         let bot = leader.filter(|_| !self.settings.is_about_first_bot()).unwrap_or(0);
         let name: String = printable(&self.settings.names[bot]).chars().take(24).collect();
         let FormatResults { games, wins, score, relative_margin, .. } = self.overall(bot);
@@ -126,58 +128,69 @@ impl Tally {
             return format!("{name}: {:.0} halite", score.value());
         }
         let test = test.unwrap_or_default();
-        if self.settings.pairing == Pairing::Paired {
-            let gain = self.gains.relative_margin.value() * 100.0;
+        if self.settings.baseline().is_some() {
+            let gain = self.gains[0].relative_margin.value() * 100.0;
             return format!("{name}: {gain:+.1} points of margin{test}");
         }
         format!("{name}: won {wins} of {games}, {:+.1}%{test}", relative_margin.value() * 100.0)
     }
 
     pub(crate) fn summary(self) -> Summary {
+        let variants = self.paired_differences();
         Summary {
             run: self.run,
             seed: self.seed,
             games: self.games,
             observations: self.groups,
-            bots: (0..self.bots.len()).map(|bot| self.of_bot(bot)).collect(),
-            paired: self.paired_difference(),
+            bots: self
+                .ratings()
+                .into_iter()
+                .enumerate()
+                .map(|(bot, rating)| self.of_bot(bot, rating))
+                .collect(),
+            paired: variants.first().cloned(),
+            variants,
             sprt: self.evidence.map(|evidence| TestSummary {
                 evidence,
                 statistic: conclusion::statistic(&evidence),
                 decided_by_faults: self.is_decided_by_faults(&evidence),
             }),
-            worst_losses: self.losses.clone(),
+            worst_losses: self.bots[0].losses.clone(),
             tally: self,
         }
     }
 
-    fn paired_difference(&self) -> Option<PairedDifference> {
-        let gains = &self.gains;
-        (self.settings.pairing == Pairing::Paired && gains.groups > 0).then(|| PairedDifference {
+    fn paired_differences(&self) -> Vec<PairedDifference> {
+        let count = self.settings.baseline().unwrap_or(0);
+        let played =
+            self.gains.iter().enumerate().take(count).filter(|(_, gains)| gains.groups > 0);
+        let differences = played.map(|(bot, gains)| PairedDifference {
+            bot,
             maps: gains.groups,
-            ahead: gains.ahead.estimate().within(-1.0, 1.0),
-            score: gains.score.estimate(),
-            relative_margin: gains.relative_margin.estimate().within(-4.0, 4.0),
-        })
+            ahead: gains.ahead.estimate_among(count).within(-1.0, 1.0),
+            score: gains.score.estimate_among(count),
+            relative_margin: gains.relative_margin.estimate_among(count).within(-4.0, 4.0),
+        });
+        differences.collect()
     }
 
     /// Whether half of the maps had a termination, or the others point to the opposite verdict.
     fn is_decided_by_faults(&self, evidence: &Evidence) -> bool {
         let [low, high] = evidence.test.bounds.map(|gain| evidence.test.mean_at(gain));
-        let others_pass = self.gains.without_faults.value() > low.midpoint(high);
-        let (faulty, passed) = (self.gains.faulty_groups, evidence.verdict == Verdict::Passed);
+        let others_pass = self.gains[0].without_faults.value() > low.midpoint(high);
+        let (faulty, passed) = (self.gains[0].faulty_groups, evidence.verdict == Verdict::Passed);
         evidence.verdict != Verdict::Undecided
             && faulty > 0
             && (2 * faulty >= evidence.observations || others_pass != passed)
     }
 
-    fn of_bot(&self, bot: usize) -> BotSummary {
+    fn of_bot(&self, bot: usize, rating: Rating) -> BotSummary {
         let results = &self.bots[bot];
         let formats = results.formats.iter().filter(|(kind, _)| **kind != (None, None));
-        let formats = formats.map(|(&(players, size), it)| InFormat {
+        let formats = formats.map(|(&(players, size), results)| InFormat {
             players,
             size,
-            figures: Figures::of(it),
+            figures: Figures::of(results),
         });
         let opponents = self.pairs.range((bot, 0)..(bot + 1, 0));
         let opponents = opponents.map(|(&(_, bot), (games, ahead, margin))| Against {
@@ -191,7 +204,7 @@ impl Tally {
         BotSummary {
             name: self.settings.names[bot].clone(),
             overall: Figures::of(&self.overall(bot)),
-            rating: self.ratings.of(bot),
+            rating,
             mean_turn_ms: results.total_ms / results.turns.max(1) as f64,
             worst_turn_ms: results.worst_ms,
             mean_game_ms: results.total_ms / results.seats.max(1) as f64,
@@ -200,6 +213,7 @@ impl Tally {
             ledger: results.mean_ledger(),
             formats: formats.collect(),
             opponents: opponents.collect(),
+            worst_losses: results.losses.clone(),
         }
     }
 }
@@ -217,9 +231,9 @@ impl Summary {
             .into_iter()
             .chain(has_cross_table.then(|| self.cross_table()))
             .chain([self.times_and_faults(), self.ledgers(), self.paired_difference()]);
-        let tables = tables.filter(|table| !table.is_empty()).map(|it| it.to_text());
+        let tables = tables.filter(|table| !table.is_empty()).map(|table| table.to_text());
         let sentences = self.notes().into_iter().chain([self.conclusion()]);
         let parts = [self.opening_line()].into_iter().chain(tables);
-        parts.chain(sentences.map(|it| printable(&it))).collect::<Vec<_>>().join("\n\n")
+        parts.chain(sentences.map(|sentence| printable(&sentence))).collect::<Vec<_>>().join("\n\n")
     }
 }

@@ -6,8 +6,8 @@ use maud::html;
 use saltern_analysis::Entry;
 use saltern_report::{Table, TableCell};
 
-use super::{BotSummary, Figures, InFormat, Summary};
-use crate::{Pairing, job::Fault};
+use super::{BotSummary, Figures, InFormat, PairedDifference, Summary};
+use crate::{Pairing, job::Fault, tally::Loss};
 
 /// The headings of [`Figures::cells`], and what they mean.
 const FIGURES: [(&str, &str); 8] = [
@@ -20,10 +20,10 @@ const FIGURES: [(&str, &str); 8] = [
     ("margin", "Its score less the mean score of the other bots."),
     ("margin %", "That margin over the mean of the two scores, so that every map weighs the same."),
 ];
-const RATING: (&str, &str) = (
-    "rating",
-    "Weng-Lin skill, which allows for whom it met. It starts at 25, and σ is its doubt.",
-);
+const RATING: (&str, &str) =
+    ("rating", "Its Elo rating, which allows for whom it met. The bots of a run average 1,000.");
+const TERMINATIONS: &str = "Games in which it was terminated: it exited, was late, or gave an answer \
+                            that is no command or is forbidden. A column shows only if it happened.";
 const INTERVALS: (&str, &str) = ("± and ( )", "A 95% interval.");
 
 impl Figures {
@@ -74,17 +74,19 @@ impl Summary {
         order
     }
 
-    /// A rating allows for uneven opponents, but follows the latest games most. So a round robin is
-    /// ranked by the share of opponents beaten. The margin breaks ties.
+    /// What the standings are sorted by. The margin breaks ties.
     fn merit(&self, bot: usize) -> (f64, f64) {
         let (BotSummary { overall, rating, opponents, .. }, settings) =
             (&self.bots[bot], &self.tally.settings);
         let merit = if settings.format.players == [1] {
             overall.mean_score
         } else if settings.pairing == Pairing::RoundRobin {
-            let beaten: f64 = opponents.iter().map(|it| it.ahead.mean * it.games as f64).sum();
-            let met: u64 = opponents.iter().map(|it| it.games).sum();
+            let beaten: f64 =
+                opponents.iter().map(|against| against.ahead.mean * against.games as f64).sum();
+            let met: u64 = opponents.iter().map(|against| against.games).sum();
             (beaten / met.max(1) as f64 * 1e9).round()
+        } else if settings.pairing == Pairing::Paired {
+            overall.win_rate.mean
         } else {
             rating.mean
         };
@@ -95,10 +97,18 @@ impl Summary {
         self.order().into_iter().map(|bot| &self.bots[bot])
     }
 
+    /// The variants of a paired run, the best first.
+    pub(super) fn ranked_variants(&self) -> impl Iterator<Item = &PairedDifference> {
+        let mut variants: Vec<_> = self.variants.iter().collect();
+        variants.sort_by(|a, b| b.relative_margin.mean.total_cmp(&a.relative_margin.mean));
+        variants.into_iter()
+    }
+
     pub(super) fn paired_difference(&self) -> Table {
-        let rows = self.paired.iter().map(|paired| {
+        let baseline = &self.bots[self.variants.len()].name;
+        let rows = self.ranked_variants().map(|paired| {
             [
-                format!("{} less {}", self.bots[0].name, self.bots[1].name),
+                format!("{} less {baseline}", self.bots[paired.bot].name),
                 paired.maps.to_string(),
                 paired.relative_margin.percent().signed(1),
                 paired.score.signed(0),
@@ -106,8 +116,9 @@ impl Summary {
             ]
         });
         let headings = ["bots", "maps", "margin %", "halite", "opponents beaten %"];
-        let meaning = "Both bots played each map in the same seats against the same opponents. Each \
-                       figure is the mean difference between their results, map by map.";
+        let meaning = "The bots played each map in the same seats against the same opponents. Each \
+                       figure is the mean difference from the baseline, map by map. With several \
+                       variants, all intervals of a column hold together 95% of the time.";
         Table::new("Paired difference", headings, rows).with_key([("paired", meaning), INTERVALS])
     }
 
@@ -116,8 +127,7 @@ impl Summary {
             return scores("Standings", "bot", [(bot.name.clone(), bot.overall)]);
         }
         let rows = self.ranked().map(|bot| {
-            let rating = format!("{:.1} σ {:.1}", bot.rating.mean, bot.rating.deviation);
-            row(&bot.name, bot.overall.cells().into_iter().chain([rating]))
+            row(&bot.name, bot.overall.cells().into_iter().chain([bot.rating.to_string()]))
         });
         let key = || FIGURES.into_iter().chain([RATING]);
         Table::new("Standings", ["bot"].into_iter().chain(key().map(|it| it.0)), rows)
@@ -211,7 +221,7 @@ impl Summary {
         )
         .with_key([
             ("ms, s", "The time that it took to answer."),
-("crashed, timed_out, garbled, illegal", "Games in which it was terminated: it exited, was late, or gave an answer that is no command or is forbidden. A column shows only if it happened."),
+            ("crashed, timed_out, garbled, illegal", TERMINATIONS),
             ("eliminated", "It had no ship, and too little halite for one."),
         ])
     }
@@ -233,8 +243,14 @@ impl Summary {
             .with_key(key.chain([("bank", "The final score, which is the sum of the row.")]))
     }
 
-    pub(super) fn losses(&self, links: &BTreeMap<u64, String>) -> Table {
-        let rows = self.worst_losses.iter().map(|loss| {
+    /// The losses that a report lists: ten of the bot that the run is about, and three of any other.
+    pub(super) fn listed_losses(&self, bot: usize) -> impl Iterator<Item = &Loss> {
+        let is_subject = bot == 0 && self.tally.settings.is_about_first_bot();
+        self.bots[bot].worst_losses.iter().take(if is_subject { 10 } else { 3 })
+    }
+
+    pub(super) fn losses(&self, bot: usize, links: &BTreeMap<u64, String>) -> Table {
+        let rows = self.listed_losses(bot).map(|loss| {
             let seats = loss.bots.iter().zip(&loss.scores);
             let seats: Vec<_> =
                 seats.map(|(&bot, score)| format!("{} {score}", self.bots[bot].name)).collect();
@@ -252,12 +268,11 @@ impl Summary {
             [game].into_iter().chain(figures.map(TableCell::from))
         });
         let headings = ["game", "margin %", "size", "seed", "seats and scores"];
-        Table::new(format!("The worst losses of {}", self.bots[0].name), headings, rows).with_key([
-            (
-                "game",
-                "A link opens it. A shell command's game from an earlier run needs --keep losses.",
-            ),
-            ("margin %", "Against the best other bot."),
-        ])
+        Table::new(format!("The worst losses of {}", self.bots[bot].name), headings, rows).with_key(
+            [
+                ("game", "A link opens it in the viewer."),
+                ("margin %", "Against the best other bot."),
+            ],
+        )
     }
 }

@@ -1,8 +1,8 @@
 //! A comparison of bots: one game, or the solo games on one map.
 
-use saltern_stats::relative_margin;
+use saltern_stats::margin;
 
-use crate::store::GameRecord;
+use crate::{Finish, store::GameRecord};
 
 pub(crate) struct Contest {
     /// One for each different bot, in the order of the run's list.
@@ -15,11 +15,13 @@ pub(crate) struct Side {
     ranks: Vec<u32>,
     total_score: f64,
     pub won: bool,
+    /// Whether all of its seats were terminated.
+    failed: bool,
 }
 
 impl Contest {
     pub fn of_game(game: &GameRecord) -> Self {
-        Self::of(game.seats().map(|(entry, seat)| (entry, seat.rank, seat.score, seat.won())))
+        Self::of(game.seats().map(|(entry, seat)| (entry, seat.rank, seat)))
     }
 
     /// The bots are ranked by score, and equal scores share a rank.
@@ -27,18 +29,19 @@ impl Contest {
         let seats = || games.iter().flat_map(GameRecord::seats);
         Self::of(seats().map(|(entry, seat)| {
             let rank = 1 + seats().filter(|(_, other)| other.score > seat.score).count() as u32;
-            (entry, rank, seat.score, rank == 1 && seat.won())
+            (entry, rank, seat)
         }))
     }
 
-    fn of(seats: impl Iterator<Item = (usize, u32, i64, bool)>) -> Self {
+    fn of<'a>(seats: impl Iterator<Item = (usize, u32, &'a Finish)>) -> Self {
         let mut seats: Vec<_> = seats.collect();
-        seats.sort_unstable();
+        seats.sort_unstable_by_key(|&(entry, rank, _)| (entry, rank));
         let sides = seats.chunk_by(|a, b| a.0 == b.0).map(|copies| Side {
             entry: copies[0].0,
-            ranks: copies.iter().map(|copy| copy.1).collect(),
-            total_score: copies.iter().map(|copy| copy.2 as f64).sum(),
-            won: copies.iter().any(|copy| copy.3),
+            ranks: copies.iter().map(|&(_, rank, _)| rank).collect(),
+            total_score: copies.iter().map(|(.., seat)| seat.score as f64).sum(),
+            won: copies.iter().any(|&(_, rank, seat)| rank == 1 && seat.fault.is_none()),
+            failed: copies.iter().all(|(.., seat)| seat.fault.is_some()),
         });
         Self { sides: sides.collect() }
     }
@@ -62,7 +65,8 @@ impl Contest {
     }
 
     pub fn relative_margin(&self, side: &Side) -> f64 {
-        relative_margin(side.score(), self.rival_score(side))
+        let has_rival = self.sides.len() == 1 || self.rivals(side).any(|rival| !rival.failed);
+        margin(side.earned(), has_rival.then(|| self.rival_score(side)))
     }
 
     /// Its chance of winning if all seats were equally strong.
@@ -76,8 +80,9 @@ impl Contest {
 
     fn over_rivals(&self, side: &Side, value: impl Fn(&Side) -> f64) -> Option<f64> {
         let seats: f64 = self.rivals(side).map(Side::copies).sum();
-        (seats > 0.0)
-            .then(|| self.rivals(side).map(|it| it.copies() * value(it)).sum::<f64>() / seats)
+        (seats > 0.0).then(|| {
+            self.rivals(side).map(|rival| rival.copies() * value(rival)).sum::<f64>() / seats
+        })
     }
 }
 
@@ -86,13 +91,19 @@ impl Side {
         self.total_score / self.copies()
     }
 
+    /// Its score, or `None` if it was terminated.
+    pub fn earned(&self) -> Option<f64> {
+        (!self.failed).then(|| self.score())
+    }
+
     pub fn rank(&self) -> f64 {
         f64::from(self.ranks.iter().sum::<u32>()) / self.copies()
     }
 
     /// Over all pairs of their seats. A tie counts half.
     pub fn ahead_of(&self, rival: &Self) -> f64 {
-        let duels = self.ranks.iter().flat_map(|own| rival.ranks.iter().map(move |it| it.cmp(own)));
+        let duels =
+            self.ranks.iter().flat_map(|own| rival.ranks.iter().map(move |rank| rank.cmp(own)));
         let points: f64 = duels.map(|order| f64::from(order as i8 + 1) / 2.0).sum();
         points / (self.copies() * rival.copies())
     }
@@ -108,8 +119,9 @@ mod tests {
 
     #[test]
     fn copies_of_a_bot_count_as_one_side() {
-        let seats = [(1, 1, 900, true), (0, 2, 600, false), (1, 3, 300, false), (1, 4, 0, false)];
-        let contest = Contest::of(seats.into_iter());
+        let finishes = [900, 600, 300, 0].map(|score| Finish { score, ..Finish::default() });
+        let seats = [1, 0, 1, 1].into_iter().zip(1..).zip(&finishes);
+        let contest = Contest::of(seats.map(|((entry, rank), finish)| (entry, rank, finish)));
         let figures = |side: &Side| {
             let (ahead, margin) = (contest.ahead(side), contest.relative_margin(side));
             (side.won, side.rank(), side.score(), contest.par(side), ahead, margin)

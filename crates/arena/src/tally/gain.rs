@@ -1,11 +1,11 @@
-//! How much better the first bot did on one map, which is what a sequential test observes.
+//! How much better a bot did on one map, which is what a sequential test observes.
 
 use saltern_stats::{Mean, Measure};
 
 use super::{Contest, Side};
 
-/// The first bot's results over a map's games, less those of an even match, or in a paired run less
-/// those of the second bot.
+/// A bot's results over a map's games, less those of an even match, or in a paired run less those
+/// of the baseline.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Gain {
     /// The share of the opponents' seats that it finished ahead of.
@@ -27,15 +27,17 @@ pub(crate) struct Gains {
 }
 
 impl Gain {
-    /// `None` if the first bot did not play.
-    pub fn of(contests: &[Contest], is_paired: bool) -> Option<Self> {
+    /// `None` if the bot did not play.
+    pub fn of(contests: &[Contest], bot: usize, baseline: Option<usize>) -> Option<Self> {
         let difference = |value: fn(&Contest, &Side) -> f64| {
             let mean = |entry| {
-                let values = contests.iter().filter_map(|it| Some(value(it, it.side(entry)?)));
+                let values = contests
+                    .iter()
+                    .filter_map(|contest| Some(value(contest, contest.side(entry)?)));
                 let values: Vec<f64> = values.collect();
                 (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
             };
-            Some(mean(0)? - if is_paired { mean(1)? } else { 0.0 })
+            Some(mean(bot)? - baseline.map_or(Some(0.0), mean)?)
         };
         Some(Self {
             ahead: difference(|contest, side| contest.ahead(side) - 0.5)?,

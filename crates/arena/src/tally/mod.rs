@@ -5,17 +5,20 @@ mod gain;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::ratings::Ratings;
 pub(crate) use contest::Contest;
 use contest::Side;
 use gain::{Gain, Gains};
 use saltern_analysis::{Entry, Ledger};
-use saltern_stats::{Estimate, Evidence, Mean, Series, Verdict, relative_margin};
+use saltern_stats::{
+    Estimate, Evidence, Mean, Series, Verdict, margin,
+    rating::{self, Pair, Rating},
+};
 use serde::Serialize;
 
 use crate::{Pairing, plan::RunSettings, schedule, store::GameRecord};
 
-const WORST_LOSSES: usize = 10;
+/// How many of a bot's worst losses, and of its first terminations, are remembered.
+const NOTABLE_GAMES: usize = 10;
 
 /// The results of a run so far.
 #[derive(Clone, Debug)]
@@ -31,13 +34,12 @@ pub struct Tally {
     pub(crate) bots: Vec<BotResults>,
     /// By bot and opponent: the contests, the share finished ahead, and the relative margin.
     pub(crate) pairs: BTreeMap<(usize, usize), (u64, Mean, Mean)>,
-    pub(crate) ratings: Ratings,
+    /// By the lower and the higher of two bots.
+    meetings: BTreeMap<(usize, usize), Pair>,
     pub(crate) evidence: Option<Evidence>,
-    pub(crate) gains: Gains,
+    /// The first bot's, or in a paired run those of each variant but the baseline.
+    pub(crate) gains: Vec<Gains>,
     pub(crate) history: Series<Checkpoint>,
-    /// These two are the first bot's.
-    pub(crate) margins: Histogram,
-    pub(crate) losses: Vec<Loss>,
 }
 
 /// One bot's results.
@@ -53,6 +55,10 @@ pub(crate) struct BotResults {
     pub worst_ms: f64,
     pub faults: BTreeMap<String, u64>,
     pub eliminations: u64,
+    pub margins: Histogram,
+    /// The worst first.
+    pub losses: Vec<Loss>,
+    terminated_in: Vec<u64>,
 }
 
 /// One bot's results in one kind of game.
@@ -74,17 +80,16 @@ pub(crate) struct FormatResults {
 #[derive(Clone, Debug)]
 pub(crate) struct Checkpoint {
     pub games: u64,
-    /// The first bot's.
-    pub win_rate: Estimate,
-    pub gain: Estimate,
+    pub win_rates: Vec<Estimate>,
+    pub gains: Vec<Estimate>,
     pub llr: f64,
-    pub ratings: Ratings,
+    pub ratings: Vec<Rating>,
 }
 
 /// Counts of relative margins, by the whole percent below them.
 pub(crate) type Histogram = BTreeMap<i32, u64>;
 
-/// A game that the first bot did not win.
+/// A game that a bot did not win.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Loss {
     pub game: u64,
@@ -104,7 +109,8 @@ impl Tally {
         Self {
             evidence: settings
                 .sprt
-                .map(|it| Evidence::new(it, settings.pairing == Pairing::Paired)),
+                .map(|test| Evidence::new(test, settings.pairing == Pairing::Paired)),
+            gains: vec![Gains::default(); settings.baseline().unwrap_or(1)],
             settings,
             run,
             seed,
@@ -112,13 +118,10 @@ impl Tally {
             groups: 0,
             maps: 0,
             mirrored_maps: 0,
-            gains: Gains::default(),
             bots: vec![BotResults::default(); bots],
             pairs: BTreeMap::new(),
-            ratings: Ratings::new(bots),
+            meetings: BTreeMap::new(),
             history: Series::default(),
-            margins: Histogram::new(),
-            losses: Vec::new(),
         }
     }
 
@@ -126,11 +129,8 @@ impl Tally {
     pub(crate) fn add_group(&mut self, games: &[GameRecord]) {
         let players = games[0].fixture.entries.len();
         let contests = match players {
-            1 => vec![(
-                Contest::of_solo_games(games),
-                games.iter().min_by_key(|it| it.fixture.entries[0]),
-            )],
-            _ => games.iter().map(|game| (Contest::of_game(game), Some(game))).collect(),
+            1 => vec![Contest::of_solo_games(games)],
+            _ => games.iter().map(Contest::of_game).collect(),
         };
         self.games += games.len() as u64;
         self.groups += 1;
@@ -138,24 +138,40 @@ impl Tally {
         self.maps += seeds.len() as u64;
         if let ([first, second], 2) = (games, players) {
             let scores = |game: &GameRecord| {
-                game.seats().map(|it| (it.0, it.1.score)).collect::<BTreeSet<_>>()
+                game.seats().map(|(entry, seat)| (entry, seat.score)).collect::<BTreeSet<_>>()
             };
             self.mirrored_maps += u64::from(seeds.len() == 1 && scores(first) == scores(second));
         }
         games.iter().for_each(|game| self.add_seats(game));
-        for (contest, game) in &contests {
+        for contest in &contests {
             self.add_contest(contest, players, games[0].fixture.size);
-            game.iter().for_each(|game| self.follow_first_bot(contest, game));
         }
+        // Solo games share the one contest.
+        games
+            .iter()
+            .zip(contests.iter().cycle())
+            .for_each(|(game, contest)| self.add_margins(contest, game));
         // The seats of a group that was cut short are not balanced.
         if games.len() == self.settings.group_size(players) {
-            let has_fault = games.iter().flat_map(|it| &it.finishes).any(|it| it.fault.is_some());
-            let contests: Vec<_> = contests.into_iter().map(|(contest, _)| contest).collect();
+            let has_fault =
+                games.iter().flat_map(|game| &game.finishes).any(|seat| seat.fault.is_some());
             self.measure_gain(&contests, has_fault);
         }
         let mut history = std::mem::take(&mut self.history);
         history.offer(|| self.checkpoint());
         self.history = history;
+    }
+
+    /// Each bot's rating, which does not depend on the order of the games.
+    pub(crate) fn ratings(&self) -> Vec<Rating> {
+        let pairs: Vec<_> = self.meetings.values().copied().collect();
+        rating::fit_field(&vec![None; self.bots.len()], &pairs)
+    }
+
+    /// Every bot's worst losses and first terminations.
+    pub(crate) fn notable_games(&self) -> BTreeSet<u64> {
+        let losses = self.bots.iter().flat_map(|bot| &bot.losses).map(|loss| loss.game);
+        losses.chain(self.bots.iter().flat_map(|bot| bot.terminated_in.iter().copied())).collect()
     }
 
     pub(crate) fn overall(&self, bot: usize) -> FormatResults {
@@ -165,10 +181,14 @@ impl Tally {
     pub(crate) fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
             games: self.games,
-            win_rate: self.overall(0).won.proportion(),
-            gain: self.gains.relative_margin.estimate(),
+            win_rates: (0..self.bots.len()).map(|bot| self.overall(bot).won.proportion()).collect(),
+            gains: self
+                .gains
+                .iter()
+                .map(|gains| gains.relative_margin.estimate_among(self.gains.len()))
+                .collect(),
             llr: self.evidence.map_or(0.0, |evidence| evidence.llr),
-            ratings: self.ratings.clone(),
+            ratings: self.ratings(),
         }
     }
 
@@ -177,7 +197,9 @@ impl Tally {
             let results = &mut self.bots[entry];
             let copies = game.seats().filter(|other| other.0 == entry).count() as f64;
             results.ledger.bank += seat.ledger.bank as f64 / copies;
-            Entry::ALL.iter().for_each(|&it| results.ledger[it] += seat.ledger[it] as f64 / copies);
+            Entry::ALL
+                .iter()
+                .for_each(|&kind| results.ledger[kind] += seat.ledger[kind] as f64 / copies);
             results.seats += 1;
             results.eliminations += u64::from(seat.eliminated.is_some());
             results.turns += u64::from(seat.turns);
@@ -185,6 +207,9 @@ impl Tally {
             results.worst_ms = results.worst_ms.max(seat.worst_ms);
             if let Some(fault) = &seat.fault {
                 *results.faults.entry(fault.kind.clone()).or_default() += 1;
+                if results.terminated_in.len() < NOTABLE_GAMES {
+                    results.terminated_in.push(game.number);
+                }
             }
         }
     }
@@ -196,50 +221,65 @@ impl Tally {
                 self.bots[side.entry].formats.entry(kind).or_default().add(group, contest, side);
             }
             for rival in contest.rivals(side) {
-                let (count, ahead, margin) =
+                let (count, ahead, margins) =
                     self.pairs.entry((side.entry, rival.entry)).or_default();
                 *count += 1;
                 ahead.add(group, side.ahead_of(rival));
-                margin.add(group, relative_margin(side.score(), rival.score()));
+                margins.add(group, margin(side.earned(), rival.earned()));
+                if let (a, b) = (side.entry, rival.entry)
+                    && a < b
+                {
+                    let pair =
+                        self.meetings.entry((a, b)).or_insert(Pair { a, b, weight: 0.0, won: 0.0 });
+                    // The meetings of one game are not independent, and share two duels' weight.
+                    let weight = 2.0 / contest.sides.len() as f64;
+                    pair.weight += weight;
+                    pair.won += weight * side.ahead_of(rival);
+                }
             }
         }
-        let ranks: Vec<_> = contest.sides.iter().map(|side| (side.entry, side.rank())).collect();
-        self.ratings.update(&ranks);
     }
 
-    fn follow_first_bot(&mut self, contest: &Contest, game: &GameRecord) {
-        let [side @ Side { entry: 0, .. }, _, ..] = &contest.sides[..] else { return };
-        let percent = (contest.relative_margin(side) * 100.0).floor() as i32;
-        *self.margins.entry(percent).or_default() += 1;
-        let best = contest.rivals(side).map(Side::score).fold(0.0, f64::max);
-        let relative_margin = relative_margin(side.score(), best);
-        let place = self.losses.partition_point(|loss| loss.relative_margin <= relative_margin);
-        if !side.won && place < WORST_LOSSES {
-            let loss = Loss {
-                game: game.number,
-                seed: game.fixture.seed,
-                size: game.fixture.size,
-                bots: game.fixture.entries.clone(),
-                scores: game.finishes.iter().map(|seat| seat.score).collect(),
-                relative_margin,
-                replay: game.replay.as_ref().map(|path| path.display().to_string()),
-            };
-            self.losses.insert(place, loss);
-            self.losses.truncate(WORST_LOSSES);
+    fn add_margins(&mut self, contest: &Contest, game: &GameRecord) {
+        let has_played =
+            |side: &&Side| contest.sides.len() > 1 && game.fixture.entries.contains(&side.entry);
+        for side in contest.sides.iter().filter(has_played) {
+            let BotResults { margins, losses, .. } = &mut self.bots[side.entry];
+            *margins.entry((contest.relative_margin(side) * 100.0).floor() as i32).or_default() +=
+                1;
+            let best = contest.rivals(side).filter_map(Side::earned).reduce(f64::max);
+            let relative_margin = margin(side.earned(), best);
+            let place = losses.partition_point(|loss| loss.relative_margin <= relative_margin);
+            if !side.won && place < NOTABLE_GAMES {
+                let loss = Loss {
+                    game: game.number,
+                    seed: game.fixture.seed,
+                    size: game.fixture.size,
+                    bots: game.fixture.entries.clone(),
+                    scores: game.finishes.iter().map(|seat| seat.score).collect(),
+                    relative_margin,
+                    replay: game.replay.as_ref().map(|path| path.display().to_string()),
+                };
+                losses.insert(place, loss);
+                losses.truncate(NOTABLE_GAMES);
+            }
         }
     }
 
     fn measure_gain(&mut self, contests: &[Contest], has_fault: bool) {
-        let gain = Gain::of(contests, self.settings.pairing == Pairing::Paired);
-        gain.iter().for_each(|gain| self.gains.add(self.groups, gain));
+        let gain_of = |bot| Gain::of(contests, bot, self.settings.baseline());
+        for (bot, gains) in self.gains.iter_mut().enumerate() {
+            gain_of(bot).iter().for_each(|gain| gains.add(self.groups, gain));
+        }
+        let gain = gain_of(0);
         let Some(evidence) = &mut self.evidence else { return };
         if let Some(gain) = gain.filter(|_| evidence.verdict == Verdict::Undecided) {
             let value = gain.measured_by(evidence.test.measure);
             evidence.observe(value);
             if has_fault {
-                self.gains.faulty_groups += 1;
+                self.gains[0].faulty_groups += 1;
             } else {
-                self.gains
+                self.gains[0]
                     .without_faults
                     .add(self.groups, value.clamp(-evidence.cap, evidence.cap));
             }

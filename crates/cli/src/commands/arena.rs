@@ -6,22 +6,24 @@ use saltern_arena::{
     Archive, Arena, ArenaEvent, Error, ExportFormat, Fill, Keep, NamedBot, Pairing, Plan, Storage,
     Summary,
 };
-use saltern_formats::output::{Guard, Output};
-use saltern_formats::replay::Replay;
-use saltern_stats::Measure;
-use saltern_stats::Sprt;
+use saltern_formats::{
+    files::printable,
+    output::{Guard, Output},
+    replay::Replay,
+};
+use saltern_stats::{Measure, Sprt};
 
 use crate::{
     Connect,
     failure::{Failure, Outcome},
-    runs::{self, GameArguments, Progress, failure},
+    runs::{self, GameArguments, Progress, ResumeArguments, failure},
 };
 
-const DEFAULT_DATABASE: &str = "arena.db";
+pub(super) const DEFAULT_DATABASE: &str = "arena.db";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// NAME, NAME@PARAMETERS.toml or a shell command. With no bots, a stored run is shown
+    /// NAME, NAME@PARAMETERS.toml, saved:NAME or a shell command. With no bots, a stored run is shown
     #[arg(value_name = "BOT")]
     bots: Vec<String>,
     /// A file of further bots: one on each line, or TOML
@@ -39,7 +41,7 @@ pub(crate) struct Arguments {
     /// Pair bots whose ratings are close
     #[arg(long, conflicts_with = "gauntlet")]
     ladder: bool,
-    /// Compare two versions, NEW OLD, by their results against these bots on the same maps and seats
+    /// Compare each bot with the last, as in NEW OLD, by their results against these on the same maps and seats
     #[arg(long, value_name = "BOT", num_args = 1.., conflicts_with_all = ["gauntlet", "ladder"])]
     against: Vec<String>,
     /// In four-player games, seat one bot against three copies of another [default: as many
@@ -95,15 +97,11 @@ struct StorageArguments {
     /// Keep no database
     #[arg(long, conflicts_with = "db")]
     no_db: bool,
-    /// Begin a new run, and resume none
-    #[arg(long)]
-    fresh: bool,
-    /// Resume even if a bot has changed [default: begin a new run]
-    #[arg(long, conflicts_with = "fresh")]
-    allow_changes: bool,
-    /// The stored run to show [default: the latest]
-    #[arg(long, value_name = "N", conflicts_with_all = ["bots", "roster"])]
-    run: Option<u64>,
+    #[command(flatten)]
+    resume: ResumeArguments,
+    /// List the stored runs
+    #[arg(long, conflicts_with_all = ["bots", "roster", "run", "report", "export"])]
+    runs: bool,
     /// Save the replays of these games
     #[arg(long, value_name = "KIND", value_delimiter = ',')]
     keep: Vec<Kept>,
@@ -139,8 +137,7 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     if arguments.bots.is_empty() && arguments.roster.is_empty() {
         return show_stored(&arguments);
     }
-    let (mut storage, plan) = (arguments.storage.storage(), arguments.plan()?);
-    storage.holds_worst_losses = arguments.outputs.report.is_some();
+    let (storage, plan) = (arguments.storage.storage(), arguments.plan()?);
     let inputs = plan.bots.iter().filter_map(NamedBot::parameter_file).map(PathBuf::from);
     let inputs = inputs.chain(arguments.roster.clone()).chain(arguments.format.constants.clone());
     let results = arguments.outputs.claim(Guard::new(inputs.chain(storage.database.clone())))?;
@@ -158,12 +155,9 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     });
     drop(progress);
     let outcome = summary.map_err(failure).and_then(|summary| {
-        match saltern_referee::is_interrupted() {
-            true if arena.is_resumable() => {
-                note!("\nInterrupted. The same command resumes run {}.", arena.run())
-            }
-            true => note!("\nInterrupted."),
-            false => {}
+        if saltern_referee::is_interrupted() {
+            let resuming = |flags| format!(" The same command{flags} resumes run {}.", arena.run());
+            note!("\nInterrupted.{}", arena.resuming_flags().map(resuming).unwrap_or_default());
         }
         results.present(&summary, |format| arena.export(format), |_, game| arena.replay(game))
     });
@@ -171,9 +165,12 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
 }
 
 fn show_stored(arguments: &Arguments) -> Outcome {
-    let StorageArguments { db, run, .. } = &arguments.storage;
+    let StorageArguments { db, resume: ResumeArguments { run, .. }, .. } = &arguments.storage;
     let database =
         arguments.storage.storage().database.filter(|path| db.is_some() || path.exists());
+    if arguments.storage.runs {
+        return list_runs(database, arguments.outputs.json);
+    }
     let lack = || Failure::input("name the bots, as in `saltern arena hungarian random`");
     let database = database.ok_or_else(lack)?;
     let results = arguments.outputs.claim(Guard::new([&database]))?;
@@ -186,11 +183,34 @@ fn show_stored(arguments: &Arguments) -> Outcome {
     )
 }
 
+fn list_runs(database: Option<PathBuf>, json: bool) -> Outcome {
+    let runs = database.map(|path| Archive::open(&path)?.runs()).transpose().map_err(failure)?;
+    let runs = runs.unwrap_or_default();
+    if json {
+        say!("{:#}", serde_json::json!({ "runs": runs }));
+    } else if runs.is_empty() {
+        say!("There is no stored run yet.");
+    } else {
+        let rows = runs.iter().map(|run| {
+            let state = if run.finished { "finished" } else { "unfinished" }.to_owned();
+            let (date, bots) = (runs::local_time(&run.date), printable(&run.bots.join(", ")));
+            [run.run.to_string(), date, run.seed.to_string(), run.games.to_string(), state, bots]
+        });
+        let headings = ["run", "begun", "seed", "games", "state", "bots"].map(str::to_owned);
+        say!("{}", saltern_report::text_table([headings].into_iter().chain(rows), &[1, 4, 5]));
+    }
+    Ok(())
+}
+
 impl Arguments {
-    fn named_bots(&self) -> Result<Vec<NamedBot>, Error> {
+    /// All bots, and how many come before the opponents of `--against`.
+    fn named_bots(&self) -> Result<(Vec<NamedBot>, usize), Error> {
         let mut bots = runs::named_bots(&self.bots, &self.roster)?;
-        if !self.against.is_empty() && bots.len() != 2 {
-            return Err(Error::input("--against compares two bots: NEW OLD --against BOT..."));
+        let count = bots.len();
+        if !self.against.is_empty() && count < 2 {
+            return Err(Error::input(
+                "--against compares two bots or more: NEW... OLD --against BOT...",
+            ));
         }
         bots.extend(runs::named_bots(&self.against, &[])?);
         if self.names.len() > bots.len() {
@@ -198,11 +218,15 @@ impl Arguments {
         }
         let named = bots.iter_mut().zip(&self.names).filter(|(_, name)| !name.is_empty());
         named.for_each(|(bot, name)| bot.name.clone_from(name));
-        Ok(bots)
+        Ok((bots, count))
     }
 
     fn plan(&self) -> Outcome<Plan> {
-        let mut plan = Plan::new(self.named_bots().map_err(failure)?);
+        let (bots, count) = self.named_bots().map_err(failure)?;
+        let mut plan = Plan::new(bots);
+        if !self.against.is_empty() {
+            plan.variants = count;
+        }
         plan.format = self.format.format(plan.bots.len().min(2))?;
         plan.format.rules.sandbox = self.sandbox;
         plan.format.fill = if self.one_vs_three { Fill::OneVsRest } else { Fill::Even };
@@ -248,11 +272,9 @@ impl StorageArguments {
         Storage {
             database: (!self.no_db).then(|| self.db.clone().unwrap_or(DEFAULT_DATABASE.into())),
             reuse_finished: self.db.is_some(),
-            fresh: self.fresh,
-            allow_changes: self.allow_changes,
+            resume: self.resume.resume(),
             replays: self.replays.clone(),
             keep: keep.collect(),
-            holds_worst_losses: false,
         }
     }
 }

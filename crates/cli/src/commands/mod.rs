@@ -16,6 +16,7 @@ mod study;
 mod train;
 mod tune;
 mod verify;
+mod versions;
 mod view;
 
 use crate::{Connect, failure::Outcome};
@@ -30,6 +31,8 @@ pub(crate) enum Command {
     Bots(bots::Arguments),
     /// Play a match or a tournament, and say which bot is better
     Arena(Box<arena::Arguments>),
+    /// List a bot's saved versions with their ratings, or save one
+    Versions(versions::Arguments),
     /// Optimise a bot's parameters by playing
     Tune(Box<tune::Arguments>),
     /// Run a class or a contest: hand-ins, a sandbox, standings, marks and a site
@@ -68,6 +71,7 @@ impl Command {
             Self::Bot(arguments) => bot::run(arguments),
             Self::Bots(arguments) => bots::run(arguments),
             Self::Arena(arguments) => arena::run(*arguments, connect),
+            Self::Versions(arguments) => versions::run(arguments),
             Self::Tune(arguments) => tune::run(*arguments, connect),
             Self::League(action) => league::run(action, connect),
             Self::New(arguments) => new::run(arguments),

@@ -8,7 +8,7 @@ use saltern_tune::{Method, Objective, ParameterChoice, Tuner, Tuning, TuningEven
 use crate::{
     Connect,
     failure::{Failure, Outcome},
-    runs::{self, GameArguments, Progress, failure},
+    runs::{self, GameArguments, Progress, ResumeArguments, failure},
 };
 
 #[derive(clap::Args)]
@@ -104,12 +104,11 @@ struct FileArguments {
     /// The page of plots [default: tune-N.html, beside the database]
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
-    /// The database from which the same command resumes
+    /// The database that keeps the games, for resuming
     #[arg(long, value_name = "FILE", default_value = "tune.db")]
     db: PathBuf,
-    /// Begin a new tuning, and resume none
-    #[arg(long)]
-    fresh: bool,
+    #[command(flatten)]
+    resume: ResumeArguments,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -117,13 +116,13 @@ struct FileArguments {
 
 pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     let tuning = arguments.tuning()?;
-    let FileArguments { output, report, db, fresh, json } = &arguments.files;
+    let FileArguments { output, report, db, resume, json } = &arguments.files;
     let inputs = arguments.roster.iter().chain([db]);
     let outputs = TuningOutputs::claim(&tuning, inputs, output.as_deref(), report.as_deref())?;
     let mut executor = arguments.format.executor(connect)?;
     // Dropped last, so that Ctrl-C ends the program only once the database is closed.
     let _interrupts = saltern_referee::defer_interrupts().map_err(Failure::run)?;
-    let mut tuner = Tuner::open(&tuning, db, *fresh).map_err(failure)?;
+    let mut tuner = Tuner::open(&tuning, db, resume.resume()).map_err(failure)?;
     tuner.notes().iter().for_each(|line| note!("{line}"));
     let mut files = outputs.complete(&tuner, db)?;
 

@@ -1,14 +1,11 @@
 //! `saltern arena`
 
-use std::{
-    process::{Child, Stdio},
-    time::{Duration, Instant},
-};
+use std::process::{Child, Stdio};
 
 use saltern_arena::Archive;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Run, SALTERN, replay_json, words};
+use crate::support::{Folder, Run, SALTERN, replay_json, wait_until, words};
 
 /// Small, short games.
 const QUICK: &str = "--sizes 8,12 --turns 30";
@@ -18,7 +15,7 @@ fn arena(folder: &Folder, arguments: &str) -> Run {
 }
 
 /// All but the times.
-fn results(run: &Run) -> Value {
+pub fn results(run: &Run) -> Value {
     let mut results = run.json();
     for bot in results["bots"].as_array_mut().unwrap() {
         bot.as_object_mut().unwrap().retain(|key, _| !key.ends_with("_ms"));
@@ -30,10 +27,7 @@ fn results(run: &Run) -> Value {
 pub fn start(folder: &Folder, arguments: &str, ready: impl Fn() -> bool) -> Child {
     let mut command = folder.command(SALTERN, &words(arguments));
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let began = Instant::now();
-    while !ready() && began.elapsed() < Duration::from_secs(120) {
-        std::thread::sleep(Duration::from_millis(2));
-    }
+    wait_until("it has played far enough", ready);
     child
 }
 

@@ -7,11 +7,10 @@ use saltern_arena::Archive;
 
 use crate::support::{Folder, Run, SALTERN, words};
 
-/// It idles, and logs under names that do not say so.
+/// It idles, and writes files under names that do not say so.
 const BOT: &str = r#"
 . ./lib/brain.sh
-trace=trace.txt
-echo "$$ $(cat greed.txt)" | tee -a "$trace" "game-$$.csv" > /dev/null
+echo "$$ $(cat greed.txt)" | tee -a trace.txt "game-$$.csv" > /dev/null
 think
 exec "$SALTERN_PROGRAM" bot idle
 "#;
@@ -40,24 +39,69 @@ fn stored(folder: &Folder) -> usize {
 }
 
 #[test]
-fn modules_and_data_are_changes_and_logs_outputs_and_notes_are_none() {
+fn a_shell_command_is_resumed_only_on_request() {
     let folder = bot_folder();
+    arena(&folder, "--games 2 --seed 1 --resume").fails(0, "Beginning run 1");
+    let again = arena(&folder, "--games 2 --seed 1");
+    again.fails(0, "To go on with run 1, which has 2 games, add --resume --run 1");
+    again.fails(0, "Beginning run 2");
+    arena(&folder, "--games 4 --resume --run 1").fails(0, "Resuming run 1, seed 1, with 2 games");
+    arena(&folder, "--games 2 --resume").fails(0, "Resuming run 2");
+    arena(&folder, "--games 2 --resume --run 7").fails(2, "it has no run 7 with these bots");
+    let runs = folder.run(SALTERN, &["arena", "--runs", "--db=a.db", "--json"]).json();
+    let games: Vec<_> = runs["runs"].as_array().unwrap().iter().map(|run| &run["games"]).collect();
+    assert_eq!(games, [4, 2]);
+    assert_eq!(runs["runs"][0]["bots"][0], "sh bot.sh");
+}
+
+#[test]
+fn listed_files_are_changes_and_logs_and_outputs_are_none() {
+    let folder = bot_folder();
+    folder.write(".salternignore", "*.md\r\n");
     let outputs = "--report r.html --export games.csv --export games.json --keep all";
     arena(&folder, &format!("--games 2 {outputs}")).fails(0, "Beginning run 1");
     folder.run(SALTERN, &["play", "sh bot.sh", "idle", "--turns=3"]).fails(0, "");
-    folder.write("ideas.md", "Mine more.");
-    folder.write("other.sh", "echo a new bot");
-    arena(&folder, "--games 4").fails(0, "with 2 games stored");
+    for name in ["ideas.md", ".hidden", "bot-0.log"] {
+        folder.write(name, "Mine more.");
+    }
+    arena(&folder, "--games 4 --resume").fails(0, "with 2 games stored");
     for (number, (file, text)) in
         [("lib/brain.sh", "think() { true; }"), ("greed.txt", "2")].into_iter().enumerate()
     {
         folder.write(file, text);
-        let changed = arena(&folder, "--games 2");
+        let changed = arena(&folder, "--games 2 --resume");
         changed.fails(0, &format!("`sh bot.sh` has changed ({file}) since run {}", number + 1));
         changed.fails(0, &format!("Beginning run {}", number + 2));
     }
     folder.write("greed.txt", "1");
-    arena(&folder, "--games 2").fails(0, "Resuming run 2");
+    arena(&folder, "--games 2 --resume").fails(0, "Resuming run 2");
+    folder.write("new.sh", "echo a module");
+    arena(&folder, "--games 2 --allow-changes").fails(0, "(greed.txt, new.sh): run 3 now mixes");
+}
+
+#[test]
+fn what_a_bot_writes_for_each_seat_or_beside_a_rival_stops_no_run() {
+    let folder = Folder::new();
+    let writer = "read rules; read players seat; echo $$ >> seat-$seat.txt; echo $$ >> cache.json";
+    let idle = "echo bot; yes '' | head -9; cat >/dev/null";
+    folder.write("writer.sh", format!("{writer}; {idle}"));
+    folder.write("quiet.sh", idle);
+    ["seat-0.txt", "seat-1.txt", "cache.json"].iter().for_each(|name| folder.write(name, "old"));
+    let command =
+        "\"$0\" arena 'sh quiet.sh' idle 'sh writer.sh' --games 12 --sizes 8 --turns 3 -j 2";
+    let piped = folder.run("sh", &["-c", &format!("{command} 2>&1 | tee out.txt"), SALTERN]);
+    assert!(piped.stdout.contains("12 games on 6 maps"), "{}", piped.stdout);
+}
+
+#[test]
+fn a_bot_among_many_files_starts_and_its_code_is_still_watched() {
+    let folder = bot_folder();
+    (0..2100).for_each(|number| folder.write(&format!("a{number}.txt"), "x"));
+    folder.write("zebra.sh", ":");
+    folder.write("lib/brain.sh", "think() { echo >> zebra.sh; }");
+    let stopped = arena(&folder, "--games 2");
+    stopped.fails(1, "is large, so only 2000 files are watched");
+    stopped.fails(1, "has changed (zebra.sh)");
 }
 
 #[test]
@@ -83,63 +127,30 @@ fn tunings_and_studies_notice_too() {
             &folder,
             "tune",
             "sh bot.sh {x}",
-            "-p x=0:1 --against idle --games 2 --check 2 --sizes 8",
+            "-p x=0:1 --against idle --games 2 --check 2 --sizes 8 --resume",
         )
     };
     tune().fails(0, "Beginning tuning 1");
     tune().fails(0, "Resuming tuning 1");
+    let study =
+        |more: &str| run(&folder, "study", "sh bot.sh", &format!("--games 2 --size 8 {more}"));
+    study("").fails(0, "Beginning study 1");
+    study("").fails(0, "To go on with study 1, which has 2 games, add --resume --run 1");
+    study("--resume").fails(0, "Resuming study 2, seed 1, with 2 games stored");
     folder.write("lib/brain.sh", "exit 1");
     tune().fails(1, "has changed (lib/brain.sh) since tuning 1");
 
     folder.write("lib/brain.sh", "think() { echo | tee -a lib/brain.sh >&2; }");
-    run(&folder, "study", "sh bot.sh", "--games 2 --size 8").fails(1, "has changed (lib/brain.sh)");
+    study("").fails(1, "has changed (lib/brain.sh), so the run stops");
 }
 
 #[test]
 fn one_command_in_two_folders_is_two_bots() {
     let (first, second) = (bot_folder(), bot_folder());
     second.write("lib/brain.sh", "think() { true; }");
-    let more = format!("idle --sizes 8 --games 2 --db {}", first.path("a.db").display());
+    let more = format!("idle --sizes 8 --games 2 --resume --db {}", first.path("a.db").display());
     run(&first, "arena", "sh bot.sh", &more).fails(0, "Beginning run 1");
     run(&second, "arena", "sh bot.sh", &more).fails(0, "has changed (lib/brain.sh) since run 1");
-}
-
-#[test]
-fn a_python_module_counts_wherever_python_finds_it() {
-    let folder = Folder::new();
-    folder.run(SALTERN, &["new", "ada", "--lang=python"]).fails(0, "");
-    let play = || {
-        let arguments =
-            ["arena", "python3 -m bot", "idle", "--db=a.db", "--games=1", "--sizes=8", "--turns=3"];
-        folder.run("env", &[&["PYTHONPATH=ada", SALTERN], &arguments[..]].concat())
-    };
-    play().fails(0, "Beginning run 1");
-    play().fails(0, "Resuming run 1");
-    folder.write("ada/halite.py", folder.read("ada/halite.py") + "\n");
-    play().fails(0, "has changed (ada/halite.py) since run 1");
-}
-
-#[test]
-fn an_environment_variable_that_the_bot_reads_is_part_of_it() {
-    let folder = bot_folder();
-    folder.write("lib/brain.sh", "think() { : $GREED; }");
-    let with = |greed: &str| {
-        let arguments =
-            ["arena", "sh bot.sh", "idle", "--db=a.db", "--games=1", "--sizes=8", "--turns=3"];
-        folder.run("env", &[&[greed, SALTERN], &arguments[..]].concat())
-    };
-    with("GREED=1").fails(0, "Beginning run 1");
-    with("GREED=1").fails(0, "Resuming run 1");
-    with("GREED=2").fails(0, "has changed ($GREED)");
-}
-
-#[test]
-fn a_bot_that_cannot_be_recognised_has_no_game_reused() {
-    let folder = Folder::new();
-    let play = || run(&folder, "arena", "yes ''", "idle --sizes 8 --games 2 --db a.db");
-    play().fails(0, "`yes ''` cannot be recognised later (its code was not found)");
-    play().fails(0, "may have changed (its code was not found) since run 1");
-    assert_eq!(stored(&folder), 4);
 }
 
 #[test]

@@ -192,7 +192,7 @@ fn no_process_or_file_outlives_a_signal() {
         let folder = Folder::new();
         // The second bot's pid file shows that the first has been started completely.
         let bots = [&bot_with_children(), "touch second; exec sleep 600"];
-        let mut engine = folder
+        let engine = folder
             .command(HALITE, &["--no-timeout", bots[0], bots[1]])
             .stderr(Stdio::null())
             .spawn()
@@ -201,7 +201,7 @@ fn no_process_or_file_outlives_a_signal() {
             folder.path("pids").exists() && folder.path("second").exists()
         });
         kill_process(Pid::from_child(&engine), signal).unwrap();
-        assert_eq!(engine.wait().unwrap().signal(), Some(signal.as_raw()));
+        assert_eq!(crate::support::ended(engine).status.signal(), Some(signal.as_raw()));
         assert_all_die(&folder);
         assert_eq!(folder.game_files(), [""; 0]);
     }

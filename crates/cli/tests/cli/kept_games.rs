@@ -100,7 +100,7 @@ fn ctrl_c_leaves_every_game_in_the_one_file_and_in_the_export() {
             fs::read_dir(folder.path("replays")).is_ok_and(|it| it.count() > 10)
         });
         kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-        let output = child.wait_with_output().unwrap();
+        let output = crate::support::ended(child);
         let standings: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
         let games = folder.game_files().len();
         assert_eq!((output.status.code(), &standings["games"]), (None, &games.into()));

@@ -21,6 +21,7 @@ mod study;
 mod support;
 mod tune;
 mod verdicts;
+mod versions;
 #[cfg(windows)]
 mod windows;
 #[cfg(windows)]

@@ -1,4 +1,4 @@
-//! What `arena` and `tune` of the release 7ac0e2e stored.
+//! What `arena` and `tune` of earlier releases stored.
 
 use std::{fs, path::Path};
 
@@ -10,7 +10,12 @@ use crate::support::{Folder, Run, SALTERN, words};
 const QUICK: &str = "--sizes 8 --turns 20";
 
 pub fn released() -> Folder {
-    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/released/7ac0e2e/arena");
+    released_by("7ac0e2e")
+}
+
+fn released_by(commit: &str) -> Folder {
+    let data = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join(format!("../../testdata/released/{commit}/arena"));
     let folder = Folder::new();
     for entry in walkdir::WalkDir::new(&data).min_depth(1).into_iter().map(Result::unwrap) {
         let copy = folder.path(entry.path().strip_prefix(&data).unwrap().to_str().unwrap());
@@ -117,11 +122,45 @@ fn a_tuning_is_taken_up_with_all_its_games() {
 }
 
 #[test]
+fn what_17d0f46_stored_is_shown_and_resumed() {
+    let folder = released_by("17d0f46");
+    let check_shown = || {
+        for run in 1..=2 {
+            let shown = saltern(&folder, &format!("arena --run {run} --json")).json();
+            let then = read_json(&folder, &format!("run-{run}.json"));
+            assert_eq!(
+                (&shown["games"], &shown["paired"]["score"]),
+                (&then["games"], &then["paired"]["score"])
+            );
+            for (place, bot) in then["bots"].as_array().unwrap().iter().enumerate() {
+                for (key, value) in bot.as_object().unwrap() {
+                    assert_eq!(&shown["bots"][place][key], value, "{key} in run {run}");
+                }
+            }
+        }
+    };
+    check_shown();
+    let paired = format!("arena random novice --against idle --games 4 --db arena.db {QUICK}");
+    saltern(&folder, &paired).fails(0, "Resuming run 2, seed 1, with 4 games stored");
+    check_shown();
+    let ladder = format!("arena random novice idle --ladder --games 4 --db arena.db {QUICK}");
+    saltern(&folder, &ladder).fails(0, "Run 3 was scheduled in another way");
+    let tune = format!("tune random -p spawn_until --games 8 --check 2 {QUICK}");
+    saltern(&folder, &tune).fails(0, "Resuming tuning 1, seed 1, with 10 games stored");
+    if cfg!(unix) {
+        let rest = words(&format!("idle --games 4 --resume {QUICK}"));
+        let script =
+            folder.run(SALTERN, &[words("arena"), vec!["sh bot.sh".into()], rest].concat());
+        script.fails(0, "has changed (run-1.json, run-2.json) since run 1");
+    }
+}
+
+#[test]
 fn a_later_version_is_refused() {
     let folder = released();
     let mut bytes = fs::read(folder.path("arena.db")).unwrap();
     // The last byte of `user_version`.
-    bytes[63] = 3;
+    bytes[63] = 4;
     folder.write("arena.db", bytes);
-    saltern(&folder, "arena").fails(2, "has version 3, but this Saltern reads up to version 2");
+    saltern(&folder, "arena").fails(2, "has version 4, but this Saltern reads up to version 3");
 }

@@ -73,6 +73,8 @@ impl Folder {
     }
 
     pub fn command(&self, program: &str, arguments: &[impl AsRef<str>]) -> Command {
+        #[cfg(unix)]
+        let_children_hear_ctrl_c();
         let mut command = Command::new(program);
         command.args(arguments.iter().map(AsRef::as_ref)).current_dir(&self.0).stdin(Stdio::null());
         command
@@ -158,6 +160,32 @@ fn step(step: &Value) -> String {
         step["exit"].as_i64().map(|status| format!("exit {status}")),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+/// A script's background job ignores SIGINT, and its children would inherit that. A handler is not
+/// inherited, so with one here they start with the default.
+#[cfg(unix)]
+fn let_children_hear_ctrl_c() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    ONCE.call_once(|| {
+        let always = std::sync::Arc::new(true.into());
+        signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, always)
+            .unwrap();
+    });
+}
+
+/// Waits for a child that has been told to end. Its output must fit into the pipes.
+#[cfg(unix)]
+pub fn ended(mut child: std::process::Child) -> std::process::Output {
+    let began = Instant::now();
+    while child.try_wait().unwrap().is_none() {
+        if began.elapsed() > Duration::from_secs(60) {
+            child.kill().unwrap();
+            panic!("it did not end: {:?}", child.wait());
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    child.wait_with_output().unwrap()
 }
 
 pub fn conformance(part: &str) -> PathBuf {

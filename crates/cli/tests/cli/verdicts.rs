@@ -114,3 +114,44 @@ fn a_test_works_on_the_paired_difference() {
     folder.run(SALTERN, &words("arena idle --against random")).fails(2, "compares two bots");
     folder.run(SALTERN, &words("arena idle hpt --against random --players 1")).fails(2, "2 or 4");
 }
+
+#[test]
+fn a_bot_that_always_crashes_is_the_weaker_though_both_banks_are_empty() {
+    let folder = Folder::new();
+    let script = serde_json::json!({"name": "crash", "turns": ["", "", "", "", "", "", "", "", "", {"exit": 1}]});
+    let bot = &folder.bots(&[script])[0];
+    let command = format!(
+        "arena {bot} novice --names new,old --against adept --sizes 32 --turns 200 --games 20 --seed 2"
+    );
+    let text = folder.run(SALTERN, &words(&command)).stdout;
+    assert!(
+        text.contains("new is weaker than old") && text.ends_with("Terminations: new 10.\n"),
+        "{text}"
+    );
+    let results = folder.run(SALTERN, &["arena", "--json"]).json();
+    assert_eq!(results["bots"][0]["relative_margin"]["mean"], -2.0);
+    assert_eq!(results["worst_losses"][0]["scores"], serde_json::json!([0, 0]));
+}
+
+#[test]
+fn paired_standings_follow_the_win_rate_and_a_report_has_every_bot_best_first() {
+    let folder = Folder::new();
+    let quick = "--sizes 16 --turns 100 --games 24 --seed 1";
+    let text = folder
+        .run(SALTERN, &words(&format!("arena random idle --against novice random {quick}")))
+        .stdout;
+    let rows = text.lines().skip_while(|&line| line != "Standings").skip(2).take(4);
+    let rate = |row: &str| {
+        row.split(" (").next().unwrap().rsplit(' ').next().unwrap().parse::<f64>().unwrap()
+    };
+    assert!(rows.map(rate).collect::<Vec<_>>().is_sorted_by(|a, b| a >= b), "{text}");
+
+    let command = format!("arena random idle hpt novice {quick} --report r.html");
+    let text = folder.run(SALTERN, &words(&command)).stdout;
+    let names = text.lines().skip_while(|&line| line != "Standings").skip(2).take(4);
+    let (page, names) =
+        (folder.read("r.html"), Vec::from_iter(names.map(|row| row.split(' ').next().unwrap())));
+    let places = names.iter().map(|name| page.find(&format!("Margins of {name}")).unwrap());
+    assert!(places.collect::<Vec<_>>().is_sorted() && names[0] != "random", "{text}");
+    assert!(names[1..].iter().all(|name| page.contains(&format!("The worst losses of {name}"))));
+}

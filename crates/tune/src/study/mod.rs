@@ -4,18 +4,18 @@
 mod report;
 
 use std::{
-    collections::BTreeMap,
     ops::{ControlFlow, RangeInclusive},
+    path::Path,
     sync::Arc,
 };
 
 use report::MapResults;
 pub use report::StudyResults;
-use saltern_game::Halite;
-
 use saltern_arena::{
-    Error, Executor, GameResult, Job, JobSettings, NamedBot, Result, Work, require,
+    Executor, GameResult, GameSequence, Job, JobSettings, NamedBot, Pipeline, Result, Resume,
+    Trial, Trials, require,
 };
+use serde_json::json;
 
 const MOST_GAMES: u64 = 1_000_000;
 
@@ -47,42 +47,50 @@ impl Study {
         self.seeds.size_hint().0 as u64 * self.bots.len() as u64
     }
 
-    /// Plays every game, and tells `progress` how many are done.
+    /// Checks the study, and takes up or begins its games in `database`.
+    pub fn open(&mut self, database: Option<&Path>, resume: Resume) -> Result<Trials> {
+        require(self.games() > 0, "a study needs a bot and a map")?;
+        require(self.games() <= MOST_GAMES, format!("a study has at most {MOST_GAMES} games"))?;
+        self.rules.opening(self.size, 2, *self.seeds.start())?;
+        saltern_arena::tell_apart(&mut self.bots);
+        let everyone = self.bots.iter().chain([&self.opponent]);
+        everyone.clone().try_for_each(|bot| bot.program.check_players(&[2]))?;
+        let names: Vec<_> = everyone.clone().map(|bot| &bot.name).collect();
+        let settings = json!({ "study": names, "size": self.size, "rules": self.rules });
+        Trials::open(database, "study", &settings, Some(*self.seeds.start()), everyone, resume)
+    }
+
+    /// Plays the games that `trials` lacks, and tells `progress` how many are done.
     pub fn play(
-        mut self,
+        &self,
+        trials: &mut Trials,
         executor: &mut dyn Executor,
         progress: &mut (dyn FnMut(u64) + Send),
     ) -> Result<StudyResults> {
-        let games = self.games();
-        require(games > 0, "a study needs a bot and a map")?;
-        require(games <= MOST_GAMES, format!("a study has at most {MOST_GAMES} games"))?;
-        self.rules.opening(self.size, 2, *self.seeds.start())?;
-        for bot in self.bots.iter().chain([&self.opponent]) {
-            bot.program.check_players(&[2])?;
-        }
-        saltern_arena::tell_apart(&mut self.bots);
-        let mut work = Games {
-            study: &self,
+        let mut games = Games {
+            study: self,
+            trials,
             players: saltern_arena::shared(&self.bots),
             opponent: Arc::new(self.opponent.clone()),
             rules: Arc::new(self.rules.clone()),
-            taken: 0,
-            results: BTreeMap::new(),
+            planned: 0,
+            counted: Vec::new(),
             progress,
         };
-        executor.execute(&mut work)?;
-        require(work.results.len() as u64 == games, "the study was broken off")?;
+        executor.execute(&mut Pipeline::new(&mut games))?;
+        games.trials.flush()?;
+        let games = games.counted;
 
-        let games: Vec<_> = work.results.into_values().collect();
+        let deposit = |game: &Trial| if game.seats[0].failed { 0 } else { game.seats[0].deposited };
         let maps = games.chunks(self.bots.len()).zip(self.seeds.clone());
         let maps = maps.map(|(games, seed)| MapResults {
             seed,
             density: games[0].map_halite as f64 / self.size.pow(2) as f64,
-            deposits: games.iter().map(|game| game.deposit).collect(),
-            is_void: games.iter().any(|game| game.is_void),
+            deposits: games.iter().map(deposit).collect(),
+            is_void: games.iter().any(|game| game.seats[1].failed && !game.seats[0].failed),
         });
         let terminations =
-            |bot| games[bot..].iter().step_by(self.bots.len()).filter(|it| it.failed);
+            |bot| games[bot..].iter().step_by(self.bots.len()).filter(|game| game.seats[0].failed);
         Ok(StudyResults {
             names: self.bots.iter().map(|bot| bot.name.clone()).collect(),
             opponent: self.opponent.name.clone(),
@@ -94,56 +102,48 @@ impl Study {
     }
 }
 
-struct MapResult {
-    map_halite: Halite,
-    /// 0 if the bot was terminated.
-    deposit: Halite,
-    failed: bool,
-    /// Whether the opponent's termination ended the game early.
-    is_void: bool,
-}
-
-/// Tickets count through the bots, map after map.
+/// The games go through the bots, map after map.
 struct Games<'a> {
     study: &'a Study,
+    trials: &'a mut Trials,
     players: Vec<Arc<NamedBot>>,
     opponent: Arc<NamedBot>,
     rules: Arc<JobSettings>,
-    taken: u64,
-    results: BTreeMap<u64, MapResult>,
+    planned: u64,
+    counted: Vec<Trial>,
     progress: &'a mut (dyn FnMut(u64) + Send),
 }
 
-impl Work for Games<'_> {
-    fn take(&mut self) -> Result<Option<(u64, Job)>> {
-        let (ticket, bots) = (self.taken, self.players.len() as u64);
-        if ticket == self.study.games() {
-            return Ok(None);
+impl GameSequence for Games<'_> {
+    type Fixture = Job;
+    type Outcome = Trial;
+
+    fn plan(&mut self) -> Option<Job> {
+        let (game, bots) = (self.planned, self.players.len() as u64);
+        if game == self.study.games() {
+            return None;
         }
-        self.taken += 1;
-        let players = vec![self.players[(ticket % bots) as usize].clone(), self.opponent.clone()];
-        let seed = self.study.seeds.start() + (ticket / bots) as u32;
-        let job = Job::new(players, self.study.size, seed, self.rules.clone());
-        Ok(Some((ticket, job)))
+        self.planned += 1;
+        let players = vec![self.players[(game % bots) as usize].clone(), self.opponent.clone()];
+        let seed = self.study.seeds.start() + (game / bots) as u32;
+        Some(Job::new(players, self.study.size, seed, self.rules.clone()))
     }
 
-    fn finish(&mut self, ticket: u64, played: GameResult) -> Result<ControlFlow<()>> {
-        let players = [&self.players[ticket as usize % self.players.len()], &self.opponent];
-        for (player, seat) in players.iter().zip(&played.seats) {
-            if let Some(fault) = seat.fault.as_ref().filter(|fault| fault.turn == 0) {
-                return Err(Error::Run(format!(
-                    "`{}` did not start: {}",
-                    player.name, fault.message
-                )));
-            }
-        }
-        let ledger = played.seats[0].ledger;
-        let deposit = ledger.bank - ledger.start + ledger.ships + ledger.dropoffs - ledger.sites;
-        let [failed, opponent_failed] = [0, 1].map(|seat| played.seats[seat].fault.is_some());
-        let (deposit, is_void) = (if failed { 0 } else { deposit }, opponent_failed && !failed);
-        let result = MapResult { map_halite: played.map_halite, deposit, failed, is_void };
-        self.results.insert(ticket, result);
-        (self.progress)(self.results.len() as u64);
-        Ok(ControlFlow::Continue(()))
+    fn recall(&mut self, _: u64, job: &Job) -> Result<Option<Trial>> {
+        self.trials.get(job)
+    }
+
+    fn job(&self, job: &Job) -> Job {
+        job.clone()
+    }
+
+    fn store(&mut self, _: u64, job: &Job, played: GameResult) -> Result<Trial> {
+        self.trials.insert(job, &played)
+    }
+
+    fn count(&mut self, _: Job, trial: Trial) -> ControlFlow<()> {
+        self.counted.push(trial);
+        (self.progress)(self.counted.len() as u64);
+        ControlFlow::Continue(())
     }
 }

@@ -79,20 +79,26 @@ impl StudyResults {
         let lines = bots().take(Plot::MOST_CURVES).map(|(bot, name)| line(bot).named(name, bot));
         let key =
             format!("Each line is the mean of {PERIOD} maps of like density, at their middle.");
-        let means = Plot::new("All bots", AXES, lines.collect(), &key);
+        // One mean is no line.
+        let has_lines = self.counted().count() > PERIOD;
+        let means = has_lines.then(|| Plot::new("All bots", AXES, lines.collect(), &key));
         // Dots of several bots in one plot would hide each other.
         let most = self.counted().flat_map(|it| &it.deposits).max().map_or(0.0, |&it| it as f64);
         let games = bots().map(|(bot, name)| {
             let curves = [Curve::new(Stroke::Dots, self.points(bot)), line(bot)];
             let curves = curves.map(|curve| curve.named("", bot)).into();
-            let key = "A dot is a game, and the line is their moving mean.";
+            let key = if has_lines {
+                "A dot is a game, and the line is their moving mean."
+            } else {
+                "A dot is a game."
+            };
             Plot { span: vec![0.0, most], ..Plot::new(name, AXES, curves, key) }
         });
         let body = html! {
             p { (self.description()) }
             (self.totals())
             (self.bands())
-            (report::plots("Halite against the map's density", [means].into_iter().chain(games)))
+            (report::plots("Halite against the map's density", means.into_iter().chain(games)))
         };
         report::page(TITLE, &self.conclusion(), &body)
     }
@@ -100,10 +106,15 @@ impl StudyResults {
     fn description(&self) -> String {
         let Self { size, turns, opponent, maps, .. } = self;
         let (first, last) = (maps[0].seed, maps[maps.len() - 1].seed);
-        let mut text = format!(
+        format!(
             "Seeds {first} to {last}, {size}x{size}, {turns} turns, against {opponent}. \
              Intervals are 95%."
-        );
+        )
+    }
+
+    /// Who deposits the most, and who was terminated.
+    fn conclusion(&self) -> String {
+        let (mut text, Self { opponent, maps, .. }) = (self.finding(), self);
         for (name, count) in self.names.iter().zip(&self.terminations).filter(|it| *it.1 > 0) {
             text += &format!(" {name} was terminated in {count} games, which score 0.");
         }
@@ -113,7 +124,7 @@ impl StudyResults {
         text
     }
 
-    fn conclusion(&self) -> String {
+    fn finding(&self) -> String {
         let means =
             (0..self.names.len()).filter_map(|bot| Some((bot, self.deposits(bot, |_| true)?)));
         let mut means: Vec<_> = means.collect();
@@ -234,5 +245,6 @@ mod tests {
         assert_eq!(figures, [10.0, 14.0, 4.0]);
         assert!(results.to_text().contains("idle was terminated on 1 maps"));
         assert!(!results.to_html().contains("<b>"));
+        assert!(!results.to_html().contains("line is"), "two maps give no moving mean");
     }
 }

@@ -14,7 +14,6 @@ use saltern_formats::{
     output::{Guard, Kind, Output, OutputError},
 };
 use saltern_report::is_page;
-use sha2::{Digest, Sha256};
 
 use super::{Tuner, Tuning, TuningResults, report::TITLE};
 
@@ -105,7 +104,7 @@ impl TuningFiles {
     pub fn save(&self, results: &TuningResults) -> Result<(), OutputError> {
         let text = self.parameter_file(results) + "\n" + &self.fingerprint;
         self.parameters.write(format!("{text}{CHECKSUM}{}\n", checksum(&text)).as_bytes())?;
-        self.page.write(results.to_html().as_bytes())
+        self.page.write(results.to_html(self.parameters.path()).as_bytes())
     }
 
     /// Saves every few seconds. A failure waits for the last save, since the games are stored.
@@ -127,8 +126,10 @@ impl TuningFiles {
         let here = std::env::current_dir().and_then(|it| it.canonicalize()).ok();
         let is_here = files::folder_of(self.parameters.path()).canonicalize().ok() == here;
         let folder = std::env::current_dir().ok().filter(|_| !is_here).unwrap_or(".".into());
-        let [command, folder] =
-            [space.bot.to_string(), folder.display().to_string()].map(toml::Value::from);
+        // A saved version's command runs only among its own files.
+        let is_saved = matches!(space.bot, Program::Saved(_));
+        let command = if is_saved { space.name().to_owned() } else { space.bot.to_string() };
+        let [command, folder] = [command, folder.display().to_string()].map(toml::Value::from);
         let values = space.dimensions.iter().zip(answer);
         let values: String = values.map(|(it, value)| format!("{} = {value}\n", it.name)).collect();
         format!(
@@ -139,7 +140,7 @@ impl TuningFiles {
 }
 
 pub(super) fn checksum(text: &str) -> String {
-    format!("{:x}", Sha256::digest(text))[..16].to_owned()
+    saltern_arena::sha256(text)[..16].to_owned()
 }
 
 fn is_unedited(file: &[u8]) -> bool {

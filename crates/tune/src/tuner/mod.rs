@@ -23,7 +23,7 @@ pub use settings::{Method, Tuning};
 pub use space::ParameterChoice;
 use space::SearchSpace;
 
-use saltern_arena::{Error, Executor, NamedBot, OpenTuning, Pipeline, Result, Store, placeholders};
+use saltern_arena::{Error, Executor, NamedBot, Pipeline, Result, Resume, Trials, placeholders};
 
 /// News from a tuning.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +46,7 @@ pub enum TuningEvent<'a> {
 
 /// A tuning that is ready to be played.
 pub struct Tuner {
-    store: Store,
+    trials: Trials,
     id: u64,
     seed: u32,
     settings: TuningSettings,
@@ -60,29 +60,29 @@ pub struct Tuner {
 }
 
 impl Tuner {
-    /// Takes up the tuning in `database` with the same settings and bots, unless a `fresh` one is
-    /// wanted, or else begins one.
-    pub fn open(tuning: &Tuning, database: &Path, fresh: bool) -> Result<Self> {
+    /// Takes up the tuning in `database` with the same settings and bots, if `resume` allows it,
+    /// or else begins one.
+    pub fn open(tuning: &Tuning, database: &Path, resume: Resume) -> Result<Self> {
         let space = SearchSpace::of(tuning)?;
         let settings = tuning.settings(&space)?;
         let everyone = [&tuning.bot].into_iter().chain(&tuning.opponents);
         everyone.clone().try_for_each(|bot| bot.program.check_players(&tuning.format.players))?;
-        let mut store = Store::create(Some(database))?;
         let described = serde_json::to_value(&settings).map_err(Error::input)?;
 
         let mut notes = Vec::new();
         let command = space.player(&space.start()).program.to_string();
         notes.extend(
             placeholders::first(&command)
-                .map(|it| format!("{{{it}}} has no --param, and stays as it is")),
+                .map(|name| format!("{{{name}}} has no --param, and stays as it is")),
         );
-        let OpenTuning { id, seed, notes: found, hashes } =
-            store.open_tuning(&described, tuning.seed, everyone, fresh)?;
-        notes.extend(found);
+        let trials =
+            Trials::open(Some(database), "tuning", &described, tuning.seed, everyone, resume)?;
+        let (id, seed, hashes) = (trials.id, trials.seed, &trials.hashes);
+        notes.extend(trials.notes.iter().cloned());
         let fingerprint = files::checksum(&json!([described, seed, hashes]).to_string());
         let check = tuning.check.unwrap_or((settings.games() / 10).clamp(20, 500));
         Ok(Self {
-            store,
+            trials,
             id,
             seed,
             settings,
@@ -118,6 +118,6 @@ impl Tuner {
         let mut run = TuningRun::new(self, watch);
         executor.execute(&mut Pipeline::new(&mut run))?;
         let results = run.results;
-        self.store.flush().map(|()| results)
+        self.trials.flush().map(|()| results)
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use saltern_arena::Trial;
-use saltern_stats::relative_margin;
+use saltern_stats::{margin, relative_margin};
 
 /// What a tuning makes as large as it can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -49,12 +49,23 @@ impl Objective {
     /// For the bot in `seat`.
     pub(super) fn fitness(self, trial: &Trial, seat: usize) -> f64 {
         let (own, score) = (trial.seats[seat], trial.seats[seat].score as f64);
-        let others = || trial.seats.iter().enumerate().filter(|it| it.0 != seat).map(|it| it.1);
+        let others = || {
+            trial
+                .seats
+                .iter()
+                .enumerate()
+                .filter(|&(other, _)| other != seat)
+                .map(|(_, result)| result)
+        };
         match self {
             Self::Margin => {
-                100.0 * relative_margin(score, mean(others().map(|it| it.score as f64)))
+                let rivals = mean(others().map(|other| other.score as f64));
+                let has_rival = trial.seats.len() == 1 || others().any(|other| !other.failed);
+                100.0 * margin((!own.failed).then_some(score), has_rival.then_some(rivals))
             }
-            Self::Rank => 100.0 * mean(others().map(|it| f64::from(own.rank < it.rank))),
+            Self::Rank => {
+                100.0 * mean(others().map(|other| f64::from(!own.failed && own.rank < other.rank)))
+            }
             Self::Halite => score,
             Self::Share => 100.0 * score / trial.map_halite.max(1) as f64,
         }
@@ -75,11 +86,21 @@ mod tests {
     #[test]
     fn fitnesses_follow_their_definitions() {
         let seats = [(1, 900), (2, 600), (3, 300), (4, 0)];
-        let seats = seats.map(|(rank, score)| SeatResult { rank, score, failed: false }).into();
+        let seats = seats
+            .map(|(rank, score)| SeatResult { rank, score, failed: false, deposited: 0 })
+            .into();
         let trial = Trial { map_halite: 3000, seats };
-        let fitnesses =
-            |own| [Margin, Rank, Halite, Share].map(|it| it.fitness(&trial, own).round());
+        let fitnesses = |own| {
+            [Margin, Rank, Halite, Share].map(|objective| objective.fitness(&trial, own).round())
+        };
         assert_eq!(fitnesses(1), [40.0, 67.0, 600.0, 20.0]);
         assert_eq!(fitnesses(3), [-200.0, 0.0, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn a_terminated_bot_has_the_worst_margin_even_against_an_empty_bank() {
+        let seat = |rank, failed| SeatResult { rank, score: 0, failed, deposited: 0 };
+        let trial = Trial { map_halite: 3000, seats: vec![seat(2, true), seat(1, false)] };
+        assert_eq!([0, 1].map(|seat| Margin.fitness(&trial, seat)), [-200.0, 200.0]);
     }
 }

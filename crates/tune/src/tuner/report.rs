@@ -1,5 +1,7 @@
 //! A tuning's results for people: text and a page.
 
+use std::path::Path;
+
 use maud::html;
 use saltern_formats::files::printable;
 use saltern_report::{self as report, Curve, Plot, Stroke, Table, TableCell};
@@ -35,7 +37,7 @@ impl TuningResults {
 
     /// What was done.
     pub(super) fn description(&self) -> String {
-        let Self { tuning, seed, settings, faults, latest: Progress { games, .. }, .. } = self;
+        let Self { tuning, seed, settings, latest: Progress { games, .. }, .. } = self;
         let method = match settings.method {
             Method::Spsa => "SPSA",
             Method::Cmaes => "CMA-ES",
@@ -43,21 +45,26 @@ impl TuningResults {
         };
         let (label, planned) = (settings.objective.label(), settings.games());
         let rest = if *games < planned { format!(" of {planned}") } else { String::new() };
-        let faults = if *faults > 0 { format!(" Terminations: {faults}.") } else { String::new() };
-        format!(
-            "Tuning {tuning}, seed {seed}: {games}{rest} games of {method}, for {label}.{faults}"
-        )
+        format!("Tuning {tuning}, seed {seed}: {games}{rest} games of {method}, for {label}.")
     }
 
-    /// What the check says.
+    /// What the check says, and how many terminations there were.
     pub(super) fn conclusion(&self) -> String {
+        match self.faults {
+            0 => self.verdict(),
+            faults => format!("{} Terminations: {faults}.", self.verdict()),
+        }
+    }
+
+    fn verdict(&self) -> String {
         let Some(check) = self.check.summary() else {
             return "The tuned bot has not been checked against its start.".to_owned();
         };
         format!(
-            "On {} fresh maps the tuned bot is {}: a gain of {} in {}, with 95% confidence. \
+            "On {} fresh maps the {} bot is {}: a gain of {} in {}, with 95% confidence. \
              Its mean {} is {:.2}, against {:.2} at the start.{}",
             check.maps,
+            if check.keeps_start { "search's" } else { "tuned" },
             check.verdict,
             check.capped_gain.signed(1),
             check.statistic,
@@ -75,9 +82,10 @@ impl TuningResults {
         if clear == 0 {
             return "No parameter moved further than chance would move it.".to_owned();
         }
+        let search = if self.keeps_start() { "In the rejected search, " } else { "" };
         format!(
-            "{clear} of {count} parameters moved further than chance would move them, most clearly \
-             {}, from {} to {}.",
+            "{search}{clear} of {count} parameters moved further than chance would move them, most \
+             clearly {}, from {} to {}.",
             first.name,
             first.start,
             self.found()[order[0].0]
@@ -110,7 +118,8 @@ impl TuningResults {
                 format!("{} to {}", it.low, it.high).into(),
             ]
         });
-        let headings = ["name", "evidence", "start", "tuned", "steps moved", "range"];
+        let found = if self.keeps_start() { "rejected" } else { "tuned" };
+        let headings = ["name", "evidence", "start", found, "steps moved", "range"];
         Table::new("Parameters", headings, rows).with_key([
             (
                 "evidence",
@@ -130,8 +139,8 @@ impl TuningResults {
         format!("{}\n\n{}", self.table().to_text(), lines.join("\n"))
     }
 
-    /// One self-contained HTML page, with the path of every parameter.
-    pub fn to_html(&self) -> String {
+    /// One self-contained HTML page, with the path of every parameter and the name of `answer_file`.
+    pub fn to_html(&self, answer_file: &Path) -> String {
         let history: Vec<_> = self.history.points.iter().chain([&self.latest]).collect();
         let fitness =
             Curve::new(Stroke::Line, history.iter().map(|it| (it.games as f64, it.fitness)));
@@ -140,6 +149,10 @@ impl TuningResults {
         let fitness = Plot::new("The candidates' results", axes, vec![fitness], key);
         let body = html! {
             p { (self.description()) }
+            p {
+                @if self.keeps_start() { "The answer, which is the start, is in " } @else { "The answer is in " }
+                code { (answer_file.display()) } "."
+            }
             (self.table())
             (report::plots("Progress", (!self.settings.is_duel()).then_some(fitness)))
             (report::plots("Each parameter's path, on one scale", self.paths(&history)))

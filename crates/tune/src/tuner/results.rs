@@ -1,6 +1,5 @@
 //! What a tuning has found, and its JSON.
 
-use saltern_arena::Program;
 use saltern_stats::Series;
 use serde_json::{Map, Value, json};
 
@@ -67,13 +66,16 @@ impl TuningResults {
 
     /// The values found, unless the check prefers the start.
     pub(super) fn answer(&self) -> Vec<f64> {
-        let keeps_start = self.check.summary().is_some_and(|check| check.keeps_start);
-        if keeps_start { self.space.start() } else { self.found().to_vec() }
+        if self.keeps_start() { self.space.start() } else { self.found().to_vec() }
+    }
+
+    pub(super) fn keeps_start(&self) -> bool {
+        self.check.summary().is_some_and(|check| check.keeps_start)
     }
 
     /// The shell command with the answer in it, unless the bot is built in.
     pub(super) fn command(&self) -> Option<String> {
-        let is_command = matches!(self.space.bot, Program::Command { .. } | Program::Saved(_));
+        let is_command = !self.space.bot.is_built_in();
         is_command.then(|| self.space.player(&self.answer()).program.to_string())
     }
 

@@ -8,7 +8,7 @@ use super::{
     schedule::{CandidateGame, TuningSchedule},
     search::{ChanceSearches, Search},
 };
-use saltern_arena::{GameResult, GameSequence, Job, NamedBot, Result, Store, Trial};
+use saltern_arena::{GameResult, GameSequence, Job, NamedBot, Result, Trial};
 
 /// Candidates that are compared on the same maps. Its games are numbered map by map.
 struct Round {
@@ -100,10 +100,6 @@ impl<'a> TuningRun<'a> {
         (self.told, self.counted) = (self.told + 1, 0);
         self.open_round();
     }
-
-    fn storage(&self) -> (&Store, u64) {
-        (&self.tuner.store, self.tuner.id)
-    }
 }
 
 impl GameSequence for TuningRun<'_> {
@@ -123,8 +119,7 @@ impl GameSequence for TuningRun<'_> {
     }
 
     fn recall(&mut self, _: u64, game: &CandidateGame) -> Result<Option<Trial>> {
-        let (store, tuning) = self.storage();
-        let trial = store.trial(tuning, &game.job)?;
+        let trial = self.tuner.trials.get(&game.job)?;
         self.ended += u64::from(trial.is_some());
         Ok(trial)
     }
@@ -134,8 +129,7 @@ impl GameSequence for TuningRun<'_> {
     }
 
     fn store(&mut self, number: u64, game: &CandidateGame, played: GameResult) -> Result<Trial> {
-        let (store, tuning) = self.storage();
-        let trial = store.insert_trial(tuning, &game.job, &played)?;
+        let trial = self.tuner.trials.insert(&game.job, &played)?;
         for fault in played.faults() {
             (self.watch)(TuningEvent::Fault { game: number, message: &fault.message });
         }

@@ -142,6 +142,11 @@ impl SearchSpace {
         Ok(Self { bot, template: tuning.bot.clone(), dimensions })
     }
 
+    /// The bot as the user named it.
+    pub fn name(&self) -> &str {
+        &self.template.name
+    }
+
     pub fn start(&self) -> Vec<f64> {
         self.dimensions.iter().map(|it| it.start).collect()
     }

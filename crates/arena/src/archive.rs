@@ -4,20 +4,28 @@ use std::{
     collections::{HashMap, hash_map::Entry},
     fs::File,
     io::Read,
+    ops::RangeInclusive,
     path::{Path, PathBuf},
     sync::{Arc, atomic::AtomicBool},
+    time::Duration,
 };
 
 use saltern_formats::replay::Replay;
 use saltern_game::Halite;
 
-use super::{ExportFormat, GameRecord, Run, Store};
-use crate::{Job, Summary, bots::Identity, error::Result, job::Finish};
+use crate::{
+    ExportFormat, Job, Summary, Tally,
+    bots::Identity,
+    error::Result,
+    job::Finish,
+    store::{GameRecord, Run, Store},
+    transcript,
+};
 
-const NOT_SAVED: &str = "no replay was saved (see --keep)";
+const NOT_SAVED: &str = "it is not among the worst losses, no replay was saved (see --keep)";
 
 /// The stored games of earlier runs, or of one that is still going on.
-pub struct Archive(Store);
+pub struct Archive(pub(crate) Store);
 
 /// A game in an [`Archive`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,7 +76,7 @@ impl Archive {
     pub fn games(&self) -> Result<Vec<StoredGame>> {
         let (mut games, mut obstacles) = (Vec::new(), HashMap::new());
         for run in self.0.runs()?.iter().rev() {
-            let mut records = Vec::new();
+            let (mut records, transcribed) = (Vec::new(), self.0.transcribed(run)?);
             self.0.each_group(run, GameRecord::ALL, |group| {
                 records.extend(group);
                 Ok(())
@@ -83,14 +91,17 @@ impl Archive {
                     (!path.is_file()).then(|| format!("{} is gone", path.display()))
                 });
                 let obstacle = game.bots.iter().find_map(|bot| obstacles[bot].as_ref());
-                let problem = lack.zip(obstacle).map(|(lack, it)| format!("{lack}, and {it}"));
+                let problem = lack
+                    .zip(obstacle)
+                    .filter(|_| !transcribed.contains(&game.number))
+                    .map(|(lack, obstacle)| format!("{lack}, and {obstacle}"));
                 games.push(StoredGame::of(run, game, problem));
             }
         }
         Ok(games)
     }
 
-    /// A game's replay: the saved file, or else the game played again if all its bots are built in
+    /// A game's replay: the saved file, the stored commands, or else the game played again if all its bots are built in
     /// and still play it the same. No stored shell command is ever run.
     pub fn replay(&self, run: u64, number: u64) -> Result<Replay> {
         self.0.replay(&self.0.run(Some(run))?, number)
@@ -108,6 +119,16 @@ impl Archive {
 }
 
 impl Store {
+    /// The results of a run over its games with these numbers.
+    pub(crate) fn summary(&self, run: &Run, numbers: RangeInclusive<u64>) -> Result<Summary> {
+        let mut tally = Tally::new(run.settings.clone(), run.id, run.seed);
+        self.each_group(run, numbers, |group| {
+            tally.add_group(&group);
+            Ok(())
+        })?;
+        Ok(tally.summary())
+    }
+
     pub(crate) fn replay(&self, run: &Run, number: u64) -> Result<Replay> {
         let refusal = |cause: &dyn std::fmt::Display| {
             self.refusal(format!("game {number} of run {}: {cause}", run.id))
@@ -118,6 +139,14 @@ impl Store {
             Some((path, Err(cause))) => format!("{}: {cause}", path.display()),
             None => NOT_SAVED.to_owned(),
         };
+        if let Some(bytes) = self.transcript(run, number)? {
+            let rules = &run.settings.format.rules;
+            let opening =
+                rules.opening(game.fixture.size, game.finishes.len(), game.fixture.seed)?;
+            let recording = transcript::read(&bytes, opening);
+            let recording = recording.ok_or_else(|| refusal(&"its stored commands are damaged"))?;
+            return Ok(recording.to_replay(Duration::ZERO));
+        }
         self.play_again(run, &game)?.map_err(|obstacle| refusal(&format!("{lack}, and {obstacle}")))
     }
 

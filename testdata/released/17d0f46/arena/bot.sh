@@ -1,0 +1,1 @@
+echo bot; echo g; yes "" | head -99; cat >/dev/null
