@@ -101,6 +101,21 @@ impl Archive {
         Ok(games)
     }
 
+    /// The game with this [`StoredGame::name`]. While there is one run, its number alone will do.
+    pub fn game(&self, name: &str) -> Result<StoredGame> {
+        let games = self.games()?;
+        let latest = games.last().map_or(1, |game| game.run);
+        let has_one_run = games.iter().all(|game| game.run == latest);
+        let wanted = if name.contains(':') { name.into() } else { format!("{latest}:{name}") };
+        if wanted != name && !has_one_run {
+            return Err(crate::Error::input(format!(
+                "the database has several runs, so name the game as RUN:GAME, such as {latest}:1"
+            )));
+        }
+        let found = games.into_iter().find(|game| game.name() == wanted);
+        found.ok_or_else(|| crate::Error::input(format!("there is no game {name} in the database")))
+    }
+
     /// A game's replay: the saved file, the stored commands, or else the game played again if all its bots are built in
     /// and still play it the same. No stored shell command is ever run.
     pub fn replay(&self, run: u64, number: u64) -> Result<Replay> {
@@ -179,6 +194,11 @@ fn obstacle(bot: &Identity) -> Option<String> {
 }
 
 impl StoredGame {
+    /// `RUN:GAME`, which names it in `--game` and in addresses however the database grows.
+    pub fn name(&self) -> String {
+        format!("{}:{}", self.run, self.number)
+    }
+
     fn of(run: &Run, game: GameRecord, problem: Option<String>) -> Self {
         let seats = game.seats().map(|(entry, finish)| StoredSeat {
             bot: run.settings.names[entry].clone(),

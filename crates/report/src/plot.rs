@@ -5,22 +5,23 @@ use std::{error::Error, ops::Range};
 use maud::{Markup, PreEscaped, Render, html};
 use plotters::prelude::*;
 
-/// Okabe and Ito's colours, which colour-blind readers can tell apart, and a grey.
+/// Okabe and Ito's colours, which colour-blind readers can tell apart, and a grey. The blue and the
+/// yellow are adjusted to show on both a light and a dark page.
 const COLOURS: [u32; 8] =
-    [0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9, 0xb8a800, 0x888888];
+    [0x2088dd, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x6cc4e8, 0xb8a800, 0x888888];
 const GREY: RGBColor = RGBColor(0x88, 0x88, 0x88);
 const SIZE: (u32, u32) = (400, 260);
 
 /// A figure with its title, legend and key. It shows nothing unless a curve has two points.
 #[derive(Clone, Debug, Default)]
 pub struct Plot {
-    /// It stands above the figure.
+    /// The caption above the figure.
     pub title: String,
-    /// What the lines and bands mean. It stands below.
+    /// The text below the figure, which says what the lines and bands mean.
     pub key: String,
     /// The labels of the horizontal and the vertical axis.
     pub axes: [String; 2],
-    /// The later are drawn on top.
+    /// Later curves are drawn over earlier ones.
     pub curves: Vec<Curve>,
     /// The heights of dashed lines.
     pub marks: Vec<f64>,
@@ -31,13 +32,13 @@ pub struct Plot {
 /// Points in one colour.
 #[derive(Clone, Debug, Default)]
 pub struct Curve {
-    /// For the legend, unless it is empty.
+    /// The name in the legend. A curve with an empty name is not listed there.
     pub name: String,
     /// From 0 to [`Plot::MOST_CURVES`], after which the colours repeat.
     pub colour: usize,
-    /// How they are drawn.
+    /// How the points are drawn.
     pub stroke: Stroke,
-    /// As x and y.
+    /// The points, as x and y.
     pub points: Vec<(f64, f64)>,
 }
 
@@ -54,7 +55,7 @@ pub enum Stroke {
 }
 
 impl Curve {
-    /// Without a name, in the first colour.
+    /// A curve without a name, in the first colour.
     pub fn new(stroke: Stroke, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         Self { stroke, points: points.into_iter().collect(), ..Self::default() }
     }
@@ -66,7 +67,7 @@ impl Curve {
         Self::new(Stroke::Area, lows.into_iter().chain(highs.into_iter().rev()))
     }
 
-    /// With a name for the legend, and a colour.
+    /// The same curve with a name for the legend, and a colour.
     #[must_use]
     pub fn named(self, name: &str, colour: usize) -> Self {
         Self { name: name.to_owned(), colour, ..self }
@@ -138,7 +139,8 @@ impl Plot {
 
 /// From the least to the greatest of `values`, and further on both sides by the share `padding`.
 fn range<'a>(values: impl Iterator<Item = &'a f64>, padding: f64) -> Range<f64> {
-    let (low, high) = values.fold((f64::MAX, f64::MIN), |(a, b), &it| (a.min(it), b.max(it)));
+    let (low, high) =
+        values.fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
     let is_flat = high - low <= 1e-9 * high.abs();
     let room = if is_flat { high.abs().max(1.0) / 2.0 } else { (high - low) * padding };
     low - room..high + room
@@ -149,12 +151,19 @@ impl Render for Plot {
         let mut svg = String::new();
         html! {
             @if !self.is_empty() && self.draw(&mut svg).is_ok() {
-                figure {
+                figure.chart {
                     figcaption { (self.title) }
                     div role="img" aria-label=(self.title) { (PreEscaped(&svg)) }
                     p.key {
                         @for curve in self.curves.iter().filter(|curve| !curve.name.is_empty()) {
-                            span { b style=(format!("color:#{:06x}", curve.rgb())) { "■" } " " (curve.name) } " "
+                            span {
+                                // An attribute, since a page's policy may forbid inline styles.
+                                svg viewBox="0 0 1 1" aria-hidden="true" {
+                                    rect width="1" height="1" rx="0.2" fill=(format!("#{:06x}", curve.rgb())) {}
+                                }
+                                " " bdi { (curve.name) }
+                            }
+                            " "
                         }
                         (self.key)
                     }

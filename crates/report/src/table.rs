@@ -4,7 +4,7 @@ use comfy_table::{CellAlignment, presets};
 use maud::{Markup, Render, html};
 use saltern_formats::files::printable;
 
-/// Lines up `rows` for a terminal, with nothing in them that it would obey. The columns in `left`
+/// Lines up `rows` for a terminal, with control characters replaced. The columns in `left`
 /// are flush left, and the others flush right.
 pub fn text_table(
     rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
@@ -50,7 +50,8 @@ impl Render for TableCell {
     }
 }
 
-/// The first column holds names, and the rest figures. Without rows it shows nothing.
+/// A titled table whose first column holds names, and the rest figures. On a page, one without rows
+/// shows nothing.
 #[derive(Clone, Debug)]
 pub struct Table {
     title: String,
@@ -103,7 +104,7 @@ impl Render for Table {
                 div.scroll tabindex="0" role="region" aria-label=(self.title) {
                     table {
                         tr { @for heading in &self.headings { th scope="col" { (heading) } } }
-                        @for (name, figures) in self.rows.iter().filter_map(|it| it.split_first()) {
+                        @for (name, figures) in self.rows.iter().filter_map(|row| row.split_first()) {
                             tr { th scope="row" { (name) } @for cell in figures { td { (cell) } } }
                         }
                     }

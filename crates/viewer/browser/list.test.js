@@ -84,7 +84,7 @@ for (const [kind, address] of Object.entries({
   scenario(`a ${kind} list says why a game cannot open`, address, async (it) => {
     const { page, text, problems } = it;
     assert.match(await text("div.listing"), /torn\.hlt\s+Cannot be opened: .*truncated/);
-    await page.goto(`${page.url()}?game=6`);
+    await page.goto(`${page.url()}?game=6 torn.hlt`);
     await page.locator("#problem").waitFor();
     assert.match(await text("#problem"), /cannot be opened: .*truncated/);
     if (kind === "served") {
@@ -115,14 +115,59 @@ function serveGrowing(t) {
   return serve(t, "growing");
 }
 
-scenario("new files leave the numbers that --game takes", serveGrowing, async ({ page, text }) => {
+scenario("an address keeps its game as files come and go", serveGrowing, async (it) => {
+  const { page, text, problems } = it;
+  const addresses = () => page.$$eval(".listing", (rows) => rows.map((row) => row.href));
   await setTimeout(1100);
-  copyFileSync(join(FOLDER, "games/4.json"), join(FOLDER, "growing/a.json"));
+  copyFileSync(join(FOLDER, "games/4.json"), join(FOLDER, "growing/a&b #1.json"));
   await visit(page, page.url());
-  assert.match(await text("#listings"), /^1\s+m.json.*\b2\s+a.json/s);
-  for (const [number, name] of Object.entries({ 1: "m.json", 2: "a.json" })) {
-    await visit(page, pageOf("growing", `game-${number}`, "--game", number));
-    assert.equal(await text("#source"), name);
+  assert.match(await text("#listings"), /^1\s+m.json.*\b2\s+a&b #1.json/s);
+  const [first, second] = await addresses();
+  rmSync(join(FOLDER, "growing/m.json"));
+  for (const address of [second, pageOf("growing", "chosen", "--game", "a&b #1.json")]) {
+    await visit(page, address);
+    assert.equal(await text("#source"), "a&b #1.json");
+  }
+  for (const address of [first, first.replace("m.json", "../games/4.json")]) {
+    await page.goto(address);
+    assert.match(await text("#problem"), /there is no game \S+json in growing/);
+    assert.match(problems.pop(), /404/);
+  }
+});
+
+function versions() {
+  mkdirSync(join(FOLDER, "versions"));
+  play("versions/1.json", [winner("teccles"), loser("rival")]);
+  play("versions/2.json", [loser("teccles v6"), winner("rival")]);
+  play("versions/3.json", [loser("teccles v61"), winner("teccles v6")]);
+  return pageOf("versions", "versions");
+}
+
+scenario("a bot's name finds its versions too", versions, async ({ page }) => {
+  await checkSearches(page, {
+    "lost:teccles": "2 3",
+    "lost:teccles v6": "2",
+    "won:teccles": "1 3",
+    'won:"teccles"': "1",
+  });
+});
+
+function serveMany(t) {
+  const flags = "--players 2 --sizes 8 --turns 5 --games 260 --db many.db";
+  saltern("arena", "idle", "random", ...flags.split(" "));
+  return serve(t, "many.db");
+}
+
+scenario("both ways back from the 251st game lead to its row", serveMany, async ({ page }) => {
+  const row = page.locator(".listing").nth(250);
+  await page.click("#more");
+  for (const goBack of [() => page.goBack(), () => page.click("#back")]) {
+    await row.click();
+    await page.locator("#board").waitFor();
+    assert.match(page.url(), /game=1%3A251/);
+    await goBack();
+    const { y } = await row.boundingBox();
+    assert.ok(y > 0 && y < page.viewportSize().height, `the row is at ${y}`);
   }
 });
 

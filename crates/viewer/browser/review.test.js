@@ -147,7 +147,7 @@ scenario("a report concludes, and an example opens by keyboard", REPORT, async (
   const conclusion = await text("#conclusion");
   assert.ok(conclusion.startsWith(`${MARKUP} won 0 of 14 games`), conclusion);
   assert.ok(conclusion.endsWith(`“${title}” would gain most: about ${grouped(cost)} a game.`));
-  assert.equal(await page.locator("#report-findings > li").count(), findings.length);
+  assert.equal(await page.locator("#report-findings li").count(), findings.length);
   assert.ok((await text("#report-findings")).includes(advice));
   assert.equal(await page.locator("img").count(), 0);
 

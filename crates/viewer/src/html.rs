@@ -3,17 +3,17 @@
 //! The data goes in as compressed JSON in base64, so that no user's text is ever part of a script.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, PreEscaped, html};
 use saltern_formats::output::Kind;
+use saltern_report::{STYLE, Shell, has_generator, is_page};
 use serde::Serialize;
 use serde_json::{Map, json};
 use sha2::{Digest, Sha256};
 
+use crate::modules::MODULES;
+
 /// Higher levels take twice as long to save a tenth.
 const DEFLATE_LEVEL: u8 = 3;
-
-const ICON: &str = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E\
-    %3Cpath d='M8 1l6 3.5v7L8 15l-6-3.5v-7z' fill='%234db8ff'/%3E%3C/svg%3E";
 
 /// The page of a game or of a list of games.
 pub const PAGE: Kind = Kind {
@@ -21,7 +21,7 @@ pub const PAGE: Kind = Kind {
     recognises: |head| {
         // Release 7ac0e2e named no generator.
         has_generator(head, PAGE_GENERATOR)
-            || start_has(head, "<title>Saltern</title>\n<link rel=\"icon\" href=\"data:image/svg")
+            || is_page(head, "Saltern</title>\n<link rel=\"icon\" href=\"data:image/svg")
     },
 };
 
@@ -31,26 +31,6 @@ pub const REPORT: Kind =
 
 pub(crate) const PAGE_GENERATOR: &str = "Saltern viewer";
 pub(crate) const REPORT_GENERATOR: &str = "Saltern review";
-
-fn has_generator(head: &[u8], generator: &str) -> bool {
-    start_has(head, &format!(r#"<meta name="generator" content="{generator}">"#))
-}
-
-fn start_has(head: &[u8], text: &str) -> bool {
-    let start = String::from_utf8_lossy(&head[..head.len().min(512)]);
-    start.to_ascii_lowercase().starts_with("<!doctype html>") && start.contains(text)
-}
-
-macro_rules! modules {
-    ($($name:literal)*) => { &[$(($name, include_str!(concat!("../web/", $name, ".js")))),*] };
-}
-
-/// The name and source of each module in `web/`.
-const MODULES: &[(&str, &str)] = modules!(
-    "board" "camera" "cells" "champion" "chances" "charts" "controls" "data" "dom" "drawing" "events"
-    "game" "gestures" "inspector" "keys" "list" "main" "numbers" "players" "review" "scoreboard"
-    "search" "share" "ships" "thoughts" "timeline" "verdict" "view" "waterfall"
-);
 
 /// Data that `unpack` in `web/data.js` finds under `name`.
 pub(crate) fn data_block(name: &str, data: &impl Serialize) -> Markup {
@@ -80,6 +60,7 @@ pub(crate) fn application(generator: &str, content: &Markup) -> String {
 }
 
 /// The page that says why a game or a list cannot be shown, with a link to `back`.
+#[cfg(feature = "native")]
 pub(crate) fn problem_page(reason: &str, back: &str) -> String {
     let body = html! {
         header { h1 { "Saltern" } a #back href=(back) { "All games" } }
@@ -107,22 +88,16 @@ fn document(generator: &str, nonce: &str, body: &Markup) -> String {
         "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; img-src data:; \
          base-uri 'none'"
     );
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="generator" content=(generator);
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(policy);
-                title { "Saltern" }
-                link rel="icon" href=(ICON);
-                style nonce=(nonce) { (PreEscaped(include_str!("../web/style.css"))) }
-            }
-            body { (body) }
+    let head = html! {
+        meta http-equiv="Content-Security-Policy" content=(policy);
+        style nonce=(nonce) {
+            (PreEscaped(STYLE))
+            (PreEscaped(include_str!("../web/game.css")))
+            (PreEscaped(include_str!("../web/list.css")))
         }
     };
-    page.into_string()
+    // The list of games makes the page light again, if the reader prefers that.
+    Shell { generator, title: "Saltern", head, is_dark: true }.around(body)
 }
 
 #[cfg(test)]
@@ -133,6 +108,10 @@ mod tests {
     fn the_guard_knows_our_pages_and_no_others() {
         let released = include_str!("../../../testdata/released/7ac0e2e/viewer-page-start.html");
         assert!((PAGE.recognises)(released.as_bytes()));
+        let released = include_bytes!("../../../testdata/released/17d0f46/pages/view-start.html");
+        assert!((PAGE.recognises)(released));
+        let released = include_bytes!("../../../testdata/released/17d0f46/pages/review-start.html");
+        assert!((REPORT.recognises)(released));
         assert!((PAGE.recognises)(application(PAGE_GENERATOR, &html! {}).as_bytes()));
         let report = application(REPORT_GENERATOR, &html! {});
         assert!((REPORT.recognises)(report.as_bytes()) && !(PAGE.recognises)(report.as_bytes()));

@@ -9,20 +9,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod collection;
 mod flog;
-mod folder;
 mod game;
 mod html;
 mod list;
+mod modules;
+#[cfg(feature = "native")]
+mod native;
 mod report;
-mod server;
 
-pub use collection::{GameCollection, LoadedGame};
 pub use flog::{Flog, FlogError, FlogWriter, Remark};
-pub use folder::ReplayFolder;
 pub use game::{GamePage, Reviewed};
 pub use html::{PAGE, REPORT};
 pub use list::{GameList, ListedGame, ListedPlayer};
+#[cfg(feature = "native")]
+pub use native::{GameCollection, HttpServer, ListServer, LoadedGame, ReplayFolder};
 pub use report::ReviewReport;
-pub use server::Server;

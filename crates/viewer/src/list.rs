@@ -38,9 +38,9 @@ impl GameList {
 /// What a review adds to a row.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct GameSummary {
-    /// The reviewed player's.
+    /// The seat of the reviewed player.
     pub seat: usize,
-    /// Its chance of coming first in percent, at even steps through the game.
+    /// That player's chance of coming first in percent, at even steps through the game.
     pub chances: Vec<u8>,
     /// The title and cost of its top finding.
     pub finding: Option<(&'static str, Halite)>,
@@ -51,7 +51,9 @@ pub(crate) struct GameSummary {
 /// One row of a [`GameList`].
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct ListedGame {
-    /// Its number in the list.
+    /// What names it in an address, as `?game=ID`. It stays the same when other games come or go.
+    pub id: String,
+    /// Its place in the list, from 1.
     pub number: u64,
     /// What to call it, such as the name of its file.
     pub label: String,
@@ -61,8 +63,6 @@ pub struct ListedGame {
     pub seed: u32,
     /// The players, by seat.
     pub players: Vec<ListedPlayer>,
-    /// Where the row leads, if not to `?game=NUMBER`.
-    pub href: Option<String>,
     /// Why it cannot be opened, if it cannot.
     pub problem: Option<String>,
 }
@@ -81,7 +81,12 @@ pub struct ListedPlayer {
 }
 
 impl ListedGame {
-    /// The game in `replay`.
+    /// The address of the list, scrolled to this game's row.
+    pub fn back(id: &str) -> String {
+        format!("?at={}", form_urlencoded::byte_serialize(id.as_bytes()).collect::<String>())
+    }
+
+    /// The game in `replay`, with its number as its id.
     pub fn of(number: u64, label: String, replay: &Replay) -> Self {
         let torus = replay.production_map.torus();
         let players = players(replay).into_iter().map(|player| ListedPlayer {
@@ -91,6 +96,7 @@ impl ListedGame {
             fault: player.terminated.map(|turn| format!("on turn {turn}")),
         });
         let (size, seed) = ((torus.width(), torus.height()), replay.map_generator_seed);
-        Self { number, label, size, seed, players: players.collect(), ..Self::default() }
+        let (id, players) = (number.to_string(), players.collect());
+        Self { id, number, label, size, seed, players, problem: None }
     }
 }

@@ -4,10 +4,11 @@ use std::{cmp::Reverse, collections::BTreeSet, path::Path};
 
 use maud::{Markup, html};
 use rayon::prelude::*;
-use saltern_analysis::review::{Finding, GameReview, GameSource, Review, TurningPoint, thousands};
+use saltern_analysis::review::{Example, GameReview, GameSource, Review, TurningPoint, thousands};
 use saltern_formats::replay::Replay;
 use saltern_formats::shell::quote;
 use saltern_game::PlayerId;
+use saltern_report::ExampleLink;
 
 use crate::{
     GameList, GamePage, ListedGame, Reviewed,
@@ -114,7 +115,7 @@ impl ReviewReport {
     ) -> Markup {
         let Review { player, wins, games_reviewed: games, findings, .. } = review;
         html! {
-            article #report {
+            article #report .page {
                 h2 #conclusion {
                     bdi { (player) } " won " (wins) " of " (games) @if *games == 1 { " game" } @else { " games" }
                     ", with " (thousands(review.mean_score as f32)) " halite on average. "
@@ -134,9 +135,7 @@ impl ReviewReport {
                         "Each example opens its game at that turn and ship."
                     }
                 }
-                ol #report-findings {
-                    @for finding in findings { (self.finding(finding, findings[0].cost, *games)) }
-                }
+                div #report-findings { (saltern_report::findings(findings, *games, |example| self.example(example))) }
                 @if !falls.is_empty() {
                     h2 { "Where its chance of coming first fell most" }
                     div .card.finding {
@@ -154,23 +153,9 @@ impl ReviewReport {
         }
     }
 
-    /// `most` is the cost that fills the bar.
-    fn finding(&self, finding: &Finding, most: i64, games: usize) -> Markup {
-        html! {
-            li .card.finding data-kind=(finding.kind.key()) {
-                h3 { (finding.title) span .cost { (thousands(finding.cost as f32)) " a game" } }
-                meter max=(most) value=(finding.cost) aria-label="Its cost beside the largest" {}
-                p { (finding.summary) @if games > 1 { " It cost halite in " (finding.games) " of " (games) " games." } }
-                p .advice { (finding.advice) }
-                @for example in &finding.examples {
-                    @let ship = example.ship.map(|id| format!("&ship={id}")).unwrap_or_default();
-                    a .example href={ (self.link(example.game, example.turn)) (ship) "&cell=" (example.x) "," (example.y) } {
-                        span .quiet { "Game " (example.game + 1) ", turn " (example.turn) }
-                        (example.text)
-                    }
-                }
-            }
-        }
+    fn example(&self, example: &Example) -> ExampleLink {
+        let (number, seat) = (example.game + 1, self.games[example.game].summary.seat);
+        ExampleLink::to_game(example, &format!("Game {number}"), &format!("?game={number}"), seat)
     }
 
     fn link(&self, index: usize, turn: u32) -> String {
@@ -182,7 +167,7 @@ impl ReviewedGame {
     fn page<'a>(&self, replay: &'a Replay) -> GamePage<'a> {
         let file = self.source.stored_game.is_none().then(|| Path::new(&self.source.replay));
         let mut page = GamePage::of_file(replay, file);
-        (page.name, page.back) = (self.row.label.clone(), Some("?".to_owned()));
+        (page.name, page.back) = (self.row.label.clone(), Some(ListedGame::back(&self.row.id)));
         page.reviewed = Reviewed::Seat(PlayerId(self.summary.seat as u8));
         page.errors.clone_from(&self.source.errors);
         page

@@ -65,29 +65,42 @@ function parseSearch(search, names) {
   for (let rest = normalised(search); rest; ) {
     const result = /^(won|lost): ?/.exec(rest);
     rest = rest.slice(result?.[0].length);
-    const name = result && names.find((it) => it && `${rest} `.startsWith(`${it} `));
+    const name = result && names.find((known) => known && beginsWithWords(rest, known));
     const [written, quoted] = name
       ? [name]
       : (/^(?:"([^"]*)"?|(?:run|game|seed) \d+\b|\S+)/.exec(rest) ?? [""]);
     const term = quoted ?? written;
     rest = rest.slice(written.length).trim();
     if (!result) tests.push((row) => contains(row.text, term));
-    else tests.push(resultTest(result[1] === "won", term, names.includes(term)));
+    else tests.push(resultTest(result[1] === "won", nameTest(term, names, quoted !== undefined)));
   }
   return tests;
 }
 
-/** A bot has won if any copy of it has. Part of a name serves until it is a whole one. @type {(won: boolean, term: string, isWhole: boolean) => (row: Row) => boolean} */
+/** @type {(text: string, words: string) => boolean} */
+const beginsWithWords = (text, words) => `${text} `.startsWith(`${words} `);
+
+/**
+ * Which bots `term` means. A bot's name also means its versions, so "teccles" finds "teccles v6",
+ * unless it is in quotes. Any other text means all the names that contain it.
+ * @type {(term: string, names: string[], isQuoted: boolean) => (name: string) => boolean}
+ */
+function nameTest(term, names, isQuoted) {
+  if (!names.includes(term)) return (name) => name.includes(term);
+  return (name) => (isQuoted ? name === term : beginsWithWords(name, term));
+}
+
+/** A bot has won if any copy of it has. @type {(won: boolean, isMeant: (name: string) => boolean) => (row: Row) => boolean} */
 const resultTest =
-  (won, term, isWhole) =>
+  (won, isMeant) =>
   ({ game, names }) =>
     names
-      .filter((name) => (isWhole ? name === term : name.includes(term)))
-      .some((name) => won === game.players.some((it, seat) => names[seat] === name && hasWon(it)));
+      .filter(isMeant)
+      .some((name) => won === game.players.filter((_, seat) => names[seat] === name).some(hasWon));
 
 /** @type {(summary: GameSummary, players: number) => HTMLElement} */
 function summaryLine({ seat, chances, finding, command }, players) {
-  const graph = players > 1 && bands([chances.map((it) => it / 100)], [colourOf(seat)]);
+  const graph = players > 1 && bands([chances.map((chance) => chance / 100)], [colourOf(seat)]);
   const words = finding ? `${finding[0]}: ${whole(finding[1])}` : "No findings";
   return el("span", "summary", graph, words, command && el("code", {}, command));
 }
@@ -119,14 +132,12 @@ function gameRow({ game, summary }, query) {
     ),
   ];
   if (problem || summary?.command) return el("div", "listing", ...parts);
-  const link = el(
-    "a",
-    { className: "listing", href: game.href ?? `?game=${game.number}` },
-    ...parts,
-  );
   // The game's page hands the search back through its link to the list.
-  if (query) link.search += `${link.search && "&"}${query}`;
-  return link;
+  const address = (/** @type {string} */ field) =>
+    `?${new URLSearchParams({ [field]: game.id })}${query && `&${query}`}`;
+  // The browser's Back button then returns to this row too.
+  const onclick = () => history.replaceState(null, "", address("at"));
+  return el("a", { className: "listing", href: address("game"), onclick }, ...parts);
 }
 
 /** @type {(list: GameList) => void} */
@@ -140,10 +151,14 @@ export function showList({ title, games, summaries }) {
     const fields = Object.entries({ q: search.value, order: order.value.replace(/^first$/, "") });
     return `${new URLSearchParams(fields.filter(([, value]) => value))}`;
   };
-  const update = () => {
+  const matches = () => {
     const tests = parseSearch(search.value, names);
     const found = rows.filter((row) => tests.every((test) => test(row)));
-    const shown = found.sort((a, b) => ORDERS[order.value](a.game, b.game)).slice(0, limit);
+    return found.sort((a, b) => ORDERS[order.value](a.game, b.game));
+  };
+  const update = () => {
+    const found = matches();
+    const shown = found.slice(0, limit);
     const none = games.length > 0 ? `No game matches “${search.value}”.` : "There are no games.";
     fill(byId("listings"), [
       ...shown.map((row) => gameRow(row, query())),
@@ -171,13 +186,23 @@ export function showList({ title, games, summaries }) {
   byId("source").textContent = title;
   byId("library").prepend(document.getElementById("report") ?? "");
   byId("library").hidden = false;
+  document.documentElement.classList.remove("dark");
+
+  const place = matches().findIndex((row) => row.game.id === fields.get("at"));
+  limit *= Math.max(1, Math.ceil((place + 1) / GAMES_AT_A_TIME));
   update();
+  const row = byId("listings").children[place];
+  if (row instanceof HTMLElement) {
+    history.scrollRestoration = "manual";
+    row.scrollIntoView({ block: "center" });
+    row.focus();
+  }
 }
 
-/** Says why the game that the address asks for is not in the page. @type {(games: ListedGame[], number: string) => void} */
-function showProblem(games, number) {
-  const reason = games.find((game) => `${game.number}` === number)?.problem;
+/** Says why the game that the address asks for is not in the page. @type {(games: ListedGame[], id: string) => void} */
+function showProblem(games, id) {
+  const reason = games.find((game) => game.id === id)?.problem;
   byId("problem").textContent =
-    `Game ${number} cannot be opened: ${reason ?? "this page does not hold it"}`;
+    `Game ${id} cannot be opened: ${reason ?? "this page does not hold it"}`;
   byId("problem").hidden = false;
 }

@@ -135,12 +135,12 @@ interface GameSummary {
 }
 
 interface ListedGame {
+  id: string;
   number: number;
   label: string;
   size: [number, number];
   seed: number;
   players: ListedPlayer[];
-  href: string | null;
   problem: string | null;
 }
 

@@ -7,6 +7,7 @@ mod ledger;
 pub(crate) mod players;
 mod ships;
 mod structures;
+#[cfg(feature = "native")]
 mod temporary;
 #[cfg(test)]
 mod tests;
@@ -92,13 +93,13 @@ impl<'a> GamePage<'a> {
     }
 
     /// The page without its analysis, which it loads from `address` once the game is on screen.
-    pub(crate) fn to_quick_html(&self, address: &str) -> String {
+    pub fn to_quick_html(&self, address: &str) -> String {
         let content = html! { (self.game_blocks("")) (data_block("analysis-address", &address)) };
         application(PAGE_GENERATOR, &content)
     }
 
     /// What [`Self::to_quick_html`] loads.
-    pub(crate) fn analysis_script(&self) -> String {
+    pub fn analysis_script(&self) -> String {
         data_script(&self.analysis())
     }
 

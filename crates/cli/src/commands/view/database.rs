@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
 use saltern_arena::{Archive, StoredGame, StoredSeat};
 use saltern_viewer::{GameCollection, ListedGame, ListedPlayer, LoadedGame};
 
@@ -14,10 +13,9 @@ impl GameCollection for Database {
         Ok((1..).zip(Archive::open(&self.0)?.games()?).map(listed).collect())
     }
 
-    fn load(&self, number: u64) -> anyhow::Result<LoadedGame> {
+    fn load(&self, id: &str) -> anyhow::Result<LoadedGame> {
         let archive = Archive::open(&self.0)?;
-        let game = (archive.games()?.into_iter().nth((number as usize).wrapping_sub(1)))
-            .with_context(|| format!("there is no game {number} in {}", self.0.display()))?;
+        let game = archive.game(id)?;
         let replay = archive.replay(game.run, game.number)?;
         let errors = game.seats.into_iter().map(|seat| seat.fault).collect();
         Ok(LoadedGame { replay, errors, file: game.replay.filter(|file| file.is_file()) })
@@ -29,12 +27,12 @@ fn listed((number, game): (u64, StoredGame)) -> ListedGame {
         |StoredSeat { bot, rank, score, fault, .. }| ListedPlayer { name: bot, rank, score, fault };
     let saved = if game.replay.is_some() { ", saved" } else { "" };
     ListedGame {
+        id: game.name(),
         number,
         label: format!("Run {}, game {}{saved}", game.run, game.number),
         size: (game.size, game.size),
         seed: game.seed,
         players: game.seats.into_iter().map(player).collect(),
         problem: game.problem,
-        href: None,
     }
 }

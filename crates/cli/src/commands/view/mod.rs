@@ -15,7 +15,7 @@ use saltern_formats::{
     files::printable,
     output::{Guard, Output},
 };
-use saltern_viewer::{GameCollection, GameList, LoadedGame, PAGE, ReplayFolder, Server};
+use saltern_viewer::{GameCollection, GameList, ListServer, LoadedGame, PAGE, ReplayFolder};
 
 use crate::failure::{Failure, Outcome};
 pub(crate) use browser::show;
@@ -30,9 +30,9 @@ pub(crate) struct Arguments {
     /// An f-log to lay over the game; may be repeated [default: any REPLAY.SEAT.flog]
     #[arg(long, value_name = "FILE")]
     flog: Vec<PathBuf>,
-    /// Show this game of a folder or database, by its number in the list
-    #[arg(long, value_name = "N")]
-    game: Option<u64>,
+    /// Show this game alone: RUN:GAME of a database, or a file below a folder
+    #[arg(long, value_name = "GAME")]
+    game: Option<String>,
     /// The local port on which to serve a list [default: a free one]
     #[arg(long, value_name = "N", conflicts_with_all = ["output", "game"])]
     port: Option<u16>,
@@ -50,9 +50,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
                 "--game needs a folder or a database, and {title} is neither"
             )));
         }
-        (Some(collection), Some(number)) => {
-            collection.list().and_then(|_| collection.load(number))?
-        }
+        (Some(collection), Some(id)) => collection.load(&id)?,
         (Some(_), None) if !flog.is_empty() => {
             return Err(Failure::input("--flog needs one game: name a replay, or add --game"));
         }
@@ -94,9 +92,9 @@ fn list(
 }
 
 fn serve(title: String, collection: Box<dyn GameCollection>, port: u16) -> Outcome {
-    let server = Server::bind(title, collection, port)
+    let server = ListServer::bind(title, collection, port)
         .map_err(|cause| Failure::run(format!("cannot listen on port {port}: {cause}")))?;
-    let address = server.address()?;
+    let address = server.address();
     say!("{address}");
     note!("Reload the list to see new games. Ctrl-C stops.");
     browser::open(address.as_ref());

@@ -16,19 +16,19 @@ use crate::{
 /// The most games in one written page, which is about 200 MB of contest games.
 const MAX_GAMES_IN_A_PAGE: usize = 1000;
 
-/// Numbered games, such as the replays in a folder. More may arrive while they are shown.
+/// Games, such as the replays in a folder. More may arrive while they are shown.
 pub trait GameCollection: Send + Sync {
     /// The games that are there now.
     fn list(&self) -> Result<Vec<ListedGame>>;
 
-    /// A game of the latest list.
-    fn load(&self, number: u64) -> Result<LoadedGame>;
+    /// The game with this [`ListedGame::id`].
+    fn load(&self, id: &str) -> Result<LoadedGame>;
 }
 
 /// A game that has been read.
 #[derive(Clone, Debug)]
 pub struct LoadedGame {
-    /// Its replay.
+    /// The recorded game.
     pub replay: Replay,
     /// The file that holds it, if any does.
     pub file: Option<PathBuf>,
@@ -63,17 +63,17 @@ impl LoadedGame {
         page
     }
 
-    /// Its page as one of a list, which is at the same address without `game`.
-    pub(crate) fn listed_page(&self) -> GamePage<'_> {
+    /// Its page, with a link back to its row in the list.
+    pub(crate) fn listed_page(&self, id: &str) -> GamePage<'_> {
         let mut page = self.page();
-        page.back = Some("?".to_owned());
+        page.back = Some(ListedGame::back(id));
         page
     }
 }
 
 impl GameList {
-    /// One page with the list and all its games, unreviewed to save time. It calls `progress` after each game, and marks in
-    /// the list those that cannot be opened.
+    /// One page with the list and all its games, which are not reviewed, to save time. It calls
+    /// `progress` after each game, and marks in the list those that cannot be opened.
     pub fn to_html_with_games(
         &mut self,
         collection: &dyn GameCollection,
@@ -86,9 +86,9 @@ impl GameList {
              leave out -o to browse them, or choose one with --game"
         );
         let pack = |game: &mut ListedGame| {
-            let suffix = format!("-{}", game.number);
-            let packed = collection.load(game.number).map(|loaded| {
-                let mut page = loaded.listed_page();
+            let suffix = format!("-{}", game.id);
+            let packed = collection.load(&game.id).map(|loaded| {
+                let mut page = loaded.listed_page(&game.id);
                 page.reviewed = Reviewed::Nobody;
                 page.data_blocks(&suffix)
             });
