@@ -11,8 +11,9 @@ use std::{
 };
 
 use saltern_analysis::{Ledger, LedgerRecorder};
+use saltern_bots::{RunningTakeover, Takeover};
 use saltern_formats::{Opening, constants, replay::Encoding};
-use saltern_game::{Constants, Game, Generator, Halite, Standing, Torus};
+use saltern_game::{Command, Constants, Game, Generator, Halite, PlayerId, Standing, State, Torus};
 use saltern_referee::{FaultKind, GameOptions, Limits, Observer, PlayError, Report};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -88,6 +89,8 @@ pub struct Job {
     pub play_after_failed_start: bool,
     /// Whether each [`Finish`] gets its log.
     pub keep_logs: bool,
+    /// The part of one seat's play that the champion takes over.
+    pub takeover: Option<Takeover>,
 }
 
 /// The result of a [`Job`].
@@ -199,6 +202,7 @@ impl Job {
             transcribe: false,
             play_after_failed_start: false,
             keep_logs: false,
+            takeover: None,
         }
     }
 
@@ -272,8 +276,9 @@ impl Job {
         options.limits = turn_limit.map_or(Limits::NONE, Limits::with_turn).excluding_load();
         options.names = self.players.iter().map(|player| player.name.clone()).collect();
         options.record = record;
-        let mut observer =
-            LedgerObserver { recorder: LedgerRecorder::new(&opening.state), job: self, abandon };
+        let takeover = self.takeover.as_ref().map(|takeover| takeover.start(&opening.state));
+        let recorder = LedgerRecorder::new(&opening.state);
+        let mut observer = LedgerObserver { recorder, takeover, job: self, abandon };
         let report =
             match saltern_referee::play(&opening, &seating.contestants, &options, &mut observer) {
                 Ok(report) if !abandon.load(Ordering::Relaxed) => report,
@@ -319,11 +324,16 @@ impl Job {
 
 struct LedgerObserver<'a> {
     recorder: LedgerRecorder,
+    takeover: Option<RunningTakeover>,
     job: &'a Job,
     abandon: &'a AtomicBool,
 }
 
 impl Observer for LedgerObserver<'_> {
+    fn amend(&mut self, state: &State, seat: PlayerId, commands: &mut Vec<Command>) {
+        self.takeover.iter_mut().for_each(|takeover| takeover.amend(state, seat, commands));
+    }
+
     fn turn(&mut self, game: &Game) {
         self.recorder.record(game);
     }

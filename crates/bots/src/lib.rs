@@ -17,6 +17,7 @@ mod parameters;
 mod champion;
 mod definition;
 mod fleet;
+mod graded;
 mod hpt;
 mod hungarian;
 mod idle;
@@ -29,6 +30,7 @@ mod registry;
 mod scenario;
 mod single_ship;
 mod steering;
+mod takeover;
 mod unet;
 mod view;
 
@@ -40,3 +42,4 @@ pub mod training {
 pub use parameters::{Kind, Parameter, ParameterError, file::flatten};
 pub use registry::BuiltIn;
 pub use saltern_kit::{Bot, Thought, Topic};
+pub use takeover::{OwnGame, Part, RunningTakeover, Spawning, Takeover};

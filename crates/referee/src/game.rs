@@ -211,6 +211,9 @@ impl Referee<'_> {
         for seat in self.seats.iter().filter(|seat| seat.fault.is_some()) {
             self.recording.terminate(seat.id);
         }
+        for seat in self.seats.iter_mut().filter(|seat| seat.fault.is_none()) {
+            self.log.observer.amend(self.recording.state(), seat.id, &mut seat.commands);
+        }
 
         let orders: Vec<_> = self.seats.iter().map(|seat| seat.commands.as_slice()).collect();
         let purchases = purchases(self.recording.state(), &orders);

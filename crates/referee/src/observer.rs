@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use saltern_game::{Game, PlayerId};
+use saltern_game::{Command, Game, PlayerId, State};
 use saltern_kit::Thought;
 
 /// Is told what happens in a game. `()` ignores everything.
@@ -12,6 +12,9 @@ pub trait Observer {
 
     /// Why an in-process bot gave its commands for `turn`, if the options ask for thoughts.
     fn thoughts(&mut self, _seat: PlayerId, _turn: u32, _thoughts: &[Thought]) {}
+
+    /// May change the `commands` that a bot gave in `state`, before they are played.
+    fn amend(&mut self, _state: &State, _seat: PlayerId, _commands: &mut Vec<Command>) {}
 
     /// The game after each turn.
     fn turn(&mut self, _game: &Game) {}

@@ -1,5 +1,6 @@
 //! The champion. `docs/champion.md` explains the steps of its turn.
 
+mod appraisal;
 mod blur;
 mod cells;
 mod combat;
@@ -25,10 +26,11 @@ mod ways_home;
 
 use std::sync::Arc;
 
-use saltern_game::{Command, PlayerId, State};
+use saltern_game::{Cell, Command, PlayerId, State};
 use saltern_models::{Weights, WeightsError, moves::MoveModel};
-use saltern_tactics::{MoveSolver, Rings};
+use saltern_tactics::{MoveCosts, MoveSolver, Rings};
 
+pub(crate) use self::appraisal::{Appraisal, ShipAppraisal};
 use self::{
     cells::CellModel,
     combat::CombatModel,
@@ -127,8 +129,13 @@ impl TrainedDefinition for Champion {
     }
 }
 
-impl Bot for Champion {
-    fn play(&mut self, state: &State) -> Vec<Command> {
+impl Champion {
+    /// Plays a turn, and shows `watch` the ships' options, their final costs and the purchases.
+    fn play_watched(
+        &mut self,
+        state: &State,
+        watch: impl FnOnce(&[orders::Options], &[MoveCosts], &dropoffs::Purchases, Option<Cell>),
+    ) -> Vec<Command> {
         // With time to think: should the coming turns be played otherwise than usual?
         if let Some(mut rollouts) = self.rollouts.take() {
             self.variation = rollouts.choose(self, state);
@@ -161,9 +168,16 @@ impl Bot for Champion {
             self.navigator.options(&p.routes, &scorer, &homes, &earnings, tasks, &purchases);
         // 8. What has experience to add to that, and which set of moves then costs least?
         let costs = self.corrector.costs(&p.corrections, &scorer, tasks, turn_value, &fleet);
+        watch(&fleet, &costs, &purchases, homes.planned);
         let mut commands = self.solver.commands(state, self.me, &costs, purchases.spawns);
         commands.extend(purchases.builder.map(|ship| Command::Construct(ship.id)));
         commands
+    }
+}
+
+impl Bot for Champion {
+    fn play(&mut self, state: &State) -> Vec<Command> {
+        self.play_watched(state, |_, _, _, _| {})
     }
 
     fn thoughts(&self, state: &State) -> Vec<Thought> {

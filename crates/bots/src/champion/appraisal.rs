@@ -1,0 +1,53 @@
+//! The champion's view of a turn, for steering some of another bot's ships.
+
+use std::sync::Arc;
+
+use saltern_game::{Cell, Command, PlayerId, State};
+use saltern_models::moves::MoveModel;
+use saltern_tactics::MoveCosts;
+
+use super::{Champion, Corrections, Models};
+use crate::{BuiltIn, definition::TrainedDefinition, parameters::ParameterSet};
+
+/// What the champion would do in a turn, and why.
+#[derive(Default)]
+pub(crate) struct Appraisal {
+    pub commands: Vec<Command>,
+    /// One for each ship that does not become a dropoff, by id.
+    pub ships: Vec<ShipAppraisal>,
+    pub spawns: bool,
+    /// Where it plans its next dropoff.
+    pub site: Option<Cell>,
+}
+
+pub(crate) struct ShipAppraisal {
+    /// The whole cost of each move, in halite.
+    pub moves: MoveCosts,
+    /// The part of each cost that is due to collisions. It is negative for a good attack.
+    pub risks: [f32; 5],
+    pub is_homebound: bool,
+}
+
+impl Champion {
+    /// The champion with the shipped networks and the parameters of `settings`.
+    pub(crate) fn with_settings(settings: &BuiltIn, state: &State, me: PlayerId) -> Self {
+        let models = Models { moves: MoveModel::shipped(), corrections: Corrections::shipped() };
+        let parameters = ParameterSet::for_game(settings.parameters(), state);
+        Self::start(&parameters, Arc::new(models), state, me)
+    }
+
+    /// Plays a turn, and also returns the costs behind its commands.
+    pub(crate) fn appraise(&mut self, state: &State) -> Appraisal {
+        let mut appraisal = Appraisal::default();
+        let commands = self.play_watched(state, |fleet, costs, purchases, site| {
+            let ships = fleet.iter().zip(costs).map(|(options, &moves)| ShipAppraisal {
+                moves,
+                risks: options.risks.map(|risk| risk.cost),
+                is_homebound: options.intent.role.is_homebound(),
+            });
+            appraisal.ships = ships.collect();
+            (appraisal.spawns, appraisal.site) = (purchases.spawns, site);
+        });
+        Appraisal { commands, ..appraisal }
+    }
+}
