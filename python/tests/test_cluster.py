@@ -186,6 +186,35 @@ def test_unfit_workers_are_reported_by_name(cluster):
     assert re.search(r"worker `bare` \S+ cannot load Saltern", message)
 
 
+def test_saved_versions_reach_workers_that_cannot_see_them_through_edits_and_kills(cluster):
+    for folder in ("ada", "elsewhere"):
+        Path(folder).mkdir()
+    Path("ada/bot.sh").write_text('exec saltern bot "$(cat ada/style)"\n')
+    Path("ada/style").write_text("novice")
+    run("saltern", "versions", "save", "v1", "sh ada/bot.sh")
+    games = ["saved:v1", "random", "--games=40", "--resume"]
+    unbroken = arena("local", *games)
+
+    def stored():
+        shown = subprocess.run(
+            ["saltern", "arena", "--db=remote.db", "--json"], capture_output=True
+        )
+        return json.loads(shown.stdout)["games"] if shown.returncode == 0 else 0
+
+    doomed = cluster.worker("ada", cwd="elsewhere")
+    remote = [*games, "--cluster", cluster.address]
+    running = cluster.start("arena", "saltern", "arena", *remote, *SMALL, "--db=remote.db")
+    wait_for(lambda: stored() > 0 or running.poll() is not None)
+    Path("ada/style").write_text("idle")
+    for process in (running, doomed):
+        process.kill()
+        process.wait()
+    shutil.rmtree("ada")
+    cluster.worker("bob", cwd="elsewhere")
+    assert arena("remote", *remote) == unbroken
+    assert len({path.name for path in Path().glob("dask-*/*/saltern/*.tar")}) == 1
+
+
 def test_a_scheduler_with_another_dask_is_named_with_ours(closed_cluster):
     Path("other.py").write_text(
         "import distributed\n"

@@ -70,8 +70,8 @@ impl Executor for Threads {
             let others = others.map_err(|cause| Error::Run(format!("no new thread: {cause}")))?;
             let mine = worker.work();
             let outcomes = others.into_iter().map(|other| other.join());
-            outcomes.fold(mine, |all, it| {
-                all.and(it.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            outcomes.fold(mine, |all, joined| {
+                all.and(joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             })
         })
     }

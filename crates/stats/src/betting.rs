@@ -91,7 +91,7 @@ mod tests {
 
     #[test]
     fn a_steady_gain_is_found_and_two_values_prove_nothing() {
-        let gains: Vec<f64> = (0..100).map(|it| 3.0 + f64::from(it % 5 - 2)).collect();
+        let gains: Vec<f64> = (0..100).map(|map| 3.0 + f64::from(map % 5 - 2)).collect();
         let (low, high) = bounded_mean(&gains, 20.0).interval().unwrap();
         assert!((1.5..3.0).contains(&low) && (3.0..4.5).contains(&high), "{low} {high}");
         assert_eq!(bounded_mean(&[20.0, 20.0], 20.0).sign(), 0);

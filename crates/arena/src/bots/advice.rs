@@ -126,9 +126,11 @@ fn how_to_run(file: &Path) -> Option<String> {
 #[cfg(unix)]
 fn is_executable(path: &Path) -> bool {
     use std::os::unix::fs::PermissionsExt;
-    let is_source =
-        || how_to_run(path).is_some() && !std::fs::read(path).is_ok_and(|it| it.starts_with(b"#!"));
-    path.metadata().is_ok_and(|it| it.permissions().mode() & 0o111 != 0) && !is_source()
+    let is_source = || {
+        how_to_run(path).is_some()
+            && !std::fs::read(path).is_ok_and(|bytes| bytes.starts_with(b"#!"))
+    };
+    path.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 != 0) && !is_source()
 }
 
 #[cfg(not(unix))]

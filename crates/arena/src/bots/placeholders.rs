@@ -20,7 +20,8 @@ pub fn first(command: &str) -> Option<&str> {
 
 /// Whether `text` can name a placeholder.
 pub fn is_name(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|it| it.is_ascii_alphanumeric() || "_-".contains(it))
+    !text.is_empty()
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter))
 }
 
 fn forms(name: &str) -> [String; 2] {

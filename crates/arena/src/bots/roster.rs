@@ -43,7 +43,7 @@ struct RosterEntry {
 pub(super) fn read(path: &Path) -> Result<Vec<NamedBot>> {
     let bots = saltern_formats::files::read_settings(path).map_err(Error::input).and_then(|text| {
         let folder = path.parent().unwrap_or(Path::new(""));
-        let is_toml = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"))
+        let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
             || text.lines().any(|line| line.trim_start().starts_with("[["));
         let bots = if is_toml { from_toml(&text, folder) } else { from_lines(&text, folder) }?;
         require(!bots.is_empty(), "the roster has no bots").map(|()| bots)
@@ -64,11 +64,13 @@ fn from_lines(text: &str, folder: &Path) -> Result<Vec<NamedBot>> {
 
 /// Text that is pasted from a page often has spaces that neither a shell nor TOML takes for spaces.
 fn check_visible(line: &str) -> Result {
-    let is_unseen =
-        |it: char| it.is_control() || it.is_whitespace() || matches!(it, '\u{200b}' | '\u{feff}');
-    let unseen = line.chars().find(|&it| it != ' ' && it != '\t' && is_unseen(it));
-    let refusal =
-        |it| Error::input(format!("it holds the invisible character U+{:04X}", u32::from(it)));
+    let is_unseen = |letter: char| {
+        letter.is_control() || letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}')
+    };
+    let unseen = line.chars().find(|&letter| letter != ' ' && letter != '\t' && is_unseen(letter));
+    let refusal = |letter| {
+        Error::input(format!("it holds the invisible character U+{:04X}", u32::from(letter)))
+    };
     unseen.map(refusal).map_or(Ok(()), Err)
 }
 
@@ -189,7 +191,8 @@ mod tests {
         );
         std::fs::write(&roster, text).unwrap();
         let bots = read(&roster).unwrap();
-        let [inline, from_file, default] = [0, 1, 2].map(|it| Identity::of(&bots[it]).parameters);
+        let [inline, from_file, default] =
+            [0, 1, 2].map(|place| Identity::of(&bots[place]).parameters);
         assert!(inline == from_file && inline != default);
         assert_eq!(bots[3].program.to_string(), "./bot 0.5 1");
     }

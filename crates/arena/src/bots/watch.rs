@@ -91,6 +91,8 @@ impl Stamp {
 pub(crate) struct FileWatch {
     pub files: Arc<Fingerprints>,
     main: Option<PathBuf>,
+    /// The files and folders that a worker must have. The rest of the folder may not be the bot's.
+    named: Vec<PathBuf>,
     /// Whether its folders have more files than are watched.
     #[serde(skip)]
     pub is_cut_short: bool,
@@ -143,7 +145,9 @@ impl FileWatch {
             }
         }
         let (files, main, state) = (Arc::new(files), listing.main.clone(), Mutex::new(state));
+        let named = listing.named.clone();
         Ok(Some(Self {
+            named,
             files,
             main,
             is_cut_short: walk.is_cut_short,
@@ -216,7 +220,9 @@ impl FileWatch {
         for (key, expected) in self.files.iter() {
             let (now, before) = (Stamp::of(key), state.stamps.get(key).copied());
             let is_untouched = now == before.map(|(stamp, _)| stamp);
-            if is_untouched && before.is_some_and(|(_, was_settled)| was_settled) {
+            let is_named = || self.named.iter().any(|named| Path::new(key).starts_with(named));
+            let may_be_missing = || self.is_on_worker() && !is_named();
+            if is_untouched && before.map_or_else(may_be_missing, |(_, was_settled)| was_settled) {
                 continue;
             }
             let is_code = self.is_code(key);

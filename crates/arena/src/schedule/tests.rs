@@ -52,7 +52,7 @@ fn seats_are_filled_and_rotated() {
     ] {
         let games = fixtures(settings(bots, pairing, players, fill), expected.split(' ').count());
         let letters =
-            |it: &Fixture| it.entries.iter().map(|&n| char::from(b'A' + n as u8)).collect();
+            |game: &Fixture| game.entries.iter().map(|&n| char::from(b'A' + n as u8)).collect();
         assert_eq!(games.iter().map(letters).collect::<Vec<String>>().join(" "), expected);
     }
 }
@@ -112,10 +112,10 @@ fn in_a_round_every_pair_meets_on_every_size_on_a_map_of_its_own() {
         assert_eq!(maps, bots * (bots - 1) / 2 * 5);
         let games = fixtures(settings, 2 * maps);
         assert_eq!(
-            BTreeSet::from_iter(games.iter().map(|it| (&it.entries, it.size))).len(),
+            BTreeSet::from_iter(games.iter().map(|game| (&game.entries, game.size))).len(),
             2 * maps
         );
-        assert_eq!(BTreeSet::from_iter(games.iter().map(|it| it.seed)).len(), maps);
+        assert_eq!(BTreeSet::from_iter(games.iter().map(|game| game.seed)).len(), maps);
         assert_eq!(games[0].seed, 42);
     }
 }
@@ -135,7 +135,7 @@ fn identical_bots_never_play_the_same_game_twice() {
     let mut plan = plan(2, Pairing::RoundRobin, &[2, 4], Fill::Even);
     let maps = |plan: &Plan| {
         let games = fixtures(plan.settings().unwrap(), 12);
-        BTreeSet::from_iter(games.iter().map(|it| it.seed)).len()
+        BTreeSet::from_iter(games.iter().map(|game| game.seed)).len()
     };
     assert_eq!(maps(&plan), 4, "a shell command may play differently each time");
     plan.bots.fill(NamedBot::parse("random").unwrap());

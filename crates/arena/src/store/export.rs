@@ -117,8 +117,8 @@ fn describe(run: &Run, game: &GameRecord) -> Value {
             "seat": seat, "bot": run.settings.names[entry], "rank": finish.rank,
             "score": finish.score, "ledger": finish.ledger, "turns": finish.turns,
             "total_ms": finish.total_ms, "worst_ms": finish.worst_ms,
-            "fault": fault.map(|it| &it.kind), "fault_turn": fault.map(|it| it.turn),
-            "fault_message": fault.map(|it| &it.message),
+            "fault": fault.map(|fault| &fault.kind), "fault_turn": fault.map(|fault| fault.turn),
+            "fault_message": fault.map(|fault| &fault.message),
         })
     });
     json!({

@@ -110,7 +110,7 @@ impl Store {
         let path = path.unwrap_or(Path::new("the temporary database")).to_owned();
         let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(name, flags)
-            .and_then(|it| it.busy_timeout(Duration::from_secs(60)).map(|()| it))
+            .and_then(|database| database.busy_timeout(Duration::from_secs(60)).map(|()| database))
             .map_err(|_| Error::in_file(&path, "a database cannot be opened or made there"))?;
         let connection = Mutex::new(connection);
         Ok(Self {
@@ -193,7 +193,9 @@ impl Store {
         lock(&self.shared.queue).push(Box::new(change));
         // If it is full, the committer will wake anyway.
         let _ = self.committer.as_ref().map(|committer| committer.try_send(()));
-        lock(&self.shared.failure).as_ref().map_or(Ok(()), |it| Err(Error::writing(&self.path, it)))
+        lock(&self.shared.failure)
+            .as_ref()
+            .map_or(Ok(()), |cause| Err(Error::writing(&self.path, cause)))
     }
 
     /// Waits until every game is in the file.
@@ -234,7 +236,8 @@ fn keep_committing(shared: &Weak<Shared>, wakes: &mpsc::Receiver<()>) {
         let Some(shared) = shared.upgrade() else { return };
         // A reader that is slow only puts the commit off.
         let error = shared.commit(|_| Ok(())).err();
-        let error = error.filter(|it| it.sqlite_error_code() != Some(ErrorCode::DatabaseBusy));
+        let error =
+            error.filter(|error| error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy));
         *lock(&shared.failure) = error.map(|error| error.to_string());
         drop(shared);
         std::thread::sleep(

@@ -56,8 +56,9 @@ fn row(first: &str, rest: impl IntoIterator<Item = String>) -> Vec<String> {
 
 /// All that can be said of a bot with no rival.
 fn scores(title: &str, heading: &str, rows: impl IntoIterator<Item = (String, Figures)>) -> Table {
-    let rows =
-        rows.into_iter().map(|(name, it)| [name, it.games.to_string(), it.score.with_error(0)]);
+    let rows = rows
+        .into_iter()
+        .map(|(name, figures)| [name, figures.games.to_string(), figures.score.with_error(0)]);
     Table::new(title, [heading, "games", "halite"], rows).with_key([FIGURES[5], INTERVALS])
 }
 
@@ -130,7 +131,7 @@ impl Summary {
             row(&bot.name, bot.overall.cells().into_iter().chain([bot.rating.to_string()]))
         });
         let key = || FIGURES.into_iter().chain([RATING]);
-        Table::new("Standings", ["bot"].into_iter().chain(key().map(|it| it.0)), rows)
+        Table::new("Standings", ["bot"].into_iter().chain(key().map(|column| column.0)), rows)
             .with_key(key().chain([INTERVALS]))
     }
 
@@ -139,8 +140,9 @@ impl Summary {
         let varies = |values: &[usize]| values.iter().any(|&value| value != values[0]);
         let format = &self.tally.settings.format;
         let (players, sizes) = (varies(&format.players), varies(&format.sizes));
-        let is_new =
-            move |it: &&InFormat| (players || it.players.is_none()) && (sizes || it.size.is_none());
+        let is_new = move |kind: &&InFormat| {
+            (players || kind.players.is_none()) && (sizes || kind.size.is_none())
+        };
         bot.formats.iter().filter(is_new)
     }
 
@@ -151,23 +153,23 @@ impl Summary {
             return scores(
                 &title,
                 "format",
-                self.distinct_formats(bot).map(|it| (it.label(), it.figures)),
+                self.distinct_formats(bot).map(|kind| (kind.label(), kind.figures)),
             );
         }
-        let rows = self.distinct_formats(bot).map(|it| row(&it.label(), it.figures.cells()));
-        Table::new(title, ["format"].into_iter().chain(FIGURES.map(|it| it.0)), rows)
+        let rows = self.distinct_formats(bot).map(|kind| row(&kind.label(), kind.figures.cells()));
+        Table::new(title, ["format"].into_iter().chain(FIGURES.map(|column| column.0)), rows)
     }
 
     /// One figure for each bot, by size and by player count.
     pub(super) fn formats(&self) -> Table {
         let all = self.bots.iter().flat_map(|bot| self.distinct_formats(bot));
-        let mut kinds: Vec<_> = all.filter(|it| it.players.zip(it.size).is_none()).collect();
-        kinds.sort_by_key(|it| (it.players, it.size));
-        kinds.dedup_by_key(|it| (it.players, it.size));
+        let mut kinds: Vec<_> = all.filter(|kind| kind.players.zip(kind.size).is_none()).collect();
+        kinds.sort_by_key(|kind| (kind.players, kind.size));
+        kinds.dedup_by_key(|kind| (kind.players, kind.size));
         let solo = self.tally.settings.format.players == [1];
         let cell = |bot: &BotSummary, kind: &InFormat| {
             let same =
-                bot.formats.iter().find(|it| (it.players, it.size) == (kind.players, kind.size));
+                bot.formats.iter().find(|own| (own.players, own.size) == (kind.players, kind.size));
             same.map_or_else(String::new, |InFormat { figures, .. }| {
                 if solo {
                     figures.score.with_error(0)
@@ -185,9 +187,9 @@ impl Summary {
     pub(super) fn cross_table(&self) -> Table {
         let order = self.order();
         let cell = |bot: &BotSummary, other: usize| {
-            let against = bot.opponents.iter().find(|it| it.bot == other);
-            against.map_or("-".to_owned(), |it| {
-                format!("{} of {}", it.ahead.percent().with_range(0), it.games)
+            let against = bot.opponents.iter().find(|against| against.bot == other);
+            against.map_or("-".to_owned(), |against| {
+                format!("{} of {}", against.ahead.percent().with_range(0), against.games)
             })
         };
         let bots = || order.iter().map(|&bot| &self.bots[bot]);
@@ -202,7 +204,7 @@ impl Summary {
     /// Kinds of fault that no bot had are left out.
     pub(super) fn times_and_faults(&self) -> Table {
         let kinds = || {
-            Fault::KINDS.into_iter().filter(|kind| self.bots.iter().any(|it| it.faults[kind] > 0))
+            Fault::KINDS.into_iter().filter(|kind| self.bots.iter().any(|bot| bot.faults[kind] > 0))
         };
         let rows = self.ranked().map(|bot| {
             let times = [

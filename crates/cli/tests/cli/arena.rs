@@ -117,7 +117,7 @@ fn a_named_database_lengthens_a_run_unless_a_bot_has_changed() {
     folder.write("a.toml", "");
     let play = |more: &str| arena(&folder, &format!("./bot0 random@a.toml --db x.db {more}"));
     play("--games 2").fails(0, "Beginning run 1");
-    play("--games 4").fails(0, "with 2 games stored");
+    play("--games 4 --resume").fails(0, "with 2 games stored");
     folder.write("a.toml", "poor_cell = 5");
     play("--games 2").fails(0, "`random@a.toml` has changed (poor_cell) since run 1");
     assert_eq!(folder.run("sh", &["-c", "echo >> bot0"]).status, 0);

@@ -58,7 +58,8 @@ fn the_study_refuses_what_it_cannot_play() {
     saltern(&folder, "study --seed 4294967295").fails(2, "no seed is greater");
     saltern(&folder, "study --games 300000").fails(2, "at most 1000000 games");
     saltern(&folder, "study --report none/study.html").fails(2, "there is no folder none");
-    saltern(&folder, "study ./gredy --games 1").fails(1, "`./gredy` did not start");
+    saltern(&folder, "study ./gredy --games 1")
+        .fails(1, "a bot cannot start: player 0 (`./gredy`)");
     folder.write("notes.txt", "no weights at all");
     saltern(&folder, "study --report notes.txt").fails(2, "is no earlier study report");
     saltern(&folder, "study --turns 100001").fails(2, "--turns");

@@ -46,19 +46,19 @@ impl StudyResults {
     pub fn to_json(&self) -> Value {
         let bot = |(bot, name): (usize, &String)| {
             let halite = self.deposits(bot, |_| true);
-            let deposits = self.maps.iter().map(|it| (!it.is_void).then_some(it.deposits[bot]));
+            let deposits = self.maps.iter().map(|map| (!map.is_void).then_some(map.deposits[bot]));
             let figures = json!({
                 "games": self.counted().count(),
                 "terminations": self.terminations[bot],
-                "mean": halite.map(|it| it.mean),
-                "low": halite.and_then(|it| it.low),
-                "high": halite.and_then(|it| it.high),
+                "mean": halite.map(|estimate| estimate.mean),
+                "low": halite.and_then(|estimate| estimate.low),
+                "high": halite.and_then(|estimate| estimate.high),
                 "lead": self.lead(bot, 0),
                 "deposits": deposits.collect::<Vec<_>>(),
             });
             (name.clone(), figures)
         };
-        let map = |it: &MapResults| json!({ "seed": it.seed, "density": it.density });
+        let map = |map: &MapResults| json!({ "seed": map.seed, "density": map.density });
         json!({
             "size": self.size, "turns": self.turns, "opponent": self.opponent,
             "maps": self.maps.iter().map(map).collect::<Vec<_>>(),
@@ -83,7 +83,8 @@ impl StudyResults {
         let has_lines = self.counted().count() > PERIOD;
         let means = has_lines.then(|| Plot::new("All bots", AXES, lines.collect(), &key));
         // Dots of several bots in one plot would hide each other.
-        let most = self.counted().flat_map(|it| &it.deposits).max().map_or(0.0, |&it| it as f64);
+        let most =
+            self.counted().flat_map(|map| &map.deposits).max().map_or(0.0, |&most| most as f64);
         let games = bots().map(|(bot, name)| {
             let curves = [Curve::new(Stroke::Dots, self.points(bot)), line(bot)];
             let curves = curves.map(|curve| curve.named("", bot)).into();
@@ -115,7 +116,9 @@ impl StudyResults {
     /// Who deposits the most, and who was terminated.
     fn conclusion(&self) -> String {
         let (mut text, Self { opponent, maps, .. }) = (self.finding(), self);
-        for (name, count) in self.names.iter().zip(&self.terminations).filter(|it| *it.1 > 0) {
+        for (name, count) in
+            self.names.iter().zip(&self.terminations).filter(|&(_, &count)| count > 0)
+        {
             text += &format!(" {name} was terminated in {count} games, which score 0.");
         }
         if let void @ 1.. = maps.len() - self.counted().count() {
@@ -131,7 +134,8 @@ impl StudyResults {
         means.sort_by(|a, b| b.1.mean.total_cmp(&a.1.mean));
         let Some(&(best, mean)) = means.first() else { return "No map counts.".to_owned() };
         let (name, mean) = (&self.names[best], mean.with_error(0));
-        let Some((next, lead)) = means.get(1).and_then(|it| Some((it.0, self.lead(best, it.0)?)))
+        let Some((next, lead)) =
+            means.get(1).and_then(|next| Some((next.0, self.lead(best, next.0)?)))
         else {
             return format!("{name} deposits {mean} halite a game.");
         };
@@ -150,7 +154,7 @@ impl StudyResults {
     /// `None` if no map has a value.
     fn mean(&self, value: impl Fn(&MapResults) -> Option<Halite>) -> Option<Estimate> {
         let mut mean = None::<Mean>;
-        for (map, value) in self.counted().filter_map(|it| Some((it, value(it)?))) {
+        for (map, value) in self.counted().filter_map(|map| Some((map, value(map)?))) {
             mean.get_or_insert_default().add(map.seed.into(), value as f64);
         }
         mean.map(|mean| mean.estimate())
@@ -158,13 +162,13 @@ impl StudyResults {
 
     /// A bot's mean on the maps whose density `is_wanted`.
     fn deposits(&self, bot: usize, is_wanted: impl Fn(f64) -> bool) -> Option<Estimate> {
-        let mean = self.mean(|it| is_wanted(it.density).then_some(it.deposits[bot]));
-        mean.map(|it| it.within(0.0, f64::INFINITY))
+        let mean = self.mean(|map| is_wanted(map.density).then_some(map.deposits[bot]));
+        mean.map(|mean| mean.within(0.0, f64::INFINITY))
     }
 
     /// Map by map, which takes the maps' own spread out of the interval.
     fn lead(&self, bot: usize, over: usize) -> Option<Estimate> {
-        self.mean(|it| Some(it.deposits[bot] - it.deposits[over])).filter(|_| bot != over)
+        self.mean(|map| Some(map.deposits[bot] - map.deposits[over])).filter(|_| bot != over)
     }
 
     fn totals(&self) -> Table {
@@ -172,8 +176,8 @@ impl StudyResults {
             [
                 name.clone(),
                 self.counted().count().to_string(),
-                self.deposits(bot, |_| true).map_or("-".to_owned(), |it| it.with_error(0)),
-                self.lead(bot, 0).map_or("-".to_owned(), |it| it.signed(0)),
+                self.deposits(bot, |_| true).map_or("-".to_owned(), |mean| mean.with_error(0)),
+                self.lead(bot, 0).map_or("-".to_owned(), |lead| lead.signed(0)),
             ]
         });
         let lead = format!("lead over {}", self.names[0]);
@@ -186,11 +190,13 @@ impl StudyResults {
     fn bands(&self) -> Table {
         let bands = || BANDS.windows(2).map(|band| band[0]..band[1]);
         let rows = self.names.iter().enumerate().map(|(bot, name)| {
-            let means = bands().map(move |band| self.deposits(bot, |it| band.contains(&it)));
-            let means = means.map(|mean| mean.map_or("-".to_owned(), |it| it.with_error(0)));
+            let means =
+                bands().map(move |band| self.deposits(bot, |density| band.contains(&density)));
+            let means = means.map(|mean| mean.map_or("-".to_owned(), |mean| mean.with_error(0)));
             [name.clone()].into_iter().chain(means)
         });
-        let labels = bands().map(|it| format!("{}-{}", it.start, it.end).replace("-inf", "+"));
+        let labels =
+            bands().map(|band| format!("{}-{}", band.start, band.end).replace("-inf", "+"));
         let headings = ["bot".to_owned()].into_iter().chain(labels);
         let meaning =
             "The mean deposit on maps that began with that much halite in an average cell.";
@@ -199,7 +205,7 @@ impl StudyResults {
 
     /// A bot's games as density and deposit, the poorest map first.
     fn points(&self, bot: usize) -> Vec<(f64, f64)> {
-        let points = self.counted().map(|it| (it.density, it.deposits[bot] as f64));
+        let points = self.counted().map(|map| (map.density, map.deposits[bot] as f64));
         let mut points: Vec<_> = points.collect();
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         points
@@ -220,7 +226,8 @@ mod tests {
 
     #[test]
     fn a_moving_mean_stands_at_the_middle_of_its_points() {
-        let points: Vec<_> = (1..=17).map(|it| (f64::from(it), f64::from(2 * it))).collect();
+        let points: Vec<_> =
+            (1..=17).map(|number| (f64::from(number), f64::from(2 * number))).collect();
         assert_eq!(moving_means(&points), [(8.5, 17.0), (9.5, 19.0)]);
     }
 

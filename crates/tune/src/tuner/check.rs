@@ -80,7 +80,7 @@ mod tests {
     fn check(gains: impl IntoIterator<Item = f64>) -> (&'static str, bool) {
         let mut check = Check::new(Objective::Margin);
         gains.into_iter().for_each(|gain| check.add(gain, 0.0));
-        check.summary().map(|it| (it.verdict, it.keeps_start)).unwrap()
+        check.summary().map(|summary| (summary.verdict, summary.keeps_start)).unwrap()
     }
 
     #[test]

@@ -123,7 +123,7 @@ impl TuningFiles {
             return header + &bot.to_toml();
         }
         // The command runs in the working folder, and a roster's paths start from its own.
-        let here = std::env::current_dir().and_then(|it| it.canonicalize()).ok();
+        let here = std::env::current_dir().and_then(|folder| folder.canonicalize()).ok();
         let is_here = files::folder_of(self.parameters.path()).canonicalize().ok() == here;
         let folder = std::env::current_dir().ok().filter(|_| !is_here).unwrap_or(".".into());
         // A saved version's command runs only among its own files.
@@ -131,7 +131,8 @@ impl TuningFiles {
         let command = if is_saved { space.name().to_owned() } else { space.bot.to_string() };
         let [command, folder] = [command, folder.display().to_string()].map(toml::Value::from);
         let values = space.dimensions.iter().zip(answer);
-        let values: String = values.map(|(it, value)| format!("{} = {value}\n", it.name)).collect();
+        let values: String =
+            values.map(|(dimension, value)| format!("{} = {value}\n", dimension.name)).collect();
         format!(
             "{header}# Use as `saltern arena --roster FILE`.\nversion = 1\n\n[[bot]]\nname = \"tuned\"\n\
              command = {command}\nfolder = {folder}\n\n[bot.parameters]\n{values}"

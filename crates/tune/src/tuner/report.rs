@@ -77,7 +77,7 @@ impl TuningResults {
 
     fn movers(&self) -> String {
         let order = self.by_evidence();
-        let clear = order.iter().filter(|it| it.1.abs() > CHANCE_LIMIT).count();
+        let clear = order.iter().filter(|(_, evidence)| evidence.abs() > CHANCE_LIMIT).count();
         let (first, count) = (&self.space.dimensions[order[0].0], order.len());
         if clear == 0 {
             return "No parameter moved further than chance would move it.".to_owned();
@@ -96,11 +96,11 @@ impl TuningResults {
         let order = self.by_evidence();
         let widest = order[0].1.abs().max(2.0 * CHANCE_LIMIT);
         let between = |from: f64, to: f64| {
-            let [left, right] = [from.min(to), -from.max(to)].map(|it| 50.0 + 50.0 * it / widest);
+            let [left, right] = [from.min(to), -from.max(to)].map(|end| 50.0 + 50.0 * end / widest);
             format!("left:{left:.1}%;right:{right:.1}%")
         };
         let rows = order.iter().map(|&(index, evidence)| {
-            let (it, value) = (&self.space.dimensions[index], self.found()[index]);
+            let (dimension, value) = (&self.space.dimensions[index], self.found()[index]);
             let figure = format!("{evidence:+.1}");
             let bar = html! {
                 (figure) " "
@@ -110,12 +110,12 @@ impl TuningResults {
                 }
             };
             [
-                it.name.clone().into(),
+                dimension.name.clone().into(),
                 TableCell::rich(figure, bar),
-                it.start.to_string().into(),
+                dimension.start.to_string().into(),
                 value.to_string().into(),
-                format!("{:+.1}", it.steps_to(value)).into(),
-                format!("{} to {}", it.low, it.high).into(),
+                format!("{:+.1}", dimension.steps_to(value)).into(),
+                format!("{} to {}", dimension.low, dimension.high).into(),
             ]
         });
         let found = if self.keeps_start() { "rejected" } else { "tuned" };
@@ -142,8 +142,10 @@ impl TuningResults {
     /// One self-contained HTML page, with the path of every parameter and the name of `answer_file`.
     pub fn to_html(&self, answer_file: &Path) -> String {
         let history: Vec<_> = self.history.points.iter().chain([&self.latest]).collect();
-        let fitness =
-            Curve::new(Stroke::Line, history.iter().map(|it| (it.games as f64, it.fitness)));
+        let fitness = Curve::new(
+            Stroke::Line,
+            history.iter().map(|point| (point.games as f64, point.fitness)),
+        );
         let axes = ["games", self.settings.objective.label()];
         let key = "The mean over the latest twentieth of the search's games.";
         let fitness = Plot::new("The candidates' results", axes, vec![fitness], key);
@@ -164,11 +166,16 @@ impl TuningResults {
     fn paths(&self, history: &[&Progress]) -> Vec<Plot> {
         let plot = |(index, _): (usize, f64)| {
             let dimension = &self.space.dimensions[index];
-            let limits =
-                history.iter().map(|it| (it.games as f64, CHANCE_LIMIT * it.drifts[index]));
-            let band = [(0.0, 0.0)].into_iter().chain(limits).map(|(games, it)| (games, (-it, it)));
-            let path =
-                history.iter().map(|it| (it.games as f64, dimension.steps_to(it.values[index])));
+            let limits = history
+                .iter()
+                .map(|point| (point.games as f64, CHANCE_LIMIT * point.drifts[index]));
+            let band = [(0.0, 0.0)]
+                .into_iter()
+                .chain(limits)
+                .map(|(games, limit)| (games, (-limit, limit)));
+            let path = history
+                .iter()
+                .map(|point| (point.games as f64, dimension.steps_to(point.values[index])));
             let grey = Plot::MOST_CURVES - 1;
             let path = Curve::new(Stroke::Line, [(0.0, 0.0)].into_iter().chain(path));
             let curves = vec![Curve::band(band).named("", grey), path];
@@ -180,7 +187,7 @@ impl TuningResults {
             Plot::new(&dimension.name, ["games", "steps from the start"], curves, &key)
         };
         let mut plots: Vec<Plot> = self.by_evidence().into_iter().map(plot).collect();
-        let points = plots.iter().flat_map(|it| &it.curves).flat_map(|it| &it.points);
+        let points = plots.iter().flat_map(|plot| &plot.curves).flat_map(|curve| &curve.points);
         let farthest = points.map(|point| point.1.abs()).fold(0.0, f64::max);
         plots.iter_mut().for_each(|plot| plot.span = vec![-farthest, farthest]);
         plots

@@ -82,9 +82,9 @@ impl TuningResults {
     /// The output of `saltern tune --json`.
     pub fn to_json(&self) -> Value {
         let named = |values: &[f64], has_whole_numbers: bool| -> Map<String, Value> {
-            let entries = self.space.dimensions.iter().zip(values).map(|(it, &value)| {
-                let is_whole = has_whole_numbers && it.whole;
-                (it.name.clone(), if is_whole { json!(value as i64) } else { json!(value) })
+            let entries = self.space.dimensions.iter().zip(values).map(|(dimension, &value)| {
+                let is_whole = has_whole_numbers && dimension.whole;
+                (dimension.name.clone(), if is_whole { json!(value as i64) } else { json!(value) })
             });
             entries.collect()
         };
@@ -100,7 +100,12 @@ impl TuningResults {
     /// Each parameter's move from its start, over the drift that chance alone gives it.
     pub(super) fn evidence(&self) -> Vec<f64> {
         let Progress { values, drifts, .. } = &self.latest;
-        let moves = self.space.dimensions.iter().zip(values).map(|(it, &value)| it.steps_to(value));
+        let moves = self
+            .space
+            .dimensions
+            .iter()
+            .zip(values)
+            .map(|(dimension, &value)| dimension.steps_to(value));
         // A start is moved by up to a hundredth of a step when it is rounded.
         moves.zip(drifts).map(|(steps, drift)| steps / drift.max(0.01)).collect()
     }

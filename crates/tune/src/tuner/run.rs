@@ -66,7 +66,7 @@ impl<'a> TuningRun<'a> {
         if number < settings.rounds {
             let points = self.search.ask(self.schedule.format(first_map));
             self.chance.ask(self.schedule.format(first_map));
-            let candidates = points.iter().map(|it| space.player(&space.round(it))).collect();
+            let candidates = points.iter().map(|point| space.player(&space.round(point))).collect();
             let (games, is_duel) = (settings.games_per_round(), settings.is_duel());
             self.open.push_back(Round { candidates, first_map, games, is_duel });
         } else if self.open.is_empty() && number < settings.rounds + check {
@@ -87,7 +87,7 @@ impl<'a> TuningRun<'a> {
         let (settings, totals) = (&self.tuner.settings, std::mem::take(&mut self.totals));
         if self.told < settings.rounds {
             let fitnesses: Vec<f64> =
-                totals.iter().map(|it| it / settings.maps_per_round as f64).collect();
+                totals.iter().map(|total| total / settings.maps_per_round as f64).collect();
             self.search.tell(&fitnesses);
             self.chance.tell(&fitnesses);
             let values = self.tuner.space.round(&self.search.best());

@@ -51,7 +51,9 @@ impl TuningSchedule {
         let mut seats = candidates.to_vec();
         seats.resize(players, self.pool[0].clone());
         seats.rotate_right(visit % players);
-        let judged = (0..candidates.len()).map(|it| (it, (it + visit) % players)).collect();
+        let judged = (0..candidates.len())
+            .map(|candidate| (candidate, (candidate + visit) % players))
+            .collect();
         CandidateGame { job: self.job(map, seats), judged }
     }
 
@@ -85,10 +87,10 @@ mod tests {
             let game = schedule.duel(map, &[player("./first"), player("./second")]);
             let job = serde_json::to_value(&game.job).unwrap();
             let names: Vec<_> =
-                job["players"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
-            let judged: Vec<_> = game.judged.iter().map(|it| names[it.1]).collect();
+                job["players"].as_array().unwrap().iter().map(|player| &player["name"]).collect();
+            let judged: Vec<_> = game.judged.iter().map(|judged| names[judged.1]).collect();
             assert_eq!(judged, ["./first", "./second"]);
-            assert_eq!(names.iter().filter(|&&it| it != "idle").count(), 2);
+            assert_eq!(names.iter().filter(|&&name| name != "idle").count(), 2);
         }
     }
 }

@@ -114,9 +114,10 @@ impl Tuning {
         };
         if settings.is_duel() {
             // Copies of a candidate would learn to help each other, so none gets a second seat.
-            settings.population = self.format.players.iter().min().map_or(2, |&it| it / 2 * 2);
+            settings.population =
+                self.format.players.iter().min().map_or(2, |&players| players / 2 * 2);
             settings.has_bystanders =
-                self.format.players.iter().any(|&it| it > settings.population);
+                self.format.players.iter().any(|&players| players > settings.population);
         }
         let round = settings.games_per_round();
         settings.rounds = self.generations.unwrap_or(self.games / round);
@@ -133,22 +134,25 @@ impl Tuning {
         let mutates = self.method == Method::Genetic;
         require(mutates || self.mutation.is_none(), "only the genetic algorithm mutates")?;
         require(
-            self.population.is_none_or(|it| (4..=LARGEST_POPULATION).contains(&it)),
+            self.population.is_none_or(|size| (4..=LARGEST_POPULATION).contains(&size)),
             format!("a population is 4 to {LARGEST_POPULATION}"),
         )?;
         require(
-            self.games_each.is_none_or(|it| (1..=MOST_GAMES).contains(&it)),
+            self.games_each.is_none_or(|games| (1..=MOST_GAMES).contains(&games)),
             format!("a candidate plays 1 to {MOST_GAMES} games"),
         )?;
         require(
-            self.check.is_none_or(|it| it <= MOST_CHECK_MAPS),
+            self.check.is_none_or(|maps| maps <= MOST_CHECK_MAPS),
             format!("a check has at most {MOST_CHECK_MAPS} maps"),
         )?;
         require(
-            self.rate.is_none_or(|it| it > 0.0 && it <= 100.0),
+            self.rate.is_none_or(|rate| rate > 0.0 && rate <= 100.0),
             "a rate is above 0, up to 100",
         )?;
-        require(self.mutation.is_none_or(|it| (0.0..=1.0).contains(&it)), "a chance is 0 to 1")
+        require(
+            self.mutation.is_none_or(|chance| (0.0..=1.0).contains(&chance)),
+            "a chance is 0 to 1",
+        )
     }
 }
 

@@ -26,7 +26,7 @@ impl FromStr for ParameterChoice {
         let Some((pattern, numbers)) = text.split_once('=') else {
             return Ok(Self { pattern: text.trim().to_owned(), range: None, start: None });
         };
-        let number = |it: &str| it.trim().parse().ok().filter(|it: &f64| it.abs() <= 1e15);
+        let number = |part: &str| part.trim().parse().ok().filter(|part: &f64| part.abs() <= 1e15);
         let (low, high, start) = match numbers.split(':').map(number).collect::<Vec<_>>()[..] {
             [Some(low), Some(high)] => (low, high, None),
             [Some(low), Some(high), start @ Some(_)] => (low, high, start),
@@ -34,7 +34,7 @@ impl FromStr for ParameterChoice {
         };
         require(high - low >= 1e-12, "the range must rise")?;
         require(
-            start.is_none_or(|it| (low..=high).contains(&it)),
+            start.is_none_or(|start| (low..=high).contains(&start)),
             "the start is outside the range",
         )?;
         Ok(Self { pattern: pattern.trim().to_owned(), range: Some((low, high)), start })
@@ -56,7 +56,7 @@ fn names(pattern: &str, name: &str) -> bool {
 fn fits(pattern: &str, name: &str) -> bool {
     let Some((first, rest)) = pattern.split_once('*') else { return pattern == name };
     let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inside = name.strip_prefix(first).and_then(|it| it.strip_suffix(last));
+    let inside = name.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
     let after = |text, part| str::split_once(text, part).map(|(_, after)| after);
     inside.and_then(|inside| middle.split('*').try_fold(inside, after)).is_some()
 }
@@ -148,11 +148,15 @@ impl SearchSpace {
     }
 
     pub fn start(&self) -> Vec<f64> {
-        self.dimensions.iter().map(|it| it.start).collect()
+        self.dimensions.iter().map(|dimension| dimension.start).collect()
     }
 
     pub fn round(&self, point: &[f64]) -> Vec<f64> {
-        self.dimensions.iter().zip(point).map(|(it, &value)| it.round(value)).collect()
+        self.dimensions
+            .iter()
+            .zip(point)
+            .map(|(dimension, &value)| dimension.round(value))
+            .collect()
     }
 
     /// The bot with these values, which are rounded or the start.
@@ -180,7 +184,7 @@ fn of_built_in(bot: &BuiltIn, tuning: &Tuning) -> Result<Vec<Dimension>> {
         let name = bot.name();
         let message =
             format!("{name} has no parameter `{pattern}`; `saltern bots {name}` lists them");
-        require(bot.parameters().iter().any(|it| names(pattern, &it.name)), message)?;
+        require(bot.parameters().iter().any(|parameter| names(pattern, &parameter.name)), message)?;
     }
     if choices.is_empty() {
         choices.push(ParameterChoice { pattern: "*".to_owned(), range: None, start: None });
@@ -220,7 +224,10 @@ fn of_command(command: &str, tuning: &Tuning) -> Result<Vec<Dimension>> {
             placeholders::is_name(name),
             format!("`{name}` is not made of letters, digits, _ and -"),
         )?;
-        require(dimensions.iter().all(|it| it.name != *name), format!("`{name}` is given twice"))?;
+        require(
+            dimensions.iter().all(|other| other.name != *name),
+            format!("`{name}` is given twice"),
+        )?;
         let whole = placeholders::takes_whole_numbers(command, name);
         let whole = whole.ok_or_else(|| Error::input(format!("`{command}` has no {{{name}}}")))?;
         let (start, formats) =
@@ -260,11 +267,14 @@ mod tests {
             ("random", "s*n*l", "", "spawn_until"),
             ("hungarian", "inspiration", "", "inspiration.2p32 inspiration.2p64"),
             ("hungarian", "insp*n.2p*", "*64", "inspiration.2p32"),
-            ("champion", "dregs pace", "pace", "unmined_halite.2p"),
+            ("champion", "unmined_halite pace", "pace", "unmined_halite.2p"),
             ("./bot {a} {b:int}", "b=1:4 a=0:1", "", "b a"),
         ] {
             let found = space(bot, choices, except).unwrap().dimensions;
-            assert_eq!(found.iter().map(|it| &*it.name).collect::<Vec<_>>().join(" "), expected);
+            assert_eq!(
+                found.iter().map(|dimension| &*dimension.name).collect::<Vec<_>>().join(" "),
+                expected
+            );
         }
     }
 
