@@ -26,4 +26,4 @@ pub mod stats;
 pub use board::{BoardError, TextBoard};
 pub use differences::{OrderDifference, differences};
 pub use ledger::{Entry, Ledger, LedgerRecorder, MeanLedger};
-pub use positions::PositionError;
+pub use positions::{PositionError, positions};

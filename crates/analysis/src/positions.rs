@@ -14,7 +14,7 @@ pub struct PositionError {
 }
 
 /// The position before each turn of a replay, and then the one at its end.
-pub(crate) fn positions(replay: &Replay) -> impl Iterator<Item = Result<State, PositionError>> {
+pub fn positions(replay: &Replay) -> impl Iterator<Item = Result<State, PositionError>> {
     let (constants, mut halite) = (replay.constants(), replay.production_map.clone());
     let mut players = Vec::new();
     for record in &replay.players {

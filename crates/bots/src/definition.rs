@@ -31,6 +31,12 @@ pub(crate) trait TrainedDefinition: Bot + 'static {
 
     fn model(weights: &Weights) -> Result<Self::Model, WeightsError>;
 
+    /// Adds a further file to `model`, for a bot that has several networks.
+    fn add_weights(_model: Self::Model, weights: &Weights) -> Result<Self::Model, WeightsError> {
+        Self::model(weights)?;
+        Err(WeightsError::repeated(weights.model()))
+    }
+
     /// Whether `model` can play a game of this many players.
     fn plays(_model: &Self::Model, _players: usize) -> bool {
         true

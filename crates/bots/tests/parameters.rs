@@ -57,7 +57,7 @@ fn faults_are_refused_by_name_and_line() {
         ("x = 1\nversion = 3", "line 2: `version` is 3, but this Saltern reads up to version 2"),
         ("bot = 'idle'", "line 1: these parameters are for the bot 'idle', not for \"random\""),
         ("salt = 1\nsalt = 2", "line 2: duplicate key in `salt = 2`"),
-        ("weights = 1", "line 1: `weights` is 1, but must be a path in quotes"),
+        ("weights = 1", "line 1: `weights` is 1, but must be a path in quotes, or a list of them"),
         ("weights = 'w'", "random has no weights"),
         ("\"\\u001b[2J\" = 1", "line 1: unknown parameter `\\u{1b}[2J`"),
     ] {
@@ -96,7 +96,7 @@ fn the_files_of_the_release_open_with_every_value() {
         for (key, value) in stored {
             let name = bot.current_name(&key);
             let found = bot.parameters().iter().find(|today| Some(&today.name) == name.as_ref());
-            let is_removed = ["adaptation", "raider_cargo", "rank_focus.2p"]
+            let is_removed = ["adaptation", "raider_cargo", "rank_focus.2p", "greedy"]
                 .iter()
                 .any(|it| key.starts_with(it));
             assert_eq!(found.map(|it| it.value), (!is_removed).then_some(value), "{key}");
@@ -124,11 +124,36 @@ fn a_file_names_weights_from_its_own_folder() {
     let mut svm = BuiltIn::named("svm").unwrap();
     svm.load(&file).unwrap();
     for svm in [&svm, &bot("svm", &svm.to_toml())] {
-        assert_eq!((svm.weights_file(), values(svm, "")), (Some(&*weights), vec![900.0]));
+        assert_eq!((svm.weights_files(), values(svm, "")), (&[weights.clone()][..], vec![900.0]));
     }
     let mut unet = BuiltIn::named("unet").unwrap();
     let refusal = unet.load(&file).unwrap_err().to_string();
     let cause = "the weights are for \"svm\", not unet";
     assert_eq!(refusal, format!("{}: {}: {cause}", file.display(), weights.display()));
     assert_eq!(unet.parameters(), BuiltIn::named("unet").unwrap().parameters());
+}
+
+#[test]
+fn files_that_set_what_is_gone_still_open() {
+    assert_eq!(values(&bot("champion", "effort = 4"), "effort"), [1.0]);
+    assert!(BuiltIn::named("champion").unwrap().read_toml("effort = 5").is_err());
+    assert!(BuiltIn::named("champion").unwrap().set("effort", 2.0).is_err());
+    let unet = bot("unet", "greedy = false\ngreedy_radius = 16");
+    assert_eq!(unet.parameters(), bot("unet", "").parameters());
+}
+
+#[test]
+fn the_champion_takes_a_file_for_each_of_its_networks() {
+    let (moves, corrections) = ("../models/data/moves.safetensors", "data/corrections.safetensors");
+    let load = |bot: &str, files: &[&str]| {
+        let mut bot = BuiltIn::named(bot).unwrap();
+        bot.load_from(&in_crate(""), Path::new(&files.join(","))).map(|()| bot)
+    };
+    let both = load("champion", &[moves, corrections]).unwrap();
+    assert_eq!(both.weights_files(), [moves, corrections].map(in_crate));
+    assert_eq!(bot("champion", &both.to_toml()).weights_files().len(), 2);
+    for (bot, file) in [("champion", moves), ("svm", "data/svm.safetensors")] {
+        let refusal = load(bot, &[file, file]).unwrap_err().to_string();
+        assert!(refusal.contains("an earlier file already holds the weights"), "{refusal}");
+    }
 }

@@ -1,4 +1,5 @@
-//! What is learned from games. Each encoder exists once, and serves both training and play.
+//! Encoders, weights files, and the layers that run every network. Each encoder exists once, and
+//! serves both training and play. Nothing is fitted here.
 
 mod demonstration;
 pub mod fleet;
@@ -12,4 +13,4 @@ pub mod value;
 mod weights;
 
 pub use demonstration::Demonstration;
-pub use weights::{Weights, WeightsError};
+pub use weights::{Weights, WeightsError, checksum};

@@ -33,8 +33,8 @@ pub(crate) fn read_weights(text: &str) -> PyResult<(Vec<u8>, String, String, Str
 #[pyclass(frozen, module = "_saltern.native")]
 pub(crate) struct UNet(saltern_models::unet::UNet);
 
-/// Each ship's scores, and from the heads each ship's site, the spawn and the value.
-type Assessment = (Vec<[f32; 6]>, Option<(Vec<f32>, f32, f32)>);
+/// Each ship's scores, and from the heads each ship's site and the spawn.
+type Assessment = (Vec<[f32; 6]>, Option<(Vec<f32>, f32)>);
 
 #[pymethods]
 impl UNet {
@@ -46,6 +46,6 @@ impl UNet {
 
     fn assess(&self, state: &State, me: usize) -> PyResult<Option<Assessment>> {
         let assessment = self.0.assess(&state.0, convert::seat(state.0.players().len(), me)?);
-        Ok(assessment.map(|it| (it.scores, it.heads.map(|it| (it.sites, it.spawn, it.value)))))
+        Ok(assessment.map(|found| (found.scores, found.heads.map(|heads| (heads.sites, heads.spawn)))))
     }
 }

@@ -1,10 +1,5 @@
-//! The chances of the players through a game, and the making and testing of the model behind them.
+//! The chances of the players through a game.
 
-mod calibration;
-mod games;
-
-pub use calibration::{Calibration, CalibrationBin, FormatCalibration};
-pub use games::{SampledGame, fit, hold_out, practice_game};
 use saltern_formats::replay::Replay;
 use saltern_game::{Halite, State};
 use saltern_models::value::{Evaluation, ValueModel};

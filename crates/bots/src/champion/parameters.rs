@@ -30,6 +30,21 @@ macro_rules! steps {
     };
 }
 
+impl Parameters {
+    /// The values, with the limits of their `effort`.
+    pub(super) fn at_effort(mut self) -> Self {
+        if self.effort.effort == 0 {
+            self.tasks.choices = self.tasks.choices.min(3);
+            self.trips.stops = self.trips.stops.min(2);
+            self.scoring.sight = self.scoring.sight.min(2);
+            self.scoring.horizon = self.scoring.horizon.min(24);
+            self.tasks.search_period = self.tasks.search_period.max(5);
+            self.corrections.correction_range = self.corrections.correction_range.min(1.0);
+        }
+        self
+    }
+}
+
 steps!(
     effort,
     outlook,

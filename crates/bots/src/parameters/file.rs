@@ -2,7 +2,7 @@
 
 use std::{
     fmt::Write,
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use toml::de::{DeTable, DeValue};
@@ -16,20 +16,21 @@ const VERSION: u32 = 2;
 pub(crate) struct Contents {
     pub parameters: Vec<Parameter>,
     /// As written, and so starting from the file's folder.
-    pub weights: Option<PathBuf>,
+    pub weights: Vec<PathBuf>,
 }
 
-/// `weights` is `None` for a bot that has none, and `Some(None)` for the shipped ones.
-pub(crate) fn write(bot: &str, parameters: &[Parameter], weights: Option<Option<&Path>>) -> String {
+/// `weights` is `None` for a bot that has none, and empty for the shipped ones.
+pub(crate) fn write(bot: &str, parameters: &[Parameter], weights: Option<&[PathBuf]>) -> String {
     let mut text = format!("# Use as {bot}@FILE. A key that is left out keeps its default.\n");
     let _ = writeln!(text, "version = {VERSION}\nbot = \"{bot}\"");
     if let Some(weights) = weights {
         text.push_str("\n# A file of weights to use in place of the shipped ones.\n");
-        let _ = match weights.and_then(|file| std::path::absolute(file).ok()) {
-            Some(file) => {
-                writeln!(text, "weights = {}", toml::Value::from(&*file.to_string_lossy()))
-            }
-            None => writeln!(text, "# weights = \"weights.safetensors\""),
+        let files = weights.iter().filter_map(|file| std::path::absolute(file).ok());
+        let files: Vec<_> = files.map(|file| toml::Value::from(&*file.to_string_lossy())).collect();
+        let _ = match &files[..] {
+            [] => writeln!(text, "# weights = \"weights.safetensors\""),
+            [file] => writeln!(text, "weights = {file}"),
+            _ => writeln!(text, "weights = {}", toml::Value::Array(files)),
         };
     }
     for group in parameters.chunk_by(|a, b| a.description == b.description) {
@@ -41,12 +42,8 @@ pub(crate) fn write(bot: &str, parameters: &[Parameter], weights: Option<Option<
             let _ =
                 writeln!(text, "# Range: {} to {}.", group[0].range.start(), group[0].range.end());
         }
-        for Parameter { name, kind, value, .. } in group {
-            let _ = match kind {
-                Kind::Switch => writeln!(text, "{name} = {}", *value != 0.0),
-                Kind::Integer => writeln!(text, "{name} = {value}"),
-                Kind::Real => writeln!(text, "{name} = {value:?}"),
-            };
+        for parameter in group {
+            let _ = writeln!(text, "{parameter}");
         }
     }
     text
@@ -64,7 +61,7 @@ pub(crate) fn read(
         let has_size = key.ends_with(|last: char| last.is_ascii_digit());
         (!matches!(key.as_str(), "version" | "bot"), has_size, *start)
     });
-    let mut contents = Contents { parameters: defaults.to_vec(), weights: None };
+    let mut contents = Contents { parameters: defaults.to_vec(), weights: Vec::new() };
     for entry in entries {
         contents.read(bot, &entry).map_err(|error| error.on_line(line_at(text, entry.start)))?;
     }
@@ -144,10 +141,16 @@ impl Contents {
             )),
             ("bot", name) => (name != Some(bot))
                 .then(|| format!("these parameters are for the bot {written}, not for \"{bot}\"")),
-            ("weights", file) => {
-                self.weights = file.map(PathBuf::from);
-                file.is_none()
-                    .then(|| format!("`weights` is {written}, but must be a path in quotes"))
+            ("weights", _) => {
+                let path = |value: &DeValue<'_>| value.as_str().map(PathBuf::from);
+                let files = match value {
+                    DeValue::Array(files) => files.iter().map(|file| path(file.get_ref())).collect(),
+                    _ => path(value).map(|file| vec![file]),
+                };
+                self.weights = files.unwrap_or_default();
+                self.weights.is_empty().then(|| {
+                    format!("`weights` is {written}, but must be a path in quotes, or a list of them")
+                })
             }
             _ => {
                 let Some(key) = migration::current_key(bot, key) else { return Ok(()) };
@@ -155,7 +158,8 @@ impl Contents {
                     let is_switch = parameter.kind == Kind::Switch;
                     let given =
                         if is_switch { value.as_bool().map(f64::from) } else { entry.number() };
-                    parameter.set(given.ok_or_else(|| parameter.refuse(written))?)?;
+                    let given = given.ok_or_else(|| parameter.refuse(written))?;
+parameter.set(migration::current_value(bot, &key, given))?;
                 }
                 None
             }

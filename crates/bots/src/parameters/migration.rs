@@ -1,5 +1,5 @@
-//! The keys of version 1 of the parameter files that version 2 does not have. Stored runs and
-//! tunings name parameters too, so every key that comes from outside passes through here.
+//! Stored parameters that today's bots name otherwise, or no longer have. Parameter files, runs
+//! and tunings all store them.
 
 /// The champion's parameters, by their old and new names.
 const RENAMED: &[(&str, &str)] = &[
@@ -39,15 +39,25 @@ const RENAMED: &[(&str, &str)] = &[
     ("recall_haste", "recall_turn_weight"),
 ];
 
-/// The champion's parameters and keys for what it no longer has.
-const REMOVED: &[&str] = &["adaptation", "raider_cargo", "rank_focus.2p"];
+/// For each bot, the parameters and keys for parts that it no longer has.
+const REMOVED: [(&str, &[&str]); 2] = [
+    ("champion", &["adaptation", "raider_cargo", "rank_focus.2p"]),
+    ("unet", &["greedy", "greedy_radius", "greedy_stay", "greedy_patience", "greedy_inspiration"]),
+];
 
 /// Today's form of `key`, or nothing if it sets a part that is gone.
 pub(crate) fn current_key(bot: &str, key: &str) -> Option<String> {
-    let name = key.strip_prefix("late_").unwrap_or(key);
-    let name = name.split('.').next().filter(|_| bot == "champion").unwrap_or_default();
-    let renamed = RENAMED.iter().find(|(old, _)| *old == name);
-    let key = renamed.map_or(key.to_owned(), |(old, new)| key.replacen(old, new, 1));
-    let is_removed = !name.is_empty() && (REMOVED.contains(&name) || REMOVED.contains(&&*key));
-    (!is_removed).then_some(key)
+    let name = key.strip_prefix("late_").unwrap_or(key).split('.').next().unwrap_or_default();
+    let mut removed = REMOVED.iter().filter(|(owner, _)| *owner == bot).flat_map(|(_, keys)| *keys);
+    if removed.any(|removed| [name, key].contains(removed)) {
+        return None;
+    }
+    let renamed = RENAMED.iter().find(|(old, _)| bot == "champion" && *old == name);
+    Some(renamed.map_or(key.to_owned(), |(old, new)| key.replacen(old, new, 1)))
+}
+
+/// The champion's efforts 2 to 4 added rollouts, which are gone. They now play as effort 1.
+pub(crate) fn current_value(bot: &str, key: &str, value: f64) -> f64 {
+    let had_rollouts = (bot, key) == ("champion", "effort") && [2.0, 3.0, 4.0].contains(&value);
+    if had_rollouts { 1.0 } else { value }
 }

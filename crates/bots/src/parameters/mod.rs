@@ -100,8 +100,8 @@ impl Parameter {
             && (size.is_empty() || size.parse() == Ok(SIZES[nearest_size(side)]))
     }
 
-    /// Whether a search may vary it unasked. A switch changes what a bot is, and `effort` would
-    /// only rise, and slow every game.
+    /// Whether a search may vary it unasked. A switch changes what a bot is, and `effort` trades
+    /// strength for speed.
     pub fn is_tunable(&self) -> bool {
         self.kind != Kind::Switch && self.name != "effort"
     }
@@ -129,6 +129,18 @@ impl Parameter {
             Kind::Real => format!("a number from {low} to {high}"),
         };
         ParameterError::new(format!("`{}` is {value}, but must be {expected}", self.name))
+    }
+}
+
+/// Its line in a parameter file.
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, kind, value, .. } = self;
+        match kind {
+            Kind::Switch => write!(f, "{name} = {}", *value != 0.0),
+            Kind::Integer => write!(f, "{name} = {value}"),
+            Kind::Real => write!(f, "{name} = {value:?}"),
+        }
     }
 }
 

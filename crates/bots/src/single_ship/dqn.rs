@@ -25,7 +25,7 @@ pub(crate) struct DqnPolicy {
 impl TrainedDefinition for Dqn {
     const NAME: &str = "dqn";
     const REVISION: u32 = 1;
-    const SUMMARY: &str = "One ship: a deep Q-network, with no rule to choose_move it";
+    const SUMMARY: &str = "One ship: a deep Q-network, with no rule to steer it";
     const WEIGHTS: &[u8] = include_bytes!("../../data/dqn.safetensors");
     type Parameters = Parameters;
     type Model = QNetwork;

@@ -106,11 +106,11 @@ fn weights_load_from_a_file_and_only_into_their_own_bot() {
     let file = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/data/svm.safetensors"));
     let [mut svm, mut dqn] = ["svm", "dqn"].map(|name| BuiltIn::named(name).unwrap());
     svm.load(file).unwrap();
-    assert_eq!(svm.weights_file(), Some(file));
+    assert_eq!(svm.weights_files(), [file]);
     let refusal = dqn.load(file).unwrap_err().to_string();
     assert!(
         refusal.ends_with("svm.safetensors: the weights are for \"svm\", not dqn"),
         "{refusal}"
     );
-    assert_eq!(dqn.weights_file(), None);
+    assert!(dqn.weights_files().is_empty());
 }

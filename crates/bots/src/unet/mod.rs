@@ -4,7 +4,6 @@
 //! home and keep them apart, and decide on purchases unless the network's heads do.
 
 mod enemies;
-mod greedy;
 mod homeward;
 mod parameters;
 mod purchases;
@@ -22,7 +21,7 @@ use saltern_models::{
 };
 use saltern_tactics::{MoveCosts, MoveSolver};
 
-use self::{enemies::Enemies, greedy::Greedy, homeward::Homeward, parameters::Parameters};
+use self::{enemies::Enemies, homeward::Homeward, parameters::Parameters};
 use crate::{
     Bot, Thought, Topic,
     definition::TrainedDefinition,
@@ -61,7 +60,6 @@ pub(crate) struct UnetBot {
     first_halite: Halite,
     rng: Rng,
     homeward: Homeward,
-    greedy: Greedy,
     solver: MoveSolver,
     /// The latest turn's, with an intent for each ship by id.
     intents: Vec<Intent<Role>>,
@@ -93,7 +91,6 @@ impl TrainedDefinition for UnetBot {
             // Seeded by the map, so that the same game is played in-process and over the protocol.
             rng: Rng::with_seed((state.halite_left() as u64) << 4 ^ u64::from(me.0)),
             homeward: Homeward::new(state.torus()),
-            greedy: Greedy::new(state.torus()),
             solver: MoveSolver::default(),
             intents: Vec::new(),
             assessment: None,
@@ -158,18 +155,14 @@ impl UnetBot {
     fn move_costs(&mut self, view: PlayerView<'_>) -> Vec<MoveCosts> {
         let p = &self.parameters;
         let scores = self.assessment.as_ref().map(|it| &it.scores);
-        let miners = self.intents.iter().filter(|it| it.role == Role::Mining).map(|it| &it.ship);
-        let greedy = (p.greedy || scores.is_none()).then(|| self.greedy.costs(view, p, miners));
-        let (mut greedy, enemies) = (greedy.into_iter().flatten(), Enemies::new(view, p));
+        let enemies = Enemies::new(view, p);
 
         let ship_costs = |(index, Intent { ship, role, .. }): (usize, &Intent<Role>)| {
             let logits =
                 scores.map_or([0.0; 5], |it| MOVES.map(|action| it[index][action as usize]));
             let detours = || self.homeward.detours(view, p, ship);
             let mut costs = match role {
-                Role::Mining => {
-                    greedy.next().unwrap_or_else(|| sample(logits, p.temperature, &mut self.rng))
-                }
+                Role::Mining => sample(logits, p.temperature, &mut self.rng),
                 Role::Returning => {
                     let (detours, haste) = (detours(), p.haste);
                     std::array::from_fn(|way| haste * detours[way] - p.homeward_trust * logits[way])
@@ -184,9 +177,7 @@ impl UnetBot {
 
     /// The chances that the network gives the moves of the ship at `index`.
     fn describe_chances(&self, index: usize) -> String {
-        let Some(assessment) = self.assessment.as_ref().filter(|_| !self.parameters.greedy) else {
-            return "greedily".to_owned();
-        };
+        let Some(assessment) = &self.assessment else { return String::new() };
         let odds = MOVES.map(|action| libm::expf(assessment.scores[index][action as usize]));
         let percent = 100.0 / odds.iter().sum::<f32>();
         let ways = Direction::ALL.iter().zip(odds);

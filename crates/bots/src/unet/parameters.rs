@@ -72,16 +72,5 @@ parameters! {
         }, 0.0..=50.0;
         /// It builds only while more turns than this are left.
         dropoff_turns: u32 = 200, 0..=500;
-
-        /// Whether ships mine greedily, and not as the network says. All else stays the same.
-        greedy: bool = false;
-        /// A greedy ship compares the cells within this distance.
-        greedy_radius: u32 = 16, 1..=64;
-        /// It divides a cell's halite by the distance plus these turns.
-        greedy_stay: f32 = 2.0, 0.1..=20.0;
-        /// It multiplies the halite of its own cell by this.
-        greedy_patience: f32 = 2.0, 1.0..=10.0;
-        /// It multiplies the halite of an inspiring cell by this.
-        greedy_inspiration: f32 = 2.0, 1.0..=5.0;
     }
 }

@@ -13,9 +13,10 @@ fn with(parameters: &str, setup: Setup) -> Scenario {
     Scenario::new("unet", parameters, setup)
 }
 
-/// The write-up's rules around the greedy miner, so that nothing depends on the weights.
+/// The write-up's rules, with each miner wanting its likeliest move.
 fn by_rules(setup: Setup) -> Scenario {
-    with(&format!("greedy = true\n{}", include_str!("../../../../bench/unet/write-up.toml")), setup)
+    let rules = include_str!("../../../../bench/unet/write-up.toml");
+    with(&rules.replace("temperature = 1.0", "temperature = 0"), setup)
 }
 
 #[test]
@@ -103,7 +104,7 @@ fn the_heads_buy_what_they_believe_in_unless_it_is_next_door_or_the_fleet_is_sma
     let state = board("A . a . . . . . . . a . a").on_turn(100).with_bank(5000).into_state();
     let buys = |sites: [f32; 3], spawn, site_fleet| {
         let p = Parameters { site_fleet, ..Parameters::for_game(&Parameters::defaults(), &state) };
-        let heads = Heads { sites: sites.into(), spawn, value: 0.0 };
+        let heads = Heads { sites: sites.into(), spawn };
         let view = PlayerView { state: &state, me: PlayerId(0) };
         let purchases = purchases::decide(view, &p, 0, Some(&heads));
         let site = purchases.builder.and_then(|id| view.player().ship(id)).map(|ship| ship.cell);

@@ -7,26 +7,29 @@ use saltern_tactics::Rings;
 
 /// Changes whenever a feature does. Weights name the version that they were fitted to.
 pub(super) const ENCODER: &str = "moves-v1";
-pub(super) const FEATURES: usize = 28;
+/// The number of features of one move.
+pub const FEATURES: usize = 28;
 
 const SIGHT: u32 = 5;
 
 /// The features of each move, in the order of [`Direction::ALL`].
-pub(super) type MoveFeatures = [[f32; FEATURES]; 5];
+pub type MoveFeatures = [[f32; FEATURES]; 5];
 
 /// Encodes the positions of one game, which it must be shown in order.
 #[derive(Clone, Debug)]
-pub(super) struct MoveEncoder {
+pub struct MoveEncoder {
     rings: Rings,
     /// Each ship's cell now, and the turn before.
     tracks: HashMap<ShipId, (Cell, Cell)>,
 }
 
 impl MoveEncoder {
+    /// An encoder for the game that begins in `state`.
     pub fn new(state: &State) -> Self {
         Self { rings: Rings::new(state.torus()), tracks: HashMap::new() }
     }
 
+    /// Notes where each ship is. Call it once for every turn.
     pub fn follow(&mut self, state: &State) {
         let before = |ship: &Ship| self.tracks.get(&ship.id).map_or(ship.cell, |track| track.0);
         self.tracks = state.ships().map(|ship| (ship.id, (ship.cell, before(ship)))).collect();
@@ -41,6 +44,7 @@ impl MoveEncoder {
         self.rings.between(ship.cell, 1, 2).filter_map(|(cell, _)| state.ship_at(cell))
     }
 
+    /// The features of the five moves of `ship`.
     pub fn encode(&self, state: &State, ship: &Ship) -> MoveFeatures {
         let (torus, constants) = (state.torus(), state.constants());
         let hold = constants.max_energy.max(1) as f32;

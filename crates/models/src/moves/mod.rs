@@ -6,8 +6,7 @@
 mod features;
 mod forecast;
 mod model;
-mod training;
 
+pub use features::{FEATURES, MoveEncoder, MoveFeatures};
 pub use forecast::Forecaster;
 pub use model::{MoveModel, OUTPUT, SHIPPED};
-pub use training::{MoveTraining, MoveTrainingSettings, Score};

@@ -5,14 +5,14 @@ use std::sync::{Arc, LazyLock};
 use saltern_formats::output::Kind;
 
 use super::features::{ENCODER, FEATURES, MoveFeatures};
-use crate::{Weights, WeightsError, network::Mlp, weights::model_of};
+use crate::{Weights, WeightsError, network::Mlp};
 
 /// The weights file that the champion ships with.
 pub const SHIPPED: &[u8] = include_bytes!("../../data/moves.safetensors");
 /// Its weights, as an output.
 pub const OUTPUT: Kind =
-    Kind { name: "move model", recognises: |head| model_of(head).is_some_and(|it| it == MODEL) };
-pub(super) const MODEL: &str = "moves";
+    Kind { name: "move model", recognises: |head| Weights::begins(head, MODEL) };
+const MODEL: &str = "moves";
 
 /// A network that gives each of a ship's five moves a logit.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +23,11 @@ impl MoveModel {
     pub fn new(weights: &Weights) -> Result<Self, WeightsError> {
         weights.check(MODEL, &[ENCODER])?;
         Mlp::read(weights, FEATURES, 1).map(Self)
+    }
+
+    /// A weights file of this kind without arrays, for [`Mlp::store`].
+    pub fn empty_file(training: serde_json::Value) -> Weights {
+        Weights::new(MODEL, ENCODER, training)
     }
 
     /// The model in [`SHIPPED`].

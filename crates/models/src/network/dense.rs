@@ -5,18 +5,19 @@
 
 use crate::{Weights, WeightsError};
 
-/// So many outputs of so many rows are summed together, which fills AVX's registers.
-const LANES: usize = 16;
+/// The outputs that are summed together. With [`ROWS`] rows at a time they fill AVX's registers.
+pub const LANES: usize = 16;
 const ROWS: usize = 4;
 
-pub(super) type Lanes = [f32; LANES];
+/// One number for each output of a block.
+pub type Lanes = [f32; LANES];
 
+/// A fully connected layer.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Dense {
+pub struct Dense {
     inputs: usize,
     outputs: usize,
-    /// For each block of outputs: the biases, and then the weights of each input. Spare lanes are 0.
-    pub(super) blocks: Vec<Lanes>,
+    blocks: Vec<Lanes>,
 }
 
 impl Dense {
@@ -48,6 +49,7 @@ impl Dense {
         Ok(Self::new(inputs, biases, |output, input| weights[output * inputs + input]))
     }
 
+    /// A layer with an output for each of `biases`, whose weights are `weight(output, input)`.
     pub fn new(inputs: usize, biases: &[f32], mut weight: impl FnMut(usize, usize) -> f32) -> Self {
         let outputs = biases.len();
         let mut blocks = vec![[0.0; LANES]; outputs.div_ceil(LANES) * (1 + inputs)];
@@ -62,36 +64,45 @@ impl Dense {
     /// `file`, with this layer added as a `Linear`.
     pub(super) fn store(&self, file: Weights, name: &str) -> Weights {
         let Self { inputs, outputs, .. } = *self;
-        let weights = (0..outputs * inputs).map(|it| self.at(it / inputs, 1 + it % inputs));
+        let weights = (0..outputs * inputs).map(|index| self.at(index / inputs, 1 + index % inputs));
         let biases = (0..outputs).map(|output| self.at(output, 0));
         let file = file.with(&format!("{name}.weight"), &[outputs, inputs], weights.collect());
         file.with(&format!("{name}.bias"), &[outputs], biases.collect())
     }
 
-    /// Row 0 is the bias of `output`, and the others are the weights of its inputs.
-    fn at(&self, output: usize, row: usize) -> f32 {
+    /// A layer from weights that are laid out as [`Self::blocks`] are.
+    ///
+    /// # Panics
+    ///
+    /// If there are not as many blocks as these sizes need.
+    pub fn from_blocks(inputs: usize, outputs: usize, blocks: Vec<Lanes>) -> Self {
+        assert_eq!(blocks.len(), outputs.div_ceil(LANES) * (1 + inputs));
+        Self { inputs, outputs, blocks }
+    }
+
+    /// For each block of [`LANES`] outputs: the biases, and then the weights of each input. Spare
+    /// lanes are 0.
+    pub fn blocks(&self) -> &[Lanes] {
+        &self.blocks
+    }
+
+    /// As [`Self::blocks`], to change them.
+    pub fn blocks_mut(&mut self) -> &mut [Lanes] {
+        &mut self.blocks
+    }
+
+    /// Row 0 is the bias of `output`, and the other rows are the weights of its inputs.
+    #[inline]
+    pub fn at(&self, output: usize, row: usize) -> f32 {
         self.blocks[output / LANES * (1 + self.inputs) + row][output % LANES]
     }
 
-    /// Layers of one shape as one. First layers share their inputs, and last layers average their
-    /// outputs.
-    pub(super) fn side_by_side(layers: &[&Self], is_first: bool, is_last: bool) -> Self {
-        let Self { inputs, outputs, .. } = *layers[0];
-        let copies = |is_shared| if is_shared { 1 } else { layers.len() };
-        let value = |output: usize, input: Option<usize>| {
-            let takes_part = |index: &usize| {
-                (is_last || output / outputs == *index)
-                    && (is_first || input.is_none_or(|input| input / inputs == *index))
-            };
-            let row = input.map_or(0, |input| 1 + input % inputs);
-            let parts = (0..layers.len()).filter(takes_part);
-            parts.map(|index| layers[index].at(output % outputs, row)).sum::<f32>()
-                / copies(!is_last) as f32
-        };
-        let biases: Vec<_> = (0..outputs * copies(is_last)).map(|it| value(it, None)).collect();
-        Self::new(inputs * copies(is_first), &biases, |output, input| value(output, Some(input)))
+    /// The length of a row of a batch.
+    pub fn inputs(&self) -> usize {
+        self.inputs
     }
 
+    /// The length of a row of the results.
     pub fn outputs(&self) -> usize {
         self.outputs
     }
@@ -143,37 +154,6 @@ impl Dense {
         }
         results
     }
-
-    /// Adds to `gradient` that for the blocks, given the loss's `slopes` for the outputs of `batch`.
-    pub(super) fn add_gradient(&self, batch: &[f32], slopes: &[f32], gradient: &mut [Lanes]) {
-        let (inputs, outputs, rows) = (self.inputs, self.outputs, batch.len() / self.inputs);
-        // It is the product of the batch's transpose and the slopes, which `forward` does quickly.
-        let mut columns = vec![1.0; (1 + inputs) * rows];
-        for (input, column) in columns.chunks_exact_mut(rows).skip(1).enumerate() {
-            column
-                .iter_mut()
-                .zip(batch.chunks_exact(inputs))
-                .for_each(|(it, row)| *it = row[input]);
-        }
-        for (gradient, first) in gradient.chunks_mut(1 + inputs).zip((0..).step_by(LANES)) {
-            let (used, mut blocks) = (LANES.min(outputs - first), vec![[0.0; LANES]; 1 + rows]);
-            for (block, slopes) in blocks[1..].iter_mut().zip(slopes.chunks_exact(outputs)) {
-                block[..used].copy_from_slice(&slopes[first..][..used]);
-            }
-            let sums = Self { inputs: rows, outputs: LANES, blocks }.forward(&columns);
-            gradient.as_flattened_mut().iter_mut().zip(sums).for_each(|(it, sum)| *it += sum);
-        }
-    }
-
-    /// The loss's slopes for `batch` before the ReLU that made it, given those for its outputs.
-    pub(super) fn backward(&self, batch: &[f32], slopes: &[f32]) -> Vec<f32> {
-        let weight = |input, output| self.at(output, 1 + input);
-        let mut earlier = Self::new(self.outputs, &vec![0.0; self.inputs], weight).forward(slopes);
-        for (slope, &input) in earlier.iter_mut().zip(batch) {
-            *slope = if input > 0.0 { *slope } else { 0.0 };
-        }
-        earlier
-    }
 }
 
 #[inline(always)]
@@ -213,30 +193,6 @@ mod tests {
 
             let file = layer.store(Weights::new("toy", "eye-v1", ().into()), "only");
             assert_eq!(Dense::linear(&file, "only", inputs, None).unwrap(), layer);
-        }
-    }
-
-    #[test]
-    fn gradients_are_the_slopes_of_the_outputs() {
-        let mut rng = fastrand::Rng::with_seed(2);
-        let mut draw = |count| (0..count).map(|_| rng.f32() + 0.1).collect::<Vec<_>>();
-        let [weights, biases, batch, slopes] = [20 * 3, 20, 2 * 3, 2 * 20].map(&mut draw);
-        let layer = Dense::new(3, &biases, |output, input| weights[output * 3 + input]);
-        let loss = |layer: &Dense, batch: &[f32]| -> f32 {
-            layer.forward(batch).iter().zip(&slopes).map(|(a, b)| a * b).sum()
-        };
-        let (earlier, before) = (layer.backward(&batch, &slopes), loss(&layer, &batch));
-        let mut gradient = vec![[0.0; LANES]; layer.blocks.len()];
-        layer.add_gradient(&batch, &slopes, &mut gradient);
-        for (place, slope) in gradient.as_flattened().iter().enumerate() {
-            let mut changed = layer.clone();
-            changed.blocks.as_flattened_mut()[place] += 1.0;
-            assert!((loss(&changed, &batch) - before - slope).abs() < 1e-3);
-        }
-        for (place, slope) in earlier.iter().enumerate() {
-            let mut changed = batch.clone();
-            changed[place] += 1.0;
-            assert!((loss(&layer, &changed) - before - slope).abs() < 1e-3);
         }
     }
 }

@@ -1,23 +1,8 @@
 //! The layers that every network is run with. A batch is its rows, end to end in one slice.
-//!
-//! ```
-//! use saltern_models::network::Adam;
-//!
-//! // Least squares on y = |x|.
-//! let (xs, mut adam) = ([-1.0, -0.5, 0.0, 0.5, 1.0_f32], Adam::new(&[1, 8, 1], 1));
-//! for _ in 0..500 {
-//!     adam.step(&xs, 0.01, |ys| ys.iter_mut().zip(xs).for_each(|(y, x)| *y -= x.abs()));
-//! }
-//! assert!((adam.network().forward(&[-0.5])[0] - 0.5).abs() < 0.05);
-//! ```
 
-mod adam;
 mod dense;
-mod gradient;
 
-pub use adam::Adam;
-pub(crate) use dense::Dense;
-pub use gradient::Gradient;
+pub use dense::{Dense, LANES, Lanes};
 
 use crate::{Weights, WeightsError};
 
@@ -43,14 +28,9 @@ impl Mlp {
         Ok(Self { hidden, head: Dense::linear(file, "head", inputs, Some(outputs))? })
     }
 
-    /// One network whose outputs are the mean of those of `members`, which share a shape.
-    pub(crate) fn mean(members: &[Self]) -> Self {
-        let depth = members[0].hidden.len();
-        let layer = |index| {
-            let layers = members.iter().map(|it| it.hidden.get(index).unwrap_or(&it.head));
-            Dense::side_by_side(&Vec::from_iter(layers), index == 0, index == depth)
-        };
-        Self { hidden: (0..depth).map(layer).collect(), head: layer(depth) }
+    /// A network of `hidden` layers and a `head`, each of which takes the outputs of the one before.
+    pub fn new(hidden: Vec<Dense>, head: Dense) -> Self {
+        Self { hidden, head }
     }
 
     /// `file`, with the arrays of this network added.
@@ -66,29 +46,23 @@ impl Mlp {
         self.head.forward(self.activations(batch).last().map_or(batch, Vec::as_slice))
     }
 
-    /// The same hidden layers under a head of zeros, so that every output is 0.
-    #[must_use]
-    pub fn with_zero_head(mut self) -> Self {
-        self.head.blocks.fill(Default::default());
-        self
-    }
-
-    /// Moves every number by `share` of the way to that of `other`, which has the same shape.
-    pub fn approach(&mut self, other: &Self, share: f32) {
-        let others = other.layers().flat_map(|it| it.blocks.as_flattened());
-        self.numbers_mut().zip(others).for_each(|(it, other)| *it += share * (other - *it));
-    }
-
-    fn layers(&self) -> impl DoubleEndedIterator<Item = &Dense> {
+    /// The hidden layers, and then the head.
+    pub fn layers(&self) -> impl DoubleEndedIterator<Item = &Dense> {
         self.hidden.iter().chain([&self.head])
     }
 
-    fn numbers_mut(&mut self) -> impl Iterator<Item = &mut f32> {
-        self.hidden.iter_mut().chain([&mut self.head]).flat_map(|it| it.blocks.as_flattened_mut())
+    /// As [`Self::layers`], to change their weights.
+    pub fn layers_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut Dense> {
+        self.hidden.iter_mut().chain([&mut self.head])
+    }
+
+    /// The last layer.
+    pub fn head(&self) -> &Dense {
+        &self.head
     }
 
     /// The outputs of each hidden layer.
-    fn activations(&self, batch: &[f32]) -> Vec<Vec<f32>> {
+    pub fn activations(&self, batch: &[f32]) -> Vec<Vec<f32>> {
         let mut activations: Vec<Vec<f32>> = Vec::new();
         for layer in &self.hidden {
             activations.push(layer.relu(activations.last().map_or(batch, Vec::as_slice)));
@@ -108,25 +82,4 @@ pub fn softmax<const N: usize>(logits: [f32; N]) -> [f32; N] {
 /// The probability that a logit stands for.
 pub fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + libm::expf(-logit))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_mean_of_networks_gives_the_mean_of_their_outputs() {
-        let batch = [0.3, -1.0, 2.0, 0.5, 0.1, -0.7];
-        for sizes in [&[3, 2][..], &[3, 20, 5, 2]] {
-            let members = [1, 2, 3].map(|seed| {
-                let mut adam = Adam::new(sizes, seed);
-                adam.step(&batch, 0.1, |_| {});
-                adam.network().clone()
-            });
-            for (index, output) in Mlp::mean(&members).forward(&batch).into_iter().enumerate() {
-                let sum: f32 = members.iter().map(|it| it.forward(&batch)[index]).sum();
-                assert!((3.0 * output - sum).abs() < 1e-4, "{output} and {sum}");
-            }
-        }
-    }
 }

@@ -8,7 +8,7 @@ mod tests;
 
 pub use network::QNetwork;
 use saltern_game::{Direction, Ship, State};
-pub(crate) use symmetry::{Symmetry, way_home};
+pub use symmetry::{Symmetry, way_home};
 
 use crate::planes::window;
 

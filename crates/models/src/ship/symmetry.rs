@@ -4,12 +4,13 @@ use saltern_game::{Direction, Ship, State};
 
 /// Translates from the turned view around a ship to the map.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Symmetry {
+pub struct Symmetry {
     transposed: bool,
     signs: (i32, i32),
 }
 
 impl Symmetry {
+    /// The view that is the map itself.
     pub const IDENTITY: Self = Self { transposed: false, signs: (1, 1) };
 
     /// The view in which an offset on the map lies between east and south-east.
@@ -18,18 +19,21 @@ impl Symmetry {
         Self { transposed: dy.abs() > dx.abs(), signs: (sign(dx), sign(dy)) }
     }
 
+    /// Any of the eight, with equal chances.
     pub fn random(rng: &mut fastrand::Rng) -> Self {
         let transposed = rng.bool();
         let mut sign = || if rng.bool() { -1 } else { 1 };
         Self { transposed, signs: (sign(), sign()) }
     }
 
+    /// An offset in the view, on the map.
     #[inline]
     pub fn offset(self, (dx, dy): (i32, i32)) -> (i32, i32) {
         let (dx, dy) = if self.transposed { (dy, dx) } else { (dx, dy) };
         (dx * self.signs.0, dy * self.signs.1)
     }
 
+    /// A direction in the view, on the map.
     #[inline]
     pub fn direction(self, seen: Direction) -> Direction {
         match self.offset(seen.offset()) {
@@ -43,7 +47,7 @@ impl Symmetry {
 }
 
 /// The offset from `ship` to its owner's nearest structure.
-pub(crate) fn way_home(state: &State, ship: &Ship) -> (i32, i32) {
+pub fn way_home(state: &State, ship: &Ship) -> (i32, i32) {
     let ways = state.player(ship.owner).structures().map(|it| state.torus().offset(ship.cell, it));
     ways.min_by_key(|(dx, dy)| dx.abs() + dy.abs()).unwrap_or_default()
 }

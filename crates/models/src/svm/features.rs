@@ -5,14 +5,16 @@ use saltern_game::{Cell, Direction, Halite, Ship, State};
 use crate::ship::{Symmetry, way_home};
 
 pub(super) const NAME: &str = "compass-v1";
-pub(super) const FEATURES: usize = 78;
+/// The number of features.
+pub const FEATURES: usize = 78;
 const SIGHT: i32 = 12;
 const POOR_CELLS: [Halite; 4] = [0, 50, 100, 150];
 
-pub(super) type Features = [f32; FEATURES];
+/// What the machine sees of one ship.
+pub type Features = [f32; FEATURES];
 
 /// What `ship` sees when the map is turned by `symmetry`.
-pub(super) fn encode(state: &State, ship: &Ship, symmetry: Symmetry) -> Features {
+pub fn encode(state: &State, ship: &Ship, symmetry: Symmetry) -> Features {
     let (torus, halite) = (state.torus(), state.halite());
     let ways = Direction::CARDINAL.map(|way| symmetry.direction(way));
     let beside = ways.map(|way| torus.step(ship.cell, way));
@@ -24,7 +26,7 @@ pub(super) fn encode(state: &State, ship: &Ship, symmetry: Symmetry) -> Features
     let mut features = Vec::with_capacity(FEATURES);
     features.push(state.turn() as f32 / state.constants().max_turns.max(1) as f32);
     for cell in beside {
-        for owner in [state.ship_at(cell).map(|it| it.owner), state.structure_at(cell)] {
+        for owner in [state.ship_at(cell).map(|other| other.owner), state.structure_at(cell)] {
             let is_own = owner.map(|owner| owner == ship.owner);
             features.extend([true, false].map(|own| f32::from(is_own == Some(own))));
         }
@@ -46,4 +48,24 @@ pub(super) fn encode(state: &State, ship: &Ship, symmetry: Symmetry) -> Features
     features.extend(POOR_CELLS.map(|poor| f32::from(halite[ship.cell] <= poor)));
     features.push(amount(ship.cell));
     features.try_into().expect("the parts add up")
+}
+
+#[cfg(test)]
+mod tests {
+use saltern_game::Setup;
+
+use super::*;
+
+#[test]
+fn the_features_of_compass_v1_never_change() {
+    let state = Setup::drawn_on(32, 32, 0, "a/100 b/250 . B\nA\n500").into_state();
+    let features = encode(&state, state.ships().next().unwrap(), Symmetry::IDENTITY);
+    let mut expected = [0.0; FEATURES];
+    expected[0] = 1.0 / 400.0;
+    // Our shipyard to the south, an enemy to the east, and the richest cell east and then south.
+    let south = (1..12).map(|radius| 18 + 4 * radius);
+    [7, 10, 19, 66, 71, 75, 76].into_iter().chain(south).for_each(|place| expected[place] = 1.0);
+    expected[77] = 0.4;
+    assert_eq!(features, expected);
+}
 }

@@ -1,38 +1,34 @@
 //! A support vector machine that imitates the moves in recorded games.
 
-mod examples;
 mod features;
-#[cfg(test)]
-mod tests;
-mod training;
 
-use features::{FEATURES, Features};
+pub use features::{FEATURES, Features, encode};
 use saltern_formats::output::Kind;
 use saltern_game::{Direction, Ship, State};
 use serde_json::Value;
-pub use training::{Settings, Stage, Training};
 
-use crate::{Weights, WeightsError, ship::Symmetry, weights::model_of};
+use crate::{Weights, WeightsError, ship::Symmetry};
 
 /// Its weights, as an output.
 pub const OUTPUT: Kind = Kind {
     name: "file of svm's weights",
-    recognises: |head| model_of(head).is_some_and(|it| it == MODEL),
+    recognises: |head| Weights::begins(head, MODEL),
 };
 const MODEL: &str = "svm";
 
 /// A classifier with an RBF kernel for each pair of moves, laid out as in LIBSVM.
 #[derive(Clone, Debug)]
 pub struct Svm {
-    gamma: f32,
+    /// The kernel is exp(-`gamma` × distance²).
+    pub gamma: f32,
     /// Each move that it knows, with the number of its support vectors.
-    classes: Vec<(Direction, usize)>,
-    /// Class after class.
-    vectors: Vec<f32>,
+    pub classes: Vec<(Direction, usize)>,
+    /// The support vectors, class after class.
+    pub vectors: Vec<f32>,
     /// For each vector, its weight against each other class.
-    coefficients: Vec<f32>,
-    /// For each pair of classes.
-    thresholds: Vec<f32>,
+    pub coefficients: Vec<f32>,
+    /// The decision threshold of each pair of classes.
+    pub thresholds: Vec<f32>,
 }
 
 impl Svm {
@@ -41,12 +37,12 @@ impl Svm {
         weights.check(MODEL, &[features::NAME])?;
         let (_, classes) = weights.array("classes", [None, Some(2)])?;
         let class =
-            |it: &[f32]| Some((*Direction::ALL.get(it[0] as usize)?, it[1] as u32 as usize));
+            |row: &[f32]| Some((*Direction::ALL.get(row[0] as usize)?, row[1] as u32 as usize));
         let classes: Option<Vec<_>> = classes.chunks(2).map(class).collect();
         let classes = classes
-            .filter(|it| (2..=5).contains(&it.len()))
+            .filter(|classes| (2..=5).contains(&classes.len()))
             .ok_or(WeightsError::bad_array("classes"))?;
-        let (count, vectors) = (classes.len(), Some(classes.iter().map(|it| it.1).sum()));
+        let (count, vectors) = (classes.len(), Some(classes.iter().map(|&(_, vectors)| vectors).sum()));
         Ok(Self {
             gamma: weights.array("gamma", [Some(1)])?.1[0],
             classes,
@@ -57,36 +53,36 @@ impl Svm {
     }
 
     /// Its weights file, which records `training`.
-    fn to_weights(&self, training: Value) -> Weights {
+    pub fn to_weights(&self, training: Value) -> Weights {
         let classes = self.classes.iter().flat_map(|&(way, count)| [way as usize, count]);
         let (count, vectors) = (self.classes.len(), self.support_vectors());
         Weights::new(MODEL, features::NAME, training)
             .with("gamma", &[1], vec![self.gamma])
-            .with("classes", &[count, 2], classes.map(|it| it as f32).collect())
+            .with("classes", &[count, 2], classes.map(|number| number as f32).collect())
             .with("vectors", &[vectors, FEATURES], self.vectors.clone())
             .with("coefficients", &[vectors, count - 1], self.coefficients.clone())
             .with("thresholds", &[self.thresholds.len()], self.thresholds.clone())
     }
 
     /// How many examples it keeps.
-    fn support_vectors(&self) -> usize {
+    pub fn support_vectors(&self) -> usize {
         self.vectors.len() / FEATURES
     }
 
     /// The move that it expects of `ship`.
     pub fn choose(&self, state: &State, ship: &Ship) -> Direction {
-        self.classify(&features::encode(state, ship, Symmetry::IDENTITY))
+        self.classify(&encode(state, ship, Symmetry::IDENTITY))
     }
 
     /// The class that wins the most of its pairs.
-    fn classify(&self, features: &Features) -> Direction {
+    pub fn classify(&self, features: &Features) -> Direction {
         let count = self.classes.len();
         let mut rows = self.vectors.chunks(FEATURES).zip(self.coefficients.chunks(count - 1));
         let mut sums = [[0.0; 4]; 5];
         for (&(_, vectors), sums) in self.classes.iter().zip(&mut sums) {
             for (vector, coefficients) in rows.by_ref().take(vectors) {
                 let kernel = libm::expf(-self.gamma * squared_distance(vector, features));
-                sums.iter_mut().zip(coefficients).for_each(|(sum, it)| *sum += it * kernel);
+                sums.iter_mut().zip(coefficients).for_each(|(sum, weight)| *sum += weight * kernel);
             }
         }
         let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));

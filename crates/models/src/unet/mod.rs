@@ -54,8 +54,6 @@ pub struct Heads {
     pub sites: Vec<f32>,
     /// The chance that the teacher would buy a ship, if it could pay.
     pub spawn: f32,
-    /// The expected result, from 1 for the winner to -1 for the last.
-    pub value: f32,
 }
 
 impl UNet {
@@ -88,7 +86,8 @@ impl UNet {
         let heads = file.has_layer("site").then(|| {
             let site = Dense::linear(file, "site", hidden.outputs(), Some(1))?;
             let board = Dense::linear(file, "board", inputs + bottom, None)?;
-            let verdict = Dense::linear(file, "verdict", board.outputs(), Some(2))?;
+            // Earlier files have a second output here, which is ignored.
+            let verdict = Dense::linear(file, "verdict", board.outputs(), None)?;
             Ok(HeadLayers { site, board, verdict })
         });
         let (encoder, ship, heads) =
@@ -162,7 +161,6 @@ impl HeadLayers {
         Heads {
             sites: self.site.forward(ships).into_iter().map(sigmoid).collect(),
             spawn: sigmoid(verdict[0]),
-            value: libm::tanhf(verdict[1]),
         }
     }
 }

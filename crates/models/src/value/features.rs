@@ -11,7 +11,8 @@ const OF_THE_GAME: usize = 8;
 /// The place of the feature that says whether there are more than two players.
 const MANY_PLAYERS: usize = 5;
 /// A row has the game's features, the player's, and by how much those exceed its best rival's.
-pub(super) const FEATURES: usize = OF_THE_GAME + 2 * OF_A_PLAYER;
+/// The length of a row.
+pub const FEATURES: usize = OF_THE_GAME + 2 * OF_A_PLAYER;
 
 /// The rest of the game is forecast in this many steps.
 const STEPS: usize = 6;
@@ -20,7 +21,7 @@ const BANKED: f32 = 0.75;
 
 /// What the network is shown of a position.
 #[derive(Clone, Debug)]
-pub(super) struct Encoding {
+pub struct Encoding {
     /// [`FEATURES`] numbers for each seat.
     pub rows: Vec<f32>,
     /// For each seat, the logarithm of a first guess at its final score, which the network corrects.
@@ -42,7 +43,8 @@ impl Encoding {
     }
 }
 
-pub(super) fn encode(state: &State) -> Encoding {
+/// The rows and the first guesses for a position.
+pub fn encode(state: &State) -> Encoding {
     let regions = Regions::new(state);
     let forecast = forecast(state, regions.clone());
     let described = state.players().iter().zip(forecast);

@@ -14,22 +14,21 @@
 
 mod features;
 mod regions;
-mod training;
 
 use std::sync::LazyLock;
 
-use features::{ENCODER, Encoding, FEATURES};
+use features::ENCODER;
+pub use features::{Encoding, FEATURES, encode};
 use libm::expf;
 pub use regions::{Fleet, Regions};
 use saltern_formats::output::Kind;
 use saltern_game::State;
-pub use training::{ValueExample, fit};
 
 use crate::{Weights, WeightsError, network::Mlp};
 
 const MODEL: &str = "value";
 /// For each player: the correction to the logarithm of its score, and the logarithm of sharpness.
-const OUTPUTS: usize = 2;
+pub const OUTPUTS: usize = 2;
 /// A fit is too sure of games that it has not seen, so log odds are multiplied by this. It was
 /// chosen by cross-validation on real games of four.
 const CONFIDENCE: f32 = 0.75;
@@ -45,7 +44,7 @@ pub struct Evaluation {
 
 /// The network that evaluates positions.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ValueModel(Mlp);
+pub struct ValueModel(pub Mlp);
 
 impl ValueModel {
     /// Its file of weights, as an output.
@@ -88,7 +87,8 @@ impl ValueModel {
         Evaluation { win_chance, score }
     }
 
-    fn predict(&self, encoding: &Encoding, able: &[bool]) -> Evaluation {
+    /// Evaluates an encoded position. `able` says which players are still in the game.
+    pub fn predict(&self, encoding: &Encoding, able: &[bool]) -> Evaluation {
         let prediction =
             Prediction::new(&self.0.forward(&encoding.rows), &encoding.guesses, able, CONFIDENCE);
         let scores = prediction.log_scores.iter().zip(able);
@@ -98,15 +98,18 @@ impl ValueModel {
 }
 
 /// What the network's outputs for one position mean.
-struct Prediction {
-    log_scores: Vec<f32>,
+pub struct Prediction {
+    /// The logarithms of the expected scores.
+    pub log_scores: Vec<f32>,
     /// What a difference in `log_scores` is multiplied by to give log odds.
-    sharpness: f32,
-    chances: Vec<f32>,
+    pub sharpness: f32,
+    /// The chances of coming first.
+    pub chances: Vec<f32>,
 }
 
 impl Prediction {
-    fn new(outputs: &[f32], guesses: &[f32], able: &[bool], confidence: f32) -> Self {
+    /// `confidence` multiplies the log odds.
+    pub fn new(outputs: &[f32], guesses: &[f32], able: &[bool], confidence: f32) -> Self {
         let rows = outputs.as_chunks::<OUTPUTS>().0;
         let corrected =
             rows.iter().zip(guesses).map(|(row, guess)| guess + row[0].clamp(-6.0, 6.0));
@@ -124,7 +127,7 @@ impl Prediction {
 }
 
 /// The mean of the values of the players who are `able`.
-fn mean_of_able(values: impl Iterator<Item = f32>, able: &[bool]) -> f32 {
+pub fn mean_of_able(values: impl Iterator<Item = f32>, able: &[bool]) -> f32 {
     let sum: f32 = values.zip(able).filter(|(_, able)| **able).map(|(value, _)| value).sum();
     sum / able.iter().filter(|able| **able).count().max(1) as f32
 }

@@ -29,6 +29,11 @@ impl WeightsError {
         Self::damaged(format!("the array {name:?} is missing, misshapen or not finite"))
     }
 
+    /// A bot was given two files for its one network of this `model`.
+    pub fn repeated(model: &str) -> Self {
+        Self(format!("an earlier file already holds the weights for {model:?}"))
+    }
+
     fn foreign() -> Self {
         Self("this is not a file of Saltern's weights".to_owned())
     }
@@ -116,10 +121,9 @@ impl Weights {
         }
     }
 
-    /// The bytes of a file.
+    /// The bytes of a file. Equal weights give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let bytes = |values: &[f32]| values.iter().flat_map(|it| it.to_le_bytes()).collect();
-        let parts: Vec<Vec<u8>> = self.arrays.values().map(|it| bytes(&it.1)).collect();
+        let parts = self.parts();
         let tensors = self.arrays.iter().zip(&parts).map(|((name, (shape, _)), part)| {
             (name, TensorView::new(Dtype::F32, shape.clone(), part).expect("`with` checks shapes"))
         });
@@ -131,8 +135,25 @@ impl Weights {
             ("training", self.training.to_string()),
         ];
         let rules = self.rules.iter().map(|rules| ("rules", rules.to_string()));
-        let metadata = metadata.into_iter().chain(rules).map(|(key, it)| (key.to_owned(), it));
-        safetensors::serialize(tensors, Some(metadata.collect())).expect("the header is small")
+        let metadata = metadata.into_iter().chain(rules).map(|(key, text)| (key.to_owned(), text));
+        let mut bytes =
+            safetensors::serialize(tensors, Some(metadata.collect())).expect("the header is small");
+        // The library writes the metadata in the random order of a hash map.
+        let mut header = header_of(&bytes).expect("the library wrote it");
+        header.sort_all_objects();
+        let sorted = header.to_string();
+        bytes[8..][..sorted.len()].copy_from_slice(sorted.as_bytes());
+        bytes
+    }
+
+    /// The SHA-256 of the arrays' bytes, in the order of their names. It identifies a network.
+    pub fn sha256(&self) -> String {
+        checksum(self.parts())
+    }
+
+    fn parts(&self) -> Vec<Vec<u8>> {
+        let bytes = |values: &[f32]| values.iter().flat_map(|value| value.to_le_bytes()).collect();
+        self.arrays.values().map(|(_, values)| bytes(values)).collect()
     }
 
     /// The kind of model, such as `unet`.
@@ -182,6 +203,14 @@ impl Weights {
         fitting.ok_or_else(|| WeightsError::bad_array(name))
     }
 
+    /// Whether the file that begins with `head` holds weights of `model`.
+    pub fn begins(head: &[u8], model: &str) -> bool {
+        match header_of(head) {
+            Some(header) => header["__metadata__"]["model"] == model,
+            None => version_1::move_model(head).is_ok_and(|weights| weights.model == model),
+        }
+    }
+
     pub(crate) fn has_layer(&self, name: &str) -> bool {
         self.arrays.contains_key(&format!("{name}.weight"))
     }
@@ -192,18 +221,13 @@ impl Weights {
     }
 }
 
-/// The model of the file that begins with `head`.
-pub(crate) fn model_of(head: &[u8]) -> Option<String> {
+fn header_of(head: &[u8]) -> Option<Value> {
     let json = serde_json::Deserializer::from_slice(head.get(8..)?);
-    match json.into_iter::<Value>().next() {
-        Some(Ok(header)) if header.is_object() => {
-            Some(header["__metadata__"]["model"].as_str()?.to_owned())
-        }
-        _ => version_1::move_model(head).ok().map(|it| it.model),
-    }
+    json.into_iter::<Value>().next()?.ok().filter(Value::is_object)
 }
 
-pub(crate) fn checksum(parts: impl IntoIterator<Item: AsRef<[u8]>>) -> String {
+/// The SHA-256 of `parts`, end to end, in hexadecimal.
+pub fn checksum(parts: impl IntoIterator<Item: AsRef<[u8]>>) -> String {
     format!("{:x}", parts.into_iter().fold(Sha256::new(), Sha256::chain_update).finalize())
 }
 
@@ -221,6 +245,7 @@ mod tests {
     fn weights_come_back_as_they_were_written() {
         let weights = Weights::from_bytes(&sample().to_bytes()).unwrap();
         assert_eq!(weights, sample());
+        assert!((0..20).all(|_| sample().to_bytes() == weights.to_bytes()));
         assert_eq!(weights.array("a", [None, Some(1)]), Ok(([2, 1], &[0.5, -2.0][..])));
         assert!(
             weights.array("a", [None, Some(2)]).is_err() && weights.array("a", [None]).is_err()

@@ -1,20 +1,16 @@
 //! Step 8: what a learned network adds to the cost of each move.
 
-mod exploration;
 mod features;
 
 use std::sync::{Arc, LazyLock};
 
+use saltern_formats::output::Kind;
 use saltern_game::Torus;
 use saltern_models::{Weights, WeightsError, network::Mlp};
 use saltern_tactics::{MoveCosts, Nearest};
 
-pub(super) use self::exploration::Exploration;
 use self::features::Encoder;
-pub use self::{
-    exploration::Decision,
-    features::{FEATURES, Features},
-};
+pub use self::features::{FEATURES, Features};
 use super::{orders::Options, scoring::Scorer, tasks::TaskPlanner};
 use crate::parameters::forms::ByPlayers;
 
@@ -40,6 +36,10 @@ const HIGHEST_STAKE: f32 = 0.5;
 pub struct Corrections(pub Mlp);
 
 impl Corrections {
+    /// Its weights, as an output.
+    pub const OUTPUT: Kind =
+        Kind { name: "file of corrections", recognises: |head| Weights::begins(head, MODEL) };
+
     /// The network in a weights file.
     pub fn read(weights: &Weights) -> Result<Self, WeightsError> {
         weights.check(MODEL, &[features::ENCODER])?;
@@ -65,26 +65,37 @@ impl Corrections {
 }
 
 /// The moves of one ship that are near enough to its cheapest to be corrected, the cheapest first.
-struct Shortlisted {
+pub struct Shortlisted {
     /// The ship's place in the fleet.
     index: usize,
-    ways: arrayvec::ArrayVec<usize, 5>,
+    /// The moves, as places in [`MoveCosts::costs`].
+    pub ways: arrayvec::ArrayVec<usize, 5>,
     /// The halite that a logit of 1 stands for.
-    unit: f32,
-    may_collide: bool,
+    pub unit: f32,
+    /// Whether any of its moves could meet an enemy.
+    pub may_collide: bool,
+}
+
+/// A trainer's view of the corrections in one turn.
+pub trait Explorer {
+    /// Gives the halite that trading a ship for an enemy's would cost, cargo aside, and whether
+    /// the bot would spend more money on ships.
+    fn begin_turn(&mut self, trade_cost: f32, wants_ship: bool);
+
+    /// Gives one ship's corrected `costs`, to be changed, with a row of features for each
+    /// shortlisted move. It is called for every ship that does not become a dropoff, by id.
+    fn explore(&mut self, ship: &Shortlisted, rows: &[Features], costs: &mut MoveCosts);
 }
 
 #[derive(Clone)]
 pub(super) struct Corrector {
     network: Arc<Corrections>,
     enemy_homes: Nearest,
-    /// Set only in training.
-    pub exploration: Option<Exploration>,
 }
 
 impl Corrector {
     pub fn new(network: Arc<Corrections>, torus: Torus) -> Self {
-        Self { network, enemy_homes: Nearest::new(torus, []), exploration: None }
+        Self { network, enemy_homes: Nearest::new(torus, []) }
     }
 
     /// The corrected costs of each ship of `fleet`.
@@ -95,14 +106,15 @@ impl Corrector {
         tasks: &TaskPlanner,
         turn_value: f32,
         fleet: &[Options],
+        mut explorer: Option<&mut dyn Explorer>,
     ) -> Vec<MoveCosts> {
         let mut costs: Vec<_> = fleet.iter().map(Options::costs).collect();
         if p.correction == 0.0 {
             return costs;
         }
-        if let Some(exploration) = &mut self.exploration {
-            exploration.trade_cost = scorer.cells.forecasts.combat.trade;
-            exploration.wants_ship = scorer.cells.forecasts.outlook.wants_ship;
+        if let Some(explorer) = &mut explorer {
+            let forecasts = scorer.cells.forecasts;
+            explorer.begin_turn(forecasts.combat.trade, forecasts.outlook.wants_ship);
         }
         let enemy_homes = scorer.turn.view.opponents().flat_map(|it| it.structures());
         self.enemy_homes.update(enemy_homes.map(|cell| (cell, 0)));
@@ -111,7 +123,7 @@ impl Corrector {
         for (index, (options, costs)) in fleet.iter().zip(&costs).enumerate() {
             let ship = shortlist(p, scorer, turn_value, index, options, &costs.costs);
             // The critic of a training run values the ships without a choice too.
-            if ship.ways.len() > 1 || self.exploration.is_some() {
+            if ship.ways.len() > 1 || explorer.is_some() {
                 encoder.encode(options, &costs.costs, &ship, &mut rows);
                 ships.push(ship);
             }
@@ -123,8 +135,8 @@ impl Corrector {
             for (&way, logit) in ship.ways.iter().zip(&logits[own.clone()]) {
                 costs.costs[way] -= p.correction * ship.unit * (logit - logits[own.start]);
             }
-            if let Some(exploration) = &mut self.exploration {
-                exploration.perturb(&ship, &rows[own], costs);
+            if let Some(explorer) = &mut explorer {
+                explorer.explore(&ship, &rows[own], costs);
             }
         }
         costs

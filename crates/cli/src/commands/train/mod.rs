@@ -1,5 +1,6 @@
 //! `saltern train`
 
+mod champion;
 mod moves;
 mod svm;
 mod value;
@@ -11,6 +12,8 @@ use crate::{failure::Outcome, output::printable};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Model {
+    /// Train the champion's corrections by self-play, from a recipe
+    Champion(champion::Arguments),
     /// Fit the champion's model of enemy moves to recorded games
     Moves(moves::Arguments),
     /// Teach the bot svm the moves of players in recorded games
@@ -21,6 +24,7 @@ pub(crate) enum Model {
 
 pub(crate) fn run(model: Model) -> Outcome {
     match model {
+        Model::Champion(arguments) => champion::run(arguments),
         Model::Moves(arguments) => moves::run(arguments),
         Model::Svm(arguments) => svm::run(&arguments),
         Model::Value(arguments) => value::run(&arguments),

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use saltern_formats::{output::Guard, replay};
-use saltern_models::moves::{MoveTraining, MoveTrainingSettings, OUTPUT};
+use saltern_models::moves::OUTPUT;
+use saltern_train::moves::{MoveTraining, MoveTrainingSettings};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};

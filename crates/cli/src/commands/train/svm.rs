@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use saltern_formats::{output::Guard, replay};
 use saltern_models::{
     Weights,
-    svm::{OUTPUT, Settings, Stage, Training},
+    svm::OUTPUT,
 };
+use saltern_train::svm::{Settings, Stage, Training};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};

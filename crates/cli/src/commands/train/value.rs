@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::Context;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
-use saltern_analysis::evaluation::{self, Calibration, SampledGame};
 use saltern_formats::{files::printable, output::Guard, replay};
 use saltern_models::{Weights, value::ValueModel};
+use saltern_train::value::{self, Calibration, SampledGame};
 use serde_json::json;
 
 use crate::failure::{Failure, Outcome};
@@ -72,19 +72,19 @@ fn fit(arguments: &Arguments, mut test: Vec<SampledGame>) -> Outcome<(Weights, C
     let mut real = read(&arguments.paths)?;
     let practice = arguments.games.unwrap_or(if real.is_empty() { 6000 } else { 0 });
     let progress = ProgressBar::new(practice.into());
-    let played = (0..practice).into_par_iter().map(|it| evaluation::practice_game(seed, it));
+    let played = (0..practice).into_par_iter().map(|it| value::practice_game(seed, it));
     let mut games: Vec<_> = played.inspect(|_| progress.inc(1)).collect();
     progress.finish_and_clear();
     if real.len() + games.len() < 2 {
         return Err(Failure::input("fitting needs at least two games"));
     }
     if test.is_empty() && arguments.folds.is_none() {
-        test = [&mut real, &mut games].map(evaluation::hold_out).concat();
+        test = [&mut real, &mut games].map(value::hold_out).concat();
     }
     let made_by = format!("saltern train value --games {practice} --epochs {epochs} --seed {seed}");
     let training =
         json!({ "made_by": made_by, "replays": real.len(), "games": real.len() + games.len() });
-    let fit = |real: &[SampledGame]| evaluation::fit(real, &games, epochs, seed);
+    let fit = |real: &[SampledGame]| value::fit(real, &games, epochs, seed);
     let model = fit(&real);
     let calibration = match arguments.folds {
         Some(folds) => Calibration::by_folds(&real, folds.into(), fit),

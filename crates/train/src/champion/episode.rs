@@ -1,0 +1,136 @@
+//! One game, as the decisions of all ships and what each earned by them.
+
+use fastrand::Rng;
+use saltern_bots::{Bot, BuiltIn, training::Trainable};
+use saltern_game::{Command, Game, PlayerId, Ship, State, Torus};
+
+use super::{depletion, exploration::{Decision, Exploration}, player::Player};
+use crate::network::with_zero_head;
+
+/// While money buys ships, cargo loses this share of its worth with each turn afloat. It is the
+/// rate at which fleets grow.
+const INTEREST: f32 = 0.015;
+
+pub(super) struct Step {
+    pub decision: Decision,
+    /// The halite that the ship took off its cell.
+    pub mined: f32,
+    /// That with any bonus, less fuel.
+    pub earned: f32,
+    /// What the turn added to its player's lead. Cargo counts as soon as it is mined.
+    pub reward: f32,
+    pub has_sunk: bool,
+}
+
+pub(super) struct Episode {
+    pub torus: Torus,
+    /// The steps of each turn, by seat and then by ship.
+    pub turns: Vec<Vec<Step>>,
+    /// For each turn, what a unit of halite grows to by the end, through the ships that it buys.
+    pub growth: Vec<f32>,
+    pub scores: Vec<f32>,
+    pub has_pool: bool,
+}
+
+/// Whether a bot of the pool takes `seat`, in a game that has any. Nothing is learned from its
+/// decisions, but the critic needs its positions.
+pub(super) fn is_of_pool(seat: PlayerId) -> bool {
+    seat.index().is_multiple_of(2)
+}
+
+/// A champion whose decisions are recorded.
+pub(super) struct Seat {
+    champion: Trainable,
+    exploration: Exploration,
+    /// Another bot that gives the commands in the champion's place.
+    other: Option<Box<dyn Bot>>,
+}
+
+impl Seat {
+    /// `player`, drawing its moves at random around their costs.
+    pub fn learner(player: &Player, state: &State, id: PlayerId, rng: &mut Rng) -> Self {
+        let exploration = Exploration::new(Some(rng.u64(..)));
+        Self { champion: player.start(state, id), exploration, other: None }
+    }
+
+    /// With the chance `share` a bot of `pool`, and otherwise `player` without corrections and with
+    /// a random taste for collisions. In self-play alone the network grows wary, and forgets how
+    /// to fight.
+    pub fn opponent(
+        player: &Player,
+        (pool, share): (&[BuiltIn], f32),
+        state: &State,
+        id: PlayerId,
+        rng: &mut Rng,
+    ) -> Self {
+        let mut twin = player.clone().with_policy(with_zero_head(player.policy()));
+        let (boldness, trade_cost) = (0.3 + rng.f64(), f64::from(rng.i32(-150..200)));
+        for (key, value) in [("boldness", boldness), ("trade_cost", trade_cost)] {
+            twin.bot.set(key, value).expect("it is in range");
+        }
+        let drawn = (!pool.is_empty() && rng.f32() < share).then(|| rng.usize(..pool.len()));
+        let other = drawn.map(|index| pool[index].start(state, id));
+        Self { champion: twin.start(state, id), exploration: Exploration::new(None), other }
+    }
+
+    fn play(&mut self, state: &State) -> Vec<Command> {
+        let commands = self.champion.play(state, Some(&mut self.exploration));
+        self.other.as_mut().map_or(commands, |bot| bot.play(state))
+    }
+
+    fn interest(&self) -> f32 {
+        if self.exploration.wants_ship { INTEREST } else { 0.0 }
+    }
+}
+
+impl Episode {
+    pub fn play(start: State, mut seats: Vec<Seat>, has_pool: bool) -> Self {
+        let (torus, players) = (start.torus(), seats.len());
+        let (mut game, mut turns, mut growth) = (Game::new(start, 0), Vec::new(), Vec::new());
+        while !game.is_over() {
+            let before = game.state().clone();
+            let orders: Vec<_> = seats.iter_mut().map(|seat| seat.play(&before)).collect();
+            growth.push(1.0 + seats.iter().map(Seat::interest).sum::<f32>() / players as f32);
+            game.step(&orders);
+            let played = seats.iter_mut().zip(&orders);
+            let steps = played.flat_map(|(seat, commands)| steps(seat, commands, &before, game.state()));
+            turns.push(steps.collect::<Vec<_>>());
+        }
+        (1..growth.len()).rev().for_each(|turn| growth[turn - 1] *= growth[turn]);
+        depletion::charge(&mut turns, &growth, game.state().halite(), players);
+        let scores = game.state().players().iter().map(|player| player.bank as f32).collect();
+        Self { torus, turns, growth, scores, has_pool }
+    }
+}
+
+fn steps(seat: &mut Seat, commands: &[Command], before: &State, after: &State) -> Vec<Step> {
+    let (interest, decisions) = (seat.interest(), std::mem::take(&mut seat.exploration.decisions));
+    // The enemy's loss counts for us too, so this makes the two add up to the cost of a trade.
+    let ship_value = seat.exploration.trade_cost * if before.players().len() > 2 { 1.5 } else { 0.5 };
+    let command = |ship: &Ship| commands.iter().find(|it| it.ship() == Some(ship.id));
+    let step = |decision: Decision| {
+        let (ship, cargo) = (decision.ship, decision.ship.cargo as f32);
+        let is_home = |cell| after.structure_at(cell) == Some(ship.owner);
+        let next = after.player(ship.owner).ship(ship.id);
+        let earned = next.map_or(0.0, |next| match is_home(next.cell) {
+            true => -before.move_cost(&ship) as f32,
+            false => next.cargo as f32 - cargo,
+        });
+        let stayed = next.is_some_and(|next| next.cell == ship.cell);
+        let mined = if stayed { before.halite()[ship.cell] - after.halite()[ship.cell] } else { 0 };
+        let lost = match next {
+            Some(next) if after.turns_left() == 0 => next.cargo as f32,
+            Some(_) => 0.0,
+            None => {
+                let cell = match command(&ship) {
+                    Some(&Command::Move(_, way)) => before.torus().step(ship.cell, way),
+                    _ => ship.cell,
+                };
+                ship_value + if is_home(cell) { 0.0 } else { cargo }
+            }
+        };
+        let reward = earned - lost - interest * cargo;
+        Step { decision, mined: mined as f32, earned, reward, has_sunk: next.is_none() }
+    };
+    decisions.into_iter().map(step).collect()
+}

@@ -1,0 +1,23 @@
+//! Trains the champion's corrections, and tunes its terms for spawns and dropoffs in the same
+//! games. `docs/champion.md` has the method.
+
+mod checkpoint;
+mod credit;
+mod depletion;
+mod episode;
+mod error;
+mod exploration;
+mod learner;
+mod matches;
+mod player;
+mod recipe;
+mod run;
+mod terms;
+#[cfg(test)]
+mod tests;
+
+pub use checkpoint::Point;
+pub use error::Error;
+pub use matches::Match;
+pub use recipe::{Recipe, Training};
+pub use run::Run;

@@ -1,0 +1,188 @@
+//! A run: rounds of games, with a checkpoint now and then.
+
+use std::path::Path;
+
+use fastrand::Rng;
+use rayon::prelude::*;
+use saltern_bots::{
+    BuiltIn,
+    training::{Corrections, FEATURES},
+};
+use saltern_models::{Weights, checksum};
+use serde_json::json;
+
+use super::{
+    checkpoint::{Folder, Point, Progress},
+    episode::{Episode, Seat, is_of_pool},
+    error::Error,
+    learner::{Batch, Learner},
+    matches::{FIRST_FINAL_SEED, FIRST_VALIDATION_SEED, Match},
+    player::Player,
+    recipe::{FIRST_TRAINING_SEED, Recipe},
+    terms::{self, Terms},
+};
+use crate::network::{random, with_zero_head};
+
+/// A training that is kept in a folder. Its games are played on rayon's current pool, and its
+/// result depends neither on the number of threads nor on where it was stopped.
+pub struct Run {
+    recipe: Recipe,
+    folder: Folder,
+    first: Player,
+    own_moves: Option<Weights>,
+    pool: Vec<BuiltIn>,
+    learner: Learner,
+    terms: Terms,
+    progress: Progress,
+}
+
+impl Run {
+    /// The run in `folder` at its last checkpoint, or a new one.
+    pub fn open(recipe: Recipe, folder: &Path) -> Result<Self, Error> {
+        let (first, own_moves) = Player::first(&recipe)?;
+        let sizes = [&[FEATURES], &recipe.network.critic[..], &[2]].concat();
+        let critic = with_zero_head(random(&sizes, recipe.seed.into()));
+        let policy = first.policy().store(Corrections::empty_file(json!(null)));
+        let networks = own_moves.iter().chain([&policy]).map(Weights::sha256);
+        let start = checksum(first.bot.parameters().iter().map(ToString::to_string).chain(networks));
+        let mut run = Self {
+            pool: recipe.training.pool_bots()?,
+            learner: Learner::new(first.policy(), critic),
+            terms: Terms::new(&recipe, &first.bot)?,
+            folder: Folder::claim(folder, first.bot.weights_files())?,
+            progress: Progress { inputs: json!({ "recipe": recipe, "start": start }), ..Progress::default() },
+            recipe,
+            first,
+            own_moves,
+        };
+        if let Some((progress, file)) = run.folder.read()? {
+            run.restore(progress, &file).map_err(|cause| run.folder.blame(cause))?;
+            run.publish()?;
+        }
+        Ok(run)
+    }
+
+    fn restore(&mut self, progress: Progress, file: &Weights) -> Result<(), Box<dyn std::error::Error>> {
+        let training = &self.recipe.training;
+        if progress.inputs != self.progress.inputs || progress.rounds > training.rounds() {
+            let advice = "repeat its command, or choose another folder";
+            return Err(format!("it was made with another recipe, length or start: {advice}").into());
+        }
+        self.learner.restore(file, progress.examples)?;
+        let rounds: Vec<_> = (0..progress.rounds).filter(|&round| !training.has_pool(round)).collect();
+        let games = training.games_per_round as usize;
+        let (_, margins) = file.array("margins", [Some(rounds.len() * games)])?;
+        for (round, margins) in rounds.into_iter().zip(margins.chunks(games)) {
+            self.terms.replay(training.format(round), margins);
+        }
+        self.progress = progress;
+        Ok(())
+    }
+
+    /// The figures of each checkpoint so far.
+    pub fn curve(&self) -> &[Point] {
+        &self.progress.curve
+    }
+
+    /// The parameter file that plays the result.
+    pub fn parameter_file(&self) -> &Path {
+        self.folder.parameter_file()
+    }
+
+    /// The hash of the corrections so far.
+    pub fn sha256(&self) -> String {
+        self.corrections().sha256()
+    }
+
+    /// Trains up to the next checkpoint and saves it, unless the run is complete. `on_round` is
+    /// told the games so far.
+    pub fn next_checkpoint(&mut self, mut on_round: impl FnMut(u32)) -> Result<Option<Point>, Error> {
+        let training = self.recipe.training.clone();
+        let rounds = training.games_per_checkpoint.div_ceil(training.games_per_round);
+        let end = self.progress.rounds.saturating_add(rounds).min(training.rounds());
+        if self.progress.rounds == end {
+            return Ok(None);
+        }
+        let (mut decisions, mut squares) = (0, 0.0);
+        for round in self.progress.rounds..end {
+            for batch in self.play_round(round)? {
+                decisions += batch.decisions;
+                squares += batch.squared_advantages;
+            }
+            on_round((round + 1).saturating_mul(training.games_per_round));
+        }
+        let duels = self.recipe.matches.validation_duels;
+        let validation = Match::play(&self.result(), &training, 2, duels, FIRST_VALIDATION_SEED)?;
+        let point = Point {
+            games: end.saturating_mul(training.games_per_round),
+            decisions,
+            advantage_deviation: (squares / decisions.max(1) as f64).sqrt(),
+            validation_wins: validation.wins.mean,
+            validation_margin: validation.margin.mean,
+        };
+        (self.progress.rounds, self.progress.examples) = (end, self.learner.examples());
+        self.progress.curve.push(point);
+        let margins = &self.terms.margins;
+        let file = self.progress.to_file().with("margins", &[margins.len()], margins.clone());
+        self.folder.save(&self.learner.store(file))?;
+        self.publish().map(|()| Some(point))
+    }
+
+    /// The result against the shipped champion: in duels, and against three of it.
+    pub fn final_matches(&self) -> Result<Vec<Match>, Error> {
+        let Recipe { matches, training, .. } = &self.recipe;
+        let formats = [(2, matches.final_duels), (4, matches.final_games_of_four)].into_iter();
+        let play = |(players, games)| Match::play(&self.result(), training, players, games, FIRST_FINAL_SEED);
+        formats.filter(|&(_, games)| games > 0).map(play).collect()
+    }
+
+    fn play_round(&mut self, round: u32) -> Result<Vec<Batch>, Error> {
+        let training = &self.recipe.training;
+        let mut rng = Rng::with_seed(u64::from(self.recipe.seed) << 32 | u64::from(round));
+        let (format, has_pool) = (training.format(round), training.has_pool(round));
+        let bots = match has_pool {
+            true => vec![self.terms.best(&self.first.bot); 2 * training.games_per_round as usize],
+            false => self.terms.ask(&self.first.bot, format),
+        };
+        let networks = self.first.clone().with_policy(self.learner.policy().clone()).networks;
+        let play = |(sides, mut rng): (&[BuiltIn], Rng)| {
+            let state = training.opening(format, rng.u32(FIRST_TRAINING_SEED..))?;
+            let seats = state.player_ids().map(|id| {
+                let bot = sides[terms::side(id.index())].clone();
+                let player = Player { bot, networks: networks.clone() };
+                match has_pool && is_of_pool(id) {
+                    true => Seat::opponent(&player, (&self.pool, training.pool_share), &state, id, &mut rng),
+                    false => Seat::learner(&player, &state, id, &mut rng),
+                }
+            });
+            let seats = seats.collect();
+            let episode = Episode::play(state, seats, has_pool);
+            Ok((self.learner.batch(&episode, &mut rng), terms::margin(&episode.scores)))
+        };
+        let games: Vec<_> = bots.chunks(2).map(|sides| (sides, rng.fork())).collect();
+        let results: Result<Vec<_>, Error> = games.into_par_iter().map(play).collect();
+        let (batches, margins): (Vec<_>, Vec<_>) = results?.into_iter().unzip();
+        if !has_pool {
+            self.terms.tell(&margins);
+        }
+        let decay = 1.0 - 0.9 * round as f32 / training.rounds() as f32;
+        self.learner.train(&batches, training, decay, &mut rng);
+        if self.learner.is_finite() { Ok(batches) } else { Err(Error::Diverged) }
+    }
+
+    fn result(&self) -> Player {
+        let player = self.first.clone().with_policy(self.learner.mean_policy.clone());
+        Player { bot: self.terms.best(&self.first.bot), ..player }
+    }
+
+    fn corrections(&self) -> Weights {
+        let Progress { inputs, curve, .. } = &self.progress;
+        let record = json!({ "made_by": "saltern train champion", "inputs": inputs, "curve": curve });
+        self.learner.mean_policy.store(Corrections::empty_file(record))
+    }
+
+    fn publish(&self) -> Result<(), Error> {
+        let moves = self.own_moves.as_ref();
+        self.folder.publish(&self.result().bot, &self.corrections(), moves, self.curve())
+    }
+}
