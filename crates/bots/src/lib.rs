@@ -28,7 +28,9 @@ mod random;
 mod registry;
 #[cfg(test)]
 mod scenario;
+mod signature;
 mod single_ship;
+mod sparring;
 mod steering;
 mod takeover;
 mod unet;
@@ -36,7 +38,7 @@ mod view;
 
 /// What training the champion's corrections needs.
 pub mod training {
-    pub use crate::champion::{Corrections, Decision, ExploredTurn, Explorer, FEATURES, Features};
+    pub use crate::champion::{Corrections, Explorer, FEATURES, Features, Networks, Shortlisted, Trainable};
 }
 
 pub use parameters::{Kind, Parameter, ParameterError, file::flatten};

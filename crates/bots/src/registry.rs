@@ -30,6 +30,12 @@ static BOTS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
         BuiltIn::of::<crate::novice::Novice>(),
         BuiltIn::of::<crate::random::Random>(),
         BuiltIn::of::<crate::idle::Idle>(),
+        BuiltIn::of::<crate::sparring::Rammer>(),
+        BuiltIn::of::<crate::sparring::Camper>(),
+        BuiltIn::of::<crate::sparring::Squatter>(),
+        BuiltIn::of::<crate::sparring::Mirror>(),
+        BuiltIn::of::<crate::sparring::Kamikaze>(),
+        BuiltIn::of::<crate::sparring::LateKamikaze>(),
         BuiltIn::of::<crate::single_ship::Planner>(),
         BuiltIn::trained::<crate::single_ship::Dqn>(),
         BuiltIn::of::<crate::single_ship::Genetic>(),
@@ -40,18 +46,23 @@ static BOTS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
 
 type Start = Arc<dyn Fn(&[Parameter], &State, PlayerId) -> Box<dyn Bot> + Send + Sync>;
 type Plays = Arc<dyn Fn(usize) -> bool + Send + Sync>;
-type Load = fn(&Weights) -> Result<(Start, Plays), WeightsError>;
+/// It reads at least one file's weights. An error comes with the place of the file at fault.
+type Load = fn(&[Weights]) -> Result<(Start, Plays), (usize, WeightsError)>;
 
-fn load<T: TrainedDefinition>(weights: &Weights) -> Result<(Start, Plays), WeightsError> {
+fn load<T: TrainedDefinition>(files: &[Weights]) -> Result<(Start, Plays), (usize, WeightsError)> {
     // Weights that were trained under rules of their own are played by those, and not by the bot's.
-    if weights.rules().is_some() && weights.model() == T::NAME {
-        return load_as::<PolicyBot>(weights);
+    if files[0].rules().is_some() && files[0].model() == T::NAME {
+        return load_as::<PolicyBot>(files);
     }
-    load_as::<T>(weights)
+    load_as::<T>(files)
 }
 
-fn load_as<T: TrainedDefinition>(weights: &Weights) -> Result<(Start, Plays), WeightsError> {
-    let model = Arc::new(T::model(weights)?);
+fn load_as<T: TrainedDefinition>(files: &[Weights]) -> Result<(Start, Plays), (usize, WeightsError)> {
+    let mut model = T::model(&files[0]).map_err(|cause| (0, cause))?;
+    for (place, weights) in files.iter().enumerate().skip(1) {
+        model = T::add_weights(model, weights).map_err(|cause| (place, cause))?;
+    }
+    let model = Arc::new(model);
     let checked = model.clone();
     let start: Start = Arc::new(move |list, state, me| {
         Box::new(T::start(&T::Parameters::for_game(list, state), model.clone(), state, me))
@@ -70,7 +81,7 @@ pub struct BuiltIn {
     /// For a bot with weights, the shipped ones and the way to load others.
     model: Option<(&'static [u8], Load)>,
     /// The user's weights, and which numbers of players they can play.
-    weights: Option<(PathBuf, Plays)>,
+    weights: Option<(Vec<PathBuf>, Plays)>,
 }
 
 impl BuiltIn {
@@ -91,7 +102,7 @@ impl BuiltIn {
     fn trained<T: TrainedDefinition>() -> Self {
         // Listing the bots should not cost the reading of their weights.
         let shipped = LazyLock::new(|| {
-            let loaded = Weights::from_bytes(T::WEIGHTS).and_then(|weights| load::<T>(&weights));
+            let loaded = Weights::from_bytes(T::WEIGHTS).ok().and_then(|file| load::<T>(&[file]).ok());
             loaded.expect("the tests play the shipped weights").0
         });
         Self {
@@ -196,7 +207,7 @@ impl BuiltIn {
         let is_toml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
             || text.as_ref().is_ok_and(|text| text.parse::<toml::Table>().is_ok());
         if self.model.is_some() && !is_toml {
-            return self.load_weights(path);
+            return self.load_weights(vec![path.to_owned()]);
         }
         text.map_err(ParameterError::new)
             .and_then(|text| file::read(self.name, &self.parameters, &text))
@@ -204,20 +215,32 @@ impl BuiltIn {
             .map_err(|error| error.in_file(path))
     }
 
+    /// Loads the `FILE` of `NAME@FILE`, starting from `folder`. Unless a file has that whole name,
+    /// commas separate the weights files of a bot with several networks.
+    pub fn load_from(&mut self, folder: &Path, file: &Path) -> Result<(), ParameterError> {
+        let (path, is_trained) = (folder.join(file), self.model.is_some());
+        match file.to_str().filter(|text| is_trained && text.contains(',') && !path.exists()) {
+            Some(list) => self.load_weights(list.split(',').map(|file| folder.join(file)).collect()),
+            None => self.load(&path),
+        }
+    }
+
     fn apply(&mut self, contents: file::Contents, folder: &Path) -> Result<(), ParameterError> {
-        if let Some(weights) = contents.weights {
-            self.load_weights(&folder.join(weights))?;
+        if !contents.weights.is_empty() {
+            self.load_weights(contents.weights.iter().map(|file| folder.join(file)).collect())?;
         }
         self.parameters = contents.parameters.into();
         Ok(())
     }
 
-    fn load_weights(&mut self, path: &Path) -> Result<(), ParameterError> {
+    fn load_weights(&mut self, paths: Vec<PathBuf>) -> Result<(), ParameterError> {
         let (_, load) =
             self.model.ok_or(ParameterError::new(format!("{} has no weights", self.name)))?;
-        let loaded = Weights::read(path).and_then(|weights| load(&weights));
-        let (start, plays) = loaded.map_err(|cause| ParameterError::new(cause).in_file(path))?;
-        (self.start, self.weights) = (start, Some((path.to_owned(), plays)));
+        let blame = |path: &Path, cause| ParameterError::new(cause).in_file(path);
+        let files = paths.iter().map(|path| Weights::read(path).map_err(|cause| blame(path, cause)));
+        let loaded = load(&files.collect::<Result<Vec<_>, _>>()?);
+        let (start, plays) = loaded.map_err(|(place, cause)| blame(&paths[place], cause))?;
+        (self.start, self.weights) = (start, Some((paths, plays)));
         Ok(())
     }
 
@@ -226,25 +249,30 @@ impl BuiltIn {
         self.model.map(|(shipped, _)| shipped)
     }
 
-    /// The file whose weights replace those that it ships with.
+    /// The files whose weights replace those that it ships with.
+    pub fn weights_files(&self) -> &[PathBuf] {
+        self.weights.as_ref().map_or(&[], |(files, _)| files)
+    }
+
+    /// The first of [`Self::weights_files`].
     pub fn weights_file(&self) -> Option<&Path> {
-        self.weights.as_ref().map(|(file, _)| file.as_path())
+        self.weights_files().first().map(PathBuf::as_path)
     }
 
     /// Every parameter, and the weights file, as commented TOML that [`Self::load`] reads back.
     pub fn to_toml(&self) -> String {
-        file::write(self.name, &self.parameters, self.model.map(|_| self.weights_file()))
+        file::write(self.name, &self.parameters, self.model.map(|_| self.weights_files()))
     }
 
     /// Refuses a game of this many players if its weights were not trained for one.
     pub fn check_players(&self, players: usize) -> Result<(), ParameterError> {
-        let Some((file, plays)) = self.weights.as_ref().filter(|(_, plays)| !plays(players)) else {
+        let Some((files, plays)) = self.weights.as_ref().filter(|(_, plays)| !plays(players)) else {
             return Ok(());
         };
-        let trained: Vec<_> = (1..=saltern_game::MAX_PLAYERS).filter(|&it| plays(it)).collect();
+        let trained: Vec<_> = (1..=saltern_game::MAX_PLAYERS).filter(|&count| plays(count)).collect();
         let trained = trained.first().map_or("other".to_owned(), usize::to_string);
         let cause = format!("the weights are for {trained} players, and this game has {players}");
-        Err(ParameterError::new(cause).in_file(file))
+        Err(ParameterError::new(cause).in_file(&files[0]))
     }
 
     /// The bot for seat `me` of one game, which begins in `state` and has passed

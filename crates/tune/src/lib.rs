@@ -5,6 +5,6 @@ mod tuner;
 
 pub use study::{Study, StudyResults};
 pub use tuner::{
-    Method, Objective, ParameterChoice, Tuner, Tuning, TuningEvent, TuningFiles, TuningOutputs,
+    Dimension, Method, Objective, ParameterChoice, Search, Spsa, Tuner, Tuning, TuningEvent, TuningFiles, TuningOutputs,
     TuningResults,
 };

@@ -50,7 +50,11 @@ impl Identity {
         if let (Some((bot, _)), Some(stored)) =
             (BuiltIn::split(&self.command), &mut self.parameters)
         {
-            let renamed = |(key, value): (String, _)| Some((bot.current_name(&key)?, value));
+            // A run of `unet` with its former greedy miner must not pass for one of the network.
+            let renamed = |(key, value): (String, _)| match (&*key, value) {
+                ("greedy", 1.0) => Some((key, value)),
+                _ => Some((bot.current_name(&key)?, value)),
+            };
             *stored = std::mem::take(stored).into_iter().filter_map(renamed).collect();
         }
         // Parameters that are new since 0.1.0 have their defaults.

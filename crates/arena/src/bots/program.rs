@@ -46,7 +46,7 @@ impl Program {
         let Some((mut bot, file)) = BuiltIn::split(text) else {
             return Ok(Self::Command { line: text.to_owned(), folder: folder.to_owned() });
         };
-        file.iter().try_for_each(|file| bot.load(&folder.join(file))).map_err(Error::input)?;
+        file.iter().try_for_each(|file| bot.load_from(folder, file)).map_err(Error::input)?;
         Ok(Self::BuiltIn(bot))
     }
 
@@ -122,7 +122,8 @@ impl Seating {
 
 /// A built-in bot as `NAME` or `NAME@WEIGHTS`, and the values of its parameters.
 pub(super) fn describe(bot: &BuiltIn) -> (String, BTreeMap<String, f64>) {
-    let weights = bot.weights_file().map(|file| format!("@{}", file.display()));
+    let files: Vec<_> = bot.weights_files().iter().map(|file| file.to_string_lossy()).collect();
+    let weights = (!files.is_empty()).then(|| format!("@{}", files.join(",")));
     let values = bot.parameters().iter().map(|parameter| (parameter.name.clone(), parameter.value));
     (format!("{}{}", bot.name(), weights.unwrap_or_default()), values.collect())
 }

@@ -126,13 +126,17 @@ impl Versions {
 
     fn freeze_built_in(&self, bot: &BuiltIn) -> Result<toml::Table> {
         let mut table: toml::Table = bot.to_toml().parse().map_err(Error::input)?;
-        if let Some(file) = bot.weights_file() {
+        let mut frozen = Vec::new();
+        for file in bot.weights_files() {
             let bytes = fs::read(file).map_err(|cause| Error::in_file(file, cause))?;
             let name = format!("{}.safetensors", sha256(&bytes));
             fs::create_dir_all(self.contents())
                 .and_then(|()| files::replace(&self.contents().join(&name), &bytes))
                 .map_err(|cause| Error::writing(&self.contents(), cause))?;
-            table.insert("weights".into(), format!("files/{name}").into());
+            frozen.push(toml::Value::from(format!("files/{name}")));
+        }
+        if let Some(weights) = table.get_mut("weights") {
+            *weights = if frozen.len() == 1 { frozen.remove(0) } else { frozen.into() };
         }
         Ok(table)
     }

@@ -9,9 +9,9 @@ mod corrections;
 mod dropoffs;
 mod effort;
 mod endgame;
-mod explorer;
 mod forecasts;
 mod inspiration;
+mod networks;
 mod orders;
 mod outlook;
 mod parameters;
@@ -21,13 +21,14 @@ mod scoring;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod trainable;
 mod trips;
 mod ways_home;
 
 use std::sync::Arc;
 
 use saltern_game::{Cell, Command, PlayerId, State};
-use saltern_models::{Weights, WeightsError, moves::MoveModel};
+use saltern_models::{Weights, WeightsError};
 use saltern_tactics::{MoveCosts, MoveSolver, Rings};
 
 pub(crate) use self::appraisal::{Appraisal, ShipAppraisal};
@@ -37,7 +38,6 @@ use self::{
     context::TurnContext,
     corrections::Corrector,
     dropoffs::DropoffPlanner,
-    effort::{Rollouts, Variation},
     forecasts::Forecasts,
     inspiration::InspirationModel,
     orders::Navigator,
@@ -47,8 +47,9 @@ use self::{
     tasks::TaskPlanner,
 };
 pub use self::{
-    corrections::{Corrections, Decision, FEATURES, Features},
-    explorer::{ExploredTurn, Explorer},
+    corrections::{Corrections, Explorer, FEATURES, Features, Shortlisted},
+    networks::Networks,
+    trainable::Trainable,
 };
 use crate::{
     Bot, Thought, definition::TrainedDefinition, intent::along_straight_paths,
@@ -74,58 +75,48 @@ pub(crate) struct Champion {
     navigator: Navigator,
     corrector: Corrector,
     solver: MoveSolver,
-    variation: Variation,
-    rollouts: Option<Rollouts>,
-}
-
-pub(crate) struct Models {
-    moves: Arc<MoveModel>,
-    corrections: Arc<Corrections>,
 }
 
 impl TrainedDefinition for Champion {
     const NAME: &str = "champion";
     const REVISION: u32 = 5;
     const SUMMARY: &str =
-        "Saltern's own: forecasts inspiration and enemy moves, and prices all in halite";
+        "Saltern's own: forecasts inspiration and enemy moves, and learns its costs";
     const WEIGHTS: &[u8] = saltern_models::moves::SHIPPED;
     type Parameters = Phased<Parameters>;
-    type Model = Models;
+    type Model = Networks;
 
     /// A file replaces the one network that it holds.
-    fn model(weights: &Weights) -> Result<Models, WeightsError> {
-        Ok(if Corrections::is_in(weights) {
-            Models { moves: MoveModel::shipped(), corrections: Corrections::read(weights)?.into() }
-        } else {
-            Models { moves: MoveModel::new(weights)?.into(), corrections: Corrections::shipped() }
-        })
+    fn model(weights: &Weights) -> Result<Networks, WeightsError> {
+        Networks::default().with(weights)
+    }
+
+    fn add_weights(networks: Networks, weights: &Weights) -> Result<Networks, WeightsError> {
+        networks.with(weights)
     }
 
     fn start(
         parameters: &Self::Parameters,
-        models: Arc<Models>,
+        networks: Arc<Networks>,
         state: &State,
         me: PlayerId,
     ) -> Self {
-        let (p, torus) = (parameters.at(state, 0.0).varied(Variation::Usual), state.torus());
-        let seated = |me| Self {
+        let (p, torus) = (parameters.at(state, 0.0).at_effort(), state.torus());
+        Self {
             me,
             parameters: parameters.clone(),
             first_halite: state.halite_left().max(1) as f32,
             rings: Rings::new(torus),
             inspiration: InspirationModel::new(&p.inspiration, torus),
-            combat: CombatModel::new(&p.combat, models.moves.clone(), state, me),
+            combat: CombatModel::new(&p.combat, networks.moves(), state, me),
             dropoffs: DropoffPlanner::new(&p.dropoffs, state, me),
             cells: CellModel::new(&p.cells, torus),
             scoring: ScoringModel::new(&p.scoring, state),
             tasks: TaskPlanner::new(&p.tasks, torus),
             navigator: Navigator::new(torus),
-            corrector: Corrector::new(models.corrections.clone(), torus),
+            corrector: Corrector::new(networks.corrections(), torus),
             solver: MoveSolver::default(),
-            variation: Variation::Usual,
-            rollouts: None,
-        };
-        Self { rollouts: Rollouts::new(&p.effort, state, me, seated), ..seated(me) }
+        }
     }
 }
 
@@ -134,17 +125,13 @@ impl Champion {
     fn play_watched(
         &mut self,
         state: &State,
+        explorer: Option<&mut dyn Explorer>,
         watch: impl FnOnce(&[orders::Options], &[MoveCosts], &dropoffs::Purchases, Option<Cell>),
     ) -> Vec<Command> {
-        // With time to think: should the coming turns be played otherwise than usual?
-        if let Some(mut rollouts) = self.rollouts.take() {
-            self.variation = rollouts.choose(self, state);
-            self.rollouts = Some(rollouts);
-        }
         let turn = &TurnContext::new(state, self.me, &self.rings);
         let mined = 1.0 - state.halite_left() as f32 / self.first_halite;
         let phase = ((mined + turn.view.progress()) / LATE).clamp(0.0, 1.0);
-        let p = self.parameters.at(state, phase).varied(self.variation);
+        let p = self.parameters.at(state, phase).at_effort();
 
         // 1. What would one more ship add to our lead?
         let outlook = Outlook::project(turn, &p.outlook);
@@ -166,8 +153,8 @@ impl Champion {
         // 7. What does each move cost?
         let fleet =
             self.navigator.options(&p.routes, &scorer, &homes, &earnings, tasks, &purchases);
-        // 8. What has experience to add to that, and which set of moves then costs least?
-        let costs = self.corrector.costs(&p.corrections, &scorer, tasks, turn_value, &fleet);
+        // 8. Adjust each move's cost with the learned network, and choose the cheapest set of moves.
+        let costs = self.corrector.costs(&p.corrections, &scorer, tasks, turn_value, &fleet, explorer);
         watch(&fleet, &costs, &purchases, homes.planned);
         let mut commands = self.solver.commands(state, self.me, &costs, purchases.spawns);
         commands.extend(purchases.builder.map(|ship| Command::Construct(ship.id)));
@@ -177,7 +164,7 @@ impl Champion {
 
 impl Bot for Champion {
     fn play(&mut self, state: &State) -> Vec<Command> {
-        self.play_watched(state, |_, _, _, _| {})
+        self.play_watched(state, None, |_, _, _, _| {})
     }
 
     fn thoughts(&self, state: &State) -> Vec<Thought> {

@@ -19,6 +19,6 @@ impl Trainable {
 
     /// As [`Bot::play`](crate::Bot::play).
     pub fn play(&mut self, state: &State, explorer: Option<&mut dyn Explorer>) -> Vec<Command> {
-        self.0.play_turn(state, explorer)
+        self.0.play_watched(state, explorer, |_, _, _, _| {})
     }
 }

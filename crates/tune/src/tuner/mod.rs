@@ -19,8 +19,9 @@ pub use results::TuningResults;
 use run::TuningRun;
 use serde_json::json;
 use settings::TuningSettings;
+pub use search::{Search, Spsa};
 pub use settings::{Method, Tuning};
-pub use space::ParameterChoice;
+pub use space::{Dimension, ParameterChoice};
 use space::SearchSpace;
 
 use saltern_arena::{Error, Executor, NamedBot, Pipeline, Result, Resume, Trials, placeholders};

@@ -10,13 +10,13 @@ mod tests;
 pub(super) use chance::ChanceSearches;
 pub(super) use cmaes::Cmaes;
 pub(super) use genetic::Genetic;
-pub(super) use spsa::Spsa;
+pub use spsa::Spsa;
 
 /// A value for each dimension, not yet rounded.
 pub(super) type Point = Vec<f64>;
 
-/// What it proposes depends only on its seed and on what it is told.
-pub(super) trait Search: Send {
+/// A search over parameters. What it proposes depends only on its seed and on what it is told.
+pub trait Search: Send {
     /// How many rounds may be asked for before the first of them is told.
     fn lead(&self) -> u64 {
         1

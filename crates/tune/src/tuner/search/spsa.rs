@@ -20,7 +20,8 @@ const NOISE_MEMORY: f64 = 50.0;
 /// The η of Shamir and Zhang's (2013) polynomial-decay average, which favours the late path.
 const RECENCY: f64 = 3.0;
 
-pub(crate) struct Spsa {
+/// Simultaneous perturbation. Each round has pairs of opposite candidates.
+pub struct Spsa {
     coordinates: Vec<Coordinate>,
     pairs: usize,
     lead: u64,
