@@ -38,7 +38,9 @@ mod view;
 
 /// What training the champion's corrections needs.
 pub mod training {
-    pub use crate::champion::{Corrections, Explorer, FEATURES, Features, Networks, Shortlisted, Trainable};
+    pub use crate::champion::{
+        Corrections, Explorer, FEATURES, Features, Networks, Shortlisted, Trainable,
+    };
 }
 
 pub use parameters::{Kind, Parameter, ParameterError, file::flatten};

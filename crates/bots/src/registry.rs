@@ -57,7 +57,9 @@ fn load<T: TrainedDefinition>(files: &[Weights]) -> Result<(Start, Plays), (usiz
     load_as::<T>(files)
 }
 
-fn load_as<T: TrainedDefinition>(files: &[Weights]) -> Result<(Start, Plays), (usize, WeightsError)> {
+fn load_as<T: TrainedDefinition>(
+    files: &[Weights],
+) -> Result<(Start, Plays), (usize, WeightsError)> {
     let mut model = T::model(&files[0]).map_err(|cause| (0, cause))?;
     for (place, weights) in files.iter().enumerate().skip(1) {
         model = T::add_weights(model, weights).map_err(|cause| (place, cause))?;
@@ -102,7 +104,8 @@ impl BuiltIn {
     fn trained<T: TrainedDefinition>() -> Self {
         // Listing the bots should not cost the reading of their weights.
         let shipped = LazyLock::new(|| {
-            let loaded = Weights::from_bytes(T::WEIGHTS).ok().and_then(|file| load::<T>(&[file]).ok());
+            let loaded =
+                Weights::from_bytes(T::WEIGHTS).ok().and_then(|file| load::<T>(&[file]).ok());
             loaded.expect("the tests play the shipped weights").0
         });
         Self {
@@ -220,7 +223,9 @@ impl BuiltIn {
     pub fn load_from(&mut self, folder: &Path, file: &Path) -> Result<(), ParameterError> {
         let (path, is_trained) = (folder.join(file), self.model.is_some());
         match file.to_str().filter(|text| is_trained && text.contains(',') && !path.exists()) {
-            Some(list) => self.load_weights(list.split(',').map(|file| folder.join(file)).collect()),
+            Some(list) => {
+                self.load_weights(list.split(',').map(|file| folder.join(file)).collect())
+            }
             None => self.load(&path),
         }
     }
@@ -237,7 +242,8 @@ impl BuiltIn {
         let (_, load) =
             self.model.ok_or(ParameterError::new(format!("{} has no weights", self.name)))?;
         let blame = |path: &Path, cause| ParameterError::new(cause).in_file(path);
-        let files = paths.iter().map(|path| Weights::read(path).map_err(|cause| blame(path, cause)));
+        let files =
+            paths.iter().map(|path| Weights::read(path).map_err(|cause| blame(path, cause)));
         let loaded = load(&files.collect::<Result<Vec<_>, _>>()?);
         let (start, plays) = loaded.map_err(|(place, cause)| blame(&paths[place], cause))?;
         (self.start, self.weights) = (start, Some((paths, plays)));
@@ -266,10 +272,12 @@ impl BuiltIn {
 
     /// Refuses a game of this many players if its weights were not trained for one.
     pub fn check_players(&self, players: usize) -> Result<(), ParameterError> {
-        let Some((files, plays)) = self.weights.as_ref().filter(|(_, plays)| !plays(players)) else {
+        let Some((files, plays)) = self.weights.as_ref().filter(|(_, plays)| !plays(players))
+        else {
             return Ok(());
         };
-        let trained: Vec<_> = (1..=saltern_game::MAX_PLAYERS).filter(|&count| plays(count)).collect();
+        let trained: Vec<_> =
+            (1..=saltern_game::MAX_PLAYERS).filter(|&count| plays(count)).collect();
         let trained = trained.first().map_or("other".to_owned(), usize::to_string);
         let cause = format!("the weights are for {trained} players, and this game has {players}");
         Err(ParameterError::new(cause).in_file(&files[0]))

@@ -25,7 +25,8 @@ const STRETCHES: [Stretch; 5] = [
 
 impl Stretch {
     fn game(&self) -> Game {
-        let mut setup = Setup::standard(self.size, self.players, self.seed).expect("a contest format");
+        let mut setup =
+            Setup::standard(self.size, self.players, self.seed).expect("a contest format");
         setup.turn = self.first_turn;
         let torus = setup.halite.torus();
         let owners = saltern_game::PlayerId::all(self.players).cycle();
@@ -40,33 +41,34 @@ impl Stretch {
 }
 
 impl BuiltIn {
-/// A hash of all the commands in a few games between copies of this bot, which pins its play.
-pub fn signature(&self) -> String {
-    // FNV-1a, which unlike the standard library's hasher is the same in every release.
-    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-    let mut games: Vec<_> = STRETCHES.iter().map(|stretch| (self.clone(), stretch)).collect();
-    for effort in [0.0, 1.0] {
-        let mut bot = self.clone();
-        games.extend(bot.set("effort", effort).is_ok().then_some((bot, &STRETCHES[1])));
-    }
-    for (bot, stretch) in games {
-        let mut game = stretch.game();
-        let mut bots: Vec<_> =
-            game.state().player_ids().map(|id| bot.start(game.state(), id)).collect();
-        for _ in 0..stretch.turns {
-            if game.is_over() {
-                break;
-            }
-            let orders: Vec<_> = bots.iter_mut().map(|bot| bot.play(game.state())).collect();
-            for commands in &orders {
-                let line: String = commands.iter().map(|command| format!("{command} ")).collect();
-                for byte in line.bytes().chain([b'\n']) {
-                    hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-                }
-            }
-            game.step(&orders);
+    /// A hash of all the commands in a few games between copies of this bot, which pins its play.
+    pub fn signature(&self) -> String {
+        // FNV-1a, which unlike the standard library's hasher is the same in every release.
+        let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+        let mut games: Vec<_> = STRETCHES.iter().map(|stretch| (self.clone(), stretch)).collect();
+        for effort in [0.0, 1.0] {
+            let mut bot = self.clone();
+            games.extend(bot.set("effort", effort).is_ok().then_some((bot, &STRETCHES[1])));
         }
+        for (bot, stretch) in games {
+            let mut game = stretch.game();
+            let mut bots: Vec<_> =
+                game.state().player_ids().map(|id| bot.start(game.state(), id)).collect();
+            for _ in 0..stretch.turns {
+                if game.is_over() {
+                    break;
+                }
+                let orders: Vec<_> = bots.iter_mut().map(|bot| bot.play(game.state())).collect();
+                for commands in &orders {
+                    let line: String =
+                        commands.iter().map(|command| format!("{command} ")).collect();
+                    for byte in line.bytes().chain([b'\n']) {
+                        hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+                    }
+                }
+                game.step(&orders);
+            }
+        }
+        format!("{hash:016x}")
     }
-    format!("{hash:016x}")
-}
 }

@@ -90,7 +90,8 @@ impl Chasers {
 type Goal = fn(&State, &Player, &Ship, usize) -> Cell;
 
 fn richest_enemy(state: &State, enemy: &Player, ship: &Ship, _: usize) -> Cell {
-    let score = |prey: &&Ship| prey.cargo / i64::from(2 + state.torus().distance(ship.cell, prey.cell));
+    let score =
+        |prey: &&Ship| prey.cargo / i64::from(2 + state.torus().distance(ship.cell, prey.cell));
     enemy.ships.iter().max_by_key(score).map_or(enemy.shipyard, |enemy| enemy.cell)
 }
 
@@ -125,15 +126,16 @@ impl Saboteurs {
         let (mut costs, mut builds) = (Vec::new(), Vec::new());
         for ship in &player.ships {
             let number = self.ships.iter().position(|&id| id == ship.id);
-            let target = match (number, planned.iter().find(|command| command.ship() == Some(ship.id))) {
-                (Some(number), _) => (self.goal)(state, opponent(state, self.me), ship, number),
-                (None, Some(&Command::Move(_, way))) => state.torus().step(ship.cell, way),
-                (None, Some(&build)) => {
-                    builds.push(build);
-                    continue;
-                }
-                (None, None) => ship.cell,
-            };
+            let target =
+                match (number, planned.iter().find(|command| command.ship() == Some(ship.id))) {
+                    (Some(number), _) => (self.goal)(state, opponent(state, self.me), ship, number),
+                    (None, Some(&Command::Move(_, way))) => state.torus().step(ship.cell, way),
+                    (None, Some(&build)) => {
+                        builds.push(build);
+                        continue;
+                    }
+                    (None, None) => ship.cell,
+                };
             costs.push(towards(state, ship, target));
         }
         let spawns = planned.contains(&Command::Spawn);
@@ -163,12 +165,16 @@ impl Copier {
         });
         let mut costs = Vec::new();
         for ship in player.ships.iter().filter(|&ship| Some(ship) != builder) {
-            let free = enemy.ships.iter().find(|model| self.pairs.iter().all(|pair| pair.1 != model.id));
+            let free =
+                enemy.ships.iter().find(|model| self.pairs.iter().all(|pair| pair.1 != model.id));
             if self.pairs.iter().all(|pair| pair.0 != ship.id) {
                 self.pairs.extend(free.map(|model| (ship.id, model.id)));
             }
-            let model =
-                self.pairs.iter().find(|pair| pair.0 == ship.id).and_then(|pair| enemy.ship(pair.1));
+            let model = self
+                .pairs
+                .iter()
+                .find(|pair| pair.0 == ship.id)
+                .and_then(|pair| enemy.ship(pair.1));
             let mut moves =
                 towards(state, ship, model.map_or(ship.cell, |model| reflect(model.cell)));
             // A ship that has caught up must mine, so no other may push it aside.

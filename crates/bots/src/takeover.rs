@@ -127,7 +127,7 @@ impl Takeover {
     pub fn start(&self, state: &State) -> RunningTakeover {
         RunningTakeover {
             takeover: self.clone(),
-            champion: Champion::with_settings(&champion(), state, PlayerId(self.seat)),
+            champion: Champion::with_settings(champion().parameters(), state, PlayerId(self.seat)),
             has_differed: false,
             hauling: BTreeSet::new(),
             stranded: BTreeSet::new(),
@@ -154,7 +154,7 @@ impl RunningTakeover {
             // Otherwise the champion would send ships to a dropoff that nobody is going to build.
             if self.takeover.part != Part::Dropoffs {
                 let settings = champion().without_dropoffs().expect("it has the setting");
-                self.champion = Champion::with_settings(&settings, state, seat);
+                self.champion = Champion::with_settings(settings.parameters(), state, seat);
                 appraisal = self.champion.appraise(state);
             }
         }

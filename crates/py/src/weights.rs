@@ -46,6 +46,7 @@ impl UNet {
 
     fn assess(&self, state: &State, me: usize) -> PyResult<Option<Assessment>> {
         let assessment = self.0.assess(&state.0, convert::seat(state.0.players().len(), me)?);
-        Ok(assessment.map(|found| (found.scores, found.heads.map(|heads| (heads.sites, heads.spawn)))))
+        Ok(assessment
+            .map(|found| (found.scores, found.heads.map(|heads| (heads.sites, heads.spawn)))))
     }
 }

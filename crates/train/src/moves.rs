@@ -6,7 +6,11 @@ use saltern_formats::{
     replay::{Rejection, Replay},
 };
 use saltern_game::{Command, Direction, Ship};
-use saltern_models::{Weights, moves::{FEATURES, MoveEncoder, MoveFeatures, MoveModel}, network::softmax};
+use saltern_models::{
+    Weights,
+    moves::{FEATURES, MoveEncoder, MoveFeatures, MoveModel},
+    network::softmax,
+};
 use serde::Serialize;
 use serde_json::json;
 
@@ -82,7 +86,8 @@ impl MoveTraining {
             );
         }
         let MoveTrainingSettings { epochs, seed, .. } = self.settings;
-        let (mut adam, mut rng) = (Adam::new(random(&[FEATURES, HIDDEN, 1], seed)), Rng::with_seed(seed));
+        let (mut adam, mut rng) =
+            (Adam::new(random(&[FEATURES, HIDDEN, 1], seed)), Rng::with_seed(seed));
         let mut order: Vec<_> = self.training.iter().collect();
         Ok((0..epochs).map(move |epoch| {
             let progress = epoch as f32 / (epochs - 1).max(1) as f32;
@@ -101,7 +106,8 @@ impl MoveTraining {
             let logits = adam.network().forward(features.as_flattened());
             let (chances, made) = (softmax::<5>(logits.as_chunks().0[0]), *made as usize);
             loss -= libm::log(chances[made].max(f32::MIN_POSITIVE).into());
-            hits += u32::from(chances.iter().filter(|&&chance| chance >= chances[made]).count() == 1);
+            hits +=
+                u32::from(chances.iter().filter(|&&chance| chance >= chances[made]).count() == 1);
             counts[made] += 1;
         }
         let total = self.held_out.len() as f64;
@@ -135,7 +141,8 @@ fn examples(replay: &Replay, share: f32) -> Result<Vec<Example>, Rejection> {
     loop {
         let state = cursor.state();
         encoder.follow(state);
-        let near = |ship: &Ship| encoder.neighbours(state, ship).any(|other| other.owner != ship.owner);
+        let near =
+            |ship: &Ship| encoder.neighbours(state, ship).any(|other| other.owner != ship.owner);
         let chosen =
             state.ships().filter(|ship| rng.f32() < share && state.can_move(ship) && near(ship));
         let seen: Vec<_> = chosen.map(|ship| (*ship, encoder.encode(state, ship))).collect();

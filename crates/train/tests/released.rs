@@ -21,7 +21,6 @@ fn games() -> impl Iterator<Item = (String, Replay)> {
     names.map(|name| (name.clone(), Replay::read(&released("games").join(name)).unwrap()))
 }
 
-
 /// Resuming compares a hash of the examples, so this holds the encoder `compass-v1` too.
 #[test]
 fn a_training_of_svm_resumes() {

@@ -5,6 +5,6 @@ mod tuner;
 
 pub use study::{Study, StudyResults};
 pub use tuner::{
-    Dimension, Method, Objective, ParameterChoice, Search, Spsa, Tuner, Tuning, TuningEvent, TuningFiles, TuningOutputs,
-    TuningResults,
+    Dimension, Method, Objective, ParameterChoice, Search, Spsa, Tuner, Tuning, TuningEvent,
+    TuningFiles, TuningOutputs, TuningResults,
 };

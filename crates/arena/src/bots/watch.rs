@@ -118,8 +118,10 @@ impl FileWatch {
         let listing = match program {
             Program::Command { line, folder } => Listing::of(line, folder, extra_files),
             Program::BuiltIn(bot) => {
-                let main = bot.weights_file().map(super::listing::normalised);
-                let named = main.iter().chain(extra_files).cloned().collect();
+                let weights =
+                    bot.weights_files().iter().map(|file| super::listing::normalised(file));
+                let main = weights.clone().next();
+                let named = weights.chain(extra_files.iter().cloned()).collect();
                 Listing { named, main, ..Listing::default() }
             }
             Program::Saved(_) => return Ok(None),

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use saltern_game::{Cell, Command, PlayerId, State};
-use saltern_models::moves::MoveModel;
 use saltern_tactics::MoveCosts;
 
-use super::{Champion, Corrections, Models};
-use crate::{BuiltIn, definition::TrainedDefinition, parameters::ParameterSet};
+use super::Champion;
+use crate::{Parameter, definition::TrainedDefinition, parameters::ParameterSet};
 
 /// What the champion would do in a turn, and why.
 #[derive(Default)]
@@ -29,17 +28,15 @@ pub(crate) struct ShipAppraisal {
 }
 
 impl Champion {
-    /// The champion with the shipped networks and the parameters of `settings`.
-    pub(crate) fn with_settings(settings: &BuiltIn, state: &State, me: PlayerId) -> Self {
-        let models = Models { moves: MoveModel::shipped(), corrections: Corrections::shipped() };
-        let parameters = ParameterSet::for_game(settings.parameters(), state);
-        Self::start(&parameters, Arc::new(models), state, me)
+    /// The champion with the shipped networks and these `parameters`.
+    pub(crate) fn with_settings(parameters: &[Parameter], state: &State, me: PlayerId) -> Self {
+        Self::start(&ParameterSet::for_game(parameters, state), Arc::default(), state, me)
     }
 
     /// Plays a turn, and also returns the costs behind its commands.
     pub(crate) fn appraise(&mut self, state: &State) -> Appraisal {
         let mut appraisal = Appraisal::default();
-        let commands = self.play_watched(state, |fleet, costs, purchases, site| {
+        let commands = self.play_watched(state, None, |fleet, costs, purchases, site| {
             let ships = fleet.iter().zip(costs).map(|(options, &moves)| ShipAppraisal {
                 moves,
                 risks: options.risks.map(|risk| risk.cost),

@@ -33,17 +33,9 @@ use saltern_tactics::{MoveCosts, MoveSolver, Rings};
 
 pub(crate) use self::appraisal::{Appraisal, ShipAppraisal};
 use self::{
-    cells::CellModel,
-    combat::CombatModel,
-    context::TurnContext,
-    corrections::Corrector,
-    dropoffs::DropoffPlanner,
-    forecasts::Forecasts,
-    inspiration::InspirationModel,
-    orders::Navigator,
-    outlook::Outlook,
-    parameters::Parameters,
-    scoring::ScoringModel,
+    cells::CellModel, combat::CombatModel, context::TurnContext, corrections::Corrector,
+    dropoffs::DropoffPlanner, forecasts::Forecasts, inspiration::InspirationModel,
+    orders::Navigator, outlook::Outlook, parameters::Parameters, scoring::ScoringModel,
     tasks::TaskPlanner,
 };
 pub use self::{
@@ -154,7 +146,8 @@ impl Champion {
         let fleet =
             self.navigator.options(&p.routes, &scorer, &homes, &earnings, tasks, &purchases);
         // 8. Adjust each move's cost with the learned network, and choose the cheapest set of moves.
-        let costs = self.corrector.costs(&p.corrections, &scorer, tasks, turn_value, &fleet, explorer);
+        let costs =
+            self.corrector.costs(&p.corrections, &scorer, tasks, turn_value, &fleet, explorer);
         watch(&fleet, &costs, &purchases, homes.planned);
         let mut commands = self.solver.commands(state, self.me, &costs, purchases.spawns);
         commands.extend(purchases.builder.map(|ship| Command::Construct(ship.id)));

@@ -1,9 +1,6 @@
 //! Parameter files: TOML with a key for each parameter that differs from its default.
 
-use std::{
-    fmt::Write,
-    path::PathBuf,
-};
+use std::{fmt::Write, path::PathBuf};
 
 use toml::de::{DeTable, DeValue};
 
@@ -144,12 +141,16 @@ impl Contents {
             ("weights", _) => {
                 let path = |value: &DeValue<'_>| value.as_str().map(PathBuf::from);
                 let files = match value {
-                    DeValue::Array(files) => files.iter().map(|file| path(file.get_ref())).collect(),
+                    DeValue::Array(files) => {
+                        files.iter().map(|file| path(file.get_ref())).collect()
+                    }
                     _ => path(value).map(|file| vec![file]),
                 };
                 self.weights = files.unwrap_or_default();
                 self.weights.is_empty().then(|| {
-                    format!("`weights` is {written}, but must be a path in quotes, or a list of them")
+                    format!(
+                        "`weights` is {written}, but must be a path in quotes, or a list of them"
+                    )
                 })
             }
             _ => {
@@ -159,7 +160,7 @@ impl Contents {
                     let given =
                         if is_switch { value.as_bool().map(f64::from) } else { entry.number() };
                     let given = given.ok_or_else(|| parameter.refuse(written))?;
-parameter.set(migration::current_value(bot, &key, given))?;
+                    parameter.set(migration::current_value(bot, &key, given))?;
                 }
                 None
             }

@@ -64,7 +64,8 @@ impl Dense {
     /// `file`, with this layer added as a `Linear`.
     pub(super) fn store(&self, file: Weights, name: &str) -> Weights {
         let Self { inputs, outputs, .. } = *self;
-        let weights = (0..outputs * inputs).map(|index| self.at(index / inputs, 1 + index % inputs));
+        let weights =
+            (0..outputs * inputs).map(|index| self.at(index / inputs, 1 + index % inputs));
         let biases = (0..outputs).map(|output| self.at(output, 0));
         let file = file.with(&format!("{name}.weight"), &[outputs, inputs], weights.collect());
         file.with(&format!("{name}.bias"), &[outputs], biases.collect())

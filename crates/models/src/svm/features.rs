@@ -52,20 +52,23 @@ pub fn encode(state: &State, ship: &Ship, symmetry: Symmetry) -> Features {
 
 #[cfg(test)]
 mod tests {
-use saltern_game::Setup;
+    use saltern_game::Setup;
 
-use super::*;
+    use super::*;
 
-#[test]
-fn the_features_of_compass_v1_never_change() {
-    let state = Setup::drawn_on(32, 32, 0, "a/100 b/250 . B\nA\n500").into_state();
-    let features = encode(&state, state.ships().next().unwrap(), Symmetry::IDENTITY);
-    let mut expected = [0.0; FEATURES];
-    expected[0] = 1.0 / 400.0;
-    // Our shipyard to the south, an enemy to the east, and the richest cell east and then south.
-    let south = (1..12).map(|radius| 18 + 4 * radius);
-    [7, 10, 19, 66, 71, 75, 76].into_iter().chain(south).for_each(|place| expected[place] = 1.0);
-    expected[77] = 0.4;
-    assert_eq!(features, expected);
-}
+    #[test]
+    fn the_features_of_compass_v1_never_change() {
+        let state = Setup::drawn_on(32, 32, 0, "a/100 b/250 . B\nA\n500").into_state();
+        let features = encode(&state, state.ships().next().unwrap(), Symmetry::IDENTITY);
+        let mut expected = [0.0; FEATURES];
+        expected[0] = 1.0 / 400.0;
+        // Our shipyard to the south, an enemy to the east, and the richest cell east and then south.
+        let south = (1..12).map(|radius| 18 + 4 * radius);
+        [7, 10, 19, 66, 71, 75, 76]
+            .into_iter()
+            .chain(south)
+            .for_each(|place| expected[place] = 1.0);
+        expected[77] = 0.4;
+        assert_eq!(features, expected);
+    }
 }

@@ -10,10 +10,8 @@ use serde_json::Value;
 use crate::{Weights, WeightsError, ship::Symmetry};
 
 /// Its weights, as an output.
-pub const OUTPUT: Kind = Kind {
-    name: "file of svm's weights",
-    recognises: |head| Weights::begins(head, MODEL),
-};
+pub const OUTPUT: Kind =
+    Kind { name: "file of svm's weights", recognises: |head| Weights::begins(head, MODEL) };
 const MODEL: &str = "svm";
 
 /// A classifier with an RBF kernel for each pair of moves, laid out as in LIBSVM.
@@ -42,7 +40,8 @@ impl Svm {
         let classes = classes
             .filter(|classes| (2..=5).contains(&classes.len()))
             .ok_or(WeightsError::bad_array("classes"))?;
-        let (count, vectors) = (classes.len(), Some(classes.iter().map(|&(_, vectors)| vectors).sum()));
+        let (count, vectors) =
+            (classes.len(), Some(classes.iter().map(|&(_, vectors)| vectors).sum()));
         Ok(Self {
             gamma: weights.array("gamma", [Some(1)])?.1[0],
             classes,

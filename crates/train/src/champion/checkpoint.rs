@@ -27,8 +27,10 @@ const CHECKPOINT: Kind =
     Kind { name: "checkpoint", recognises: |head| Weights::begins(head, MODEL) };
 const PARAMETERS: Kind =
     Kind { name: "result of a training", recognises: |head| head.starts_with(HEADING.as_bytes()) };
-const CURVES: Kind =
-    Kind { name: "file of learning curves", recognises: |head| head.starts_with(b"games,decisions,") };
+const CURVES: Kind = Kind {
+    name: "file of learning curves",
+    recognises: |head| head.starts_with(b"games,decisions,"),
+};
 
 /// The figures of one checkpoint.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,7 +86,8 @@ impl Folder {
             curves: claim("curves.csv", CURVES)?,
         };
         for file in [folder.corrections.path(), folder.moves.path()] {
-            let refusal = format!("{} has no checkpoint, and would be written over", file.display());
+            let refusal =
+                format!("{} has no checkpoint, and would be written over", file.display());
             require(folder.checkpoint.path().exists() || !file.exists(), refusal)?;
         }
         Ok(folder)

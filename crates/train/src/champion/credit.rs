@@ -51,7 +51,8 @@ pub(super) fn local_advantages(
         steps.iter().map(|step| (step.decision.ship.cell, step.decision.ship.owner)).collect();
     let seen: Vec<_> =
         steps.iter().map(|step| if step.decision.may_collide { long } else { short }).collect();
-    let mut sums: Vec<_> = seen.iter().enumerate().map(|(index, advantages)| advantages[index]).collect();
+    let mut sums: Vec<_> =
+        seen.iter().enumerate().map(|(index, advantages)| advantages[index]).collect();
     for (index, &(cell, owner)) in ships.iter().enumerate() {
         for (other, &(other_cell, other_owner)) in ships[..index].iter().enumerate() {
             if let Some(nearness) = NEARNESS.get(episode.torus.distance(cell, other_cell) as usize)

@@ -20,8 +20,9 @@ const NET_SHARE: f32 = 0.7;
 pub(super) fn charge(turns: &mut [Vec<Step>], growth: &[f32], left: &Grid<Halite>, players: usize) {
     let rings = Rings::new(left.torus());
     let around = |cell| rings.within(cell, RADIUS).map(|(cell, _)| cell);
-    let mut halite =
-        Grid::from_fn(left.torus(), |centre| 1.0 + around(centre).map(|cell| left[cell] as f32).sum::<f32>());
+    let mut halite = Grid::from_fn(left.torus(), |centre| {
+        1.0 + around(centre).map(|cell| left[cell] as f32).sum::<f32>()
+    });
     let mut earnings = Grid::filled(left.torus(), [0.0; MAX_PLAYERS]);
     for turn in (0..turns.len()).rev() {
         for step in turns.get(turn + DELAY).into_iter().flatten() {

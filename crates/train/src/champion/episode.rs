@@ -4,7 +4,11 @@ use fastrand::Rng;
 use saltern_bots::{Bot, BuiltIn, training::Trainable};
 use saltern_game::{Command, Game, PlayerId, Ship, State, Torus};
 
-use super::{depletion, exploration::{Decision, Exploration}, player::Player};
+use super::{
+    depletion,
+    exploration::{Decision, Exploration},
+    player::Player,
+};
 use crate::network::with_zero_head;
 
 /// While money buys ships, cargo loses this share of its worth with each turn afloat. It is the
@@ -93,7 +97,8 @@ impl Episode {
             growth.push(1.0 + seats.iter().map(Seat::interest).sum::<f32>() / players as f32);
             game.step(&orders);
             let played = seats.iter_mut().zip(&orders);
-            let steps = played.flat_map(|(seat, commands)| steps(seat, commands, &before, game.state()));
+            let steps =
+                played.flat_map(|(seat, commands)| steps(seat, commands, &before, game.state()));
             turns.push(steps.collect::<Vec<_>>());
         }
         (1..growth.len()).rev().for_each(|turn| growth[turn - 1] *= growth[turn]);
@@ -106,7 +111,8 @@ impl Episode {
 fn steps(seat: &mut Seat, commands: &[Command], before: &State, after: &State) -> Vec<Step> {
     let (interest, decisions) = (seat.interest(), std::mem::take(&mut seat.exploration.decisions));
     // The enemy's loss counts for us too, so this makes the two add up to the cost of a trade.
-    let ship_value = seat.exploration.trade_cost * if before.players().len() > 2 { 1.5 } else { 0.5 };
+    let ship_value =
+        seat.exploration.trade_cost * if before.players().len() > 2 { 1.5 } else { 0.5 };
     let command = |ship: &Ship| commands.iter().find(|it| it.ship() == Some(ship.id));
     let step = |decision: Decision| {
         let (ship, cargo) = (decision.ship, decision.ship.cargo as f32);

@@ -46,7 +46,6 @@ impl Exploration {
             wants_ship: true,
         }
     }
-
 }
 
 impl Explorer for Exploration {
@@ -83,7 +82,9 @@ impl Explorer for Exploration {
             for (place, (row, odds)) in rows.iter().zip(odds).enumerate() {
                 let gradient = f32::from(u8::from(place == drawn.0)) - odds / total;
                 if gradient.abs() > LEAST_GRADIENT * rng.f32() {
-                    decision.moves.push((*row, gradient.abs().max(LEAST_GRADIENT).copysign(gradient)));
+                    decision
+                        .moves
+                        .push((*row, gradient.abs().max(LEAST_GRADIENT).copysign(gradient)));
                 }
             }
         }

@@ -51,7 +51,12 @@ pub(super) struct Batch {
 impl Learner {
     pub fn new(policy: Mlp, critic: Mlp) -> Self {
         let mean_policy = policy.clone();
-        Self { policy: Adam::new(policy), mean_policy, critic: Adam::new(critic), memory: Vec::new() }
+        Self {
+            policy: Adam::new(policy),
+            mean_policy,
+            critic: Adam::new(critic),
+            memory: Vec::new(),
+        }
     }
 
     pub fn policy(&self) -> &Mlp {
@@ -69,7 +74,8 @@ impl Learner {
             [LOW_LAMBDA, HIGH_LAMBDA].map(|lambda| credit::advantages(episode, &values, lambda));
         let count: usize = episode.turns.iter().map(Vec::len).sum();
         let gradient = Gradient::zero(self.policy());
-        let mut batch = Batch { gradient, examples: Vec::new(), decisions: 0, squared_advantages: 0.0 };
+        let mut batch =
+            Batch { gradient, examples: Vec::new(), decisions: 0, squared_advantages: 0.0 };
         for (turn, steps) in episode.turns.iter().enumerate() {
             let local = credit::local_advantages(episode, steps, &short[turn], &long[turn]);
             let importance = episode.growth[turn].min(HIGHEST_IMPORTANCE);
@@ -87,7 +93,9 @@ impl Learner {
                 }
                 if rng.usize(..count) < REMEMBERED_PER_GAME {
                     let targets = [values[turn][index] + long[turn][index], local[index].abs()];
-                    batch.examples.push((decision.position, targets.map(|halite| halite / VALUE_UNIT)));
+                    batch
+                        .examples
+                        .push((decision.position, targets.map(|halite| halite / VALUE_UNIT)));
                 }
                 batch.decisions += 1;
                 batch.squared_advantages += f64::from(advantage * advantage);
@@ -129,13 +137,16 @@ impl Learner {
     }
 
     pub fn is_finite(&self) -> bool {
-        numbers(self.policy()).chain(numbers(self.critic.network())).all(|number| number.is_finite())
+        numbers(self.policy())
+            .chain(numbers(self.critic.network()))
+            .all(|number| number.is_finite())
     }
 
     /// `file`, with all of its state added.
     pub fn store(&self, file: Weights) -> Weights {
         let mean: Vec<_> = numbers(&self.mean_policy).copied().collect();
-        let rows = self.memory.iter().flat_map(|(position, targets)| position.iter().chain(targets));
+        let rows =
+            self.memory.iter().flat_map(|(position, targets)| position.iter().chain(targets));
         self.critic
             .store(self.policy.store(file, "policy"), "critic")
             .with("mean_policy", &[mean.len()], mean)

@@ -48,7 +48,10 @@ impl Match {
             let results = game.outcome().players;
             let own = results[seat].final_production as f64;
             let total: f64 = results.iter().map(|result| result.final_production as f64).sum();
-            Ok((results[seat].rank == 1, relative_margin(own, (total - own) / (players - 1) as f64)))
+            Ok((
+                results[seat].rank == 1,
+                relative_margin(own, (total - own) / (players - 1) as f64),
+            ))
         };
         let results: Result<Vec<_>, Error> = (0..games.into()).into_par_iter().map(play).collect();
         let (mut wins, mut margins) = (Mean::default(), Mean::default());

@@ -33,7 +33,8 @@ impl Player {
         let (mut player, mut moves) = (Self::shipped(), None);
         if let Some(start) = &recipe.start {
             let named = BuiltIn::split(start).filter(|(bot, _)| bot.name() == "champion");
-            let demand = || format!("the start is `{start}`, but must be champion or champion@FILE");
+            let demand =
+                || format!("the start is `{start}`, but must be champion or champion@FILE");
             if let (_, Some(file)) = named.ok_or_else(|| Error::input(demand()))? {
                 player.bot.load_from(Path::new(""), file).map_err(Error::input)?;
             }

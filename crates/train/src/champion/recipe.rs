@@ -100,7 +100,8 @@ impl Recipe {
         let are_layers = |sizes: &[usize]| {
             sizes.len() <= 8 && sizes.iter().all(|units| (1..=1024).contains(units))
         };
-        let match_sizes = [matches.validation_duels, matches.final_duels, matches.final_games_of_four];
+        let match_sizes =
+            [matches.validation_duels, matches.final_duels, matches.final_games_of_four];
         for (holds, demand) in [
             (self.version == VERSION, "this Saltern reads only recipes of `version` 1"),
             (
@@ -117,7 +118,8 @@ impl Recipe {
                 "`players` must be [2], [4] or [2, 4]",
             ),
             (
-                !training.sizes.is_empty() && training.sizes.iter().all(|size| (8..=128).contains(size)),
+                !training.sizes.is_empty()
+                    && training.sizes.iter().all(|size| (8..=128).contains(size)),
                 "`sizes` must list sides from 8 to 128",
             ),
             (
@@ -125,7 +127,9 @@ impl Recipe {
                 "`turns` must be 1 to 1000",
             ),
             (
-                [training.policy_rate, training.critic_rate, training.pool_share].into_iter().all(is_share),
+                [training.policy_rate, training.critic_rate, training.pool_share]
+                    .into_iter()
+                    .all(is_share),
                 "`policy_rate`, `critic_rate` and `pool_share` must be 0 to 1",
             ),
             (
@@ -163,7 +167,11 @@ impl Training {
         round.is_multiple_of(self.pool_period)
     }
 
-    pub(super) fn opening(&self, (players, size): (usize, usize), seed: u32) -> Result<State, Error> {
+    pub(super) fn opening(
+        &self,
+        (players, size): (usize, usize),
+        seed: u32,
+    ) -> Result<State, Error> {
         let mut setup = Setup::standard(size, players, seed).map_err(Error::input)?;
         if let Some(turns) = self.turns {
             setup.constants = setup.constants.with_turn_limit(turns);

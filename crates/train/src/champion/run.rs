@@ -44,13 +44,17 @@ impl Run {
         let critic = with_zero_head(random(&sizes, recipe.seed.into()));
         let policy = first.policy().store(Corrections::empty_file(json!(null)));
         let networks = own_moves.iter().chain([&policy]).map(Weights::sha256);
-        let start = checksum(first.bot.parameters().iter().map(ToString::to_string).chain(networks));
+        let start =
+            checksum(first.bot.parameters().iter().map(ToString::to_string).chain(networks));
         let mut run = Self {
             pool: recipe.training.pool_bots()?,
             learner: Learner::new(first.policy(), critic),
             terms: Terms::new(&recipe, &first.bot)?,
             folder: Folder::claim(folder, first.bot.weights_files())?,
-            progress: Progress { inputs: json!({ "recipe": recipe, "start": start }), ..Progress::default() },
+            progress: Progress {
+                inputs: json!({ "recipe": recipe, "start": start }),
+                ..Progress::default()
+            },
             recipe,
             first,
             own_moves,
@@ -62,14 +66,21 @@ impl Run {
         Ok(run)
     }
 
-    fn restore(&mut self, progress: Progress, file: &Weights) -> Result<(), Box<dyn std::error::Error>> {
+    fn restore(
+        &mut self,
+        progress: Progress,
+        file: &Weights,
+    ) -> Result<(), Box<dyn std::error::Error>> {
         let training = &self.recipe.training;
         if progress.inputs != self.progress.inputs || progress.rounds > training.rounds() {
             let advice = "repeat its command, or choose another folder";
-            return Err(format!("it was made with another recipe, length or start: {advice}").into());
+            return Err(
+                format!("it was made with another recipe, length or start: {advice}").into()
+            );
         }
         self.learner.restore(file, progress.examples)?;
-        let rounds: Vec<_> = (0..progress.rounds).filter(|&round| !training.has_pool(round)).collect();
+        let rounds: Vec<_> =
+            (0..progress.rounds).filter(|&round| !training.has_pool(round)).collect();
         let games = training.games_per_round as usize;
         let (_, margins) = file.array("margins", [Some(rounds.len() * games)])?;
         for (round, margins) in rounds.into_iter().zip(margins.chunks(games)) {
@@ -96,7 +107,10 @@ impl Run {
 
     /// Trains up to the next checkpoint and saves it, unless the run is complete. `on_round` is
     /// told the games so far.
-    pub fn next_checkpoint(&mut self, mut on_round: impl FnMut(u32)) -> Result<Option<Point>, Error> {
+    pub fn next_checkpoint(
+        &mut self,
+        mut on_round: impl FnMut(u32),
+    ) -> Result<Option<Point>, Error> {
         let training = self.recipe.training.clone();
         let rounds = training.games_per_checkpoint.div_ceil(training.games_per_round);
         let end = self.progress.rounds.saturating_add(rounds).min(training.rounds());
@@ -132,7 +146,9 @@ impl Run {
     pub fn final_matches(&self) -> Result<Vec<Match>, Error> {
         let Recipe { matches, training, .. } = &self.recipe;
         let formats = [(2, matches.final_duels), (4, matches.final_games_of_four)].into_iter();
-        let play = |(players, games)| Match::play(&self.result(), training, players, games, FIRST_FINAL_SEED);
+        let play = |(players, games)| {
+            Match::play(&self.result(), training, players, games, FIRST_FINAL_SEED)
+        };
         formats.filter(|&(_, games)| games > 0).map(play).collect()
     }
 
@@ -151,7 +167,13 @@ impl Run {
                 let bot = sides[terms::side(id.index())].clone();
                 let player = Player { bot, networks: networks.clone() };
                 match has_pool && is_of_pool(id) {
-                    true => Seat::opponent(&player, (&self.pool, training.pool_share), &state, id, &mut rng),
+                    true => Seat::opponent(
+                        &player,
+                        (&self.pool, training.pool_share),
+                        &state,
+                        id,
+                        &mut rng,
+                    ),
                     false => Seat::learner(&player, &state, id, &mut rng),
                 }
             });
@@ -177,7 +199,8 @@ impl Run {
 
     fn corrections(&self) -> Weights {
         let Progress { inputs, curve, .. } = &self.progress;
-        let record = json!({ "made_by": "saltern train champion", "inputs": inputs, "curve": curve });
+        let record =
+            json!({ "made_by": "saltern train champion", "inputs": inputs, "curve": curve });
         self.learner.mean_policy.store(Corrections::empty_file(record))
     }
 

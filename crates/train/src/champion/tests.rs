@@ -97,7 +97,9 @@ fn a_run_gives_the_same_files_on_any_threads_and_when_it_is_resumed() {
         // A kill just after the checkpoint leaves the files that follow from it missing.
         fs::remove_file(broken.path().join("corrections.safetensors")).unwrap();
     }
-    assert!(Run::open(miniature(), broken.path()).unwrap().next_checkpoint(drop).unwrap().is_none());
+    assert!(
+        Run::open(miniature(), broken.path()).unwrap().next_checkpoint(drop).unwrap().is_none()
+    );
     assert!(files(whole.path()) == files(broken.path()));
 
     let mut champion = BuiltIn::named("champion").unwrap();

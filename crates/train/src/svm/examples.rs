@@ -7,7 +7,11 @@ use saltern_formats::{
     replay::{Rejection, Replay},
 };
 use saltern_game::{Command, Direction, PlayerId, Ship, State};
-use saltern_models::{checksum, ship::{Symmetry, way_home}, svm::{FEATURES, Features, Svm, encode}};
+use saltern_models::{
+    checksum,
+    ship::{Symmetry, way_home},
+    svm::{FEATURES, Features, Svm, encode},
+};
 
 use super::settings::{Settings, Stage};
 
@@ -94,7 +98,8 @@ impl Examples {
             nodes.iter().for_each(|node| vector[node.index as usize - 1] = node.value as f32);
         }
         let classes = model.label.iter().map(|&label| Direction::ALL[label as usize]);
-        let coefficients = rows.flat_map(|row| model.sv_coef.iter().map(move |column| column[row] as f32));
+        let coefficients =
+            rows.flat_map(|row| model.sv_coef.iter().map(move |column| column[row] as f32));
         Some(Svm {
             gamma: settings.gamma as f32,
             classes: classes.zip(model.n_sv.iter().copied()).collect(),
@@ -107,7 +112,8 @@ impl Examples {
     pub(super) fn solve(&self, count: usize, settings: &Settings) -> Option<SvmModel> {
         let &Settings { cost, gamma, stay_weight, .. } = settings;
         let examples = &self.kept[..count.min(self.count())];
-        let counts = Direction::ALL.map(|way| examples.iter().filter(|(_, made)| *made == way).count());
+        let counts =
+            Direction::ALL.map(|way| examples.iter().filter(|(_, made)| *made == way).count());
         let present: Vec<_> = (0..).zip(counts).filter(|&(_, count)| count > 0).collect();
         if present.len() < 2 {
             return None;
@@ -134,12 +140,16 @@ impl Examples {
             *hits += f64::from(machine.classify(features) == *made);
             *count += 1.0;
         }
-        let recalls: Vec<f64> =
-            tallies.iter().filter(|(_, count)| *count > 0.0).map(|(hits, count)| hits / count).collect();
+        let recalls: Vec<f64> = tallies
+            .iter()
+            .filter(|(_, count)| *count > 0.0)
+            .map(|(hits, count)| hits / count)
+            .collect();
         Stage {
             moves,
             support_vectors: machine.support_vectors(),
-            accuracy: tallies.iter().map(|(hits, _)| hits).sum::<f64>() / self.count().max(1) as f64,
+            accuracy: tallies.iter().map(|(hits, _)| hits).sum::<f64>()
+                / self.count().max(1) as f64,
             balanced_accuracy: recalls.iter().sum::<f64>() / recalls.len().max(1) as f64,
         }
     }

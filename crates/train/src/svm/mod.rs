@@ -63,12 +63,14 @@ impl Training {
 
     /// Adds the game called `name`, if a teacher played in it.
     pub fn add(&mut self, name: &str, replay: &Replay) -> Result<(), Rejection> {
-        let winner = replay.game_statistics.player_statistics.iter().find(|player| player.rank == 1);
+        let winner =
+            replay.game_statistics.player_statistics.iter().find(|player| player.rank == 1);
         let teachers = replay.players.iter().filter(|player| match &self.settings.teachers[..] {
             [] => winner.is_some_and(|winner| winner.player_id == player.player_id),
             wanted => wanted.iter().any(|wanted| is_called(&player.name, wanted)),
         });
-        let (seats, names): (Vec<_>, Vec<_>) = teachers.map(|player| (player.player_id, &player.name)).unzip();
+        let (seats, names): (Vec<_>, Vec<_>) =
+            teachers.map(|player| (player.player_id, &player.name)).unzip();
         if seats.is_empty() {
             return Ok(());
         }

@@ -35,4 +35,3 @@ pub struct Stage {
     /// The mean of that share over the kinds of move. Any constant answer gets a fifth.
     pub balanced_accuracy: f64,
 }
-

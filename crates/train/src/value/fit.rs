@@ -3,7 +3,12 @@
 use fastrand::Rng;
 use libm::{expf, logf, powf, tanhf};
 use saltern_game::{Halite, State};
-use saltern_models::{network::Mlp, value::{Encoding, Evaluation, FEATURES, OUTPUTS, Prediction, ValueModel, encode, mean_of_able}};
+use saltern_models::{
+    network::Mlp,
+    value::{
+        Encoding, Evaluation, FEATURES, OUTPUTS, Prediction, ValueModel, encode, mean_of_able,
+    },
+};
 
 use crate::network::{self, Adam};
 

@@ -17,12 +17,12 @@ pub use files::{TuningFiles, TuningOutputs};
 pub use objective::Objective;
 pub use results::TuningResults;
 use run::TuningRun;
+pub use search::{Search, Spsa};
 use serde_json::json;
 use settings::TuningSettings;
-pub use search::{Search, Spsa};
 pub use settings::{Method, Tuning};
-pub use space::{Dimension, ParameterChoice};
 use space::SearchSpace;
+pub use space::{Dimension, ParameterChoice};
 
 use saltern_arena::{Error, Executor, NamedBot, Pipeline, Result, Resume, Trials, placeholders};
 

@@ -63,15 +63,20 @@ fn fits(pattern: &str, name: &str) -> bool {
 
 /// One parameter as a search sees it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) struct Dimension {
+pub struct Dimension {
+    /// The parameter's key.
     pub name: String,
+    /// The least value to try.
     pub low: f64,
+    /// The greatest value to try.
     pub high: f64,
+    /// The value before the search.
     pub start: f64,
     /// The share of its width that makes a step.
     pub step: f64,
     /// Whether the range was chosen for this tuning, and is not just all that the bot accepts.
     pub chosen: bool,
+    /// Whether it takes only whole numbers.
     pub whole: bool,
     /// The player counts and sizes, among those played, in which it has any effect.
     #[serde(skip)]

@@ -41,27 +41,36 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let file = arguments.recipe.as_deref();
     let mut recipe = file.map_or_else(|| Recipe::parse(Recipe::SHIPPED), Recipe::read)?;
     // With other settings the result is not the recipe's.
-    let expected = recipe.sha256.take().filter(|_| arguments.games.is_none() && arguments.start.is_none());
+    let expected =
+        recipe.sha256.take().filter(|_| arguments.games.is_none() && arguments.start.is_none());
     recipe.training.games = arguments.games.unwrap_or(recipe.training.games);
     recipe.start = arguments.start.or(recipe.start);
     let games = recipe.training.games;
     let mut run = Run::open(recipe, folder)?;
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(arguments.jobs.map_or(0, usize::from));
+    let threads =
+        rayon::ThreadPoolBuilder::new().num_threads(arguments.jobs.map_or(0, usize::from));
     let threads = threads.build().map_err(Failure::run)?;
     let matches = threads.install(|| train(&mut run, games)).map_err(Failure::run)?;
 
     let (bot, sha256) = (format!("champion@{}", run.parameter_file().display()), run.sha256());
     if arguments.json {
-        say!("{:#}", json!({ "bot": bot, "sha256": sha256, "curve": run.curve(), "matches": matches }));
+        say!(
+            "{:#}",
+            json!({ "bot": bot, "sha256": sha256, "curve": run.curve(), "matches": matches })
+        );
     } else {
         for Match { players, games, wins, margin } in matches {
             let (wins, margin) = (wins.with_range(0), margin.signed(1));
-            say!("{games} games of {players} against the shipped champion: first in {wins} %, margin {margin} %");
+            say!(
+                "{games} games of {players} against the shipped champion: first in {wins} %, margin {margin} %"
+            );
         }
         say!("The corrections have the SHA-256 {sha256}.\nPlay them as {bot}");
     }
     match expected.filter(|expected| *expected != sha256) {
-        Some(expected) => Err(Failure::run(format!("the recipe's `sha256` is another: {expected}"))),
+        Some(expected) => {
+            Err(Failure::run(format!("the recipe's `sha256` is another: {expected}")))
+        }
         None => Ok(()),
     }
 }
@@ -74,7 +83,9 @@ fn train(run: &mut Run, games: u32) -> Result<Vec<Match>, Error> {
     let bar = ProgressBar::new(games.into()).with_position(done.into());
     while let Some(point) = run.next_checkpoint(|games| bar.set_position(games.into()))? {
         let Point { games, validation_wins: wins, validation_margin: margin, .. } = point;
-        bar.suspend(|| note!("{games} games: {wins:.0}% of the validation duels won, margin {margin:+.1}%"));
+        bar.suspend(|| {
+            note!("{games} games: {wins:.0}% of the validation duels won, margin {margin:+.1}%")
+        });
     }
     bar.finish_and_clear();
     run.final_matches()

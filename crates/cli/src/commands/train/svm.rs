@@ -3,10 +3,7 @@
 use std::path::PathBuf;
 
 use saltern_formats::{output::Guard, replay};
-use saltern_models::{
-    Weights,
-    svm::OUTPUT,
-};
+use saltern_models::{Weights, svm::OUTPUT};
 use saltern_train::svm::{Settings, Stage, Training};
 use serde_json::json;
 
