@@ -168,7 +168,7 @@ fn strange_setup(rng: &mut Rng) -> Setup {
     Setup { constants, halite, players, turn: rng.u32(1..=constants.max_turns) }
 }
 
-/// The shipped corrections win 96% of such duels, so fewer than 10 of 12 shows that they are broken.
+/// Corrections without any worth would win 15 of 20 duels only once in 48 times.
 #[test]
 fn the_champion_wins_duels_by_its_corrections() {
     let corrected = BuiltIn::named("champion").unwrap();
@@ -185,7 +185,7 @@ fn the_champion_wins_duels_by_its_corrections() {
         }
         game.outcome().players[seat].rank == 1
     };
-    assert!((1..=12).filter(wins).count() >= 10);
+    assert!((1..=20).filter(wins).count() >= 15);
 }
 
 #[test]

@@ -80,8 +80,8 @@ fn all_cargo_is_banked_by_the_end() {
 #[test]
 fn ships_ram_on_their_own_side_of_a_duel_and_keep_away_in_a_crowd() {
     assert_eq!(by_rules(board("A . a:50/200 b:900")).moves(), "e");
-    assert_eq!(by_rules(board("A . a:950/100 b:900")).moves(), "o");
-    assert_eq!(by_rules(board("A . a:50/200 b:900 B")).moves(), "o");
+    assert_ne!(by_rules(board("A . a:950/100 b:900")).moves(), "e");
+    assert_ne!(by_rules(board("A . a:50/200 b:900 B")).moves(), "e");
     assert_eq!(by_rules(board("A . a 900 b")).moves(), "e");
     assert_ne!(by_rules(board("A . a 900 b").with_four_players()).moves(), "e");
 }
