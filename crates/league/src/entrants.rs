@@ -73,8 +73,11 @@ impl League {
     pub fn add_each(&self, path: &Path, on_time: bool) -> Result<Vec<Result<Receipt>>> {
         self.check_apart(path)?;
         let mut receipts = Vec::new();
-        for (name, hand_in) in hand_in::each(path).map_err(|cause| Error::in_file(path, cause))? {
-            receipts.push(match self.accept(&name, hand_in, Repeat::Skip, on_time) {
+        let download =
+            hand_in::Download::open(path).map_err(|cause| Error::in_file(path, cause))?;
+        for hand_in::Submission { name, attempts, .. } in &download.submissions {
+            let hand_in = download.files(&attempts[attempts.len() - 1]);
+            receipts.push(match self.accept(name, hand_in, Repeat::Skip, on_time) {
                 Err(error @ (Error::Run(_) | Error::Interrupted)) => return Err(error),
                 receipt => receipt,
             });

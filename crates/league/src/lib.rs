@@ -15,6 +15,7 @@
 //! All that must last is in one SQLite file, and each change to it is one transaction. So any number
 //! of commands can work on a league at once, and any can be killed. `builds/` can be made again.
 
+mod build_queue;
 mod builder;
 mod entrants;
 mod export;

@@ -1,33 +1,40 @@
-//! Building a hand-in, and its check game.
+//! Building a hand-in into a saved bot, and its check game.
+//!
+//! There are three kinds of end: a bot, a verdict on the hand-in, and an [`Error`], which is the
+//! machine's and says nothing about the hand-in.
+
+#![allow(dead_code)]
 
 mod crates;
+mod find;
+mod output;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
 mod workspace;
 
 use std::{
-    fs::{self, File, TryLockError},
-    io::ErrorKind,
-    path::PathBuf,
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
     sync::Arc,
-    thread,
-    time::Duration,
 };
 
-use saltern_arena::{Job, NamedBot, Program as Bot, SavedBot};
-use saltern_referee::{Sandbox, is_interrupted};
+pub(crate) use output::end_of;
+use saltern_arena::{Job, JobSettings, NamedBot, Program, SavedBot};
+use saltern_referee::Sandbox;
+use serde::{Deserialize, Serialize};
 use workspace::Workspace;
 
 use crate::{
-    Error, League, LeagueEvent, Result, Status,
-    hand_in::HandIn,
-    language::{self, INSTALL_SCRIPT},
-    runner::Listener,
-    store::Version,
+    Error, Result,
+    hand_in::{HandIn, Refusal},
+    language::{self, INSTALL_SCRIPT, Language, extension, split_path},
+    settings::{BotLimits, BuildSettings},
 };
 
-const CHECK_TURNS: u32 = 30;
-const KEPT_LOG_BYTES: usize = 32 << 10;
-/// How many of an entrant's working versions keep their builds, apart from those in use.
-const KEPT_BUILDS: usize = 3;
+pub(crate) const CHECK_TURNS: u32 = 30;
+/// A failure is held against a hand-in only if the disks still have this much room.
+const SPARE_BYTES: usize = 16 << 20;
 
 /// What stands between hand-ins and this machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,244 +45,283 @@ pub enum Isolation {
     None,
 }
 
+pub(crate) struct Builder<'a> {
+    pub settings: &'a BuildSettings,
+    pub limits: &'a BotLimits,
+    /// The teacher's own.
+    pub languages: &'a [Language],
+    pub isolation: Isolation,
+    /// The folder of the built bots' archives. All in it can be made again.
+    pub store: PathBuf,
+    /// A folder that no sandbox shows.
+    pub hidden: PathBuf,
+}
+
+/// What came of a hand-in.
+#[derive(Clone, Debug)]
+pub(crate) struct Build {
+    /// Empty if no bot was found, as `main_file` is.
+    pub language: String,
+    /// The path in the hand-in of the file that was taken as the bot.
+    pub main_file: String,
+    /// What its author and the teacher should look at, even if it plays.
+    pub notes: Vec<String>,
+    pub log: String,
+    pub outcome: Result<BuiltBot, Refusal>,
+}
+
+/// What finds a built bot again in the store.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct BuiltBot {
+    pub command: String,
+    /// Where the command runs, from the top of the archive.
+    pub folder: String,
+    pub hash: String,
+    /// What a sandbox made is never unpacked outside one.
+    pub sandboxed: bool,
+    /// The installed program that starts it.
+    pub runtime: Option<String>,
+}
+
 /// Why a build ended early.
-enum BuildError {
-    /// The hand-in is at fault.
-    Failed(Status, String),
-    Error(Error),
+enum Stop {
+    Verdict(Refusal),
+    Machine(Error),
 }
 
-impl From<String> for BuildError {
-    fn from(reason: String) -> Self {
-        Self::Failed(Status::BuildFailed, reason)
+impl From<Refusal> for Stop {
+    fn from(reason: Refusal) -> Self {
+        Self::Verdict(reason)
     }
 }
 
-impl From<Error> for BuildError {
+impl From<Error> for Stop {
     fn from(error: Error) -> Self {
-        Self::Error(error)
+        Self::Machine(error)
     }
 }
 
-impl From<std::io::Error> for BuildError {
+impl From<std::io::Error> for Stop {
     fn from(error: std::io::Error) -> Self {
-        Self::Error(error.into())
+        Self::Machine(error.into())
     }
 }
 
-impl League {
-    /// Builds and checks all that waits, on all cores. It waits for builds that another process has
-    /// begun.
-    pub fn build_all(&self, isolation: Isolation, listener: Listener<'_>) -> Result {
-        let is_done = |league: &Self| Ok(league.unbuilt(isolation)?.is_empty());
-        self.with_builders(isolation, listener, &is_done, || Ok(()))
+/// The path and language of each main file in a hand-in, the shallowest first.
+pub(crate) fn main_files(hand_in: &HandIn, own_languages: &[Language]) -> Vec<(String, String)> {
+    let files: Vec<_> = hand_in.0.keys().cloned().collect();
+    let found = find::main_files(&files, &language::all(own_languages));
+    found.iter().map(|file| (file.path.to_owned(), file.language.name.clone())).collect()
+}
+
+impl Builder<'_> {
+    /// Builds the bot in `hand_in`, or the one with this `main_file` if it holds several.
+    pub fn build(&self, hand_in: &HandIn, main_file: Option<&str>) -> Result<Build> {
+        let (language, log, notes) = (String::new(), String::new(), Vec::new());
+        let outcome = Err(Refusal::new());
+        let mut build = Build { language, main_file: String::new(), notes, log, outcome };
+        let wanted = main_file.filter(|path| !path.is_empty());
+        build.outcome = match self.make(hand_in, wanted, &mut build) {
+            Ok(bot) => Ok(bot),
+            Err(Stop::Verdict(reason)) => Err(reason),
+            Err(Stop::Machine(error)) => return Err(error),
+        };
+        Ok(build)
     }
 
-    /// Runs `work` beside threads that build until `is_done`.
-    pub(crate) fn with_builders(
+    fn make(
         &self,
-        isolation: Isolation,
-        listener: Listener<'_>,
-        is_done: &(dyn Fn(&Self) -> Result<bool> + Sync),
-        work: impl FnOnce() -> Result,
-    ) -> Result {
-        // Two at least, so that one hanging build does not hold up the rest.
-        let count = thread::available_parallelism().map_or(2, usize::from).clamp(2, 8);
-        let leagues = (0..count).map(|_| self.reopen()).collect::<Result<Vec<_>>>()?;
-        let build = |mut league: Self| {
-            while !is_done(&league)? {
-                let _ = league.reload();
-                if is_interrupted() {
-                    return Err(Error::Interrupted);
-                } else if !league.build_next(isolation, listener)? {
-                    // Together they look for work eight times a second.
-                    thread::park_timeout(Duration::from_millis(125 * count as u64));
-                }
-            }
-            Ok(())
+        hand_in: &HandIn,
+        wanted: Option<&str>,
+        build: &mut Build,
+    ) -> Result<BuiltBot, Stop> {
+        let languages = language::all(self.languages);
+        let mut files = hand_in.clone();
+        let paths: Vec<_> = hand_in.0.keys().cloned().collect();
+        let before = find::choose(&paths, &languages, wanted);
+        let folder = wanted.or(before.as_ref().ok().map(|main| main.path));
+        let script = find::install_script(&paths, folder.map(|path| split_path(path).0));
+        if script.is_none() {
+            before.clone()?;
+        }
+        let mut rename = |path: &str, usual: String| {
+            let bytes = files.0.remove(path).unwrap_or_default();
+            files.0.insert(usual, bytes);
         };
-        thread::scope(|scope| {
-            let builders = leagues.into_iter().map(|league| {
-                scope.spawn(|| {
-                    build(league).inspect_err(|it| listener(LeagueEvent::BuilderStopped(it)))
-                })
-            });
-            let builders: Vec<_> = builders.collect();
-            let outcome = work();
-            builders.iter().for_each(|builder| builder.thread().unpark());
-            builders.into_iter().fold(outcome, |all, builder| {
-                all.and(builder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            })
+        // The main file's own name, and the one that it has in the build.
+        let renamed = before.ok().map(|main| (main.path, main.usual_path()));
+        renamed.iter().for_each(|(path, usual)| rename(path, usual.clone()));
+        script.iter().for_each(|path| rename(path, split_path(path).0.to_owned() + INSTALL_SCRIPT));
+        build.notes.extend(mend_text(&mut files));
+
+        let mut workspace = Workspace::new(self, &files)?;
+        let crates = crates::provide(self, hand_in, &mut build.log)?;
+        workspace.mounts = crates.clone().unwrap_or_default();
+        let mut install_failure = None;
+        if let Some(script) = script {
+            self.require_tools("install.sh", &["bash".to_owned()], None)?;
+            // The contest goes on whatever the script's status is.
+            install_failure = workspace.install(split_path(script).0, &mut build.log)?;
+            build.notes.extend(install_failure.clone());
+        }
+
+        let paths = workspace.files.clone();
+        let usual = renamed.as_ref().map(|(_, usual)| usual.as_str());
+        let main = find::choose(&paths, &languages, wanted.and(usual).or(wanted))
+            .map_err(|refusal| install_failure.unwrap_or(refusal))?;
+        let own_name = renamed.as_ref().filter(|_| usual == Some(main.path));
+        own_name.map_or(main.path, |(path, _)| path).clone_into(&mut build.main_file);
+        build.language.clone_from(&main.language.name);
+        let others = find::other_bots(&paths, &languages, main);
+        let unused = [others.clone(), hand_in.zips_with_bots()].concat();
+        if !unused.is_empty() && wanted.is_none() {
+            let (used, unused) = (&build.main_file, find::list(&unused));
+            build.notes.push(format!("it holds several bots: `{used}` is used, and not {unused}"));
+        }
+
+        let (language, folder) = (main.language, main.folder());
+        self.require_tools(&language.name, &language.tools(), language.packages.as_deref())?;
+        // Another copy's sources would define everything twice.
+        let copies = others.iter().map(|path| split_path(path));
+        let copies =
+            copies.filter(|(other, name)| other.len() > folder.len() && *name == language.file);
+        let copies: Vec<_> = copies.map(|(other, _)| other).collect();
+        let sources = paths.iter().filter(|path| !copies.iter().any(|copy| path.starts_with(copy)));
+        let sources: Vec<_> = sources.filter_map(|path| path.strip_prefix(folder)).collect();
+        if let Some(line) = language.build_command(&sources)?
+            && let Some(failure) = workspace.compile(folder, &line, language, &mut build.log)?
+        {
+            crates?;
+            let is_cut_off = language.downloads && self.is_offline();
+            let hint = "\nBuilds have no network here. The teacher can set `network = true`";
+            let hint = if is_cut_off { hint } else { "" };
+            return Err(format!("the build of `{}` {failure}{hint}", build.main_file).into());
+        }
+        let built = workspace.files.iter().filter_map(|path| path.strip_prefix(folder));
+        let command = language.run_command(&built.collect::<Vec<_>>())?;
+        Ok(BuiltBot {
+            command,
+            folder: workspace.inside(folder).to_owned(),
+            hash: workspace.finish()?,
+            sandboxed: self.isolation == Isolation::Sandbox,
+            runtime: language.runtime(),
         })
     }
 
-    /// The versions that wait, and those in use whose builds are gone.
-    fn unbuilt(&self, isolation: Isolation) -> Result<Vec<Version>> {
-        let mut versions = self.store.waiting_versions()?;
-        versions.extend(self.in_use()?.into_iter().filter(|it| !self.is_built(it, isolation)));
-        Ok(versions)
-    }
-
-    /// The versions that ranked games, marks or an unfinished final may need.
-    fn in_use(&self) -> Result<Vec<Version>> {
-        let mut versions = self.finalists()?;
-        for time in [Some(i64::MAX), self.settings.deadline].into_iter().flatten() {
-            versions
-                .extend(self.store.entrants(time)?.iter().filter_map(|it| it.active().cloned()));
+    /// The bot as the arena plays it, under today's limits.
+    pub fn bot(&self, built: &BuiltBot) -> SavedBot {
+        let mut bot = SavedBot::stored(&self.store, &built.command, &built.hash);
+        bot.folder = built.folder.clone().into();
+        if built.sandboxed {
+            let sandbox = self.sandbox(built.runtime.clone());
+            // The official kits log to these files, which an entrant can so read on the site.
+            let log = |seat| sandbox.folder.join(&bot.folder).join(format!("bot-{seat}.log"));
+            let links = (0..4).map(|seat| ("/dev/stderr".into(), log(seat))).collect();
+            let BotLimits { memory_mib, processes, disk_mib, .. } = *self.limits;
+            let sandbox = Sandbox { memory_mib, processes, disk_mib, links, ..sandbox };
+            bot.sandbox = Some(Box::new(sandbox));
         }
-        versions.retain(|version| version.status == Status::Playing);
-        Ok(versions)
+        bot
     }
 
-    pub(crate) fn is_built(&self, version: &Version, isolation: Isolation) -> bool {
-        version.is_built_in() || self.product(version, isolation).exists()
+    /// Whether it can play now. If not, building it again gives a bot or names what is missing.
+    pub fn is_built(&self, built: &BuiltBot) -> bool {
+        built.sandboxed == (self.isolation == Isolation::Sandbox)
+            && SavedBot::stored(&self.store, "", &built.hash).is_stored()
+            && built.runtime.iter().all(|program| self.has_tool(program))
     }
 
-    fn builds(&self) -> PathBuf {
-        self.folder.join("builds")
-    }
-
-    /// The file that is there once a build is whole. A sandbox's is a tar, which is unpacked only
-    /// inside sandboxes. Otherwise it is an empty mark beside the bot's folder.
-    fn product(&self, version: &Version, isolation: Isolation) -> PathBuf {
-        let extension = if isolation == Isolation::Sandbox { "tar" } else { "done" };
-        self.builds().join(format!("{}.{extension}", version.id))
-    }
-
-    /// Builds one version whose entrant has no build under way, and says whether there was one.
-    fn build_next(&self, isolation: Isolation, listener: Listener<'_>) -> Result<bool> {
-        for candidate in self.unbuilt(isolation)? {
-            fs::create_dir_all(self.builds())?;
-            let lock = File::create(self.builds().join(format!("{}.lock", candidate.entrant)))?;
-            match lock.try_lock() {
-                Err(TryLockError::WouldBlock) => continue,
-                taken => taken.map_err(std::io::Error::from)?,
-            }
-            let mut version = self.store.version(candidate.id)?;
-            let is_lost = version.status == Status::Playing && !self.is_built(&version, isolation);
-            if version.status != Status::Waiting && !is_lost {
-                continue;
-            }
-            let mut log = String::new();
-            (version.status, version.reason) = match self.build(&mut version, isolation, &mut log) {
-                Ok(()) => (Status::Playing, String::new()),
-                Err(BuildError::Failed(status, reason)) => (status, reason),
-                Err(BuildError::Error(error)) => return Err(error),
-            };
-            if version.status.is_failure() && isolation == Isolation::Sandbox {
-                // The machine may be at fault, and then the version goes on waiting.
-                Sandbox::check().map_err(Error::Run)?;
-            }
-            self.store.update_version(&version, &log)?;
-            self.remove_old_builds(version.entrant)?;
-            let name = self.store.entrant(version.entrant)?.map(|it| it.name).unwrap_or_default();
-            listener(LeagueEvent::Built(&name, &(&version).into()));
-            return Ok(true);
-        }
-        Ok(false)
-    }
-
-    fn build(
+    /// Plays a game against an idle bot, and says why the bot failed in it, if it did.
+    pub fn check(
         &self,
-        version: &mut Version,
-        isolation: Isolation,
-        log: &mut String,
-    ) -> Result<(), BuildError> {
-        let languages = language::all(&self.settings.languages);
-        let hand_in = HandIn::unzip(self.store.hand_in(version.id)?)?;
-        let hand_in = language::bot_folder(hand_in, &languages)?;
-        let mut workspace = Workspace::new(self, version, isolation, &hand_in)?;
-        if isolation == Isolation::Sandbox && !self.settings.build.network {
-            workspace.mounts = self.offline_crates(&hand_in, log)?;
-        }
-        if hand_in.0.contains_key(INSTALL_SCRIPT) {
-            workspace.step(INSTALL_SCRIPT, Some("bash ./install.sh"), log)?;
-        }
-        let language = language::detect(&workspace.files, &languages)?;
-        version.language.clone_from(&language.name);
-        workspace.step(
-            "the compiler",
-            language.build_command(&workspace.files)?.as_deref(),
-            log,
-        )?;
-        version.command = language.run_command(&workspace.files)?;
-        workspace.finish(&self.product(version, isolation))?;
-
-        let idle = Bot::parse("idle").map_err(Error::input)?;
-        let bots = [("bot", self.bot(version, isolation)?), ("idle", idle)];
+        built: &BuiltBot,
+        size: usize,
+        rules: JobSettings,
+    ) -> Result<Option<String>> {
+        let idle = Program::parse("idle").map_err(Error::input)?;
+        let bots = [("bot", Program::Saved(self.bot(built))), ("idle", idle)];
         let players = bots.map(|(name, bot)| Arc::new(NamedBot::new(name, bot))).to_vec();
-        let size = self.settings.games.sizes[0];
-        let job = Job::new(players, size, 1, Arc::new(self.settings.rules(Some(CHECK_TURNS))));
-        match job.play()?.seats.swap_remove(0).fault {
-            Some(fault) => {
-                Err(BuildError::Failed(Status::CheckFailed, end_of(&fault.message, KEPT_LOG_BYTES)))
-            }
-            None => Ok(()),
-        }
+        let result = Job::new(players, size, 1, Arc::new(rules)).play()?;
+        let Some(fault) = &result.seats[0].fault else { return Ok(None) };
+        self.check_can_play(built)?;
+        Ok(Some(end_of(&fault.message, output::KEPT_BYTES)))
     }
 
-    fn remove_old_builds(&self, entrant: i64) -> Result {
-        let mut kept: Vec<_> = self.in_use()?.iter().map(|it| it.id).collect();
-        let versions = self.store.versions(entrant)?;
-        let working = versions.iter().filter(|it| it.status == Status::Playing);
-        kept.extend(working.take(KEPT_BUILDS).map(|it| it.id));
-        kept.extend(self.store.open_requests()?.iter().map(|it| it.1));
-        for version in versions.iter().filter(|it| !kept.contains(&it.id)) {
-            // What cannot be removed now is tried again after the next build.
-            let _ = fs::remove_file(self.product(version, Isolation::Sandbox));
-            let _ = fs::remove_file(self.product(version, Isolation::None));
-            let _ = fs::remove_dir_all(self.builds().join(version.id.to_string()));
-        }
-        Ok(())
+    /// Fails if the machine may be why a bot could not play: its runtime is gone, a disk is full, or
+    /// no sandbox starts.
+    pub fn check_can_play(&self, built: &BuiltBot) -> Result {
+        self.check_machine()?;
+        self.require_tools("a bot", built.runtime.as_slice(), None)
     }
 
-    /// A version as the arena plays it.
-    pub(crate) fn bot(&self, version: &Version, isolation: Isolation) -> Result<Bot> {
-        if version.is_built_in() {
-            let bot = crate::entrants::built_in(&version.command, &self.folder, &self.settings)?;
-            return Ok(Bot::BuiltIn(bot));
-        }
-        if isolation == Isolation::None {
-            let folder = self.builds().join(version.id.to_string());
-            return Ok(Bot::Command { line: version.command.clone(), folder });
-        }
-        let limits = &self.settings.limits;
-        // The official kits log to these files, which an entrant can so read on the site.
-        let logs = (0..4).map(|seat| ("/dev/stderr".into(), format!("/bot/bot-{seat}.log").into()));
-        let mut bot = SavedBot::stored(&self.builds(), &version.command, &version.id.to_string());
-        bot.sandbox = Some(Box::new(Sandbox {
-            memory_mib: limits.memory_mib,
-            processes: limits.processes,
-            disk_mib: limits.disk_mib,
-            links: logs.collect(),
-            mounts: Vec::new(),
-            ..self.sandbox_with(bot.archive())
-        }));
-        Ok(Bot::Saved(bot))
-    }
-
-    /// A sandbox whose folder starts with what the file `tar` holds.
-    fn sandbox_with(&self, tar: PathBuf) -> Sandbox {
+    /// A sandbox that shows the teacher's tools and the installations of these programs.
+    fn sandbox(&self, programs: impl IntoIterator<Item = String>) -> Sandbox {
         Sandbox {
-            mounts: vec![(tar, "/bot.tar".into())],
-            setup: Some("tar xf /bot.tar".to_owned()),
-            tools: self.settings.build.tools.clone(),
-            hidden: self.folder.canonicalize().into_iter().collect(),
+            tools: self.settings.tools.clone(),
+            programs: programs.into_iter().collect(),
+            hidden: vec![self.hidden.clone()],
             ..Sandbox::default()
         }
     }
+
+    fn is_offline(&self) -> bool {
+        self.isolation == Isolation::Sandbox && !self.settings.network
+    }
+
+    fn has_tool(&self, tool: &str) -> bool {
+        match self.isolation {
+            Isolation::Sandbox => self.sandbox([tool.to_owned()]).has(tool),
+            Isolation::None if Path::new(tool).is_absolute() => Path::new(tool).is_file(),
+            Isolation::None => which::which(tool).is_ok(),
+        }
+    }
+
+    fn require_tools(&self, user: &str, tools: &[String], packages: Option<&str>) -> Result {
+        let Some(tool) = tools.iter().find(|tool| !self.has_tool(tool)) else { return Ok(()) };
+        self.check_machine()?;
+        let step =
+            packages.map(|names| format!(" (`sudo apt install {names}`)")).unwrap_or_default();
+        Err(Error::Run(format!(
+            "{user} needs `{tool}`, which this machine lacks: install it{step}, or list its \
+             folder under `tools` in league.toml"
+        )))
+    }
+
+    /// Fails if the machine is in a state that can make a sound hand-in fail.
+    fn check_machine(&self) -> Result {
+        let mut folders = vec![self.store.clone()];
+        match self.isolation {
+            Isolation::Sandbox => Sandbox::check().map_err(Error::Run)?,
+            Isolation::None => folders.push(std::env::temp_dir()),
+        }
+        // Only writing shows a quota.
+        folders.iter().try_for_each(|folder| {
+            fs::create_dir_all(folder)
+                .and_then(|()| tempfile::tempfile_in(folder)?.write_all(&vec![1; SPARE_BYTES]))
+                .map_err(|cause| Error::writing(folder, cause))
+        })
+    }
 }
 
-/// The end of a program's output, without the JVM's notice of the sandbox's options.
-pub(crate) fn end_of(output: &str, bytes: usize) -> String {
-    let start = (output.len().saturating_sub(bytes)..).find(|&at| output.is_char_boundary(at));
-    let lines = output[start.unwrap_or(0)..].lines();
-    let lines: Vec<_> =
-        lines.filter(|line| !line.contains("Picked up JAVA_TOOL_OPTIONS")).collect();
-    lines.join("\n")
-}
-
-fn remove_if_there(folder: &std::path::Path) -> std::io::Result<()> {
-    fs::remove_dir_all(folder)
-        .or_else(|it| (it.kind() == ErrorKind::NotFound).then_some(()).ok_or(it))
+/// Gives scripts Unix line ends, and Java's sources the plain UTF-8 that `javac` insists on. It
+/// returns a note on each file that lost letters.
+fn mend_text(files: &mut HandIn) -> Vec<String> {
+    let mut notes = Vec::new();
+    for (path, bytes) in &mut files.0 {
+        let (extension, start) = (extension(path), bytes.strip_prefix("\u{feff}".as_bytes()));
+        let is_script = extension == "sh" || start.unwrap_or(bytes).starts_with(b"#!");
+        if !is_script && extension != "java" {
+            continue;
+        }
+        let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
+        // A script may carry binary data after its text.
+        if has_errors && is_script {
+            continue;
+        } else if has_errors {
+            notes.push(format!("`{path}` is read without its accented letters: save it as UTF-8"));
+        }
+        *bytes = text.replace("\r\n", "\n").into_bytes();
+    }
+    notes.truncate(3);
+    notes
 }

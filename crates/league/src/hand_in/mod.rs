@@ -3,31 +3,40 @@
 //! A hand-in has only plain files with checked paths. Its links become copies, so unpacking one can
 //! write nothing outside its folder.
 
-mod bulk;
+#![allow(dead_code)]
+
+mod clutter;
+mod download;
+mod gradescope;
+mod names;
 mod source;
 #[cfg(test)]
 mod tests;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
     io::{self, Cursor, Write},
     path::Path,
 };
 
-pub(crate) use bulk::each;
 use sha2::{Digest, Sha256};
 use source::{Entry, Source};
 use unicode_normalization::UnicodeNormalization;
-use zip::{ZipWriter, write::SimpleFileOptions};
+use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
+#[allow(unused_imports)]
+pub(crate) use {
+    download::{Download, SiteAttempt, Submission},
+    names::{CourseSite, SiteTime},
+};
+
+use crate::language::{extension, is_document, is_main_file, split_path};
 
 pub(crate) const MAX_PACKED_BYTES: u64 = 20 << 20;
 pub(crate) const MAX_BUILT_BYTES: u64 = 100 << 20;
 pub(crate) const MAX_FILES: usize = 10_000;
 const LONGEST_PATH: usize = 1000;
 
-/// What may lie beside a zip that holds the bot.
-const DOCUMENTS: [&str; 7] = ["pdf", "txt", "md", "docx", "odt", "html", "png"];
 const OTHER_ARCHIVES: [&str; 6] = ["rar", "7z", "tar", "gz", "tgz", "xz"];
 
 /// Why a hand-in is refused, in words for its author.
@@ -41,7 +50,7 @@ impl HandIn {
     pub fn read(path: &Path) -> Result<Self, Refusal> {
         if path.is_dir() {
             let (mut source, entries) = Source::folder(path, MAX_FILES + 1)?;
-            return Self::collect(&mut source, entries)?.unwrap_zip();
+            return Self::collect(&mut source, entries)?.open_inner_zip();
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let bytes =
@@ -54,9 +63,12 @@ impl HandIn {
         check_packed(&bytes)?;
         let extension = extension(name);
         if extension == "zip" || (bytes.starts_with(b"PK") && extension != "jar") {
-            Self::unzip(bytes)?.unwrap_zip()
+            Self::unzip(bytes)?.open_inner_zip()
         } else if OTHER_ARCHIVES.contains(&extension.as_str()) {
             Err(format!("it is a .{extension} archive, and only zips are taken"))
+        } else if is_document(name) || name == "MyBot" {
+            let name = split_path(name).1;
+            check_path(name).map(|()| Self([(name.replace('\\', "_"), bytes)].into()))
         } else if extension.is_empty() || !extension.chars().all(char::is_alphanumeric) {
             Err("it is not a zip".to_owned())
         } else {
@@ -70,18 +82,37 @@ impl HandIn {
         Self::collect(&mut source, entries)
     }
 
-    /// Opens a zip that comes alone or with a report.
-    fn unwrap_zip(mut self) -> Result<Self, Refusal> {
-        let is_document = |path: &&String| DOCUMENTS.contains(&extension(path).as_str());
-        let others: Vec<_> = self.0.keys().filter(|path| !is_document(path)).cloned().collect();
-        match &others[..] {
-            [path] if extension(path) == "zip" => {
-                Self::unzip(self.0.remove(path).unwrap_or_default())
+    /// The zips among the files that hold a bot's main file.
+    pub fn zips_with_bots(&self) -> Vec<&str> {
+        let holds_a_bot = |bytes: &[u8]| {
+            let Ok(zip) = ZipArchive::new(Cursor::new(bytes)) else { return false };
+            zip.file_names().flatten().any(|path| is_main_file(&path.replace('\\', "/")))
+        };
+        let zips = self.0.iter().filter(|(path, _)| extension(path) == "zip");
+        zips.filter(|(_, bytes)| holds_a_bot(bytes)).map(|(path, _)| path.as_str()).collect()
+    }
+
+    /// Takes the zip among the files in their place, if the bot is in there and not beside it.
+    fn open_inner_zip(mut self) -> Result<Self, Refusal> {
+        if self.0.is_empty() {
+            return Err("there is no bot: it is empty, or holds only what tools leave".to_owned());
+        }
+        if self.0.keys().any(|path| is_main_file(path)) {
+            return Ok(self);
+        }
+        let mut zips = self.zips_with_bots();
+        let others = || self.0.keys().map(String::as_str).filter(|path| !is_document(path));
+        if zips.is_empty() && others().all(|path| extension(path) == "zip") {
+            zips = others().collect();
+        }
+        match zips[..] {
+            [] => Ok(self),
+            [path] => {
+                let path = path.to_owned();
+                let files = Self::unzip(self.0.remove(&path).unwrap_or_default());
+                files.map_err(|refusal| format!("`{path}`: {refusal}"))
             }
-            [_, _, ..] if others.iter().all(|path| extension(path) == "zip") => {
-                Err(format!("it holds several zips, and one is needed: {}", others[..2].join(", ")))
-            }
-            _ => Ok(self),
+            [a, b, ..] => Err(format!("it holds several zips, `{a}` and `{b}`: hand in one")),
         }
     }
 
@@ -90,12 +121,19 @@ impl HandIn {
         for entry in entries {
             let path = resolve("", &entry.path)
                 .ok_or_else(|| format!("the path `{}` leaves its folder", shorten(&entry.path)))?;
-            if !entry.is_folder && !is_clutter(&path) {
-                check_path(&path)?;
+            if !entry.is_folder && !clutter::is_file(&path) {
                 kept.push((path, entry));
             }
         }
-        let declared = kept.iter().fold(0, |sum: u64, it| sum.saturating_add(it.1.size));
+        let environments: BTreeSet<_> = (kept.iter().map(|(path, _)| split_path(path)))
+            .filter(|(_, name)| *name == clutter::ENVIRONMENT_MARK)
+            .map(|(folder, _)| folder.to_owned())
+            .collect();
+        kept.retain(|(path, _)| {
+            !path.match_indices('/').any(|(slash, _)| environments.contains(&path[..=slash]))
+        });
+        kept.iter().try_for_each(|(path, _)| check_path(path))?;
+        let declared = kept.iter().fold(0, |sum: u64, (_, entry)| sum.saturating_add(entry.size));
         check_totals(kept.len(), declared)?;
 
         let (mut files, mut links, mut total) = (BTreeMap::new(), Vec::new(), 0);
@@ -107,7 +145,7 @@ impl HandIn {
             check_totals(0, total)?;
             if entry.is_link {
                 let target = String::from_utf8_lossy(&bytes);
-                let folder = path.rsplit_once('/').map_or("", |it| it.0);
+                let folder = split_path(&path).0;
                 let leaves = || format!("the link `{path}` leaves its folder");
                 links.push((resolve(folder, &target).ok_or_else(leaves)?, path));
             } else {
@@ -124,6 +162,12 @@ impl HandIn {
             }
         }
         files.append(&mut copies);
+        if let Some(path) = files
+            .keys()
+            .find(|path| files.range(format!("{path}/")..format!("{path}0")).next().is_some())
+        {
+            return Err(format!("`{path}` is both a file and a folder"));
+        }
         Ok(Self(files))
     }
 
@@ -149,21 +193,12 @@ impl HandIn {
         hash.finalize().to_vec()
     }
 
-    /// Writes the files into `folder`, all runnable, and with Unix line ends in scripts.
-    pub fn write(&self, folder: &Path) -> io::Result<()> {
+    /// Writes the files into `folder`, as they are.
+    pub fn write_exact(&self, folder: &Path) -> io::Result<()> {
         for (path, bytes) in &self.0 {
             let file = folder.join(path);
             fs::create_dir_all(file.parent().unwrap_or(folder))?;
-            let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-            match str::from_utf8(text) {
-                Ok(script) if script.starts_with("#!") || extension(path) == "sh" => {
-                    fs::write(&file, script.replace("\r\n", "\n"))?
-                }
-                _ => fs::write(&file, bytes)?,
-            }
-            file.ancestors()
-                .take_while(|it| it.starts_with(folder))
-                .try_for_each(|it| set_mode(it, 0o755))?;
+            fs::write(file, bytes)?;
         }
         Ok(())
     }
@@ -175,10 +210,6 @@ pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode))?;
     let _ = (path, mode);
     Ok(())
-}
-
-pub(crate) fn extension(path: &str) -> String {
-    Path::new(path).extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn shorten(path: &str) -> String {
@@ -202,7 +233,8 @@ pub(crate) fn check_totals(files: usize, bytes: u64) -> Result<(), Refusal> {
 
 pub(crate) fn check_path(path: &str) -> Result<(), Refusal> {
     let is_odd = |letter: char| letter.is_control() || (cfg!(windows) && letter == ':');
-    if path.is_empty() || path.len() > LONGEST_PATH || path.contains(is_odd) {
+    let is_too_long = path.len() > LONGEST_PATH || path.split('/').any(|name| name.len() > 255);
+    if path.is_empty() || is_too_long || path.contains(is_odd) {
         return Err(format!("`{}` cannot be the name of a file", shorten(path)));
     }
     Ok(())
@@ -222,22 +254,4 @@ fn resolve(folder: &str, path: &str) -> Option<String> {
         }
     }
     Some(parts.join("/").nfc().collect())
-}
-
-/// Whether a path is something that systems, tools and the official kits leave in a bot's folder.
-fn is_clutter(path: &str) -> bool {
-    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    is_clutter_folder(folders)
-        || ["halite", "halite.exe", ".DS_Store", "Thumbs.db", "CMakeCache.txt"].contains(&name)
-        || name.starts_with("._")
-        || name.ends_with(".hlt")
-        || (name.ends_with(".log") && (name.starts_with("bot-") || name.starts_with("errorlog-")))
-}
-
-fn is_clutter_folder(path: &str) -> bool {
-    const FOLDERS: [&str; 8] =
-        ["__MACOSX", ".git", "__pycache__", "CMakeFiles", ".venv", ".vs", ".build", ".out"];
-    let parts: Vec<_> = path.split('/').collect();
-    parts.iter().any(|part| FOLDERS.contains(part))
-        || parts.windows(2).any(|pair| matches!(pair, ["target", "debug" | "release"]))
 }

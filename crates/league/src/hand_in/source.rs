@@ -6,10 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 use zip::ZipArchive;
 
-use super::{Refusal, is_clutter, is_clutter_folder};
+use super::{Refusal, clutter};
 
 pub(super) trait Seekable: Read + Seek {}
 impl<T: Read + Seek> Seekable for T {}
@@ -19,6 +19,7 @@ pub(super) enum Source {
     Folder(Vec<PathBuf>),
 }
 
+#[derive(Clone, Debug)]
 pub(super) struct Entry {
     /// As the source gives it, unchecked.
     pub path: String,
@@ -44,28 +45,44 @@ impl Source {
         Ok((Self::Zip(zip), entries))
     }
 
-    /// The first `most` files and links in `folder`. No link is followed.
+    /// The first `most` files and links in `folder`, and its folders. No link is followed.
     pub fn folder(folder: &Path, most: usize) -> Result<(Self, Vec<Entry>), Refusal> {
         let relative = |path: &Path| {
             path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace('\\', "/")
         };
-        let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
-        let (mut paths, mut entries) = (Vec::new(), Vec::new());
-        for found in walk.filter_entry(|it| !is_clutter_folder(&relative(it.path()))) {
-            // What cannot be listed fails when it is read, as that hand-in's refusal.
-            let (real, is_link) = match found {
-                Ok(it) if it.file_type().is_file() => (it.into_path(), false),
-                Ok(it) if it.file_type().is_symlink() => (it.into_path(), true),
-                Ok(_) => continue,
-                Err(cause) if cause.depth() == 0 => return Err(cause.to_string()),
-                Err(cause) => (cause.path().unwrap_or(folder).to_owned(), false),
-            };
-            let (path, size) = (relative(&real), real.symlink_metadata().map_or(0, |it| it.len()));
-            if !is_clutter(&path) {
-                entries.push(Entry { path, size, is_folder: false, is_link, index: paths.len() });
-                paths.push(real);
+        let is_wanted = |found: &DirEntry| {
+            let path = relative(found.path());
+            if !found.file_type().is_dir() {
+                return !clutter::is_file(&path);
             }
-            if entries.len() == most {
+            !clutter::is_folder(&path) && !found.path().join(clutter::ENVIRONMENT_MARK).exists()
+        };
+        let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+        let (mut paths, mut entries, mut files) = (Vec::new(), Vec::new(), 0);
+        for found in walk.filter_entry(is_wanted) {
+            // What cannot be listed fails when it is read, as that hand-in's refusal.
+            let (real, is_folder, is_link) = match found {
+                Ok(found) => {
+                    let kind = found.file_type();
+                    if !(kind.is_file() || kind.is_dir() || kind.is_symlink()) {
+                        continue;
+                    }
+                    (found.into_path(), kind.is_dir(), kind.is_symlink())
+                }
+                Err(cause) if cause.depth() == 0 => return Err(cause.to_string()),
+                Err(cause) => (cause.path().unwrap_or(folder).to_owned(), false, false),
+            };
+            let size = real.symlink_metadata().map_or(0, |metadata| metadata.len());
+            entries.push(Entry {
+                path: relative(&real),
+                size,
+                is_folder,
+                is_link,
+                index: paths.len(),
+            });
+            paths.push(real);
+            files += usize::from(!is_folder);
+            if files == most {
                 break;
             }
         }

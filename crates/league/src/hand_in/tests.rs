@@ -18,7 +18,8 @@ fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 fn paths(hand_in: Result<HandIn, Refusal>) -> String {
-    hand_in.map_or_else(|refusal| refusal, |it| it.0.into_keys().collect::<Vec<_>>().join(" "))
+    hand_in
+        .map_or_else(|refusal| refusal, |files| files.0.into_keys().collect::<Vec<_>>().join(" "))
 }
 
 fn read(files: &[(&str, &[u8])]) -> String {
@@ -63,7 +64,7 @@ fn limits_hold_before_anything_is_unpacked() {
 
     // The size that the central directory declares.
     let mut large = zip(&[("a", b"")]);
-    let directory = large.windows(4).position(|it| it == b"PK\x01\x02").unwrap();
+    let directory = large.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
     large[directory + 24..][..4].copy_from_slice(&(101_u32 << 20).to_le_bytes());
     assert!(paths(HandIn::unzip(large)).contains("limit of 100 MiB"));
 
@@ -88,47 +89,196 @@ fn a_damaged_zip_never_panics() {
 }
 
 #[test]
-fn scripts_get_unix_line_ends_and_data_stays_as_it_is() {
-    let folder = tempfile::tempdir().unwrap();
-    let files = [("install.sh", "\u{feff}a\r\n"), ("x/run", "#!/bin/sh\r\n"), ("data", "a\r\n")];
-    HandIn(files.map(|(name, text)| (name.to_owned(), text.into())).into())
-        .write(folder.path())
-        .unwrap();
-    let written = files.map(|(name, _)| fs::read_to_string(folder.path().join(name)).unwrap());
-    assert_eq!(written, ["a\n", "#!/bin/sh\n", "a\r\n"]);
+fn the_zip_that_holds_the_bot_is_opened_whatever_lies_beside_it() {
+    let (bot, data) = (zip(&[("MyBot.c", b"")]), zip(&[("maps.json", b"")]));
+    assert_eq!(read(&[("bot.zip", &bot), ("plot.webp", b""), ("maps.zip", &data)]), "MyBot.c");
+    assert_eq!(read(&[("MyBot.py", b""), ("old.zip", &bot)]), "MyBot.py old.zip");
+    assert_eq!(read(&[("main.lua", b""), ("maps.zip", &data)]), "main.lua maps.zip");
+    assert!(
+        read(&[("a.zip", &bot), ("b.zip", &bot)]).contains("several zips, `a.zip` and `b.zip`")
+    );
 }
 
 #[test]
-fn a_course_sites_download_gives_each_author_one_hand_in() {
-    let (folder, bot) = (tempfile::tempdir().unwrap(), zip(&[("MyBot.py", b"")]));
-    let download = zip(&[
-        ("all/Ada King_11_assignsubmission_file_/bot.zip", &bot),
-        ("all/Ada King_12_assignsubmission_file/MyBot.c", b""),
-        ("all/Bo_13_assignsubmission_file_my_bot.zip", &bot),
-        ("all/cy_LATE_14_900_MyBot-1.js", b""),
-        ("all/Halite_di_attempt_2030-01-01-10-00-00_bot.zip", &bot),
-        ("all/Halite_di_attempt_2030-01-01-10-00-00.txt", b""),
-        ("all/15-77 - Ed - Jan 5, 2030 1030 AM - bot.zip", &bot),
-        ("all/flo.zip", b"no zip"),
-        ("all/gus/MyBot.go", b""),
-        ("all/hal.rar", b""),
+fn a_virtual_environment_is_left_out_under_any_name() {
+    let files: [(&str, &[u8]); 3] =
+        [("MyBot.py", b""), ("py/pyvenv.cfg", b""), ("py/bin/python", b"->/usr/bin/python3")];
+    assert_eq!(read(&files), "MyBot.py");
+}
+
+/// A line for each student, `site id name: attempt; attempt`, and one for what is nobody's.
+fn describe(path: &Path) -> Vec<String> {
+    let download = Download::open(path).unwrap();
+    let attempt = |attempt: &SiteAttempt| {
+        let time = attempt.time.map(|time| format!("{} ", time.instant(&jiff::tz::TimeZone::UTC)));
+        let late = if attempt.late { "late " } else { "" };
+        format!("{}{late}{}", time.unwrap_or_default(), paths(download.files(attempt)))
+    };
+    let line = |student: &Submission| {
+        let attempts: Vec<_> = student.attempts.iter().map(attempt).collect();
+        let (site, id) = (student.site.key(), student.id.as_deref().unwrap_or("-"));
+        let mark = if student.notes.is_empty() { "" } else { " (noted)" };
+        format!("{site} {id} {}: {}{mark}", student.name, attempts.join("; "))
+    };
+    download.submissions.iter().map(line).chain(download.unclaimed.clone()).collect()
+}
+
+/// Checks the download as a zip, and unpacked. Each expected line may leave out its end.
+#[track_caller]
+fn check_download(files: &[(&str, &[u8])], expected: &[&str]) {
+    let folder = tempfile::tempdir().unwrap();
+    let (packed, unpacked) = (folder.path().join("all.zip"), folder.path().join("all"));
+    fs::write(&packed, zip(files)).unwrap();
+    ZipArchive::new(Cursor::new(zip(files))).unwrap().extract(&unpacked).unwrap();
+    for lines in [describe(&packed), describe(&unpacked)] {
+        let matches = |(line, expected): (&String, &&str)| match expected.strip_suffix('…') {
+            Some(start) => line.starts_with(start),
+            None => line == expected,
+        };
+        assert!(
+            lines.len() == expected.len() && lines.iter().zip(expected).all(matches),
+            "{lines:#?}"
+        );
+    }
+}
+
+fn bot(extension: &str) -> Vec<u8> {
+    zip(&[(&format!("MyBot.{extension}"), b"")])
+}
+
+#[test]
+fn moodle_tells_namesakes_apart_and_loses_nobody() {
+    let files: [(&str, &[u8]); 7] = [
+        ("all/Ada King_11_assignsubmission_file_/bot.zip", &bot("py")),
+        ("all/Ada King_11_assignsubmission_onlinetext_/onlinetext.html", b""),
+        ("all/Ada King_12_assignsubmission_file/agent.c", b""),
+        ("all/Bo_13_assignsubmission_file_my_bot.zip", &bot("js")),
+        ("all/Cy_14_assignsubmission_onlinetext_onlinetext.html", b""),
+        ("all/Di_15_assignsubmission_file_/", b""),
         ("all/index.html", b""),
-    ]);
-    let path = folder.path().join("download.zip");
-    fs::write(&path, download).unwrap();
-    let found: Vec<_> =
-        each(&path).unwrap().map(|(name, it)| format!("{name}: {}", paths(it))).collect();
-    let expected = [
-        "Ada King (11): MyBot.py",
-        "Ada King (12): MyBot.c",
-        "Bo: MyBot.py",
-        "Ed: MyBot.py",
-        "cy: MyBot.js",
-        "di: MyBot.py",
-        "flo: it is not a zip",
-        "gus: MyBot.go",
-        "hal: it is a .rar archive",
     ];
-    assert_eq!(found.len(), expected.len(), "{found:?}");
-    assert!(found.iter().zip(expected).all(|(it, start)| it.starts_with(start)), "{found:?}");
+    let expected = [
+        "moodle 11 Ada King: MyBot.py",
+        "moodle 12 Ada King: agent.c",
+        "moodle 13 Bo: MyBot.js",
+        "moodle 14 Cy: onlinetext.html",
+        "moodle 15 Di: there is no bot: it is empty…",
+        "index.html",
+    ];
+    check_download(&files, &expected);
+}
+
+#[test]
+fn canvas_gives_lateness_and_the_files_own_names() {
+    let files: [(&str, &[u8]); 8] = [
+        ("LATE_anon_Xy12z_905_bot.zip", &bot("c")),
+        ("anon_Ab3Cd_904_bot.zip", &bot("c")),
+        ("cy_LATE_14_900_MyBot-1.js", b""),
+        ("de_la_15_901_MyBot-2.py", b""),
+        ("de_la_15_902_my_helper-1.py", b""),
+        ("de_la_15_903_map-1.txt", b""),
+        ("de_la_15_904_map-2.txt", b""),
+        ("ed_16_link.html", b""),
+    ];
+    let expected = [
+        "canvas anon_Ab3Cd anon_Ab3Cd: MyBot.c",
+        "canvas anon_Xy12z anon_Xy12z: late MyBot.c",
+        "canvas 14 cy: late MyBot.js",
+        "canvas 15 de_la: MyBot.py map-1.txt map-2.txt my_helper.py (noted)",
+        "canvas 16 ed: link.html",
+    ];
+    check_download(&files, &expected);
+}
+
+#[test]
+fn blackboard_gives_each_attempt_and_the_user_in_the_receipt() {
+    let files: [(&str, &[u8]); 5] = [
+        ("Lab_2_a_king_attempt_2030-01-02-09-00-00_bot.zip", &bot("js")),
+        ("Lab_2_a_king_attempt_2030-01-01-10-00-00_draft.zip", &bot("py")),
+        ("Lab_2_a_king_attempt_2030-01-01-10-00-00.txt", b"Name: Ada King (a_king)\r\n"),
+        ("Lab_2_bo_attempt_2030-01-03-10-00-00.txt", b"Name: Bo (Jr) (bo)\n"),
+        ("Lab_2_c_y_attempt_2030-01-04-10-00-00_MyBot.c", b""),
+    ];
+    let expected = [
+        "blackboard a_king Ada King: 2030-01-01T10:00:00Z MyBot.py; 2030-01-02T09:00:00Z MyBot.js",
+        "blackboard bo Bo (Jr): 2030-01-03T10:00:00Z there is no bot…",
+        "blackboard c_y c_y: 2030-01-04T10:00:00Z MyBot.c (noted)",
+    ];
+    check_download(&files, &expected);
+}
+
+#[test]
+fn brightspace_attempts_are_in_order_or_none_is_taken() {
+    let files: [(&str, &[u8]); 6] = [
+        ("15-77 - Ed - Oct 10, 2030 1205 AM - bot.zip", &bot("js")),
+        ("15-77 - Ed - Oct 9, 2030 1130 PM - bot.zip", &bot("py")),
+        ("16-77 - Flo - Ng - 9 October 2030 1505/a - b.py", b""),
+        ("17-77 - Gus - 9 déc. 2030 15 h 05 - bot.zip", &bot("py")),
+        ("17-77 - Gus - 10 déc. 2030 15 h 05 - bot.zip", &bot("py")),
+        ("18-77 - Hal - 10 déc. 2030 15 h 05 - bot.zip", &bot("py")),
+    ];
+    let expected = [
+        "brightspace 15 Ed: 2030-10-09T23:30:00Z MyBot.py; 2030-10-10T00:05:00Z MyBot.js",
+        "brightspace 16 Flo - Ng: 2030-10-09T15:05:00Z a - b.py",
+        "brightspace 17 Gus: the times of its attempts cannot be read…",
+        "brightspace 18 Hal: MyBot.py",
+    ];
+    check_download(&files, &expected);
+}
+
+#[test]
+fn gradescope_folders_belong_to_those_in_its_metadata() {
+    let metadata = "---
+submission_111:
+  :submitters:
+  - :name: Ada King
+    :sid: '007'
+  :created_at: 2030-01-05 12:00:00.000000000 -08:00
+submission_222:
+  :submitters:
+  - :name: Bo
+    :sid:
+    :email: bo@example.org
+  - :name: Cy
+    :sid: 9
+  :created_at: 2030-01-06 12:00:00.000000000 Z
+";
+    let files: [(&str, &[u8]); 4] = [
+        ("assignment_5_export/submission_metadata.yml", metadata.as_bytes()),
+        ("assignment_5_export/submission_111/MyBot.py", b""),
+        ("assignment_5_export/submission_222/MyBot.js", b""),
+        ("assignment_5_export/submission_333/MyBot.c", b""),
+    ];
+    let expected = [
+        "gradescope 007 Ada King: 2030-01-05T20:00:00Z MyBot.py",
+        "gradescope bo@example.org Bo: 2030-01-06T12:00:00Z MyBot.js (noted)",
+        "gradescope 9 Cy: 2030-01-06T12:00:00Z MyBot.js (noted)",
+        "folder - submission_333: MyBot.c (noted)",
+    ];
+    check_download(&files, &expected);
+}
+
+#[test]
+fn every_entry_of_a_plain_folder_is_accounted_for() {
+    let files: [(&str, &[u8]); 8] = [
+        ("ada_2030_11_5.zip", &bot("py")),
+        ("bo_2030_11_6.zip", &bot("py")),
+        ("cy.pdf", b""),
+        ("di/halite.exe", b""),
+        ("ed/", b""),
+        ("flo.zip", b"no zip"),
+        ("flo/MyBot.go", b""),
+        ("hal.rar", b""),
+    ];
+    let expected = [
+        "folder - ada_2030_11_5: MyBot.py",
+        "folder - bo_2030_11_6: MyBot.py",
+        "folder - di: there is no bot…",
+        "folder - ed: there is no bot…",
+        "folder - flo (flo): MyBot.go (noted)",
+        "folder - flo (flo.zip): it is not a zip…",
+        "folder - hal: it is a .rar archive…",
+        "cy.pdf",
+    ];
+    check_download(&files, &expected);
 }

@@ -7,7 +7,7 @@ use std::{
 
 use super::{CHUNK, Launcher, Pipes, ShellCommand, clock::TICK, is_interrupted, system};
 
-/// How much of the end of the output is kept.
+/// How much of the output is kept, half from its start and half from its end.
 const KEPT_OUTPUT: usize = 1 << 20;
 
 /// How a command of [`run_command`] ended.
@@ -24,8 +24,8 @@ pub enum Exit {
 }
 
 /// Runs `command` without input for at most `limit` by the wall clock, and then kills whatever it
-/// started. It returns the last 1 MiB of stdout and stderr together. An interrupt gives an error of
-/// that kind.
+/// started. It returns stdout and stderr together, without the middle if they pass 1 MiB. An
+/// interrupt gives an error of that kind.
 pub fn run_command(command: &ShellCommand, limit: Duration) -> io::Result<(Exit, String)> {
     let mut launcher = Launcher::default();
     let (mut child, mut monitor) = launcher.start(command)?;
@@ -37,7 +37,7 @@ pub fn run_command(command: &ShellCommand, limit: Duration) -> io::Result<(Exit,
         open.stdout &= !ready.stdout || child.read_stdout(&mut output).ok() != Some(0);
         open.stderr &= !ready.stderr || child.read_stderr(&mut output).ok() != Some(0);
         if output.len() > 2 * KEPT_OUTPUT {
-            output.drain(..output.len() - KEPT_OUTPUT);
+            cut_middle(&mut output);
         }
         io::Result::Ok(ready != Pipes::default())
     };
@@ -46,7 +46,9 @@ pub fn run_command(command: &ShellCommand, limit: Duration) -> io::Result<(Exit,
         let success = child.exit_success();
         if success.is_some() || monitored.elapsed() >= 2 * TICK {
             monitored = Instant::now();
-            if let Some(reason) = monitor.as_mut().and_then(|it| it.broken_limit(child.id())) {
+            if let Some(reason) =
+                monitor.as_mut().and_then(|monitor| monitor.broken_limit(child.id()))
+            {
                 break Some(Exit::OverLimit(reason));
             }
         }
@@ -63,8 +65,14 @@ pub fn run_command(command: &ShellCommand, limit: Duration) -> io::Result<(Exit,
             break;
         }
     }
-    let kept = String::from_utf8_lossy(&output[output.len().saturating_sub(KEPT_OUTPUT)..]);
-    Ok((exit.ok_or(ErrorKind::Interrupted)?, kept.into_owned()))
+    cut_middle(&mut output);
+    Ok((exit.ok_or(ErrorKind::Interrupted)?, String::from_utf8_lossy(&output).into_owned()))
+}
+
+fn cut_middle(output: &mut Vec<u8>) {
+    if output.len() > KEPT_OUTPUT {
+        output.drain(KEPT_OUTPUT / 2..output.len() - KEPT_OUTPUT / 2);
+    }
 }
 
 #[cfg(test)]

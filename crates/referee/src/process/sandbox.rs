@@ -4,19 +4,24 @@
 //! the bot's own files mounted on it read-only.
 
 #[cfg(target_os = "linux")]
+mod advice;
+#[cfg(target_os = "linux")]
 mod bubblewrap;
 #[cfg(target_os = "linux")]
 mod syscalls;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 #[cfg(target_os = "linux")]
+mod toolchains;
+#[cfg(target_os = "linux")]
 mod usage;
 
 use std::{
+    fmt::Display,
     io,
     path::{Path, PathBuf},
     process::{Command, Stdio},
-    sync::LazyLock,
+    sync::atomic::{AtomicBool, Ordering},
 };
 
 use serde::{Deserialize, Serialize};
@@ -28,6 +33,7 @@ const SYSTEM: [&str; 6] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 
 /// What a sandboxed command may see and use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Sandbox {
     /// The memory of all its processes together.
     pub memory_mib: u64,
@@ -45,12 +51,16 @@ pub struct Sandbox {
     pub links: Vec<(PathBuf, PathBuf)>,
     /// More toolchains to read. The `bin` of each goes on the `PATH`.
     pub tools: Vec<PathBuf>,
+    /// More programs whose installations it shows, wherever the `PATH` finds them.
+    pub programs: Vec<String>,
     /// Folders that look empty, even where they lie in something that is mounted.
     pub hidden: Vec<PathBuf>,
     /// A shell line to run inside, before the command.
     pub setup: Option<String>,
     /// The one file outside that it may write, as `/output`.
     pub output: Option<PathBuf>,
+    /// Whether what the command started lives on once it has succeeded, as a launcher's bot must.
+    pub waits_for_children: bool,
 }
 
 impl Default for Sandbox {
@@ -65,29 +75,42 @@ impl Default for Sandbox {
             mounts: Vec::new(),
             links: Vec::new(),
             tools: Vec::new(),
+            programs: Vec::new(),
             hidden: Vec::new(),
             setup: None,
             output: None,
+            waits_for_children: true,
         }
     }
 }
 
 impl Sandbox {
-    /// Starts an empty sandbox, and says why if that cannot be done here.
+    /// Starts an empty sandbox. If that cannot be done here, it says why, and what would help.
     pub fn check() -> Result<(), String> {
-        let attempt = Self::default().prepare("true");
-        let cause = match attempt.and_then(|(mut it, _)| it.stdin(Stdio::null()).output()) {
+        let refusal = |cause: &dyn Display| format!("no sandbox can start: {cause}");
+        let (mut command, _) = Self::default().prepare("true").map_err(|cause| refusal(&cause))?;
+        let cause = match command.stdin(Stdio::null()).output() {
             Ok(output) if output.status.success() => return Ok(()),
-            Ok(output) => format!(
-                "{}. It needs bubblewrap 0.8 or later, and a system that allows user namespaces",
-                String::from_utf8_lossy(&output.stderr).trim().trim_end_matches('.')
-            ),
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-                format!("{error}. The system, or its container, allows no new namespaces")
+            Ok(output) => {
+                String::from_utf8_lossy(&output.stderr).trim_end_matches(['.', '\n']).into()
             }
             Err(error) => error.to_string(),
         };
-        Err(format!("no sandbox can start: {cause}"))
+        #[cfg(target_os = "linux")]
+        let cause = format!("{cause}. {}", advice::for_this_machine());
+        Err(refusal(&cause))
+    }
+
+    /// Whether it has a program of this name on its `PATH`, or the file with this full path.
+    #[cfg(target_os = "linux")]
+    pub fn has(&self, program: &str) -> bool {
+        toolchains::Toolchains::of(self).has(program)
+    }
+
+    /// Without a sandbox, no program is in one.
+    #[cfg(not(target_os = "linux"))]
+    pub fn has(&self, _program: &str) -> bool {
+        false
     }
 
     /// Whether every sandbox shows `path`, as one of the system's programs.
@@ -109,8 +132,11 @@ impl Sandbox {
 impl Wrapper for Sandbox {
     fn wrap(&self, command: &ShellCommand) -> io::Result<(Command, Box<dyn Monitor>)> {
         // Bubblewrap's own failure would look like the bot's crash.
-        static CHECK: LazyLock<Result<(), String>> = LazyLock::new(Sandbox::check);
-        CHECK.clone().map_err(io::Error::other)?;
+        static WORKS: AtomicBool = AtomicBool::new(false);
+        if !WORKS.load(Ordering::Relaxed) {
+            Self::check().map_err(io::Error::other)?;
+            WORKS.store(true, Ordering::Relaxed);
+        }
         self.prepare(&command.line)
     }
 }

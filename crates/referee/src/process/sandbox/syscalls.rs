@@ -45,6 +45,18 @@ fn checked(status: libc::c_int) -> io::Result<()> {
     if status < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
+/// Should the machine run out of memory, the kernel ends `command` and its children first.
+pub(super) fn prefer_as_victim(command: &mut Command) {
+    use rustix::fs::{Mode, OFlags, open};
+    // SAFETY: the closure makes only system calls, on constant strings.
+    unsafe {
+        command.pre_exec(|| {
+            let file = open(c"/proc/self/oom_score_adj", OFlags::WRONLY, Mode::empty())?;
+            Ok(rustix::io::write(file, b"1000").map(drop)?)
+        });
+    }
+}
+
 /// Makes root's `command` run as nobody: root's id would own the system's files, and is exempt
 /// from the limit on processes. Returns paths by which the command can still reach `sources`.
 pub(super) fn leave_root<'a>(
