@@ -13,7 +13,7 @@ pub(crate) struct Intent<R> {
 }
 
 impl<R: std::fmt::Display> Intent<R> {
-    /// Remarks on the ship, its target, and the cells of `path` between them.
+    /// Remarks on the ship, then its target, and then the cells of `path` between them.
     pub fn thoughts(&self, path: impl IntoIterator<Item = Cell>) -> Vec<Thought> {
         let Self { ship, role, target } = self;
         let mut thoughts = vec![
@@ -21,19 +21,19 @@ impl<R: std::fmt::Display> Intent<R> {
             thought(*target, Topic::Target, format!("target of ship {}", ship.id)),
         ];
         let between = path.into_iter().filter(|cell| ![ship.cell, *target].contains(cell));
-        thoughts.extend(
-            between.map(|cell| thought(cell, Topic::Path, format!("way of ship {}", ship.id))),
-        );
+        let way = format!("way of ship {}", ship.id);
+        thoughts.extend(between.map(|cell| thought(cell, Topic::Path, way.clone())));
+        thoughts.iter_mut().for_each(|thought| thought.ship = Some(ship.id));
         thoughts
     }
 }
 
 pub(crate) fn thought(cell: Cell, topic: Topic, text: impl Into<String>) -> Thought {
-    Thought { cell, topic, text: text.into() }
+    Thought::new(cell, topic, text)
 }
 
 /// A shortest way from `from` to `to`, both included, that always takes the longer axis.
-fn straight_path(torus: Torus, from: Cell, to: Cell) -> impl Iterator<Item = Cell> {
+pub(crate) fn straight_path(torus: Torus, from: Cell, to: Cell) -> impl Iterator<Item = Cell> {
     std::iter::successors(Some(from), move |&cell| {
         let direction = match torus.offset(cell, to) {
             (0, 0) => return None,
@@ -51,7 +51,7 @@ pub(crate) fn along_straight_paths<R: std::fmt::Display>(
     intents: &[Intent<R>],
     torus: Torus,
 ) -> impl Iterator<Item = Thought> {
-    intents.iter().flat_map(move |it| it.thoughts(straight_path(torus, it.ship.cell, it.target)))
+    intents.iter().flat_map(move |intent| intent.thoughts(straight_path(torus, intent.ship.cell, intent.target)))
 }
 
 /// The intent of `ship` in `intents`, which are sorted by ship id.

@@ -20,7 +20,7 @@ impl Observer for ThoughtRecorder {
 }
 
 pub(crate) fn remarks(turn: u32, thoughts: &[Thought]) -> impl Iterator<Item = Remark<'_>> {
-    thoughts.iter().map(move |Thought { cell, topic, text }| {
+    thoughts.iter().map(move |Thought { cell, topic, text, .. }| {
         let (topic, colour) = match topic {
             Topic::Ship => ("ship", ""),
             Topic::Target => ("target", "#ffe066"),

@@ -3,7 +3,7 @@
 use saltern_game::{Halite, Ship};
 use saltern_models::planes::{Action, BoardEncoder, SeatView};
 
-use crate::{Batch, Episode, Reward, ShipFlows, ShipReward};
+use crate::{Batch, Episode, Reward, ShipReward};
 
 /// What learners see, and what they are paid for.
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +114,7 @@ fn describe(
         settings.encoder.update(view, row.planes, planes);
         view.mask_ships(row.mask);
         view.ships().iter().for_each(|ship| row.ship_ids[place(ship)] = ship.id.0 as i32);
-        for (ship, flows) in fleet.iter().zip(ShipFlows::all(game, id, fleet)) {
+        for (ship, flows) in fleet.iter().zip(game.last_turn().ships(id)) {
             row.ship_rewards[place(ship)] = settings.ship_reward.of(flows) as f32;
         }
         let end = outcome.as_ref().map(|outcome| &outcome.players[id.index()]);

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use saltern_game::{Event, Game, Halite, PlayerId, Ship, ShipId};
+use saltern_game::{Game, Halite, PlayerId, ShipFlows};
 
 /// What a player is paid for.
 #[derive(Clone, Copy, Debug)]
@@ -18,23 +18,10 @@ pub enum Reward {
 /// What a ship is paid for.
 #[derive(Clone, Copy, Debug)]
 pub enum ShipReward {
-    /// What it mined, less what it burned or sank with.
+    /// What it mined, with any bonus and the cell under a new dropoff, less what it burned or sank with.
     Gain,
     /// What it brought to the bank.
     Deposit,
-}
-
-/// What came into a ship's hold in one turn, and what left it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ShipFlows {
-    /// With any bonus, and the cell under a new dropoff.
-    pub mined: Halite,
-    /// As fuel.
-    pub burned: Halite,
-    /// By sinking away from home, or by capture.
-    pub lost: Halite,
-    /// Into its owner's bank.
-    pub deposited: Halite,
 }
 
 impl FromStr for Reward {
@@ -69,7 +56,7 @@ impl Reward {
         match (self, rank) {
             (Self::Bank, _) => (game.state().player(me).bank - bank) as f64,
             (Self::Deposit, _) => {
-                let credits = game.last_turn().credits.iter().filter(|it| it.owner == me);
+                let credits = game.last_turn().credits.iter().filter(|credit| credit.owner == me);
                 credits.map(|credit| credit.amount).sum::<Halite>() as f64
             }
             (Self::Rank, Some(rank)) if opponents > 0.0 => {
@@ -84,45 +71,8 @@ impl ShipReward {
     /// The reward for a turn with these flows.
     pub fn of(self, flows: ShipFlows) -> Halite {
         match self {
-            Self::Gain => flows.mined - flows.burned - flows.lost,
+            Self::Gain => flows.gain() + flows.site - flows.fuel - flows.lost,
             Self::Deposit => flows.deposited,
         }
-    }
-}
-
-impl ShipFlows {
-    /// Those of the latest turn, for each of `fleet`: the ships that `me` had before it.
-    pub fn all(game: &Game, me: PlayerId, fleet: &[Ship]) -> Vec<Self> {
-        let (state, turn) = (game.state(), game.last_turn());
-        let mut all = vec![Self::default(); fleet.len()];
-        let mut add = |id: ShipId, mined, lost, deposited| {
-            if let Ok(index) = fleet.binary_search_by_key(&id, |ship| ship.id) {
-                all[index].mined += mined;
-                all[index].lost += lost;
-                all[index].deposited += deposited;
-            }
-        };
-        turn.harvests.iter().for_each(|it| add(it.ship, it.amount, 0, 0));
-        turn.deposits.iter().for_each(|it| add(it.ship, 0, 0, it.amount));
-        for event in &turn.events {
-            match event {
-                Event::Construct { ship, site } => add(ship.id, *site, 0, ship.cargo + site),
-                Event::Shipwreck(wreck) if state.structure_at(wreck.cell) == Some(me) => {
-                    wreck.ships.iter().for_each(|ship| add(ship.id, 0, 0, ship.cargo));
-                }
-                Event::Shipwreck(wreck) => {
-                    wreck.ships.iter().for_each(|ship| add(ship.id, 0, ship.cargo, 0));
-                }
-                Event::Capture { old, .. } => add(old.id, 0, old.cargo, 0),
-                Event::Spawn(_) => {}
-            }
-        }
-        // Both lists go by ascending id.
-        let mut afloat = state.player(me).ships.iter().peekable();
-        for (before, flows) in fleet.iter().zip(&mut all) {
-            let cargo = afloat.next_if(|ship| ship.id == before.id).map_or(0, |ship| ship.cargo);
-            flows.burned = before.cargo + flows.mined - flows.lost - flows.deposited - cargo;
-        }
-        all
     }
 }

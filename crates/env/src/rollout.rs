@@ -8,7 +8,7 @@ use saltern_models::{
     planes::SeatView,
 };
 
-use crate::{Episode, ShipFlows};
+use crate::Episode;
 
 /// What one ship did in one turn.
 #[derive(Clone, Copy, Debug)]
@@ -88,10 +88,10 @@ impl Rollout {
             }
             episode.step();
             for (learner, &(.., first)) in episode.learners.iter().zip(&seats) {
-                let (game, ships) = (episode.recording.game(), &learner.before.ships);
-                let flows = ShipFlows::all(game, learner.id, ships).into_iter().zip(ships);
-                for (step, (flows, ship)) in rollout.steps[first..].iter_mut().zip(flows) {
-                    (step.deposited, step.traded_for) = (flows.deposited, traded_for(game, ship));
+                let game = episode.recording.game();
+                let ships = game.last_turn().ships(learner.id);
+                for (step, flows) in rollout.steps[first..].iter_mut().zip(ships) {
+                    (step.deposited, step.traded_for) = (flows.deposited, traded_for(game, &flows.ship));
                 }
             }
         }

@@ -62,7 +62,7 @@ pub fn step(
         }
         episode.step();
         let (game, learners) = (episode.recording.game(), episode.learners.iter());
-        Vec::from_iter(learners.flat_map(|it| ShipFlows::all(game, it.id, &it.before.ships)))
+        Vec::from_iter(learners.flat_map(|learner| game.last_turn().ships(learner.id)))
     })?;
     batch.threads.stay_awake();
     Ok(flows.concat())

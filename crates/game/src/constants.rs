@@ -137,24 +137,31 @@ impl Constants {
     /// The fuel for leaving a cell that holds `halite`.
     #[inline]
     pub fn move_cost(&self, halite: Halite, inspired: bool) -> Halite {
-        divide::<10>(
-            halite,
-            select_unpredictable(inspired, self.inspired_move_cost_ratio, self.move_cost_ratio),
-        )
+        match (self.move_cost_ratio, self.inspired_move_cost_ratio) {
+            // Division by the contest's ratio is several times faster than by an unknown one.
+            (10, 10) if halite >= 0 => (halite as u64 / 10) as Halite,
+            (ratio, inspired_ratio) => halite / if inspired { inspired_ratio } else { ratio },
+        }
     }
 
     /// For one turn of mining on `halite` with `room` in the hold: what the cell loses, and what
     /// the ship gains.
     #[inline]
     pub fn mine(&self, halite: Halite, room: Halite, inspired: bool) -> (Halite, Halite) {
-        let ratio = select_unpredictable(inspired, self.inspired_extract_ratio, self.extract_ratio);
-        let taken = divide::<4>(halite + ratio - 1, ratio);
-        let with_bonus = (taken as f64 + self.inspired_bonus_multiplier * taken as f64) as Halite;
-        let gained = select_unpredictable(
-            inspired & (self.inspired_bonus_multiplier > 0.0),
-            with_bonus,
-            taken,
-        );
+        let taken = match (self.extract_ratio, self.inspired_extract_ratio) {
+            (4, 4) if halite >= 0 => (halite + 3) >> 2,
+            (ratio, inspired_ratio) => {
+                let ratio = if inspired { inspired_ratio } else { ratio };
+                (halite + ratio - 1) / ratio
+            }
+        };
+        let with_bonus = match self.inspired_bonus_multiplier {
+            // The contest's multiplier needs no conversion to a float and back.
+            2.0 => 3 * taken,
+            ..=0.0 => taken,
+            multiplier => (taken as f64 + multiplier * taken as f64) as Halite,
+        };
+        let gained = select_unpredictable(inspired, with_bonus, taken);
         (taken.min(room), gained.min(room))
     }
 
@@ -186,17 +193,6 @@ impl Constants {
         within("FACTOR_EXP_2", self.factor_exp_2, 0.0..=100.0)?;
         within("PERSISTENCE", self.persistence, 0.0..=100.0)?;
         within("INSPIRED_BONUS_MULTIPLIER", self.inspired_bonus_multiplier, -1e6..=1e6)
-    }
-}
-
-/// Division, which is several times faster by the contest's ratio `USUAL` than by an unknown one.
-#[inline]
-fn divide<const USUAL: Halite>(amount: Halite, ratio: Halite) -> Halite {
-    // The compiler would merge two arms that divide the same way.
-    if ratio == USUAL && amount >= 0 {
-        (amount as u64 / USUAL as u64) as Halite
-    } else {
-        amount / ratio
     }
 }
 

@@ -33,6 +33,7 @@ mod workload;
 
 pub use command::{Command, Violation, Warning};
 pub use constants::Constants;
+pub use drawing::DrawingError;
 pub use game::{Game, Outcome, Standing};
 pub use grid::Grid;
 pub use map::{Generator, Map, default_size};
@@ -41,7 +42,7 @@ pub use setup::{Setup, SetupError};
 pub use state::{NextIds, State};
 pub use statistics::PlayerStatistics;
 pub use torus::{Cell, Direction, Torus};
-pub use turn::{Credit, Event, Flows, Harvest, Movement, Turn, Wreck};
+pub use turn::{Credit, Event, Fate, Flows, ShipFlows, Turn, Wreck};
 pub use workload::Workload;
 
 /// An amount of halite.

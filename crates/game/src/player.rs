@@ -41,7 +41,7 @@ impl fmt::Display for ShipId {
 /// A ship.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ship {
-    /// Its number.
+    /// Its number, which is unique in the game.
     pub id: ShipId,
     /// Whose it is.
     pub owner: PlayerId,

@@ -1,9 +1,11 @@
 //! A checked position.
 
+use std::num::NonZeroU32;
+
 use crate::{
     Cell, Constants, Grid, Halite, MAX_PLAYERS, MAX_TURNS, Player, PlayerId, Setup, SetupError,
     Ship, ShipId, Torus,
-    inspiration::{self, InspirationCounts},
+    inspiration::{self, Enemies, InspirationCounts},
 };
 
 /// Room for more than any contest bot built, so that a turn need not allocate.
@@ -14,10 +16,25 @@ const LARGEST_AMOUNT: Halite = 1 << 44;
 const LARGEST_SHIP_ID: i64 = 1 << 53;
 
 /// Where to find a ship: its owner, and its place in that owner's list.
+/// It is packed so that a grid of optional indexes takes four bytes a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct ShipIndex {
-    pub owner: PlayerId,
-    pub index: u16,
+pub(crate) struct ShipIndex(NonZeroU32);
+
+impl ShipIndex {
+    #[inline]
+    pub fn new(owner: PlayerId, index: usize) -> Self {
+        Self(const { NonZeroU32::new(1 << 8).unwrap() } | (index as u32) << 16 | u32::from(owner.0))
+    }
+
+    #[inline]
+    pub fn owner(self) -> PlayerId {
+        PlayerId(self.0.get() as u8)
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        (self.0.get() >> 16) as usize
+    }
 }
 
 /// The ids that the next ship and the next dropoff will get, which a [`Setup`] does not tell.
@@ -105,7 +122,7 @@ impl State {
                 return Err(SetupError::Ship(ship.id));
             }
             if self.ship_indexes[on_the_map(ship.cell)?]
-                .replace(ShipIndex { owner, index: index as u16 })
+                .replace(ShipIndex::new(owner, index))
                 .is_some()
             {
                 return Err(SetupError::SharedCell(ship.cell));
@@ -229,11 +246,11 @@ impl State {
 
     #[inline]
     pub(crate) fn ship_in(&self, ship_index: ShipIndex) -> &Ship {
-        &self.players[ship_index.owner.index()].ships[usize::from(ship_index.index)]
+        &self.players[ship_index.owner().index()].ships[ship_index.index()]
     }
 
-    /// Removes a player's ships and empties its bank. Inspiration stays as the turn found it.
-    pub(crate) fn remove_assets(&mut self, id: PlayerId) {
+    /// Removes a player's ships and empties its bank, as a termination does. Inspiration stays as the turn found it.
+    pub fn remove_assets(&mut self, id: PlayerId) {
         let player = &mut self.players[id.index()];
         player.bank = 0;
         for ship in player.ships.drain(..) {
@@ -245,29 +262,26 @@ impl State {
     pub(crate) fn inspire(&mut self, counts: &mut InspirationCounts) {
         counts.mark(&self.players);
         let Constants { inspiration_enabled, inspiration_ship_count: needed, .. } = self.constants;
-        if inspiration_enabled && !counts.covers_inspiration() {
-            return self.inspire_at_large_radius();
-        }
-        for player in &mut self.players {
-            for ship in &mut player.ships {
-                ship.inspired =
-                    inspiration_enabled & (counts.enemies_near(ship.cell, ship.owner) >= needed);
+        for owner in self.player_ids() {
+            let ships = &mut self.players[owner.index()].ships;
+            match counts.enemies_of(owner).filter(Enemies::covers_inspiration) {
+                _ if !inspiration_enabled => ships.iter_mut().for_each(|ship| ship.inspired = false),
+                Some(enemies) => {
+                    ships.iter_mut().for_each(|ship| ship.inspired = enemies.number_at_least(needed, ship.cell));
+                }
+                None => self.inspire_ship_by_ship(owner),
             }
         }
     }
 
     #[cold]
-    fn inspire_at_large_radius(&mut self) {
-        for owner in self.player_ids() {
-            for index in 0..self.player(owner).ships.len() {
-                let count = inspiration::enemies_in_radius(
-                    self,
-                    self.player(owner).ships[index].cell,
-                    owner,
-                );
-                self.players[owner.index()].ships[index].inspired =
-                    count >= self.constants.inspiration_ship_count;
-            }
+    fn inspire_ship_by_ship(&mut self, owner: PlayerId) {
+        let Constants { inspiration_radius: radius, inspiration_ship_count: needed, .. } =
+            self.constants;
+        for index in 0..self.player(owner).ships.len() {
+            let cell = self.player(owner).ships[index].cell;
+            self.players[owner.index()].ships[index].inspired =
+                inspiration::enemies_in_radius(self, cell, owner, radius) >= needed;
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The figures that the official engine keeps about each player.
 
 use crate::{
-    Cell, Event, Grid, Halite, PlayerId, State, Turn,
-    inspiration::{CONTACT_RADIUS, InspirationCounts},
+    Cell, Event, Grid, Halite, Player, PlayerId, State, Turn,
+    inspiration::{CONTACT_RADIUS, InspirationCounts, enemies_in_radius},
 };
 
 /// One player's statistics, under the official names. A "sampled" figure is taken before the first
@@ -84,9 +84,11 @@ impl ContactZones {
         }
     }
 
+    /// How many ships of `player` are near an enemy structure, or on a cell that `meets_ship`.
     #[inline]
-    fn in_contact(&self, cell: Cell, player: PlayerId) -> bool {
-        self.0[cell] & !(1 << player.0) != 0
+    fn contacts(&self, player: &Player, id: PlayerId, meets_ship: impl Fn(Cell) -> bool) -> u64 {
+        let is_in_contact = |cell| meets_ship(cell) | (self.0[cell] & !(1 << id.0) != 0);
+        player.ships.iter().map(|ship| u64::from(is_in_contact(ship.cell))).sum()
     }
 }
 
@@ -172,15 +174,23 @@ impl StatisticsRecorder {
     ) {
         let (player, statistics) = (state.player(id), &mut self.statistics);
         self.history.push(player.bank);
-        let mut cargo = 0;
+        let (torus, enemies) = (state.torus(), ships.enemies_of(id));
+        let (mut cargo, mut farthest, mut distances) = (0, 0, 0);
         for ship in &player.ships {
-            let distance = state.torus().distance(ship.cell, player.shipyard);
-            let contact = ships.in_contact(ship.cell, id) | zones.in_contact(ship.cell, id);
-            statistics.max_entity_distance = statistics.max_entity_distance.max(distance);
-            statistics.interaction_opportunities += u64::from(contact);
-            self.distance_sum += u64::from(distance);
+            let distance = torus.distance(ship.cell, player.shipyard);
+            farthest = distance.max(farthest);
+            distances += u64::from(distance);
             cargo += ship.cargo;
         }
+        let contacts = match enemies {
+            Some(enemies) => zones.contacts(player, id, |cell| enemies.in_contact(cell)),
+            None => zones.contacts(player, id, |cell| {
+                enemies_in_radius(state, cell, id, CONTACT_RADIUS as u32) > 0
+            }),
+        };
+        statistics.max_entity_distance = statistics.max_entity_distance.max(farthest);
+        statistics.interaction_opportunities += contacts;
+        self.distance_sum += distances;
         self.distance_count += player.ships.len() as u64;
         if state.is_able(id) {
             (statistics.last_turn_alive, statistics.carried_at_end) = (number, cargo);

@@ -51,7 +51,9 @@ impl Direction {
     /// The change in `x` and `y`.
     #[inline]
     pub const fn offset(self) -> (i32, i32) {
-        [(0, -1), (0, 1), (1, 0), (-1, 0), (0, 0)][self as usize]
+        // A table by value would be copied to the stack for each call.
+        const OFFSETS: &[(i32, i32); 5] = &[(0, -1), (0, 1), (1, 0), (-1, 0), (0, 0)];
+        OFFSETS[self as usize]
     }
 
     /// The direction that undoes this one.

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use proptest::{prelude::*, test_runner::RngSeed};
 use saltern_game::{
-    Command, Constants, Direction, Event, Generator, Halite, PlayerId, Setup, Ship, ShipId, State,
+    Command, Constants, Direction, Event, Fate, Generator, Halite, PlayerId, Setup, Ship, ShipId, State,
     Torus, Turn,
 };
 
@@ -23,7 +23,7 @@ fn random_state(dice: &mut Rng) -> State {
     };
     loop {
         let (torus, players) =
-            (Torus::new(dice.usize(1..16), dice.usize(1..16)).unwrap(), dice.usize(1..=16));
+            (Torus::new(dice.usize(1..20), dice.usize(1..20)).unwrap(), dice.usize(1..=16));
         let generator =
             dice.choice([Generator::Fractal, Generator::BlurTile, Generator::Basic]).unwrap();
         if let Ok(map) = generator.generate(torus, players, dice.u32(..), &constants) {
@@ -104,6 +104,24 @@ proptest! {
     }
 
     #[test]
+    fn the_flows_of_each_ship_account_for_its_cargo_and_for_its_players_totals(seed: u64) {
+        each_turn(seed, |before, _, turn, after| {
+            for id in before.player_ids() {
+                assert!(turn.ships(id).map(|flows| flows.ship).eq(before.player(id).ships.iter().copied()));
+                for flows in turn.ships(id) {
+                    let left = flows.ship.cargo + flows.gain() + flows.site - flows.fuel - flows.deposited - flows.lost;
+                    let survivor = after.player(id).ship(flows.ship.id).map(|ship| (ship.cell, ship.cargo));
+                    assert_eq!(survivor.is_some(), flows.fate == Fate::Afloat);
+                    assert_eq!(survivor.unwrap_or((flows.to, 0)), (flows.to, left), "{flows:?}");
+                }
+                let sums = turn.ships(id).fold((0, 0, 0), |sums, flows| (sums.0 + flows.mined, sums.1 + flows.bonus, sums.2 + flows.fuel));
+                let totals = turn.flows[id.index()];
+                assert_eq!(sums, (totals.mined, totals.bonus, totals.fuel));
+            }
+        });
+    }
+
+    #[test]
     fn no_two_ships_share_a_cell(seed: u64) {
         each_turn(seed, |_, _, _, state| {
             assert!(state.ships().all(|ship| state.ship_at(ship.cell) == Some(ship)));
@@ -116,7 +134,7 @@ proptest! {
     fn shortcuts_agree_with_the_plain_rules(seed: u64) {
         each_turn(seed, |before, orders, turn, after| {
             assert!(after.ships().all(|ship| ship.inspired == is_inspired(after, ship)));
-            let violations = |id: PlayerId| before.violations(id, &orders[id.index()]).into_iter().map(move |it| (id, it));
+            let violations = |id: PlayerId| before.violations(id, &orders[id.index()]).into_iter().map(move |found| (id, found));
             assert_eq!(turn.violations, before.player_ids().flat_map(violations).collect::<Vec<_>>());
         });
     }

@@ -7,7 +7,7 @@ fn picture(state: &State) -> impl PartialEq + std::fmt::Debug + use<> {
         .torus()
         .cells()
         .filter_map(|cell| state.ship_at(cell))
-        .map(|it| (it.cell, it.owner, it.cargo))
+        .map(|ship| (ship.cell, ship.owner, ship.cargo))
         .collect();
     let structures: Vec<_> =
         state.torus().cells().filter_map(|cell| Some((cell, state.structure_at(cell)?))).collect();
@@ -57,6 +57,15 @@ fn ships_swap_safely_and_sink_when_they_meet() {
 fn a_wreck_on_a_structure_pays_its_owner() {
     check("A a:700 B b:800", [&[go(0, East)], &[go(1, West)]], "A . B .", [5000, 6500]);
     check("A/b:300 B", [&[Command::Spawn], &[]], "A B", [4300, 5000]);
+}
+
+#[test]
+fn cargo_that_sinks_on_a_structure_is_deposited_by_its_owner_and_lost_by_others() {
+    let mut state = Setup::drawn_on(12, 12, 0, "a:700/100 A b:800 B").into_state();
+    let mut turn = Turn::new(&state);
+    state.step(&[[go(0, East)], [go(1, West)]], &mut turn);
+    let flows = turn.all_ships().map(|flows| (flows.fuel, flows.deposited, flows.lost));
+    assert_eq!(Vec::from_iter(flows), [(10, 690, 0), (0, 0, 800)]);
 }
 
 #[test]

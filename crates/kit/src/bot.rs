@@ -1,6 +1,8 @@
 //! What every bot is.
 
-use saltern_game::{Cell, Command, State};
+use saltern_game::{Command, State};
+
+use crate::Thought;
 
 /// A player of one game. Its commands depend on nothing but its parameters and the states it saw.
 pub trait Bot: Fork + Send {
@@ -30,31 +32,4 @@ impl Clone for Box<dyn Bot> {
     fn clone(&self) -> Self {
         self.as_ref().fork()
     }
-}
-
-/// A bot's remark about a cell.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Thought {
-    /// The cell.
-    pub cell: Cell,
-    /// What kind of remark it is.
-    pub topic: Topic,
-    /// The remark.
-    pub text: String,
-}
-
-/// What a [`Thought`] is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Topic {
-    /// What the ship on the cell is doing.
-    Ship,
-    /// A ship is heading for the cell.
-    Target,
-    /// A ship means to pass through the cell.
-    Path,
-    /// A dropoff is planned on the cell.
-    Dropoff,
-    /// An enemy threatens the cell.
-    Danger,
 }

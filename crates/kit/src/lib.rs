@@ -19,8 +19,10 @@
 
 mod bot;
 mod serve;
+mod thought;
 
-pub use bot::{Bot, Fork, Thought, Topic};
+pub use bot::{Bot, Fork};
 pub use saltern_game as game;
 pub use saltern_tactics as tactics;
 pub use serve::{ServeError, serve, serve_on};
+pub use thought::{Role, Thought, Topic};

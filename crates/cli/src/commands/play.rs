@@ -107,7 +107,11 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     };
     drop((seating, playing));
     drop(interrupts);
-    let report = report.map_err(Failure::run)?;
+    let mut report = report.map_err(Failure::run)?;
+    let players = report.replay.iter_mut().flat_map(|replay| &mut replay.players);
+    for (player, seat) in players.zip(&report.seats) {
+        player.error = seat.fault.as_ref().map(ToString::to_string);
+    }
 
     let faults: Vec<_> = report.seats.iter().filter_map(|seat| seat.fault.as_ref()).collect();
     faults.iter().for_each(|fault| note!("{fault}"));

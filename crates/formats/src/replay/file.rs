@@ -5,14 +5,11 @@ use std::{fs::File, io::Read, path::Path};
 use saltern_game::{Cell, MAX_PLAYERS, MAX_TURNS, PlayerId};
 use serde_json::error::Category;
 
-use super::{EventRecord, Frame, Replay};
+use super::{EventRecord, Frame, Replay, zstd};
 use crate::{files, output::Kind};
 
 pub(super) const FILE_VERSION: u32 = 3;
 const MAX_BYTES: u64 = 1 << 30;
-const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
-/// The official level 22 takes far longer than the game.
-const ZSTD_LEVEL: i32 = 3;
 
 /// How a replay is stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,7 +59,7 @@ impl Replay {
 
     /// Reads zstd or plain JSON, in any layout and any usual text encoding.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReplayError> {
-        if bytes.starts_with(&ZSTD_MAGIC) {
+        if bytes.starts_with(&zstd::MAGIC) {
             Self::from_json(&decompress(bytes)?)
         } else {
             Self::from_json(bytes)
@@ -74,9 +71,7 @@ impl Replay {
         let json = serde_json::to_vec(self).expect("a replay has only numbers and strings as keys");
         match encoding {
             Encoding::Json => json,
-            Encoding::Zstd => {
-                zstd::bulk::compress(&json, ZSTD_LEVEL).expect("zstd sizes its own buffer")
-            }
+            Encoding::Zstd => zstd::compress(&json),
         }
     }
 
@@ -191,15 +186,15 @@ impl Replay {
 fn begins_a_replay(head: &[u8]) -> bool {
     const FIRST_KEY: &[u8; 18] = b"{\"ENGINE_VERSION\":";
     let mut start = [0; FIRST_KEY.len()];
-    let unpacked = zstd::Decoder::with_buffer(head).and_then(|mut it| it.read_exact(&mut start));
+    let unpacked = zstd::decoder(head).and_then(|mut text| text.read_exact(&mut start));
     head.starts_with(FIRST_KEY) || (unpacked.is_ok() && start == *FIRST_KEY)
 }
 
 fn decompress(bytes: &[u8]) -> Result<Vec<u8>, ReplayError> {
-    if zstd::zstd_safe::get_frame_content_size(bytes).is_ok_and(|size| size > Some(MAX_BYTES)) {
+    if zstd::stated_size(bytes) > Some(MAX_BYTES) {
         return Err(ReplayError::TooLarge);
     }
-    read_to_limit(zstd::Decoder::with_buffer(bytes)?).map_err(|error| match error {
+    read_to_limit(zstd::decoder(bytes)?).map_err(|error| match error {
         ReplayError::Unreadable(cause) if cause.kind() == std::io::ErrorKind::UnexpectedEof => {
             ReplayError::Truncated
         }

@@ -10,6 +10,7 @@ mod lenient;
 mod record;
 mod verify;
 mod wire;
+mod zstd;
 
 use saltern_game::{Cell, Command, Constants, Grid, Halite, PlayerId, ShipId};
 use serde::{Deserialize, Serialize};
@@ -67,6 +68,9 @@ pub struct PlayerRecord {
     pub energy: Halite,
     #[serde(default, deserialize_with = "lenient::any")]
     entities: Vec<(i64, wire::Location)>,
+    /// Why it was terminated. Only `saltern play` writes this, and other engines have no such key.
+    #[serde(default, deserialize_with = "lenient::any", skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
     /// Its shipyard.
     #[serde(with = "wire::Xy")]
     pub factory_location: Cell,

@@ -62,6 +62,7 @@ fn player_records(state: &State, names: &[String]) -> Vec<PlayerRecord> {
     let record = |((player_id, player), name): ((_, &Player), &String)| PlayerRecord {
         energy: player.bank,
         entities: player.ships.iter().map(|ship| (ship.id.0, Location(ship.cell))).collect(),
+        error: None,
         factory_location: player.shipyard,
         name: name.clone(),
         player_id,

@@ -1,6 +1,6 @@
 //! The optional rule by which outnumbered ships change sides.
 
-use super::{Event, Turn, order};
+use super::{Event, Fate, Turn, order};
 use crate::{MAX_PLAYERS, PlayerId, Ship, State};
 
 impl State {
@@ -16,6 +16,10 @@ impl State {
         }
         for (old, _) in captives.iter() {
             self.ship_indexes[old.cell] = None;
+            let notes = &mut turn.scratch.plans[old.owner.index()].notes;
+            if let Ok(index) = notes.before.binary_search_by_key(&old.id, |ship| ship.id) {
+                notes.progress[index].fate = Fate::Captured;
+            }
         }
         for owner in self.player_ids() {
             self.players[owner.index()].ships.retain(|ship| self.ship_indexes[ship.cell].is_some());
@@ -38,7 +42,7 @@ impl State {
         for dy in span(torus.height(), radius) {
             for dx in span(torus.width(), radius - dy.abs()) {
                 if let Some(ship_index) = self.ship_indexes[torus.shift(ship.cell, dx, dy)] {
-                    counts[ship_index.owner.index()] += 1;
+                    counts[ship_index.owner().index()] += 1;
                 }
             }
         }

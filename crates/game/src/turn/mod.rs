@@ -1,6 +1,7 @@
 //! One turn: the only implementation of the rules.
 
 mod capture;
+mod flows;
 mod order;
 mod report;
 mod validate;
@@ -12,50 +13,36 @@ use crate::{
     inspiration::InspirationCounts,
     state::{ShipIndex, USUAL_FLEET},
 };
-pub use report::{Credit, Event, Flows, Harvest, Movement, Turn, Wreck};
+pub use flows::{Fate, ShipFlows};
+use flows::{FleetNotes, Progress};
+pub use report::{Credit, Event, Flows, Turn, Wreck};
 
-/// What a ship has done so far in the turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum ShipActivity {
-    /// Nothing yet: it will mine.
-    Resting,
-    Moved,
-    /// It deposited, or is new.
-    Busy,
-    Gone,
-}
-
-/// One player's valid commands, with ships as places in its list.
+/// One player's valid commands, with ships as places in its list, and what its ships have done so far.
 #[derive(Clone, Debug)]
-struct ValidCommands {
+struct Plan {
     spawn: bool,
     constructs: Vec<u16>,
     moves: Vec<(u16, Direction)>,
-    commanded: Vec<bool>,
-    activities: Vec<ShipActivity>,
+    notes: FleetNotes,
     lost_ships: bool,
 }
 
-impl ValidCommands {
+impl Plan {
     fn new() -> Self {
         Self {
             spawn: false,
             constructs: Vec::with_capacity(USUAL_FLEET),
             moves: Vec::with_capacity(USUAL_FLEET),
-            commanded: Vec::with_capacity(USUAL_FLEET),
-            activities: Vec::with_capacity(USUAL_FLEET),
+            notes: FleetNotes::new(),
             lost_ships: false,
         }
     }
 
-    fn reset(&mut self, ships: usize) {
+    fn reset(&mut self, fleet: &[Ship]) {
         (self.spawn, self.lost_ships) = (false, false);
         self.constructs.clear();
         self.moves.clear();
-        self.commanded.clear();
-        self.commanded.resize(ships, false);
-        self.activities.clear();
-        self.activities.resize(ships, ShipActivity::Resting);
+        self.notes.reset(fleet);
     }
 }
 
@@ -63,8 +50,9 @@ impl ValidCommands {
 #[derive(Clone, Debug)]
 pub(crate) struct Scratch {
     pub counts: InspirationCounts,
-    plans: Vec<ValidCommands>,
-    movers: Vec<ShipIndex>,
+    plans: Vec<Plan>,
+    /// The ships that moved, each with the cell that it went to.
+    movers: Vec<(Cell, ShipIndex)>,
     /// Movers that found their cell taken, with their place among the movers.
     crashes: Vec<(Cell, usize)>,
     captives: Vec<(Ship, PlayerId)>,
@@ -75,11 +63,15 @@ impl Scratch {
         let ships = USUAL_FLEET * state.players.len();
         Self {
             counts: InspirationCounts::new(state),
-            plans: state.player_ids().map(|_| ValidCommands::new()).collect(),
+            plans: state.player_ids().map(|_| Plan::new()).collect(),
             movers: Vec::with_capacity(ships),
             crashes: Vec::with_capacity(ships),
             captives: Vec::new(),
         }
+    }
+
+    fn progress(&mut self, ship: ShipIndex) -> &mut Progress {
+        &mut self.plans[ship.owner().index()].notes.progress[ship.index()]
     }
 
     fn suits(&self, state: &State) -> bool {
@@ -122,8 +114,10 @@ impl State {
         for owner in order::of(&turn.scratch.plans, |plan| !plan.constructs.is_empty()) {
             for command in 0..turn.scratch.plans[owner.index()].constructs.len() {
                 let index = turn.scratch.plans[owner.index()].constructs[command];
-                let ship = self.remove(ShipIndex { owner, index }, &mut turn.scratch);
+                let builder = ShipIndex::new(owner, index.into());
+                let ship = self.remove(builder, Fate::Built, &mut turn.scratch);
                 let site = std::mem::take(&mut self.halite[ship.cell]);
+                turn.scratch.plans[owner.index()].notes.amounts[usize::from(index)][0] = site;
                 self.halite_left -= site;
                 self.structures[ship.cell] = Some(owner);
                 let player = &mut self.players[owner.index()];
@@ -138,42 +132,42 @@ impl State {
 
     /// Every ship leaves before any arrives, which is why swaps are safe.
     fn depart(&mut self, turn: &mut Turn) {
-        let torus = self.torus();
+        let (torus, constants) = (self.torus(), self.constants);
+        let halite = self.halite.values();
+        let ship_indexes = &mut self.ship_indexes.values_mut()[..halite.len()];
         for owner in order::of(&turn.scratch.plans, |plan| !plan.moves.is_empty()) {
-            let ValidCommands { moves, activities, .. } = &mut turn.scratch.plans[owner.index()];
-            let ships = &mut self.players[owner.index()].ships;
+            let Plan { moves, notes, .. } = &mut turn.scratch.plans[owner.index()];
+            let ships = &mut self.players[owner.index()].ships[..];
+            let (progress, amounts) =
+                (&mut notes.progress[..ships.len()], &mut notes.amounts[..ships.len()]);
             let mut fuel = 0;
-            for &(index, direction) in
-                moves.iter().filter(|(_, direction)| *direction != Direction::Still)
-            {
-                let ship = &mut ships[usize::from(index)];
-                let cost = self.constants.move_cost(self.halite[ship.cell], ship.inspired);
+            for &(index, direction) in &*moves {
+                let (ship, place) = (&mut ships[usize::from(index)], usize::from(index));
+                let from = torus.index(ship.cell);
+                let cost = constants.move_cost(halite[from], ship.inspired);
                 if ship.cargo < cost {
-                    turn.warnings.push((
-                        owner,
-                        Warning::NoFuel { ship: ship.id, direction, cost, cargo: ship.cargo },
-                    ));
+                    let warning =
+                        Warning::NoFuel { ship: ship.id, direction, cost, cargo: ship.cargo };
+                    turn.warnings.push((owner, warning));
                     continue;
                 }
-                ship.cargo -= cost;
+                let to = torus.step(ship.cell, direction);
+                (ship.cell, ship.cargo) = (to, ship.cargo - cost);
                 fuel += cost;
-                self.ship_indexes[ship.cell] = None;
-                ship.cell = torus.step(ship.cell, direction);
-                activities[usize::from(index)] = ShipActivity::Moved;
-                turn.scratch.movers.push(ShipIndex { owner, index });
-                turn.movements.push(Movement { ship: ship.id, owner, to: ship.cell });
+                ship_indexes[from] = None;
+                progress[place] = Progress { is_busy: true, moved: true, to, ..Progress::default() };
+                amounts[place][0] = cost;
+                turn.scratch.movers.push((to, ShipIndex::new(owner, index.into())));
             }
             turn.flows[owner.index()].fuel = fuel;
         }
     }
 
     fn arrive(&mut self, turn: &mut Turn) {
-        for (place, (movement, &mover)) in
-            turn.movements.iter().zip(&turn.scratch.movers).enumerate()
-        {
-            match &mut self.ship_indexes[movement.to] {
+        for (place, &(to, mover)) in turn.scratch.movers.iter().enumerate() {
+            match &mut self.ship_indexes[to] {
                 free @ None => *free = Some(mover),
-                Some(_) => turn.scratch.crashes.push((movement.to, place)),
+                Some(_) => turn.scratch.crashes.push((to, place)),
             }
         }
         let mut crashes = std::mem::take(&mut turn.scratch.crashes);
@@ -181,19 +175,15 @@ impl State {
         for crash in crashes.chunk_by(|a, b| a.0 == b.0) {
             let cell = crash[0].0;
             let mut ship_indexes: ArrayVec<ShipIndex, 5> =
-                crash.iter().map(|&(_, place)| turn.scratch.movers[place]).collect();
+                crash.iter().map(|&(_, place)| turn.scratch.movers[place].1).collect();
             if let Some(first) = self.ship_indexes[cell] {
                 // The official engine lists the movers in order, and then the ship that stayed.
-                let activity =
-                    turn.scratch.plans[first.owner.index()].activities[usize::from(first.index)];
-                ship_indexes.insert(
-                    if activity == ShipActivity::Moved { 0 } else { ship_indexes.len() },
-                    first,
-                );
+                let place = if turn.scratch.progress(first).moved { 0 } else { ship_indexes.len() };
+                ship_indexes.insert(place, first);
             }
             let ships = ship_indexes
                 .into_iter()
-                .map(|ship_index| self.remove(ship_index, &mut turn.scratch))
+                .map(|ship_index| self.remove(ship_index, Fate::Sunk, &mut turn.scratch))
                 .collect();
             let wreck = Wreck { cell, ships, by_spawn: false };
             turn.warn_of_self_collisions(&wreck);
@@ -212,15 +202,14 @@ impl State {
                     player.dropoffs[structure - 1].cell
                 };
                 let Some(ship_index) =
-                    self.ship_indexes[cell].filter(|ship_index| ship_index.owner == owner)
+                    self.ship_indexes[cell].filter(|ship_index| ship_index.owner() == owner)
                 else {
                     continue;
                 };
-                let ship = &mut player.ships[usize::from(ship_index.index)];
+                let ship = &mut player.ships[ship_index.index()];
                 let cargo = std::mem::take(&mut ship.cargo);
-                turn.scratch.plans[owner.index()].activities[usize::from(ship_index.index)] =
-                    ShipActivity::Busy;
-                turn.deposits.push(Harvest { ship: ship.id, cell, amount: cargo });
+                let progress = turn.scratch.progress(ship_index);
+                (progress.docked, progress.is_busy) = (true, true);
                 self.credit(owner, cell, cargo, turn);
             }
         }
@@ -233,7 +222,7 @@ impl State {
             let ship = Ship::new(self.new_ship_id(), owner, cell, 0);
             turn.events.push(Event::Spawn(ship));
             if let Some(ship_index) = self.ship_indexes[cell] {
-                let old = self.remove(ship_index, &mut turn.scratch);
+                let old = self.remove(ship_index, Fate::Sunk, &mut turn.scratch);
                 if old.owner == owner {
                     turn.warnings.push((owner, Warning::SpawnedOntoShip { cell, ship: old.id }));
                 }
@@ -243,41 +232,45 @@ impl State {
                 );
             } else {
                 self.add_ship(ship);
-                turn.scratch.plans[owner.index()].activities.push(ShipActivity::Busy);
             }
         }
     }
 
     fn mine(&mut self, turn: &mut Turn) {
-        for ((player, plan), flows) in
-            self.players.iter_mut().zip(&turn.scratch.plans).zip(&mut turn.flows)
+        let (torus, constants) = (self.torus(), self.constants);
+        let cells = self.halite.values_mut();
+        for ((player, Plan { notes, .. }), totals) in
+            self.players.iter_mut().zip(&mut turn.scratch.plans).zip(&mut turn.flows)
         {
             let (mut mined, mut loaded) = (0, 0);
-            for (ship, &activity) in player.ships.iter_mut().zip(&plan.activities) {
-                let room = self.constants.max_energy - ship.cargo;
-                if activity != ShipActivity::Resting || room <= 0 {
+            notes.mining_below = constants.max_energy;
+            let ships = player.ships.iter_mut().zip(&notes.progress).zip(&mut notes.amounts);
+            for ((ship, progress), amounts) in ships {
+                let room = constants.max_energy - ship.cargo;
+                if progress.is_busy || room <= 0 {
                     continue;
                 }
-                let halite = &mut self.halite[ship.cell];
-                let (taken, gained) = self.constants.mine(*halite, room, ship.inspired);
+                let halite = &mut cells[torus.index(ship.cell)];
+                let (taken, gained) = constants.mine(*halite, room, ship.inspired);
                 *halite -= taken;
                 ship.cargo += gained;
                 mined += taken;
                 loaded += gained;
-                turn.harvests.push(Harvest { ship: ship.id, cell: ship.cell, amount: gained });
+                *amounts = [taken, gained];
             }
-            (flows.mined, flows.bonus) = (mined, loaded - mined);
+            (totals.mined, totals.bonus) = (mined, loaded - mined);
             self.halite_left -= mined;
         }
     }
 
     /// Takes a ship off the map. It keeps its place in the list until the end of the turn.
-    fn remove(&mut self, ship_index: ShipIndex, scratch: &mut Scratch) -> Ship {
+    fn remove(&mut self, ship_index: ShipIndex, fate: Fate, scratch: &mut Scratch) -> Ship {
         let ship = *self.ship_in(ship_index);
         self.ship_indexes[ship.cell] = None;
-        let plan = &mut scratch.plans[ship_index.owner.index()];
-        plan.activities[usize::from(ship_index.index)] = ShipActivity::Gone;
-        plan.lost_ships = true;
+        scratch.plans[ship.owner.index()].lost_ships = true;
+        let progress = scratch.progress(ship_index);
+        (progress.fate, progress.is_busy) = (fate, true);
+        progress.sank_at_home = self.structures[ship.cell] == Some(ship.owner);
         ship
     }
 
@@ -285,17 +278,17 @@ impl State {
         for (owner, plan) in
             self.player_ids().zip(&scratch.plans).filter(|(_, plan)| plan.lost_ships)
         {
-            let mut activities = plan.activities.iter();
-            self.players[owner.index()]
-                .ships
-                .retain(|_| activities.next() != Some(&ShipActivity::Gone));
+            // A ship that was just bought comes last, and has no flows.
+            let mut fates = plan.notes.progress.iter().map(|progress| progress.fate);
+            let ships = &mut self.players[owner.index()].ships;
+            ships.retain(|_| fates.next().is_none_or(|fate| fate == Fate::Afloat));
             self.renumber_ships(owner);
         }
     }
 
     fn renumber_ships(&mut self, owner: PlayerId) {
         for (index, ship) in self.players[owner.index()].ships.iter().enumerate() {
-            self.ship_indexes[ship.cell] = Some(ShipIndex { owner, index: index as u16 });
+            self.ship_indexes[ship.cell] = Some(ShipIndex::new(owner, index));
         }
     }
 
@@ -323,7 +316,7 @@ impl State {
     fn add_ship(&mut self, ship: Ship) {
         let ships = &mut self.players[ship.owner.index()].ships;
         self.ship_indexes[ship.cell] =
-            Some(ShipIndex { owner: ship.owner, index: ships.len() as u16 });
+            Some(ShipIndex::new(ship.owner, ships.len()));
         ships.push(ship);
     }
 }

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::Scratch;
+use super::{Scratch, ShipFlows};
 use crate::{Cell, Halite, PlayerId, Ship, ShipId, State, Violation, Warning, state::USUAL_FLEET};
 
 /// Something that changes the set of ships.
@@ -46,28 +46,6 @@ impl Wreck {
     }
 }
 
-/// A move that was paid for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Movement {
-    /// The ship.
-    pub ship: ShipId,
-    /// Its owner.
-    pub owner: PlayerId,
-    /// Where it went.
-    pub to: Cell,
-}
-
-/// Halite that a ship loaded or unloaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Harvest {
-    /// The ship.
-    pub ship: ShipId,
-    /// Where it was.
-    pub cell: Cell,
-    /// By how much its cargo changed, which may be 0.
-    pub amount: Halite,
-}
-
 /// Halite that reached a bank through a structure: a deposit, a wreck or a construction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Credit {
@@ -100,12 +78,6 @@ pub struct Turn {
     pub warnings: Vec<(PlayerId, Warning)>,
     /// Constructions, wrecks by moves, spawns with their wrecks, then captures.
     pub events: Vec<Event>,
-    /// Paid moves, in the order of processing.
-    pub movements: Vec<Movement>,
-    /// Ships on their owner's structures.
-    pub deposits: Vec<Harvest>,
-    /// Ships that mined.
-    pub harvests: Vec<Harvest>,
     /// Everything that reached a bank.
     pub credits: Vec<Credit>,
     /// Totals, by seat.
@@ -123,14 +95,30 @@ impl Turn {
             violations: Vec::new(),
             warnings: Vec::with_capacity(ships),
             events: Vec::with_capacity(USUAL_FLEET),
-            movements: Vec::with_capacity(ships),
-            deposits: Vec::with_capacity(USUAL_FLEET),
-            harvests: Vec::with_capacity(ships),
             credits: Vec::with_capacity(USUAL_FLEET),
             flows: vec![Flows::default(); state.players.len()],
             aborted: false,
             scratch: Scratch::new(state),
         }
+    }
+
+    /// What each ship of `player` did, in the order of its fleet before the turn. A ship that was
+    /// bought in this turn is not among them.
+    #[inline]
+    pub fn ships(&self, player: PlayerId) -> impl ExactSizeIterator<Item = ShipFlows> + Clone {
+        self.scratch.plans[player.index()].notes.all()
+    }
+
+    /// [`Self::ships`] of every player, by seat.
+    #[inline]
+    pub fn all_ships(&self) -> impl Iterator<Item = ShipFlows> + Clone {
+        self.scratch.plans.iter().flat_map(|plan| plan.notes.all())
+    }
+
+    /// The ships that moved, in the order in which the engine moved them.
+    pub fn movers(&self) -> impl Iterator<Item = ShipFlows> + Clone {
+        let movers = self.scratch.movers.iter();
+        movers.map(|(_, mover)| self.scratch.plans[mover.owner().index()].notes.flows(mover.index()))
     }
 
     /// The cells that the engine announces after this turn, changed or not. A cell can repeat.
@@ -140,7 +128,8 @@ impl Turn {
             Event::Shipwreck(wreck) if !wreck.by_spawn => Some(wreck.cell),
             _ => None,
         });
-        events.chain(self.deposits.iter().chain(&self.harvests).map(|harvest| harvest.cell))
+        let ships = self.all_ships().filter(|flows| flows.docked | flows.was_mining);
+        events.chain(ships.map(|flows| flows.to))
     }
 
     pub(super) fn begin(&mut self, state: &State) {
@@ -150,9 +139,6 @@ impl Turn {
         self.violations.clear();
         self.warnings.clear();
         self.events.clear();
-        self.movements.clear();
-        self.deposits.clear();
-        self.harvests.clear();
         self.credits.clear();
         self.flows.clear();
         self.flows.resize(state.players.len(), Flows::default());

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Turn, ValidCommands};
-use crate::{Command, Halite, PlayerId, ShipId, State, Violation};
+use super::{Fate, Plan, Turn};
+use crate::{Command, Direction, Halite, PlayerId, ShipId, State, Violation};
 
 impl State {
     /// Everything that would end `sender`'s game if it sent `commands`, in the official order.
@@ -73,16 +73,20 @@ impl State {
         if self.plan(sender, commands, plan).is_none() {
             turn.violations
                 .extend(self.violations(sender, commands).into_iter().map(|found| (sender, found)));
+            plan.reset(&self.player(sender).ships);
+            for progress in &mut plan.notes.progress {
+                (progress.fate, progress.is_busy) = (Fate::Forfeited, true);
+            }
             self.remove_assets(sender);
-            plan.reset(0);
         }
     }
 
     /// The quick check. It gives `None` exactly when [`Self::violations`] finds something.
-    fn plan(&self, sender: PlayerId, commands: &[Command], plan: &mut ValidCommands) -> Option<()> {
+    fn plan(&self, sender: PlayerId, commands: &[Command], plan: &mut Plan) -> Option<()> {
         let player = self.player(sender);
-        plan.reset(player.ships.len());
+        plan.reset(&player.ships);
         let (mut expenses, mut next) = (0, 0);
+        let (ships, progress) = (&player.ships[..], &mut plan.notes.progress[..player.ships.len()]);
         for &command in commands {
             let Some(id) = command.ship() else {
                 expenses += self.constants.new_entity_energy_cost;
@@ -91,15 +95,20 @@ impl State {
                 }
                 continue;
             };
-            // Most bots command their ships by ascending id, so look just ahead before searching.
-            let ahead = player.ships[next..].iter().take(8).position(|ship| ship.id == id);
-            let index = ahead.map(|skipped| next + skipped).or_else(|| player.ship_index(id))?;
-            next = index + 1;
-            if std::mem::replace(&mut plan.commanded[index], true) {
+            // Most bots command their ships by ascending id, so look ahead before searching.
+            while ships.get(next).is_some_and(|ship| ship.id < id) {
+                next += 1;
+            }
+            let is_next = ships.get(next).is_some_and(|ship| ship.id == id);
+            let index = if is_next { next } else { player.ship_index(id)? };
+            next += usize::from(is_next);
+            if std::mem::replace(&mut progress[index].is_commanded, true) {
                 return None;
             }
             if let Command::Move(_, direction) = command {
-                plan.moves.push((index as u16, direction));
+                if direction != Direction::Still {
+                    plan.moves.push((index as u16, direction));
+                }
             } else if self.structure_at(player.ships[index].cell).is_none() {
                 expenses += self.construct_cost(&player.ships[index]);
                 plan.constructs.push(index as u16);

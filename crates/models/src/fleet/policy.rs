@@ -144,11 +144,8 @@ impl Bot for PolicyBot {
             let ways = Direction::ALL.into_iter().zip(softmax(logits));
             let ways: Vec<_> =
                 ways.map(|(way, chance)| format!("{way} {:.0}%", 100.0 * chance)).collect();
-            Thought {
-                cell: ship.cell,
-                topic: Topic::Ship,
-                text: format!("ship {}: {}", ship.id, ways.join(", ")),
-            }
+            let text = format!("ship {}: {}", ship.id, ways.join(", "));
+            Thought::new(ship.cell, Topic::Ship, text).about(ship.id)
         });
         thoughts.collect()
     }

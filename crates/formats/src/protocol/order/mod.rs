@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use hash_order::HashOrder;
 use saltern_game::{
-    Cell, Event, Game, Harvest, PlayerId, Ship, ShipId, Standing, State, Turn, Wreck,
+    Cell, Event, Game, PlayerId, Ship, ShipFlows, ShipId, Standing, State, Turn, Wreck,
 };
 
 /// The official engine's order of ships and changed cells, as it stands after the turns so far.
@@ -70,7 +70,7 @@ impl OfficialOrder {
             }
         }
         self.follow_moves(turn);
-        self.mark(&turn.deposits);
+        self.mark(turn.all_ships().filter(|flows| flows.docked));
         for event in &turn.events {
             match event {
                 Event::Spawn(ship) => self.add(ship),
@@ -80,7 +80,7 @@ impl OfficialOrder {
                 _ => {}
             }
         }
-        self.mark(&turn.harvests);
+        self.mark(turn.all_ships().filter(|flows| flows.was_mining));
         for event in &turn.events {
             if let Event::Capture { old, new } = event {
                 self.remove(old);
@@ -91,12 +91,13 @@ impl OfficialOrder {
 
     fn follow_moves(&mut self, turn: &Turn) {
         self.destinations = HashOrder::new();
-        for movement in &turn.movements {
-            self.fleets[movement.owner.index()].remove(movement.ship);
-            self.destinations.insert(movement.to);
+        let mut arrivals: Vec<_> =
+            turn.movers().map(|flows| (flows.to, flows.ship.owner, flows.ship.id)).collect();
+        for &(to, owner, ship) in &arrivals {
+            self.fleets[owner.index()].remove(ship);
+            self.destinations.insert(to);
         }
-        let mut arrivals = turn.movements.clone();
-        arrivals.sort_unstable_by_key(|movement| movement.to);
+        arrivals.sort_unstable_by_key(|&(to, ..)| to);
         let wrecks = turn.events.iter().filter_map(|event| match event {
             Event::Shipwreck(wreck) if !wreck.by_spawn => Some((wreck.cell, wreck)),
             _ => None,
@@ -107,19 +108,20 @@ impl OfficialOrder {
         for cell in self.destinations.iter() {
             if wrecks.contains_key(&cell) {
                 self.marked.insert(cell);
-            } else if let Ok(index) = arrivals.binary_search_by_key(&cell, |movement| movement.to) {
-                self.fleets[arrivals[index].owner.index()].insert(arrivals[index].ship);
+            } else if let Ok(index) = arrivals.binary_search_by_key(&cell, |&(to, ..)| to) {
+                let (_, owner, ship) = arrivals[index];
+                self.fleets[owner.index()].insert(ship);
             }
         }
     }
 
-    /// Marks the cells of `harvests` in the order of their ships.
-    fn mark(&mut self, harvests: &[Harvest]) {
-        let mut harvests = harvests.to_vec();
-        harvests.sort_by_key(|harvest| harvest.ship);
+    /// Marks the cells of `ships` in the order of the table of all ships.
+    fn mark(&mut self, ships: impl Iterator<Item = ShipFlows>) {
+        let mut cells: Vec<_> = ships.map(|flows| (flows.ship.id, flows.to)).collect();
+        cells.sort_by_key(|&(ship, _)| ship);
         for ship in self.all_ships.iter() {
-            if let Ok(index) = harvests.binary_search_by_key(&ship, |harvest| harvest.ship) {
-                self.marked.insert(harvests[index].cell);
+            if let Ok(index) = cells.binary_search_by_key(&ship, |&(ship, _)| ship) {
+                self.marked.insert(cells[index].1);
             }
         }
     }
