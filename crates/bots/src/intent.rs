@@ -51,7 +51,9 @@ pub(crate) fn along_straight_paths<R: std::fmt::Display>(
     intents: &[Intent<R>],
     torus: Torus,
 ) -> impl Iterator<Item = Thought> {
-    intents.iter().flat_map(move |intent| intent.thoughts(straight_path(torus, intent.ship.cell, intent.target)))
+    intents.iter().flat_map(move |intent| {
+        intent.thoughts(straight_path(torus, intent.ship.cell, intent.target))
+    })
 }
 
 /// The intent of `ship` in `intents`, which are sorted by ship id.

@@ -37,8 +37,8 @@ mod threads;
 pub use batch::{Batch, Start};
 pub use episode::{Episode, Opponent};
 pub use rewards::{Reward, ShipReward};
-pub use saltern_game::ShipFlows;
 pub use rollout::{Rollout, ShipStep};
+pub use saltern_game::ShipFlows;
 pub use single_ship::SingleShips;
 pub use threads::ThreadPool;
 

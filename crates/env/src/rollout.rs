@@ -91,7 +91,8 @@ impl Rollout {
                 let game = episode.recording.game();
                 let ships = game.last_turn().ships(learner.id);
                 for (step, flows) in rollout.steps[first..].iter_mut().zip(ships) {
-                    (step.deposited, step.traded_for) = (flows.deposited, traded_for(game, &flows.ship));
+                    (step.deposited, step.traded_for) =
+                        (flows.deposited, traded_for(game, &flows.ship));
                 }
             }
         }

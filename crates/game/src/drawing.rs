@@ -124,10 +124,13 @@ impl Setup {
 
     fn draw_row(&mut self, y: usize, words: &[&str]) -> Result<(), String> {
         words.iter().enumerate().try_for_each(|(x, word)| {
-            let drawn = word.split('/').try_for_each(|part| self.draw(Cell::new(x as u8, y as u8), part));
+            let drawn =
+                word.split('/').try_for_each(|part| self.draw(Cell::new(x as u8, y as u8), part));
             drawn.ok_or_else(|| {
                 let word: String = word.chars().take(40).flat_map(char::escape_debug).collect();
-                format!("`{word}` is no cell; cells look like ., 120, A, A+, a, a:500 and a:500/120")
+                format!(
+                    "`{word}` is no cell; cells look like ., 120, A, A+, a, a:500 and a:500/120"
+                )
             })
         })
     }
@@ -179,7 +182,9 @@ impl Settings {
             ("background", Some(&[halite])) => self.background = halite,
             ("banks", Some(banks @ [_, ..])) => self.banks = banks.to_vec(),
             ("size" | "background" | "banks", _) => {
-                return Err("settings look like `size 32`, `background 80` and `banks 0 5000`".into());
+                return Err(
+                    "settings look like `size 32`, `background 80` and `banks 0 5000`".into()
+                );
             }
             _ => return Ok(false),
         }

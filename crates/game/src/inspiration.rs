@@ -106,7 +106,8 @@ impl Enemies<'_> {
     /// Whether at least `count` of them count for inspiration at `cell`.
     #[inline]
     pub fn number_at_least(self, count: u32, cell: Cell) -> bool {
-        let ([left, right], mask) = (self.columns(cell), &self.counts.masks[usize::from(cell.x % 8)]);
+        let ([left, right], mask) =
+            (self.columns(cell), &self.counts.masks[usize::from(cell.x % 8)]);
         // The tips go into free bits of the top row, which has only the north tip.
         let south_tip = left[8] & mask.south_tip[0] | right[8] & mask.south_tip[1];
         let tips = right[MARGIN] & mask.east_tip | south_tip.rotate_left(1);

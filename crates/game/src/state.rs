@@ -265,9 +265,13 @@ impl State {
         for owner in self.player_ids() {
             let ships = &mut self.players[owner.index()].ships;
             match counts.enemies_of(owner).filter(Enemies::covers_inspiration) {
-                _ if !inspiration_enabled => ships.iter_mut().for_each(|ship| ship.inspired = false),
+                _ if !inspiration_enabled => {
+                    ships.iter_mut().for_each(|ship| ship.inspired = false)
+                }
                 Some(enemies) => {
-                    ships.iter_mut().for_each(|ship| ship.inspired = enemies.number_at_least(needed, ship.cell));
+                    ships.iter_mut().for_each(|ship| {
+                        ship.inspired = enemies.number_at_least(needed, ship.cell)
+                    });
                 }
                 None => self.inspire_ship_by_ship(owner),
             }

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use proptest::{prelude::*, test_runner::RngSeed};
 use saltern_game::{
-    Command, Constants, Direction, Event, Fate, Generator, Halite, PlayerId, Setup, Ship, ShipId, State,
-    Torus, Turn,
+    Command, Constants, Direction, Event, Fate, Generator, Halite, PlayerId, Setup, Ship, ShipId,
+    State, Torus, Turn,
 };
 
 fn random_state(dice: &mut Rng) -> State {

@@ -124,7 +124,9 @@ impl Episodes {
     ) -> PyResult<(Table<'py>, Vec<bool>)> {
         let (batch, scores) = (self.0.get(), scores.as_slice()?.as_chunks().0);
         let flows = py.detach(|| ships::step(batch, &rules.0, scores, spawns.as_deref()))?;
-        let flows = flows.iter().map(|ship| [ship.gain() + ship.site, ship.fuel, ship.lost, ship.deposited]);
+        let flows = flows
+            .iter()
+            .map(|ship| [ship.gain() + ship.site, ship.fuel, ship.lost, ship.deposited]);
         let over = batch.episodes().iter().map(|it| it.recording().game().is_over());
         Ok((convert::table(py, flows), over.collect()))
     }

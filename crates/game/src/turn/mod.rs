@@ -155,7 +155,8 @@ impl State {
                 (ship.cell, ship.cargo) = (to, ship.cargo - cost);
                 fuel += cost;
                 ship_indexes[from] = None;
-                progress[place] = Progress { is_busy: true, moved: true, to, ..Progress::default() };
+                progress[place] =
+                    Progress { is_busy: true, moved: true, to, ..Progress::default() };
                 amounts[place][0] = cost;
                 turn.scratch.movers.push((to, ShipIndex::new(owner, index.into())));
             }
@@ -315,8 +316,7 @@ impl State {
     /// The newest ship has the highest id, so its owner's list stays sorted.
     fn add_ship(&mut self, ship: Ship) {
         let ships = &mut self.players[ship.owner.index()].ships;
-        self.ship_indexes[ship.cell] =
-            Some(ShipIndex::new(ship.owner, ships.len()));
+        self.ship_indexes[ship.cell] = Some(ShipIndex::new(ship.owner, ships.len()));
         ships.push(ship);
     }
 }

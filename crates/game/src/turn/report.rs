@@ -118,7 +118,8 @@ impl Turn {
     /// The ships that moved, in the order in which the engine moved them.
     pub fn movers(&self) -> impl Iterator<Item = ShipFlows> + Clone {
         let movers = self.scratch.movers.iter();
-        movers.map(|(_, mover)| self.scratch.plans[mover.owner().index()].notes.flows(mover.index()))
+        movers
+            .map(|(_, mover)| self.scratch.plans[mover.owner().index()].notes.flows(mover.index()))
     }
 
     /// The cells that the engine announces after this turn, changed or not. A cell can repeat.
