@@ -7,6 +7,6 @@ macro_rules! modules {
 /// The name and source of each module in `web/`.
 pub(crate) const MODULES: &[(&str, &str)] = modules!(
     "board" "camera" "cells" "champion" "chances" "charts" "controls" "data" "dom" "drawing" "events"
-    "game" "gestures" "inspector" "keys" "list" "main" "numbers" "players" "review" "scoreboard"
+    "frame" "game" "gestures" "inspector" "keys" "list" "main" "numbers" "players" "review" "scoreboard"
     "search" "share" "ships" "thoughts" "timeline" "verdict" "view" "waterfall"
 );

@@ -7,6 +7,7 @@ import { mountControls } from "#controls";
 import { load, unpack } from "#data";
 import { byId, el, fill, typedById } from "#dom";
 import { mountEvents } from "#events";
+import { addStyle, mountFrame } from "#frame";
 import { Game } from "#game";
 import { mountGestures } from "#gestures";
 import { mountInspector } from "#inspector";
@@ -84,9 +85,12 @@ async function start() {
   const data = await unpack(`game${suffix}`);
   if (!data) return showList(/** @type {GameList} */ (await unpack("list")));
   document.getElementById("report")?.remove();
+  const frameStyle = await unpack("frame-style");
+  if (frameStyle !== null) addStyle(String(frameStyle));
   const [view, addThoughts] = showGame(/** @type {PageData} */ (data));
   const flogs = await unpack(`thoughts${suffix}`);
   if (flogs) addThoughts(/** @type {Flog[]} */ (flogs));
+  if (frameStyle !== null) return mountFrame(view);
 
   const address = await unpack("analysis-address");
   const show = (/** @type {unknown} */ analysis) =>

@@ -41,7 +41,7 @@ impl Flog {
     }
 
     /// Brackets and commas are optional, and the last entry may be cut short.
-    pub(super) fn parse(name: &str, text: &str) -> Result<Self, FlogError> {
+    pub fn parse(name: &str, text: &str) -> Result<Self, FlogError> {
         let text = text.trim_end();
         let mut rest = text.trim_start();
         match rest.chars().next() {

@@ -103,6 +103,17 @@ impl<'a> GamePage<'a> {
         data_script(&self.analysis())
     }
 
+    /// The page for another's frame, with `style` added. See `web/frame.js` for its messages.
+    pub fn to_framed_html(&self, style: &str) -> String {
+        let content = html! { (self.game_blocks("")) (data_block("frame-style", &style)) };
+        application(PAGE_GENERATOR, &content)
+    }
+
+    /// What [`Self::to_framed_html`] is sent once the game is on screen.
+    pub fn analysis_json(&self) -> String {
+        serde_json::to_string(&self.analysis()).expect("every key is a number or a string")
+    }
+
     pub(crate) fn data_blocks(&self, suffix: &str) -> Markup {
         html! { (self.game_blocks(suffix)) (data_block(&format!("analysis{suffix}"), &self.analysis())) }
     }

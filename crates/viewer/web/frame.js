@@ -1,0 +1,23 @@
+// The page inside another's frame, as in the studio.
+
+/** @import { View } from "#view" */
+
+/** Adds the parent's rules to the page's own. @type {(style: string) => void} */
+export const addStyle = (style) => document.querySelector("style")?.append(style);
+
+/**
+ * The parent sends `{turn}` to seek, and `{analysis}` as JSON once it has worked that out.
+ * It is sent `{turn}` at first, and whenever the turn changes.
+ * @type {(view: View) => void}
+ */
+export function mountFrame(view) {
+  view.watch(["moment"], () => parent.postMessage({ turn: view.state.moment + 1 }, "*"));
+  addEventListener("message", ({ source, data }) => {
+    if (source !== parent) return;
+    if (data.turn !== undefined) view.seek(data.turn - 1);
+    if (data.analysis !== undefined) view.set({ analysis: JSON.parse(data.analysis) });
+    // Browsers give no animation frames to a frame that is out of sight.
+    view.flush();
+  });
+  view.flush();
+}
