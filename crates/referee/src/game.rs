@@ -26,7 +26,7 @@ pub struct GameOptions {
     pub record: bool,
     /// Names for the first seats, in place of those that the bots give.
     pub names: Vec<String>,
-    /// Whether to ask in-process bots for their thoughts, and pass them to the observer.
+    /// Whether the observer gets the thoughts of in-process bots, and the stderr of the others.
     pub thoughts: bool,
 }
 
@@ -177,11 +177,15 @@ impl Referee<'_> {
     fn greet(&mut self) -> io::Result<()> {
         let (state, seed) = (self.recording.state(), self.recording.opening().seed);
         let mut greetings = vec![Vec::new(); self.seats.len()];
-        for (seat, greeting) in self.seats.iter().zip(&mut greetings).filter(|it| it.0.is_child()) {
+        for (seat, greeting) in
+            self.seats.iter().zip(&mut greetings).filter(|(seat, _)| seat.is_child())
+        {
             protocol::write_greeting(greeting, state, seed, seat.id);
             self.log.greeting(seat.id, greeting.len());
         }
-        for (place, reply) in seat::greet(&mut self.seats, &greetings, self.options.limits)? {
+        let replies = seat::greet(&mut self.seats, &greetings, self.options.limits)?;
+        self.report_stderr(0);
+        for (place, reply) in replies {
             let seat = &mut self.seats[place];
             let Err(failure) = reply else {
                 self.log.initialized(seat.id, &seat.name);
@@ -225,7 +229,7 @@ impl Referee<'_> {
             let (id, first) = violations[0];
             let seat = &mut self.seats[id.index()];
             self.log.violations(violations, &seat.commands, &purchases[id.index()]);
-            self.log.terminated(seat.terminate(turn, FaultKind::Illegal, first.to_string()));
+            self.log.terminated(seat.terminate(turn, FaultKind::Illegal, first.to_string(), None));
         }
         self.log.warnings(game.last_turn(), self.order.as_ref(), &self.seats);
         for seat in self.seats.iter_mut().filter(|seat| seat.eliminated.is_none()) {
@@ -258,11 +262,21 @@ impl Referee<'_> {
             self.log.asked(seat.id, frame.len(), reply.is_ok().then_some(seat.commands.len()));
             failures.extend(reply.err().map(|failure| (place, failure)));
         }
+        self.report_stderr(self.recording.state().turn());
         Ok(failures)
     }
 
+    fn report_stderr(&mut self, turn: u32) {
+        for seat in self.seats.iter_mut().filter(|_| self.options.thoughts) {
+            let text = seat.new_stderr();
+            if !text.is_empty() {
+                self.log.observer.stderr(seat.id, turn, &text);
+            }
+        }
+    }
+
     fn terminate(&mut self, place: usize, turn: u32, failure: ReplyFailure) {
-        let fault = self.seats[place].terminate(turn, failure.kind, failure.reason);
+        let fault = self.seats[place].terminate(turn, failure.kind, failure.reason, failure.line);
         self.log.reply_failed(fault, &failure.received);
     }
 
@@ -299,4 +313,29 @@ fn elimination(game: &Game, id: PlayerId, turn: u32) -> Option<Elimination> {
     let (halite, constants) = (game.state().player(id).bank, game.state().constants());
     let ship_cost = constants.new_entity_energy_cost;
     (game.standing(id) == Standing::Eliminated).then_some(Elimination { turn, halite, ship_cost })
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::ShellCommand;
+
+    impl Observer for Vec<(u32, String)> {
+        fn stderr(&mut self, _seat: PlayerId, turn: u32, text: &str) {
+            self.push((turn, text.to_owned()));
+        }
+    }
+
+    #[test]
+    fn stderr_is_tied_to_the_turn_on_which_it_was_written() {
+        // Alone on 8 × 8 and without ships, the greeting has 12 lines and a turn has 3.
+        let bot = "take() { for i in $(seq $1); do read line; done; }; take 12; echo start >&2; \
+                   echo bot; take 3; echo; take 3; echo two >&2; echo; take 3; echo end >&2; exit 1";
+        let bots = [Contestant::Command(ShellCommand::new(bot))];
+        let options = GameOptions { thoughts: true, limits: Limits::NONE, ..Default::default() };
+        let mut heard = Vec::new();
+        play(&Opening::standard(8, 1, 1).unwrap(), &bots, &options, &mut heard).unwrap();
+        let expected = [(0, "start\n"), (2, "two\n"), (3, "end\n")];
+        assert_eq!(heard, expected.map(|(turn, text)| (turn, text.to_owned())));
+    }
 }

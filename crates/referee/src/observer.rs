@@ -13,6 +13,10 @@ pub trait Observer {
     /// Why an in-process bot gave its commands for `turn`, if the options ask for thoughts.
     fn thoughts(&mut self, _seat: PlayerId, _turn: u32, _thoughts: &[Thought]) {}
 
+    /// What a child process wrote to stderr until it answered `turn`, where 0 is its start, if the
+    /// options ask for thoughts.
+    fn stderr(&mut self, _seat: PlayerId, _turn: u32, _text: &str) {}
+
     /// May change the `commands` that a bot gave in `state`, before they are played.
     fn amend(&mut self, _state: &State, _seat: PlayerId, _commands: &mut Vec<Command>) {}
 

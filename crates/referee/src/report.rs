@@ -13,6 +13,8 @@ use saltern_game::{Halite, Outcome, PlayerId, Torus};
 /// The lines of stderr that a [`Fault`] shows.
 const SHOWN_LINES: usize = 12;
 const SHOWN_COLUMNS: usize = 300;
+const COMMAND_FORMS: &str = "the commands are `g`, `c ID`, and `m ID D` where D is n, s, e, w or o; \
+    print anything else to stderr";
 
 /// A finished game.
 #[derive(Clone, Debug)]
@@ -39,7 +41,7 @@ impl Report {
             .outcome
             .players
             .iter()
-            .map(|it| Placing { rank: it.rank, score: it.final_production });
+            .map(|player| Placing { rank: player.rank, score: player.final_production });
         let logged = self.seats.iter().enumerate().filter(|(_, seat)| !seat.log.is_empty());
         Results {
             error_logs: BTreeMap::new(),
@@ -130,6 +132,8 @@ pub struct Fault {
     pub kind: FaultKind,
     /// The engine's explanation.
     pub reason: String,
+    /// The line that it sent, if that was no list of commands.
+    pub line: Option<String>,
     /// The end of what it wrote to stderr.
     pub stderr: String,
 }
@@ -146,16 +150,21 @@ impl fmt::Display for Fault {
         if !self.reason.contains("errno was") {
             write!(f, ": {}", self.reason)?;
         }
+        if let Some(line) = &self.line {
+            write!(f, "\n  it sent: {}\n  {COMMAND_FORMS}", shown(line))?;
+        }
         let lines: Vec<&str> = self.stderr.lines().rev().take(SHOWN_LINES).collect();
         if !lines.is_empty() {
             f.write_str("\n  its last stderr:")?;
         }
-        for line in lines.iter().rev() {
-            let printable = line.chars().filter(|&letter| letter == '\t' || !letter.is_control());
-            write!(f, "\n    {}", printable.take(SHOWN_COLUMNS).collect::<String>())?;
-        }
-        Ok(())
+        lines.iter().rev().try_for_each(|line| write!(f, "\n    {}", shown(line)))
     }
+}
+
+/// The start of a bot's line, without what a terminal would act on.
+fn shown(line: &str) -> String {
+    let printable = line.chars().filter(|&letter| letter == '\t' || !letter.is_control());
+    printable.take(SHOWN_COLUMNS).collect()
 }
 
 /// The ways in which a bot can fail.

@@ -24,6 +24,8 @@ pub struct Answer<'a> {
     pub given: &'a [Command],
     /// An in-process bot's thoughts, if the options ask for them.
     pub thoughts: &'a [Thought],
+    /// What a child process wrote to stderr since its last answer, if the options ask for thoughts.
+    pub stderr: &'a str,
 }
 
 /// Sends `contestant` what the engine sent to `seat`, until the end, a fault, or a break by `listen`.
@@ -56,10 +58,13 @@ pub fn rerun(
         }
         let thoughts =
             &options.thoughts.then(|| seats[0].thoughts(&state)).flatten().unwrap_or_default();
+        let stderr = &if options.thoughts { seats[0].new_stderr() } else { String::new() };
         let (recorded, given) = (commands.as_deref(), &seats[0].commands);
-        if listen(Answer { state: &state, recorded, given, thoughts }).is_break() {
+        if listen(Answer { state: &state, recorded, given, thoughts, stderr }).is_break() {
             break;
         }
     }
-    Ok(failure.map(|(turn, it)| seats[0].terminate(turn, it.kind, it.reason).clone()))
+    Ok(failure.map(|(turn, cause)| {
+        seats[0].terminate(turn, cause.kind, cause.reason, cause.line).clone()
+    }))
 }

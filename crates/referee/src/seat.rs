@@ -39,6 +39,8 @@ pub(crate) struct Seat {
 pub(crate) struct ReplyFailure {
     pub kind: FaultKind,
     pub reason: String,
+    /// The line, if it was no list of commands.
+    pub line: Option<String>,
     /// The line that could not be used, and whatever followed it, in the official log's form.
     pub received: Vec<u8>,
 }
@@ -51,7 +53,7 @@ impl ReplyFailure {
             ProcessFailure::LineTooLong => FaultKind::Garbled,
             ProcessFailure::OverLimit(_) => FaultKind::OverLimit,
         };
-        Self { kind, reason: failure.to_string(), received }
+        Self { kind, reason: failure.to_string(), line: None, received }
     }
 }
 
@@ -69,7 +71,9 @@ pub(crate) fn greet(
     let replies = process::exchange(requests, limits, limits.start)?;
     let children = seats.iter_mut().enumerate().filter(|(_, seat)| seat.is_child());
     let results = children.zip(replies).map(|((place, seat), reply)| {
-        let name = reply.line.map_err(|it| ReplyFailure::new(&it, seat.unused_output().to_vec()));
+        let name = reply
+            .line
+            .map_err(|failure| ReplyFailure::new(&failure, seat.unused_output().to_vec()));
         (place, name.map(|line| seat.name = protocol::decode_name(&line)))
     });
     Ok(results.collect())
@@ -138,6 +142,7 @@ impl Seat {
         protocol::decode_commands(&line, &mut self.commands).map_err(|error| ReplyFailure {
             kind: FaultKind::Garbled,
             reason: error.to_string(),
+            line: Some(String::from_utf8_lossy(&line).into_owned()),
             received: received(self, &line),
         })
     }
@@ -156,7 +161,7 @@ impl Seat {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or(panic.downcast_ref().copied()).unwrap_or("no message");
             let reason = format!("the bot panicked: {text}");
-            ReplyFailure { kind: FaultKind::Crashed, reason, received: Vec::new() }
+            ReplyFailure { kind: FaultKind::Crashed, reason, line: None, received: Vec::new() }
         })
     }
 
@@ -164,6 +169,11 @@ impl Seat {
     pub fn thoughts(&self, state: &State) -> Option<Vec<Thought>> {
         let RunningBot::InProcess(_, Some(bot)) = &self.bot else { return None };
         catch_unwind(AssertUnwindSafe(|| bot.thoughts(state))).ok()
+    }
+
+    /// What a child process has written to stderr since the last call.
+    pub fn new_stderr(&mut self) -> String {
+        self.process().map(Process::new_stderr).unwrap_or_default()
     }
 
     /// Stops the bot, and returns the end of its stderr.
@@ -175,9 +185,15 @@ impl Seat {
     }
 
     /// Stops the bot for a fault on `turn`, where 0 is its start.
-    pub fn terminate(&mut self, turn: u32, kind: FaultKind, reason: String) -> &Fault {
+    pub fn terminate(
+        &mut self,
+        turn: u32,
+        kind: FaultKind,
+        reason: String,
+        line: Option<String>,
+    ) -> &Fault {
         let (command, stderr) = (self.entered_as.clone(), self.stop());
-        self.fault.insert(Fault { seat: self.id, command, turn, kind, reason, stderr })
+        self.fault.insert(Fault { seat: self.id, command, turn, kind, reason, line, stderr })
     }
 
     pub fn into_report(self, log: String) -> SeatReport {

@@ -77,12 +77,16 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
         say!(
             "{}",
             shown
-                .map(|(_, it)| format!("{} {}", count(it), it.name()))
+                .map(|(_, verdict)| format!("{} {}", count(verdict), verdict.name()))
                 .collect::<Vec<_>>()
                 .join(", ")
         );
     }
     match (count(Verdict::Mismatched), count(Verdict::Unreadable)) {
+        (0, 0) if count(Verdict::Matched) == 0 => {
+            note!("Nothing was verified, since no replay has the rules that Saltern knows.");
+            Err(Failure::Reported(2))
+        }
         (0, 0) => Ok(()),
         (0, _) => Err(Failure::Reported(2)),
         _ => Err(Failure::Reported(1)),

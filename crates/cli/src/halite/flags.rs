@@ -140,7 +140,7 @@ impl Flags {
                 self.seed = Some(
                     value
                         .strip_prefix('-')
-                        .map_or(number(value), |it| number(it).map(u32::wrapping_neg))?,
+                        .map_or(number(value), |digits| number(digits).map(u32::wrapping_neg))?,
                 )
             }
             "--width" => self.width = Some(number(value)?),
@@ -167,7 +167,7 @@ fn unknown(word: &str) -> UsageError {
     let nearest = FLAGS
         .iter()
         .max_by(|a, b| likeness(a.1).total_cmp(&likeness(b.1)))
-        .filter(|it| likeness(it.1) > 0.8);
+        .filter(|flag| likeness(flag.1) > 0.8);
     let meant =
         nearest.or(FLAGS.iter().find(|flag| !flag.0.is_empty() && word.starts_with(flag.0)));
     let hint = meant.map(|(_, long, value, _)| {

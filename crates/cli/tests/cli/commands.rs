@@ -77,11 +77,11 @@ fn an_output_replaces_only_an_earlier_one_of_its_kind() {
 fn replays_of_other_engines_open() {
     let (folder, replays) =
         (Folder::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/replays"));
-    for (file, verdict) in
-        [("clone_statistics.hlt", "matched"), ("prototype_with_nulls.hlt", "unsupported")]
+    for (file, verdict, status) in
+        [("clone_statistics.hlt", "matched", 0), ("prototype_with_nulls.hlt", "unsupported", 2)]
     {
         let run = folder.run(SALTERN, &["verify", "--json", replays.join(file).to_str().unwrap()]);
-        assert_eq!((run.status, &run.json()[verdict]), (0, &json!(1)), "{file}");
+        assert_eq!((run.status, &run.json()[verdict]), (status, &json!(1)), "{file}");
     }
 }
 
@@ -279,7 +279,9 @@ fn other_rules_are_unsupported_and_no_mismatch() {
     old["ENGINE_VERSION"] = json!("0.5.beta");
     old["full_frames"][7]["energy"]["1"] = json!(1);
     folder.write("old.hlt", old.to_string());
-    let run = saltern(&folder, "verify old.hlt --json");
+    saltern(&folder, "verify old.hlt").fails(2, "Nothing was verified");
+    folder.write("new.hlt", sample().to_string());
+    let run = saltern(&folder, "verify old.hlt new.hlt --json");
     run.fails(0, "old.hlt: unsupported: engine 0.5.beta had other rules");
     assert_eq!((&run.json()["unsupported"], &run.json()["mismatched"]), (&json!(1), &json!(0)));
 }

@@ -37,6 +37,11 @@ fn each_fault_ends_only_that_bot_and_is_explained() {
         ),
         (
             "--size 8",
+            "echo x; echo g; echo m 0 north; exec sleep 600",
+            "\"o\" (at position 6)\n  it sent: m 0 north\n  the commands are `g`, `c ID`, and `m ID D`",
+        ),
+        (
+            "--size 8",
             "echo x; echo g g; exec sleep 600",
             "broke the rules on turn 1: received more than one spawn",
         ),

@@ -7,6 +7,8 @@ mod commands;
 mod conformance;
 #[cfg(unix)]
 mod faulty_bots;
+#[cfg(target_os = "linux")]
+mod hand_ins;
 mod kept_games;
 #[cfg(target_os = "linux")]
 mod league;

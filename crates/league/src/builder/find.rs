@@ -85,22 +85,27 @@ fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
     [""].into_iter().chain(below_top).filter(move |outer| *outer != folder)
 }
 
-/// A bot that is one source file may have any name.
+/// A bot that is one source file may have any name, unless an `install.sh` may make the bot.
 fn only_source_file<'a>(files: &'a [String], languages: &[&'a Language]) -> Option<MainFile<'a>> {
     let source_file = |path: &'a String| {
         let usual = format!("MyBot.{}", extension(path));
         Some(MainFile { path, language: languages.iter().find(|known| known.file == usual)? })
     };
     let mut sources = own_files(files).filter_map(source_file);
-    let is_other_language = |path: &String| is_named_my_bot(path) && !is_document(path);
-    sources.next().filter(|_| sources.next().is_none() && !files.iter().any(is_other_language))
+    let names_another =
+        |path: &String| (is_named_my_bot(path) && !is_document(path)) || is_install_script(path);
+    sources.next().filter(|_| sources.next().is_none() && !files.iter().any(names_another))
+}
+
+fn is_install_script(path: &str) -> bool {
+    split_path(path).1.eq_ignore_ascii_case(INSTALL_SCRIPT)
 }
 
 /// The `install.sh` that runs first: the outermost in or above the bot's folder. Without a main
 /// file, the only one that there is may make it.
 pub(super) fn install_script<'a>(files: &'a [String], folder: Option<&str>) -> Option<&'a str> {
-    let is_script = |path: &&String| split_path(path).1.eq_ignore_ascii_case(INSTALL_SCRIPT);
-    let scripts: Vec<_> = own_files(files).filter(is_script).map(String::as_str).collect();
+    let scripts = own_files(files).map(String::as_str).filter(|path| is_install_script(path));
+    let scripts: Vec<_> = scripts.collect();
     let outermost_above = |folder: &str| {
         let above = scripts.iter().filter(|script| folder.starts_with(split_path(script).0));
         above.min_by_key(|script| script.len()).copied()
@@ -205,6 +210,7 @@ mod tests {
     #[test]
     fn what_is_there_in_place_of_a_bot_is_named() {
         assert!(found("main.py util.py", None).ends_with("It holds `main.py`, `util.py`"));
+        assert!(found("generate.py install.sh", None).starts_with("there is no bot"));
         assert!(found("link.html", None).ends_with("a link, a text or a picture: `link.html`"));
         assert!(
             found("plot.py src/MyBot.zig", None).starts_with("`src/MyBot.zig` is in a language")

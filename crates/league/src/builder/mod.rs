@@ -174,7 +174,7 @@ impl Builder<'_> {
         build.language.clone_from(&main.language.name);
         let others = find::other_bots(&paths, &languages, main);
         let unused = [others.clone(), hand_in.zips_with_bots()].concat();
-        if !unused.is_empty() && wanted.is_none() {
+        if !unused.is_empty() {
             let (used, unused) = (&build.main_file, find::list(&unused));
             build.notes.push(format!("it holds several bots: `{used}` is used, and not {unused}"));
         }

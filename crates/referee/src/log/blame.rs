@@ -112,7 +112,7 @@ impl<'a> BlameFinder<'a> {
 
     fn next(&mut self, kind: usize, command: Command) -> Option<Blame> {
         let index = self.cursors[kind]
-            + self.commands[self.cursors[kind]..].iter().position(|&it| it == command)?;
+            + self.commands[self.cursors[kind]..].iter().position(|&other| other == command)?;
         self.cursors[kind] = index + 1;
         Blame::among(vec![index], 0, "")
     }

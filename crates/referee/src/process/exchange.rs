@@ -31,6 +31,8 @@ pub(crate) struct Process {
     /// Whether the command only started the real bot, and ended with success.
     detached: bool,
     stderr: Vec<u8>,
+    /// How many bytes at the end of `stderr` [`Self::new_stderr`] has yet to return.
+    unreported: usize,
     stderr_is_open: bool,
 }
 
@@ -49,6 +51,7 @@ impl Process {
             lines_taken: 0,
             detached: false,
             stderr: Vec::new(),
+            unreported: 0,
             stderr_is_open: true,
         })
     }
@@ -61,13 +64,23 @@ impl Process {
     /// Kills the bot, and returns the end of its stderr.
     pub fn stop(mut self) -> String {
         self.child.kill();
-        // Bounded, since a process that escaped may still be writing.
+        self.end_of_stderr(|_| KEPT_STDERR)
+    }
+
+    /// What the bot has written to stderr since the last call.
+    pub fn new_stderr(&mut self) -> String {
+        self.end_of_stderr(|process| std::mem::take(&mut process.unreported).min(KEPT_STDERR))
+    }
+
+    fn end_of_stderr(&mut self, length: impl FnOnce(&mut Self) -> usize) -> String {
+        // Bounded, since the bot may still be writing.
         for _ in 0..KEPT_STDERR / CHUNK {
             if !self.read_stderr() {
                 break;
             }
         }
-        String::from_utf8_lossy(&self.stderr[self.stderr.len().saturating_sub(KEPT_STDERR)..])
+        let length = length(self);
+        String::from_utf8_lossy(&self.stderr[self.stderr.len().saturating_sub(length)..])
             .into_owned()
     }
 
@@ -90,7 +103,10 @@ impl Process {
             self.stderr.drain(..self.stderr.len() - KEPT_STDERR);
         }
         match self.child.read_stderr(&mut self.stderr) {
-            Ok(1..) => return true,
+            Ok(count @ 1..) => {
+                self.unreported = self.unreported.saturating_add(count);
+                return true;
+            }
             Err(error) if is_temporary(&error) => {}
             _ => self.stderr_is_open = false,
         }
@@ -158,7 +174,8 @@ pub(crate) fn exchange<'a>(
         // Before the wait, so that a delay of our own cannot fail a bot that has answered.
         let pending = requests.iter_mut().filter(|request| request.reply.is_none());
         let Some(timeout) = pending.map(Request::inspect).min() else { break };
-        let wanted = requests.iter_mut().map(|it| (it.wanted(), &mut it.process.child));
+        let wanted =
+            requests.iter_mut().map(|request| (request.wanted(), &mut request.process.child));
         let ready = system::wait(wanted.collect(), timeout)?;
         requests.iter_mut().zip(ready).for_each(|(request, ready)| request.advance(ready));
     }

@@ -156,7 +156,9 @@ impl Family {
     pub fn activity(&mut self) -> ProcessActivity {
         let activity = process_table::activity(&process_table::family(self.id(), &self.marked));
         // A family that seems to sleep may be waiting for a worker whose parent has gone.
-        if activity.runnable == 0 && self.searched.is_none_or(|it| it.elapsed() > SEARCH_INTERVAL) {
+        if activity.runnable == 0
+            && self.searched.is_none_or(|searched| searched.elapsed() > SEARCH_INTERVAL)
+        {
             self.marked = process_table::with_variable(&format!("{MARK}={}", self.mark));
             self.searched = Some(Instant::now());
         }

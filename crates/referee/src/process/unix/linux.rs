@@ -11,7 +11,7 @@ const CLOCK_TICK: Duration = Duration::from_millis(10);
 pub(super) fn with_variable(prefix: &str) -> Vec<u32> {
     let has_variable = |pid: &u32| {
         let environment = fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
-        environment.split(|&byte| byte == 0).any(|it| it.starts_with(prefix.as_bytes()))
+        environment.split(|&byte| byte == 0).any(|variable| variable.starts_with(prefix.as_bytes()))
     };
     ids_in("/proc").filter(has_variable).collect()
 }
@@ -37,7 +37,7 @@ pub(super) fn activity(processes: &[u32]) -> ProcessActivity {
     for pid in processes {
         // Fields 14 to 17 of proc_pid_stat(5): the time of all its threads and finished children.
         let stat = read(&format!("/proc/{pid}/stat"));
-        let ticks = fields(&stat).skip(11).take(4).filter_map(|it| it.parse::<u32>().ok());
+        let ticks = fields(&stat).skip(11).take(4).filter_map(|field| field.parse::<u32>().ok());
         activity.cpu += ticks.map(|ticks| CLOCK_TICK * ticks).sum();
         for thread in ids_in(&format!("/proc/{pid}/task")) {
             let stat = read(&format!("/proc/{pid}/task/{thread}/stat"));

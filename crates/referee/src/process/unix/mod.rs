@@ -35,7 +35,9 @@ impl Launcher {
     ) -> io::Result<(Child, Option<Box<dyn Monitor>>)> {
         allow_many_pipes();
         let (mut program, monitor) = match &command.wrapper {
-            Some(wrapper) => wrapper.wrap(command).map(|(program, it)| (program, Some(it)))?,
+            Some(wrapper) => {
+                wrapper.wrap(command).map(|(program, monitor)| (program, Some(monitor)))?
+            }
             None => (shell(&command.line), None),
         };
         if let (Some(folder), None) = (&command.folder, &command.wrapper) {
@@ -121,7 +123,11 @@ impl Child {
 pub(super) fn wait(wanted: Vec<(Pipes, &mut Child)>, timeout: Duration) -> io::Result<Vec<Pipes>> {
     let pipes = wanted.iter().flat_map(|(wanted, child)| {
         [
-            child.stdin.as_ref().filter(|_| wanted.stdin).map(|it| PollFd::new(it, PollFlags::OUT)),
+            child
+                .stdin
+                .as_ref()
+                .filter(|_| wanted.stdin)
+                .map(|pipe| PollFd::new(pipe, PollFlags::OUT)),
             wanted.stdout.then(|| PollFd::new(&child.stdout, PollFlags::IN)),
             wanted.stderr.then(|| PollFd::new(&child.stderr, PollFlags::IN)),
         ]

@@ -67,7 +67,7 @@ impl Job {
         let folder = folder.map(plain_path).transpose()?.map(wide);
         let job = new_job()?;
         let (jobs, handles) =
-            ([job.as_raw_handle()], stdio.each_ref().map(|it| it.as_raw_handle()));
+            ([job.as_raw_handle()], stdio.each_ref().map(|pipe| pipe.as_raw_handle()));
         let mut startup = STARTUPINFOEXW::default();
         let info = &mut startup.StartupInfo;
         (info.cb, info.dwFlags) = (size_of::<STARTUPINFOEXW>() as u32, STARTF_USESTDHANDLES);
@@ -231,8 +231,8 @@ fn owners_of_runnable_threads() -> Vec<usize> {
         unsafe {
             let process = entry.read_unaligned();
             let first = entry.add(1).cast::<SYSTEM_THREAD_INFORMATION>();
-            let threads =
-                (0..process.NumberOfThreads as usize).map(|it| first.add(it).read_unaligned());
+            let threads = (0..process.NumberOfThreads as usize)
+                .map(|index| first.add(index).read_unaligned());
             let runnable = threads.filter(|thread| RUNNABLE.contains(&thread.ThreadState));
             owners.extend(runnable.map(|_| process.UniqueProcessId as usize));
             if process.NextEntryOffset == 0 {

@@ -53,7 +53,7 @@ fn cmd_arguments(line: &str, folder: &Path) -> String {
     let is_program = |(first, rest): (&str, &str)| {
         !first.is_empty() && (!rest.is_empty() || folder.join(first).is_file())
     };
-    if line.trim().strip_prefix('"').and_then(|it| it.split_once('"')).is_some_and(is_program) {
+    if line.trim().strip_prefix('"').and_then(|rest| rest.split_once('"')).is_some_and(is_program) {
         format!("/S /C \"{line}\"")
     } else {
         format!("/C {line}")

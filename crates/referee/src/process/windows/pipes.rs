@@ -49,7 +49,12 @@ impl Reader {
         if !self.is_ready() {
             return Err(ErrorKind::WouldBlock.into());
         }
-        Ok(self.received.drain(..).inspect(|it| output.extend(it)).map(|it| it.len()).sum())
+        Ok(self
+            .received
+            .drain(..)
+            .inspect(|chunk| output.extend(chunk))
+            .map(|chunk| chunk.len())
+            .sum())
     }
 
     /// Fetches what a bot that has been killed left in the pipe, for the next [`Self::read`].
