@@ -1,26 +1,53 @@
 //! Dijkstra's algorithm, for steps that cost at least 1.
 //!
-//! With such steps no cell can improve another whose cost has the same whole part. So the queue is
-//! a row of unsorted buckets (Dinitz's form of Dial's algorithm), and the result is still exact.
+//! With such steps no cell can improve another whose cost has the same whole part. So all cells of
+//! one whole part are settled together, unsorted (Dinitz's form of Dial's algorithm), and the result
+//! is still exact. Whether a step improves a cell is a toss-up, so the inner loops have no branches.
 
-use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
+use std::{cmp::Reverse, collections::BinaryHeap, hint::select_unpredictable, sync::Arc};
 
 use saltern_game::{Cell, Grid, Torus};
 
-/// Costs from this on share one queue, which is sorted, and which few searches ever reach.
-const BUCKETS: usize = 256;
+/// Costs from this on are settled one by one, from a heap. Few searches ever reach them.
+const SORTED_FROM: f32 = 256.0;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Label {
+    cost: f32,
+    /// In a grid the cell before, and in a list the cell itself.
+    cell: Cell,
+}
+
+/// A list that is written without branches: an entry is always stored, and kept by being counted.
+#[derive(Clone, Debug, Default)]
+struct List {
+    slots: Vec<Label>,
+    length: usize,
+}
+
+impl List {
+    fn make_room(&mut self, more: usize) {
+        if self.slots.len() < self.length + more {
+            self.slots.resize(2 * (self.length + more), Label::default());
+        }
+    }
+
+    fn entries(&self) -> &[Label] {
+        &self.slots[..self.length]
+    }
+}
 
 /// A reusable search for cheapest paths. A search costs only as much as the cells that it reaches.
 #[derive(Clone, Debug)]
 pub struct Paths {
     neighbours: Arc<Grid<[Cell; 4]>>,
-    costs: Grid<f32>,
-    previous: Grid<Cell>,
-    reached: Vec<Cell>,
-    buckets: Vec<Vec<(Cell, f32)>>,
+    labels: Grid<Label>,
+    /// The cells whose cost is final, in the order in which they were taken from the frontier.
+    settled: List,
+    /// It may also hold costs that have been improved since.
+    frontier: List,
     /// The bits of positive numbers sort as the numbers do.
-    overflow: BinaryHeap<Reverse<(u32, Cell)>>,
-    last_bucket: usize,
+    costly: BinaryHeap<Reverse<(u32, Cell)>>,
 }
 
 impl Paths {
@@ -28,12 +55,10 @@ impl Paths {
     pub fn new(torus: Torus) -> Self {
         Self {
             neighbours: Arc::new(Grid::from_fn(torus, |cell| torus.neighbours(cell))),
-            costs: Grid::filled(torus, f32::INFINITY),
-            previous: Grid::filled(torus, Cell::default()),
-            reached: Vec::new(),
-            buckets: vec![Vec::new(); BUCKETS],
-            overflow: BinaryHeap::new(),
-            last_bucket: 0,
+            labels: Grid::filled(torus, Label { cost: f32::INFINITY, cell: Cell::default() }),
+            settled: List::default(),
+            frontier: List::default(),
+            costly: BinaryHeap::new(),
         }
     }
 
@@ -48,20 +73,30 @@ impl Paths {
         mut visit: impl FnMut(Cell, f32) -> bool,
     ) {
         self.clear();
-        sources.into_iter().for_each(|source| self.offer(source, source, 0.0));
-        let mut bucket = 0;
-        while let Some((cell, cost)) = self.next(&mut bucket) {
-            if cost > self.costs[cell] {
-                continue;
-            }
-            if !visit(cell, cost) {
-                return;
-            }
-            for next in self.neighbours[cell] {
-                if self.costs[next] > cost + 1.0 {
-                    self.offer(cell, next, cost + step(cell, next).max(1.0));
+        sources.into_iter().for_each(|source| self.add_source(source));
+        let mut bound = 0.0;
+        while let Some(first) = self.settle_next(&mut bound) {
+            let batch = &self.settled.entries()[first..];
+            self.frontier.make_room(4 * batch.len());
+            let (torus, labels) = (self.labels.torus(), self.labels.values_mut());
+            let (neighbours, slots) = (self.neighbours.values(), &mut self.frontier.slots[..]);
+            let mut length = self.frontier.length;
+            for &Label { cost, cell } in batch.iter().rev() {
+                if !visit(cell, cost) {
+                    self.frontier.length = length;
+                    return;
+                }
+                for next in neighbours[torus.index(cell)] {
+                    let (label, step) = (&mut labels[torus.index(next)], step(cell, next));
+                    let cost = cost + if step > 1.0 { step } else { 1.0 };
+                    let is_better = cost < label.cost;
+                    label.cell = select_unpredictable(is_better, cell, label.cell);
+                    label.cost = if is_better { cost } else { label.cost };
+                    slots[length] = Label { cost, cell: next };
+                    length += usize::from(is_better);
                 }
             }
+            self.frontier.length = length;
         }
     }
 
@@ -69,50 +104,57 @@ impl Paths {
     /// only beside a visited cell, and else infinite.
     #[inline]
     pub fn cost(&self, cell: Cell) -> f32 {
-        self.costs[cell]
+        self.labels[cell].cost
     }
 
     /// The cells from `cell` back to its source, both included; none if it was not reached.
     pub fn way_back(&self, cell: Cell) -> impl Iterator<Item = Cell> + '_ {
-        let start = self.costs[cell].is_finite().then_some(cell);
-        std::iter::successors(start, |&cell| Some(self.previous[cell]).filter(|&it| it != cell))
+        let start = self.cost(cell).is_finite().then_some(cell);
+        std::iter::successors(start, |&cell| Some(self.labels[cell].cell).filter(|&before| before != cell))
     }
 
     fn clear(&mut self) {
-        for cell in self.reached.drain(..) {
-            self.costs[cell] = f32::INFINITY;
-        }
-        self.buckets[..=self.last_bucket].iter_mut().for_each(Vec::clear);
-        self.overflow.clear();
-        self.last_bucket = 0;
+        let listed = self.settled.entries().iter().chain(self.frontier.entries());
+        let costly = self.costly.drain().map(|Reverse((_, cell))| cell);
+        listed.map(|entry| entry.cell).chain(costly).for_each(|cell| self.labels[cell].cost = f32::INFINITY);
+        (self.settled.length, self.frontier.length) = (0, 0);
     }
 
-    #[inline(always)]
-    fn offer(&mut self, from: Cell, cell: Cell, cost: f32) {
-        if cost >= self.costs[cell] {
-            return;
-        }
-        self.costs[cell] = cost;
-        self.previous[cell] = from;
-        self.reached.push(cell);
-        if cost < BUCKETS as f32 {
-            let bucket = usize::from(cost as u8);
-            self.last_bucket = self.last_bucket.max(bucket);
-            self.buckets[bucket].push((cell, cost));
-        } else {
-            self.overflow.push(Reverse((cost.to_bits(), cell)));
+    fn add_source(&mut self, cell: Cell) {
+        if self.labels[cell].cost > 0.0 {
+            self.labels[cell] = Label { cost: 0.0, cell };
+            self.frontier.make_room(1);
+            self.frontier.slots[self.frontier.length] = self.labels[cell];
+            self.frontier.length += 1;
         }
     }
 
-    #[inline(always)]
-    fn next(&mut self, bucket: &mut usize) -> Option<(Cell, f32)> {
-        while *bucket <= self.last_bucket {
-            if let Some(entry) = self.buckets[*bucket].pop() {
-                return Some(entry);
-            }
-            *bucket += 1;
+    /// Raises `bound` by one and settles the cells below it, which may be none. It returns their
+    /// first place in `settled`, or `None` at the end of the search.
+    fn settle_next(&mut self, bound: &mut f32) -> Option<usize> {
+        let first = self.settled.length;
+        self.settled.make_room(self.frontier.length + 1);
+        if *bound >= SORTED_FROM {
+            let entries = self.frontier.entries().iter();
+            self.costly.extend(entries.map(|entry| Reverse((entry.cost.to_bits(), entry.cell))));
+            self.frontier.length = 0;
+            let Reverse((bits, cell)) = self.costly.pop()?;
+            self.settled.slots[first] = Label { cost: f32::from_bits(bits), cell };
+            self.settled.length += usize::from(bits == self.labels[cell].cost.to_bits());
+            return Some(first);
         }
-        self.overflow.pop().map(|Reverse((bits, cell))| (cell, f32::from_bits(bits)))
+        *bound += 1.0;
+        let (count, mut kept, mut length, bound) = (self.frontier.length, 0, first, *bound);
+        let (frontier, settled) = (&mut self.frontier.slots[..count], &mut self.settled.slots[..]);
+        for place in 0..count {
+            let entry = frontier[place];
+            let (is_current, is_due) = (entry.cost <= self.labels[entry.cell].cost, entry.cost < bound);
+            (frontier[kept], settled[length]) = (entry, entry);
+            kept += usize::from(is_current & !is_due);
+            length += usize::from(is_current & is_due);
+        }
+        (self.frontier.length, self.settled.length) = (kept, length);
+        (count > 0).then_some(first)
     }
 }
 

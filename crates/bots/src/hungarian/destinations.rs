@@ -108,7 +108,7 @@ impl<'a> CellScores<'a> {
             let gain = (gain + loot).min(room);
             gain / (travel + f32::from(turns) + gain * per_halite)
         });
-        list.offer(cell, rates.fold(0.0, f32::max));
+        list.offer(cell, rates.fold(0.0, |best, rate| if rate > best { rate } else { best }));
     }
 }
 
