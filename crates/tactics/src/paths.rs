@@ -81,7 +81,7 @@ impl Paths {
             let (torus, labels) = (self.labels.torus(), self.labels.values_mut());
             let (neighbours, slots) = (self.neighbours.values(), &mut self.frontier.slots[..]);
             let mut length = self.frontier.length;
-            for &Label { cost, cell } in batch.iter().rev() {
+            for &Label { cost, cell } in batch {
                 if !visit(cell, cost) {
                     self.frontier.length = length;
                     return;
@@ -107,16 +107,27 @@ impl Paths {
         self.labels[cell].cost
     }
 
+    /// The cells that the latest search visited, in that order and with their costs. After a search
+    /// that was ended, more cells of the last cost's whole part may follow.
+    pub fn settled(&self) -> impl Iterator<Item = (Cell, f32)> + '_ {
+        self.settled.entries().iter().map(|entry| (entry.cell, entry.cost))
+    }
+
     /// The cells from `cell` back to its source, both included; none if it was not reached.
     pub fn way_back(&self, cell: Cell) -> impl Iterator<Item = Cell> + '_ {
         let start = self.cost(cell).is_finite().then_some(cell);
-        std::iter::successors(start, |&cell| Some(self.labels[cell].cell).filter(|&before| before != cell))
+        std::iter::successors(start, |&cell| {
+            Some(self.labels[cell].cell).filter(|&before| before != cell)
+        })
     }
 
     fn clear(&mut self) {
         let listed = self.settled.entries().iter().chain(self.frontier.entries());
         let costly = self.costly.drain().map(|Reverse((_, cell))| cell);
-        listed.map(|entry| entry.cell).chain(costly).for_each(|cell| self.labels[cell].cost = f32::INFINITY);
+        listed
+            .map(|entry| entry.cell)
+            .chain(costly)
+            .for_each(|cell| self.labels[cell].cost = f32::INFINITY);
         (self.settled.length, self.frontier.length) = (0, 0);
     }
 
@@ -148,11 +159,14 @@ impl Paths {
         let (frontier, settled) = (&mut self.frontier.slots[..count], &mut self.settled.slots[..]);
         for place in 0..count {
             let entry = frontier[place];
-            let (is_current, is_due) = (entry.cost <= self.labels[entry.cell].cost, entry.cost < bound);
+            let (is_current, is_due) =
+                (entry.cost <= self.labels[entry.cell].cost, entry.cost < bound);
             (frontier[kept], settled[length]) = (entry, entry);
             kept += usize::from(is_current & !is_due);
             length += usize::from(is_current & is_due);
         }
+        // Bots' choices between equal paths, and so their revisions, depend on this order.
+        settled[first..length].reverse();
         (self.frontier.length, self.settled.length) = (kept, length);
         (count > 0).then_some(first)
     }

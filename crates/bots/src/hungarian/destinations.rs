@@ -17,18 +17,17 @@ struct CellYield {
     gains: [f32; TURNS],
     /// The cargo of the richest prey that a ship here would hit or cut off.
     loot: f32,
+    /// The moves to where a ship would unload.
+    way_home: f32,
 }
 
 pub(super) struct CellScores<'a> {
     parameters: &'a Parameters,
     view: PlayerView<'a>,
     graph: &'a Graph<'a>,
-    unload_sites: &'a Nearest,
     cells: Grid<CellYield>,
     /// The cells that may be worth a long trip, with their greatest gain, the richest first.
     richest: Vec<(Cell, f32)>,
-    homeward_weight: f32,
-    homeward_credit: f32,
 }
 
 impl<'a> CellScores<'a> {
@@ -37,9 +36,10 @@ impl<'a> CellScores<'a> {
         view: PlayerView<'a>,
         graph: &'a Graph<'a>,
         rings: &Rings,
-        unload_sites: &'a Nearest,
+        unload_sites: &Nearest,
     ) -> Self {
-        let mut cells = scenarios(parameters, view, &apparent_halite(parameters, view, rings));
+        let mut cells =
+            scenarios(parameters, view, &apparent_halite(parameters, view, rings), unload_sites);
         for prey in &graph.prey {
             let mut exits = view.state.torus().neighbours(prey.cell);
             exits.sort_by_key(|&cell| unload_sites.distance(cell));
@@ -47,69 +47,98 @@ impl<'a> CellScores<'a> {
                 cells[cell].loot = cells[cell].loot.max(prey.cargo as f32);
             }
         }
-        let mut richest = Shortlist::new(cells.values().len().div_ceil(4).min(1024));
-        cells.torus().cells().for_each(|cell| richest.offer(cell, cells[cell].gains[TURNS - 1]));
-        let mut richest = richest.best().to_vec();
-        richest.sort_unstable_by_key(|&(cell, gain)| (!gain.to_bits(), cell));
-        let homeward_weight = parameters.homeward_weight;
-        let homeward_credit = parameters.homeward_credit;
-        Self {
-            parameters,
-            view,
-            graph,
-            unload_sites,
-            cells,
-            richest,
-            homeward_weight,
-            homeward_credit,
-        }
+        let richest = richest(&cells);
+        Self { parameters, view, graph, cells, richest }
     }
 
     /// Offers every cell that could be among the best for `ship`.
     pub fn score(&self, ship: &Ship, paths: &mut Paths, list: &mut Shortlist) {
-        let (view, radius) = (self.view, self.parameters.search_radius);
-        let edges = self.graph.edges(ship, Role::Mining(0.0));
+        let Parameters { search_radius: radius, departure_cost, far_step, .. } = *self.parameters;
+        let (edges, miner) = (self.graph.edges(ship, Role::Mining(0.0)), self.miner(ship));
         let horizon = (USUAL_STEP * radius as f32).ceil();
-        let visit = |cell, cost| {
-            if cell == ship.cell {
-                self.offer(ship, cell, edges.staying(), list);
-            } else if cost < horizon {
-                self.offer(ship, cell, cost + self.parameters.departure_cost, list);
-            }
-            cost < horizon
-        };
-        paths.search([ship.cell], |from, to| edges.cost(from, to), visit);
+        edges.search(horizon, paths);
+        miner.offer(ship.cell, &self.cells[ship.cell], edges.staying(), list);
+        for (cell, cost) in paths.settled().skip(1).take_while(|&(_, cost)| cost < horizon) {
+            miner.offer(cell, &self.cells[cell], cost + departure_cost, list);
+        }
+        let torus = self.cells.torus();
         for &(cell, gain) in &self.richest {
             if gain <= list.floor() * (horizon + 2.0) {
                 break;
             }
             if paths.cost(cell) >= horizon {
-                let beyond = view.distance(ship.cell, cell).saturating_sub(radius).max(1);
-                self.offer(ship, cell, horizon + self.parameters.far_step * beyond as f32, list);
+                let beyond = torus.distance(ship.cell, cell).saturating_sub(radius).max(1);
+                miner.offer(cell, &self.cells[cell], horizon + far_step * beyond as f32, list);
             }
         }
     }
 
-    /// The best rate over the scenarios, with the trip home charged as far as the hold fills.
-    #[inline]
-    fn offer(&self, ship: &Ship, cell: Cell, travel: f32, list: &mut Shortlist) {
-        let (p, CellYield { gains, loot }) = (self.parameters, &self.cells[cell]);
-        let loot = p.loot_share * (loot - ship.cargo as f32).max(0.0);
+    fn miner(&self, ship: &Ship) -> Miner {
+        let Parameters { loot_share, homeward_weight, homeward_credit, .. } = *self.parameters;
+        let (cargo, room) = (ship.cargo as f32, self.view.room(ship).max(1) as f32);
+        let way_home = self.cells[ship.cell].way_home;
+        Miner { cargo, room, way_home, loot_share, homeward_weight, homeward_credit }
+    }
+}
+
+/// What a cell's score needs to know of one ship.
+struct Miner {
+    cargo: f32,
+    room: f32,
+    way_home: f32,
+    loot_share: f32,
+    homeward_weight: f32,
+    homeward_credit: f32,
+}
+
+impl Miner {
+    /// Offers a cell at its rate, unless even a generous bound is too low for the list.
+    #[inline(always)]
+    fn offer(&self, cell: Cell, yields: &CellYield, travel: f32, list: &mut Shortlist) {
+        let loot = self.loot_share * larger(0.0, yields.loot - self.cargo);
         let least_travel = travel * (1.0 - self.homeward_credit);
-        if gains[TURNS - 1] + loot <= list.floor() * (least_travel + 1.0) {
-            return;
+        if yields.gains[TURNS - 1] + loot > list.floor() * (least_travel + 1.0) {
+            list.offer(cell, self.rate(yields, loot, travel));
         }
-        let room = self.view.room(ship).max(1) as f32;
-        let farther =
-            self.unload_sites.distance(cell) as f32 - self.unload_sites.distance(ship.cell) as f32;
-        let weight = if farther > 0.0 { self.homeward_weight } else { self.homeward_credit };
-        let per_halite = (weight * farther).max(-travel) / room;
-        let rates = gains.iter().zip(1u8..).map(|(gain, turns)| {
-            let gain = (gain + loot).min(room);
+    }
+
+    /// The best rate over the scenarios, with the trip home charged as far as the hold fills.
+    #[inline(always)]
+    fn rate(&self, yields: &CellYield, loot: f32, travel: f32) -> f32 {
+        let farther = yields.way_home - self.way_home;
+        let weight = [self.homeward_credit, self.homeward_weight][usize::from(farther > 0.0)];
+        let per_halite = larger(weight * farther, -travel) / self.room;
+        let rates = yields.gains.iter().zip(1u8..).map(|(gain, turns)| {
+            let gain = if gain + loot < self.room { gain + loot } else { self.room };
             gain / (travel + f32::from(turns) + gain * per_halite)
         });
-        list.offer(cell, rates.fold(0.0, |best, rate| if rate > best { rate } else { best }));
+        rates.fold(0.0, larger)
     }
+}
+
+/// The quarter of the cells with the greatest gains, but at most 1,024, the richest first.
+fn richest(cells: &Grid<CellYield>) -> Vec<(Cell, f32)> {
+    // The bits of positive numbers sort as the numbers do, and whole numbers sort fastest.
+    let key = |(cell, gain): (Cell, f32)| {
+        u64::from(!gain.to_bits()) << 16 | u64::from(u16::from_be_bytes([cell.x, cell.y]))
+    };
+    let gains = cells.torus().cells().map(|cell| (cell, cells[cell].gains[TURNS - 1]));
+    let mut keys: Vec<_> = gains.filter(|&(_, gain)| gain > 0.0).map(key).collect();
+    let count = cells.values().len().div_ceil(4).min(1024);
+    if keys.len() > count {
+        keys.select_nth_unstable(count);
+        keys.truncate(count);
+    }
+    keys.sort_unstable();
+    let entry =
+        |key: u64| (Cell::new((key >> 8) as u8, key as u8), f32::from_bits(!(key >> 16) as u32));
+    keys.into_iter().map(entry).collect()
+}
+
+/// Unlike `f32::max`, this is one instruction.
+#[inline]
+fn larger(a: f32, b: f32) -> f32 {
+    if b > a { b } else { a }
 }
 
 /// The halite of each cell, less what an enemy on it will take, and more where it is inspired.
@@ -125,22 +154,28 @@ fn apparent_halite(parameters: &Parameters, view: PlayerView<'_>, rings: &Rings)
     halite
 }
 
-fn scenarios(parameters: &Parameters, view: PlayerView<'_>, halite: &Grid<f32>) -> Grid<CellYield> {
+fn scenarios(
+    parameters: &Parameters,
+    view: PlayerView<'_>,
+    halite: &Grid<f32>,
+    unload_sites: &Nearest,
+) -> Grid<CellYield> {
     let (torus, mined_shares) = (halite.torus(), view.mined_shares::<TURNS>());
     let fuel = 1.0 / view.state.constants().move_cost_ratio as f32;
     let cap = parameters.neighbour_cap;
     Grid::from_fn(torus, |cell| {
         let own = halite[cell];
-        let neighbour = torus.neighbours(cell).into_iter().map(|it| halite[it]).fold(0.0, f32::max);
+        let neighbour =
+            torus.neighbours(cell).into_iter().map(|next| halite[next]).fold(0.0, larger);
         let neighbour = neighbour.min(cap * own);
         let mut gains = mined_shares.map(|share| share * own);
         for here in 0..TURNS - 2 {
             let before_moving = own * (mined_shares[here] - fuel * (1.0 - mined_shares[here]));
             for (gain, share) in gains[here + 2..].iter_mut().zip(mined_shares) {
-                *gain = gain.max(before_moving + share * neighbour);
+                *gain = larger(*gain, before_moving + share * neighbour);
             }
         }
-        CellYield { gains, loot: 0.0 }
+        CellYield { gains, loot: 0.0, way_home: unload_sites.distance(cell) as f32 }
     })
 }
 

@@ -1,6 +1,6 @@
 //! The map as a graph whose edges cost turns: one for the step, more for fuel, traffic and threat.
 
-use saltern_game::{Cell, Direction, Grid, Ship};
+use saltern_game::{Cell, Direction, Grid, Ship, Torus};
 use saltern_tactics::{MoveCosts, Paths};
 
 use super::{Parameters, Role};
@@ -37,6 +37,9 @@ pub(super) struct Graph<'a> {
 pub(super) struct Edges<'a> {
     graph: &'a Graph<'a>,
     origin: Cell,
+    nodes: &'a [Node],
+    torus: Torus,
+    threat_ahead: f32,
     cargo_factor: f32,
     /// 0 for a ship with nothing to lose, and else 1.
     threat_weight: f32,
@@ -48,8 +51,9 @@ impl<'a> Graph<'a> {
         let per_halite = 1.0 / state.constants().move_cost_ratio as f32;
         let fuel_per_turn = parameters.fuel_per_turn;
         let leaving = |halite: f32| 1.0 + (halite * per_halite) as u32 as f32 / fuel_per_turn;
-        let mut nodes =
-            state.halite().map(|&it| Node { leaving: leaving(it as f32), ..Node::default() });
+        let mut nodes = state
+            .halite()
+            .map(|&halite| Node { leaving: leaving(halite as f32), ..Node::default() });
         state.ships().for_each(|ship| nodes[ship.cell].traffic = parameters.traffic_cost);
         let mut graph = Self { parameters, view, nodes, prey: Vec::new() };
         graph.add_threats();
@@ -98,6 +102,9 @@ impl<'a> Graph<'a> {
         Edges {
             graph: self,
             origin: ship.cell,
+            nodes: self.nodes.values(),
+            torus: self.nodes.torus(),
+            threat_ahead: self.parameters.threat_ahead,
             cargo_factor: self.cargo_factor(ship),
             threat_weight,
         }
@@ -105,12 +112,12 @@ impl<'a> Graph<'a> {
 
     /// Leaves in `paths` the cost to the ship's target from its cell and from those beside it.
     pub fn search_back(&self, intent: &Intent<Role>, paths: &mut Paths) {
-        let (view, edges) = (self.view, self.edges(&intent.ship, intent.role));
+        let (torus, edges) = (self.nodes.torus(), self.edges(&intent.ship, intent.role));
         let (origin, target) = (intent.ship.cell, intent.target);
-        let longest = view.distance(origin, target) + DETOUR;
+        let longest = torus.distance(origin, target) + DETOUR;
         let step = |nearer, farther| {
-            let length = view.distance(origin, farther) + view.distance(farther, target);
-            if length > longest { f32::INFINITY } else { edges.cost(farther, nearer) }
+            let length = torus.distance(origin, farther) + torus.distance(farther, target);
+            edges.cost(farther, nearer) + [0.0, f32::INFINITY][usize::from(length > longest)]
         };
         let mut enough = f32::INFINITY;
         paths.search([target], step, |cell, cost| {
@@ -158,13 +165,18 @@ impl<'a> Graph<'a> {
 impl Edges<'_> {
     #[inline]
     pub fn cost(&self, from: Cell, to: Cell) -> f32 {
-        let Graph { nodes, view, parameters, .. } = self.graph;
-        let plain = nodes[from].leaving + nodes[to].traffic;
-        if nodes[to].threat_per_factor + nodes[to].threat_floor == 0.0 {
+        let [leaving, entering] = [from, to].map(|cell| &self.nodes[self.torus.index(cell)]);
+        let plain = leaving.leaving + entering.traffic;
+        if entering.threat_per_factor + entering.threat_floor == 0.0 {
             return plain;
         }
-        let share = if view.distance(self.origin, to) > 1 { parameters.threat_ahead } else { 1.0 };
+        let share = if self.torus.distance(self.origin, to) > 1 { self.threat_ahead } else { 1.0 };
         plain + share * self.threat(to)
+    }
+
+    /// Leaves in `paths` the cost of each cell that the ship can reach for less than `horizon`.
+    pub fn search(&self, horizon: f32, paths: &mut Paths) {
+        paths.search([self.origin], |from, to| self.cost(from, to), |_, cost| cost < horizon);
     }
 
     /// The threat to the ship if it stays.
@@ -174,7 +186,7 @@ impl Edges<'_> {
 
     #[inline]
     fn threat(&self, cell: Cell) -> f32 {
-        let node = &self.graph.nodes[cell];
+        let node = &self.nodes[self.torus.index(cell)];
         self.threat_weight * (node.threat_floor + self.cargo_factor * node.threat_per_factor)
     }
 }
@@ -183,8 +195,8 @@ impl Edges<'_> {
 fn second_nearest(view: PlayerView<'_>, ships: &[Cell], cell: Cell) -> u32 {
     let distances = ships.iter().map(|&ship| view.distance(ship, cell));
     distances
-        .fold((u32::MAX, u32::MAX), |(first, second), it| {
-            (first.min(it), second.min(first.max(it)))
+        .fold((u32::MAX, u32::MAX), |(first, second), distance| {
+            (first.min(distance), second.min(first.max(distance)))
         })
         .1
 }
