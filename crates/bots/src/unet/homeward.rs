@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use saltern_game::{Cell, Direction, Ship, Torus};
+use saltern_game::{Cell, Direction, Grid, Ship, Torus};
 use saltern_tactics::{Paths, must_return};
 
 use super::{Costs, Parameters};
@@ -18,7 +18,8 @@ impl Homeward {
 
     /// Finds the way from every cell for this turn.
     pub fn search(&mut self, view: PlayerView<'_>, p: &Parameters) {
-        self.0.search(view.player().structures(), |_, cell| leaving(view, p, cell), |_, _| true);
+        let costs = Grid::from_fn(view.state.torus(), |cell| leaving(view, p, cell));
+        self.0.search(view.player().structures(), |_, cell| costs[cell], |_, _| true);
     }
 
     /// The cells from `cell` to a structure, both included.

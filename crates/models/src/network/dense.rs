@@ -1,16 +1,7 @@
 //! An affine map of a batch, which is nearly all of a network's work.
-//!
-//! Every sum is taken in one order and without fused operations, so all processors get the same
-//! bits, and a seed determines a game on any of them.
 
+use super::kernel::{self, LANES, Lanes, Product, Rows};
 use crate::{Weights, WeightsError};
-
-/// The outputs that are summed together. With [`ROWS`] rows at a time they fill AVX's registers.
-pub const LANES: usize = 16;
-const ROWS: usize = 4;
-
-/// One number for each output of a block.
-pub type Lanes = [f32; LANES];
 
 /// A fully connected layer.
 #[derive(Clone, Debug, PartialEq)]
@@ -110,64 +101,34 @@ impl Dense {
 
     /// [`Self::forward`] and a ReLU.
     pub fn relu(&self, batch: &[f32]) -> Vec<f32> {
-        let mut results = self.forward(batch);
-        results.iter_mut().for_each(|result| *result = result.max(0.0));
-        results
+        self.apply_to_batch(batch, true)
     }
 
     /// The outputs for each row of `batch`.
-    #[allow(unsafe_code)]
     pub fn forward(&self, batch: &[f32]) -> Vec<f32> {
-        // With AVX, a layer of 288 × 32 takes 0.32 ms for 256 rows on a Xeon; without, 3.3 ms.
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx") {
-            // SAFETY: the processor has just been found to have AVX.
-            return unsafe { self.multiply_with_avx(batch) };
-        }
-        self.multiply(batch)
+        self.apply_to_batch(batch, false)
     }
 
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx")]
-    fn multiply_with_avx(&self, batch: &[f32]) -> Vec<f32> {
-        self.multiply(batch)
-    }
-
-    #[inline(always)]
-    fn multiply(&self, batch: &[f32]) -> Vec<f32> {
-        let (inputs, outputs) = (self.inputs, self.outputs);
-        let mut results = vec![0.0; batch.len() / inputs * outputs];
-        for (group, results) in batch.chunks(ROWS * inputs).zip(results.chunks_mut(ROWS * outputs))
-        {
-            // A short last group repeats its last row.
-            let row = |index: usize| &group[(index * inputs).min(group.len() - inputs)..];
-            let group = [row(0), row(1), row(2), row(3)];
-            for (block, first) in self.blocks.chunks_exact(1 + inputs).zip((0..).step_by(LANES)) {
-                let sums = sums(block, group);
-                for (result, sums) in results.chunks_exact_mut(outputs).zip(&sums) {
-                    // A copy of a known length needs no call.
-                    match result[first..].first_chunk_mut() {
-                        Some(whole) => *whole = *sums,
-                        None => result[first..].iter_mut().zip(sums).for_each(|(a, b)| *a = *b),
-                    }
-                }
-            }
-        }
+    fn apply_to_batch(&self, values: &[f32], has_relu: bool) -> Vec<f32> {
+        let starts: Vec<_> = (0..values.len() / self.inputs).map(|row| row * self.inputs).collect();
+        let mut results = vec![0.0; starts.len() * self.outputs];
+        self.apply(Rows { values, starts: &starts, runs: 1, stride: 0 }, has_relu, &mut results);
         results
     }
-}
 
-#[inline(always)]
-fn sums(block: &[Lanes], [a, b, c, d]: [&[f32]; ROWS]) -> [Lanes; ROWS] {
-    let mut sums = [block[0]; ROWS];
-    for (weights, (((&a, &b), &c), &d)) in block[1..].iter().zip(a.iter().zip(b).zip(c).zip(d)) {
-        for (sums, input) in sums.iter_mut().zip([a, b, c, d]) {
-            for lane in 0..LANES {
-                sums[lane] += weights[lane] * input;
-            }
-        }
+    /// Writes the outputs for each of `rows`.
+    pub(crate) fn apply(&self, rows: Rows<'_>, has_relu: bool, results: &mut [f32]) {
+        kernel::multiply(
+            Product {
+                blocks: &self.blocks,
+                outputs: self.outputs,
+                inputs: self.inputs,
+                rows,
+                has_relu,
+            },
+            results,
+        );
     }
-    sums
 }
 
 #[cfg(test)]
@@ -190,7 +151,14 @@ mod tests {
             let layer =
                 Dense::new(inputs, &biases, |output, input| weights[output * inputs + input]);
             assert_eq!(layer.forward(&batch), plain);
-            assert_eq!(layer.multiply(&batch), plain);
+            let starts: Vec<_> = (0..count).map(|row| row * inputs).collect();
+            let rows = Rows { values: &batch, starts: &starts, runs: inputs, stride: 1 };
+            let product = Product { blocks: &layer.blocks, inputs, outputs, rows, has_relu: false };
+            for multiply in [kernel::multiply, kernel::portable] {
+                let mut results = vec![0.0; plain.len()];
+                multiply(product, &mut results);
+                assert_eq!(results, plain);
+            }
 
             let file = layer.store(Weights::new("toy", "eye-v1", ().into()), "only");
             assert_eq!(Dense::linear(&file, "only", inputs, None).unwrap(), layer);

@@ -1,8 +1,11 @@
 //! The layers that every network is run with. A batch is its rows, end to end in one slice.
 
 mod dense;
+mod kernel;
 
-pub use dense::{Dense, LANES, Lanes};
+pub use dense::Dense;
+pub(crate) use kernel::Rows;
+pub use kernel::{LANES, Lanes};
 
 use crate::{Weights, WeightsError};
 

@@ -1,10 +1,14 @@
 //! Running the U-Net that `python -m saltern.train unet` trains. `docs/unet.md` draws it.
 
+mod buffer;
 mod feature_map;
 
 use saltern_game::{PlayerId, State};
 
-use self::feature_map::FeatureMap;
+use self::{
+    buffer::Buffer,
+    feature_map::{FeatureMap, Stack},
+};
 use crate::{
     Weights, WeightsError,
     network::{Dense, sigmoid},
@@ -118,19 +122,25 @@ impl UNet {
         let mut decoded = levels.pop()?;
         let summary = [input.mean(), decoded.mean()].concat();
         for (skip, layer) in levels.iter().rev().zip(&self.up) {
-            decoded = FeatureMap::joined(&[skip], &decoded).convolved(layer);
+            decoded = Stack { fine: &[skip], coarse: Some(&decoded) }.convolved(layer);
         }
 
         // The last layers are convolutions too, but only the cells of ships need their answers.
         let (top, orientation) =
-            (FeatureMap::joined(&[&input, &stem], &decoded), view.orientation());
-        let mut patches = Vec::new();
+            (Stack { fine: &[&input, &stem], coarse: Some(&decoded) }, view.orientation());
+        let mut patches = Buffer::empty();
         for cell in view.ships().iter().map(|ship| orientation.cell(ship.cell)) {
-            top.patch(cell.x.into(), cell.y.into(), SHIP_KERNEL, &mut patches);
+            top.copy(
+                (cell.x.into(), cell.y.into()),
+                SHIP_KERNEL / 2,
+                (SHIP_KERNEL, SHIP_KERNEL),
+                &mut patches,
+            );
         }
         let features = self.ship[1].relu(&self.ship[0].relu(&patches));
         let scores = self.actions.forward(&features);
-        let on_map = |seen: &[f32]| Action::ALL.map(|it| seen[orientation.action(it) as usize]);
+        let on_map =
+            |seen: &[f32]| Action::ALL.map(|action| seen[orientation.action(action) as usize]);
         Some(Assessment {
             scores: scores.chunks_exact(Action::ALL.len()).map(on_map).collect(),
             heads: self.heads.as_ref().map(|heads| heads.apply(&features, &summary)),
@@ -143,15 +153,16 @@ impl UNet {
         if !self.plays(state.players().len()) {
             return None;
         }
-        let mut planes = vec![0.0; (count + 1) * torus.area()];
+        let mut planes = Buffer::zeros((count + 1) * torus.area());
         let (encoded, roots) = planes.split_at_mut(count * torus.area());
         self.encoder.encode(view, encoded);
         roots.iter_mut().zip(encoded).for_each(|(root, halite)| *root = halite.sqrt());
-        Some(FeatureMap::from_fn(torus.width(), torus.height(), |x, y, values| {
-            let raw = planes[y * torus.width() + x..].iter().step_by(torus.area());
-            let standards = self.mean.iter().zip(&self.scale);
-            values.extend(raw.zip(standards).map(|(raw, (mean, scale))| (raw - mean) * scale));
-        }))
+        for ((plane, mean), scale) in
+            planes.chunks_exact_mut(torus.area()).zip(&self.mean).zip(&self.scale)
+        {
+            plane.iter_mut().for_each(|raw| *raw = (*raw - mean) * scale);
+        }
+        Some(FeatureMap::from_planes(torus.width(), torus.height(), &planes))
     }
 }
 
