@@ -16,9 +16,9 @@ use crate::{
     parameters::{self, ParameterSet, file, migration},
 };
 
-/// Every built-in bot, the strongest first, and then those for one ship.
+/// Every built-in bot, the strongest first, then those for one ship, and then the handicapped.
 static BOTS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
-    vec![
+    let mut bots = vec![
         BuiltIn::trained::<crate::champion::Champion>(),
         BuiltIn::trained::<crate::unet::UnetBot>(),
         BuiltIn::trained::<PolicyBot>(),
@@ -41,7 +41,9 @@ static BOTS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
         BuiltIn::of::<crate::single_ship::Genetic>(),
         BuiltIn::trained::<crate::single_ship::SvmBot>(),
         BuiltIn::of::<crate::single_ship::Greedy>(),
-    ]
+    ];
+    crate::graded::add_handicapped(&mut bots);
+    bots
 });
 
 type Start = Arc<dyn Fn(&[Parameter], &State, PlayerId) -> Box<dyn Bot> + Send + Sync>;
@@ -142,6 +144,14 @@ impl BuiltIn {
             model: None,
             weights: None,
         }
+    }
+
+    /// A bot that has no parameters and no weights.
+    pub(crate) fn fixed(
+        (name, revision, summary): (&'static str, u32, &'static str),
+        start: impl Fn(&State, PlayerId) -> Box<dyn Bot> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, revision, summary, parameters: Arc::new([]), ..Self::in_process(0, start) }
     }
 
     /// Every bot with its default parameters, the strongest first.

@@ -1,40 +1,41 @@
 //! Playing a bot against stronger and stronger opponents, until it meets one that it does not beat.
 
-use std::{env, fmt, fs, path::PathBuf};
+use std::{
+    env, fmt, fs,
+    path::{Path, PathBuf},
+};
 
+use saltern_arena::{Error, Finish, Keep, NamedBot, Result};
+use saltern_bots::BuiltIn;
 use saltern_formats::files;
 use serde::Serialize;
 
-use super::{Entry, ReviewGames};
-use saltern_arena::{
-    Archive, Arena, ArenaEvent, Error, Executor, Fill, Format, Keep, NamedBot, Plan, Result,
-    Storage, StoredGame,
+use crate::{
+    MatchRecord, ReviewGames, Session,
+    session::{has_won, named},
 };
 
-/// The built-in bots that a climb meets, weakest first.
-pub const OPPONENTS: [&str; 8] =
-    ["random", "novice", "apprentice", "adept", "priority", "hpt", "hungarian", "champion"];
-
-/// The games that a bot plays in order to be reviewed.
-#[derive(Clone, Debug)]
+/// A bot's games against the last opponent that it met.
 pub struct Climb {
-    /// The bot, as the arena names one.
-    pub bot: String,
-    /// Its opponents, weakest first.
-    pub opponents: Vec<String>,
-    /// The kinds of game. With four players, the bot meets three copies of an opponent.
-    pub format: Format,
-    /// The games against each opponent.
-    pub games: u64,
-    /// The seed from which the maps follow.
-    pub seed: u32,
-    /// The folder for the replays against the last opponent.
-    pub replays: PathBuf,
+    /// How far it came.
+    pub standing: Standing,
+    pub(crate) opponent: NamedBot,
+    /// One on each of the first maps.
+    pub(crate) games: Vec<SavedGame>,
 }
 
-/// How far a bot climbed. It displays as a sentence.
+/// A game that was just played.
+#[derive(Clone)]
+pub(crate) struct SavedGame {
+    pub replay: PathBuf,
+    /// The reviewed bot's.
+    pub seat: usize,
+    pub seats: Vec<Finish>,
+}
+
+/// How far a bot climbed. It displays as a paragraph.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct ClimbResult {
+pub struct Standing {
     /// The strongest opponent that it beat.
     pub above: Option<String>,
     /// The first that it did not.
@@ -43,88 +44,66 @@ pub struct ClimbResult {
     pub matches: Vec<MatchRecord>,
 }
 
-/// A bot's games against one opponent.
-#[derive(Clone, Debug, Serialize)]
-pub struct MatchRecord {
-    opponent: String,
-    games: usize,
-    wins: usize,
+impl Session<'_> {
+    /// Plays `games` games against `opponent`, or else against each of [`BuiltIn::milestones`] until
+    /// the bot wins no more than its share. The last opponent's games are saved in `folder`.
+    pub fn climb(&mut self, opponent: Option<NamedBot>, games: usize, folder: &Path) -> Result<Climb> {
+        fs::create_dir_all(folder).map_err(|cause| Error::in_file(folder, cause))?;
+        let scratch = tempfile::tempdir().map_err(|cause| Error::writing(&env::temp_dir(), cause))?;
+        let mut opponents = opponent
+            .map_or_else(|| BuiltIn::milestones().map(named).collect(), |opponent| vec![opponent])
+            .into_iter();
+        let mut standing = Standing::default();
+        loop {
+            let opponent = opponents.next().expect("the last opponent ends the loop");
+            let mut played = self.play_match(&opponent, games, scratch.path())?;
+            let wins = played.iter().filter(|game| has_won(&game.seats, game.seat)).count();
+            let share: f64 = played.iter().map(|game| 1.0 / game.seats.len() as f64).sum();
+            standing.matches.push(MatchRecord { opponent: opponent.name.clone(), games, wins });
+            let side = if wins as f64 > share { &mut standing.above } else { &mut standing.below };
+            *side = Some(opponent.name.clone());
+            if standing.below.is_some() || opponents.len() == 0 {
+                save(&mut played, folder)?;
+                return Ok(Climb { standing, opponent, games: played });
+            }
+        }
+    }
+
+    /// The replays wait in `scratch`, so that memory does not grow with the games.
+    fn play_match(&mut self, opponent: &NamedBot, games: usize, scratch: &Path) -> Result<Vec<SavedGame>> {
+        self.begin_stage(format!("against {}", opponent.name), games as u64);
+        let mut jobs: Vec<_> = (0..games).map(|map| self.job(opponent, map)).collect();
+        jobs.iter_mut().for_each(|job| job.keep = vec![Keep::All]);
+        let seats: Vec<_> = (0..games).map(|map| self.seat(map)).collect();
+        self.play(jobs, |map, played| {
+            let replay = scratch.join(map.to_string());
+            let written = fs::write(&replay, played.replay.unwrap_or_default());
+            written.map_err(|cause| Error::writing(&replay, cause))?;
+            Ok(SavedGame { replay, seat: seats[map], seats: played.seats })
+        })
+    }
+}
+
+/// Copies each replay to the first free name of the form `review-N.hlt`.
+fn save(games: &mut [SavedGame], folder: &Path) -> Result {
+    let mut names = (1u64..).map(|number| folder.join(format!("review-{number}.hlt")));
+    for game in games {
+        let saved = fs::read(&game.replay).and_then(|bytes| files::create(&mut names, &bytes));
+        game.replay = saved.map_err(|cause| Error::writing(folder, cause))?;
+    }
+    Ok(())
 }
 
 impl Climb {
-    /// Plays until the bot wins no more than its share of games. Those games are the ones to review.
-    pub fn play(
-        &self,
-        executor: &mut dyn Executor,
-        watch: &mut (dyn FnMut(&str, ArenaEvent<'_>) + Send),
-    ) -> Result<(ClimbResult, ReviewGames)> {
-        fs::create_dir_all(&self.replays).map_err(|cause| Error::in_file(&self.replays, cause))?;
-        let scratch = tempfile::tempdir().map_err(|it| Error::writing(&env::temp_dir(), it))?;
-        let (mut standing, mut games) = (ClimbResult::default(), Vec::new());
-        for (index, opponent) in self.opponents.iter().enumerate() {
-            let folder = scratch.path().join(index.to_string());
-            games = self.play_match(opponent, folder, executor, &mut |it| watch(opponent, it))?;
-            games.retain(|game| game.seats.iter().any(|seat| seat.bot == self.bot));
-            let won = |game: &&StoredGame| {
-                game.seats.iter().any(|it| it.bot == self.bot && it.rank == 1 && it.fault.is_none())
-            };
-            let wins = games.iter().filter(won).count();
-            let share: f64 = games.iter().map(|game| 1.0 / game.seats.len() as f64).sum();
-            standing.matches.push(MatchRecord {
-                opponent: opponent.clone(),
-                games: games.len(),
-                wins,
-            });
-            if wins as f64 <= share {
-                standing.below = Some(opponent.clone());
-                break;
-            }
-            standing.above = Some(opponent.clone());
-        }
-        let entries = games.into_iter().map(|game| self.keep(game).map(Entry::Played));
-        Ok((standing, ReviewGames(entries.collect::<Result<_>>()?)))
-    }
-
-    fn play_match(
-        &self,
-        opponent: &str,
-        folder: PathBuf,
-        executor: &mut dyn Executor,
-        watch: &mut (dyn FnMut(ArenaEvent<'_>) + Send),
-    ) -> Result<Vec<StoredGame>> {
-        let mut plan = Plan::new(vec![NamedBot::parse(&self.bot)?, NamedBot::parse(opponent)?]);
-        plan.format = Format { fill: Fill::OneVsRest, ..self.format.clone() };
-        // Different maps show more of a bot than the same map from another seat.
-        (plan.games, plan.seed, plan.one_game_per_seed) = (Some(self.games), Some(self.seed), true);
-        let database = folder.join("games.db");
-        let storage = Storage {
-            database: Some(database.clone()),
-            keep: vec![Keep::All],
-            replays: folder,
-            ..Storage::default()
-        };
-        Arena::open(plan, storage)?.play(executor, watch)?;
-        if saltern_referee::is_interrupted() {
-            return Err(Error::Interrupted);
-        }
-        Archive::open(&database)?.games()
-    }
-
-    /// Copies a game's replay to the first free name of the form `review-N.hlt`.
-    fn keep(&self, mut game: StoredGame) -> Result<StoredGame> {
-        let names = (1u64..).map(|number| self.replays.join(format!("review-{number}.hlt")));
-        let bytes = fs::read(game.replay.take().unwrap_or_default());
-        let kept = bytes.and_then(|bytes| files::create(names, &bytes));
-        game.replay = Some(kept.map_err(|cause| Error::writing(&self.replays, cause))?);
-        Ok(game)
+    /// The games to review.
+    pub fn games(&self) -> ReviewGames {
+        ReviewGames::played(&self.games)
     }
 }
 
-impl fmt::Display for ClimbResult {
+impl fmt::Display for Standing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for MatchRecord { opponent, games, wins } in &self.matches {
-            writeln!(f, "Against {opponent}: won {wins} of {games}.")?;
-        }
+        self.matches.iter().try_for_each(|record| writeln!(f, "{record}"))?;
         match (&self.above, &self.below) {
             (Some(above), Some(below)) => {
                 write!(

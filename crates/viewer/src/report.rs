@@ -26,6 +26,9 @@ const GRAPH_POINTS: usize = 40;
 #[derive(Default)]
 pub struct ReviewReport {
     games: Vec<ReviewedGame>,
+    /// What follows the findings, and the games that it links to.
+    sections: Vec<Markup>,
+    linked: BTreeSet<usize>,
 }
 
 struct ReviewedGame {
@@ -41,7 +44,7 @@ impl ReviewReport {
         let GameReview { seat, source, evaluation, .. } = review;
         let file = Path::new(&source.replay).file_name().unwrap_or_default().display();
         let stored =
-            source.stored_game.map(|number| format!(", game {number}")).unwrap_or_default();
+            source.stored_game.as_ref().map(|name| format!(", game {name}")).unwrap_or_default();
         let row = ListedGame::of(self.games.len() as u64 + 1, format!("{file}{stored}"), replay);
         let percent = |point: usize| {
             let turn = &evaluation[point * (evaluation.len() - 1) / (GRAPH_POINTS - 1)];
@@ -55,6 +58,12 @@ impl ReviewReport {
         };
         let deepest_fall = review.turning_points.iter().max_by_key(|it| fall(it)).cloned();
         self.games.push(ReviewedGame { row, summary, source: source.clone(), deepest_fall });
+    }
+
+    /// Adds a `section` after the findings, which [links](Self::link) to `examples`.
+    pub fn add_section<'a>(&mut self, section: Markup, examples: impl Iterator<Item = &'a Example>) {
+        self.sections.push(section);
+        self.linked.extend(examples.map(|example| example.game));
     }
 
     /// The page for the totals in `review`, with `standing` as a further paragraph. `load` reads a
@@ -72,6 +81,7 @@ impl ReviewReport {
         falls.truncate(TURNING_POINTS);
         let examples = review.findings.iter().flat_map(|it| &it.examples).map(|it| it.game);
         let mut held: BTreeSet<_> = examples.chain(falls.iter().map(|it| it.0)).collect();
+        held.extend(&self.linked);
         for index in 0..self.games.len() {
             if held.len() < HELD_GAMES {
                 held.insert(index);
@@ -135,14 +145,15 @@ impl ReviewReport {
                         "Each example opens its game at that turn and ship."
                     }
                 }
-                div #report-findings { (saltern_report::findings(findings, *games, |example| self.example(example))) }
+                div #report-findings { (saltern_report::findings(findings, *games, |example| self.link(example))) }
+                @for section in &self.sections { (section) }
                 @if !falls.is_empty() {
                     h2 { "Where its chance of coming first fell most" }
                     div .card.finding {
                         @for &(index, point) in falls {
-                            a .example href=(self.link(index, point.turn)) {
-                                span .quiet { "Game " (index + 1) ", turn " (point.turn) }
-                                (format!("{:.0}% to {:.0}%: {}.", 100.0 * point.before, 100.0 * point.after, point.why))
+                            a .example href=(self.link_to_turns(index, point)) {
+                                span .quiet { (self.games[index].row.label) ", " (point.turns()) }
+                                (point.fall())
                             }
                         }
                     }
@@ -153,13 +164,16 @@ impl ReviewReport {
         }
     }
 
-    fn example(&self, example: &Example) -> ExampleLink {
-        let (number, seat) = (example.game + 1, self.games[example.game].summary.seat);
-        ExampleLink::to_game(example, &format!("Game {number}"), &format!("?game={number}"), seat)
+    /// Where `example` leads on the page.
+    pub fn link(&self, example: &Example) -> ExampleLink {
+        let ReviewedGame { row, summary, .. } = &self.games[example.game];
+        ExampleLink::to_game(example, &row.label, &format!("?game={}", row.id), summary.seat)
     }
 
-    fn link(&self, index: usize, turn: u32) -> String {
-        format!("?game={}#turn={turn}&review={}", index + 1, self.games[index].summary.seat)
+    fn link_to_turns(&self, index: usize, point: &TurningPoint) -> String {
+        let ReviewedGame { row, summary, .. } = &self.games[index];
+        let TurningPoint { turn, first_turn, last_turn, .. } = point;
+        format!("?game={}#turn={turn}&turns={first_turn}-{last_turn}&review={}", row.id, summary.seat)
     }
 }
 
@@ -176,7 +190,8 @@ impl ReviewedGame {
     /// The command that opens it, from any folder.
     fn command(&self) -> String {
         let path = std::path::absolute(&self.source.replay).unwrap_or_default();
-        let stored = self.source.stored_game.map(|it| format!(" --game {it}")).unwrap_or_default();
+        let stored = self.source.stored_game.as_ref().map(|name| format!(" --game {name}"));
+        let stored = stored.unwrap_or_default();
         format!("saltern view {}{stored}", quote(&path.to_string_lossy()))
     }
 }

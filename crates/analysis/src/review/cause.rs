@@ -1,5 +1,6 @@
 //! The faults that a review knows, and its words for them.
 
+use saltern_bots::Part;
 use serde::{Serialize, Serializer};
 
 use super::text::{number, thousands};
@@ -45,6 +46,21 @@ kinds! {
     MissedInspiration "missed_inspiration" "Gets less inspiration than it gives",
     Terminated "terminated" "Is terminated",
     Eliminated "eliminated" "Runs out of ships and money",
+}
+
+impl FindingKind {
+    /// The part of a bot's play that it belongs to, if it has one.
+    pub const fn part(self) -> Option<Part> {
+        Some(match self {
+            Self::IdleShips | Self::PoorMining | Self::MissedInspiration => Part::Mining,
+            Self::Traffic | Self::Blockaded | Self::EarlyReturn => Part::Hauling,
+            Self::LostTrade => Part::Fights,
+            Self::LateShips | Self::TooFewShips => Part::Spawns,
+            Self::BadDropoff | Self::MissingDropoff => Part::Dropoffs,
+            Self::CargoAfloat | Self::EarlyRecall => Part::Ending,
+            Self::SelfCollision | Self::Terminated | Self::Eliminated => return None,
+        })
+    }
 }
 
 impl Serialize for FindingKind {

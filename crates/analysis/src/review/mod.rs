@@ -21,6 +21,7 @@ mod collisions;
 mod economy;
 mod exits;
 mod finding;
+mod habits;
 mod mining;
 mod player;
 mod purchases;
@@ -42,7 +43,8 @@ use saltern_game::{Halite, PlayerId, State};
 use serde::Serialize;
 pub use source::GameSource;
 pub use summary::{Review, ReviewTotals};
-pub use text::thousands;
+pub use habits::{Conduct, HabitDifference, Habits};
+pub use text::{Text, excerpt, thousands};
 pub use turning_points::TurningPoint;
 
 use crate::{

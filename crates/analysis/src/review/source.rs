@@ -5,10 +5,7 @@ use std::path::Path;
 use saltern_formats::files;
 use saltern_game::PlayerId;
 
-use super::Example;
-
-/// The most characters of an error that are quoted.
-const LONGEST_ERROR: usize = 600;
+use super::{Example, excerpt};
 
 /// What a review knows of a game besides its replay.
 #[derive(Clone, Debug, Default)]
@@ -16,8 +13,8 @@ const LONGEST_ERROR: usize = 600;
 pub struct GameSource {
     /// The path of the replay, or of the database that holds the game.
     pub replay: String,
-    /// Its number in that database, as `--game` takes it.
-    pub stored_game: Option<u64>,
+    /// Its name in that database, as `--game` takes it.
+    pub stored_game: Option<String>,
     /// Its place among the games of a review, from 0.
     pub index: usize,
     /// By seat, why a bot was terminated. Where none is given, the engine's error log is looked for.
@@ -33,16 +30,7 @@ impl GameSource {
     /// Why the bot in `seat` was terminated, if that is known.
     pub(super) fn error(&self, seat: PlayerId) -> Option<String> {
         let given = self.errors.get(seat.index()).cloned().flatten();
-        let error = given.or_else(|| self.error_log(seat))?;
-        let words = error.split_whitespace().collect::<Vec<_>>().join(" ");
-        let letters: Vec<char> = words.chars().collect();
-        if letters.len() <= LONGEST_ERROR {
-            return Some(words);
-        }
-        // The verdict comes first, and a traceback ends with its cause.
-        let (start, end) =
-            (&letters[..LONGEST_ERROR / 2], &letters[letters.len() - LONGEST_ERROR / 2..]);
-        Some(format!("{} ... {}", String::from_iter(start), String::from_iter(end)))
+        Some(excerpt(&given.or_else(|| self.error_log(seat))?))
     }
 
     /// The official engine writes `errorlog-NAME-SEAT.log` beside `replay-NAME.hlt`.
@@ -56,7 +44,7 @@ impl GameSource {
     pub(super) fn label(&self, example: &mut Example) {
         let Example { turn, x, y, ship, .. } = *example;
         let path = saltern_formats::shell::quote(&self.replay);
-        let game = self.stored_game.map(|number| format!(" --game {number}")).unwrap_or_default();
+        let game = self.stored_game.as_ref().map(|name| format!(" --game {name}")).unwrap_or_default();
         let focus = ship.map_or(format!("--around {x},{y}"), |ship| format!("--ship {ship}"));
         example.command = format!("saltern show {path}{game} --turn {turn} {focus}");
         (example.replay, example.game) = (self.replay.clone(), self.index);

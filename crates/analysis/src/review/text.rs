@@ -1,14 +1,28 @@
 //! A review as text for a terminal.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, Write};
 
 use saltern_formats::files::printable;
 
-use super::{Finding, Review, TurningPoint};
+use super::{Example, Finding, Review, TurningPoint};
 
 const WIDTH: usize = 100;
 /// So many findings show all their examples, and the others one.
 const IN_FULL: usize = 4;
+/// The most characters of an error that are quoted.
+const LONGEST_ERROR: usize = 600;
+
+/// A bot's error as one line of limited length.
+pub fn excerpt(error: &str) -> String {
+    let words = error.split_whitespace().collect::<Vec<_>>().join(" ");
+    let letters: Vec<char> = words.chars().collect();
+    if letters.len() <= LONGEST_ERROR {
+        return words;
+    }
+    // The verdict comes first, and a traceback ends with its cause.
+    let (start, end) = (&letters[..LONGEST_ERROR / 2], &letters[letters.len() - LONGEST_ERROR / 2..]);
+    format!("{} ... {}", String::from_iter(start), String::from_iter(end))
+}
 
 /// A whole number with commas between the thousands.
 pub fn thousands(number: f32) -> String {
@@ -28,68 +42,90 @@ pub(super) fn number(count: f32) -> String {
     }
 }
 
+/// Text for a terminal, in lines that fit.
+#[derive(Default)]
+pub struct Text(String);
+
+impl Text {
+    /// Adds a line as it is.
+    pub fn line(&mut self, line: impl Display) {
+        let _ = writeln!(self.0, "{line}");
+    }
+
+    /// Adds `words`, the first line after `prefix` and the others indented as far.
+    pub fn paragraph(&mut self, prefix: &str, words: &str) {
+        let mut line = prefix.to_owned();
+        for word in words.split_whitespace().map(printable) {
+            if line.len() > prefix.len() && line.chars().count() + word.chars().count() > WIDTH {
+                self.line(line.trim_end());
+                line = " ".repeat(prefix.len());
+            }
+            line = line + &word + " ";
+        }
+        self.line(line.trim_end());
+    }
+
+    /// Adds an example after `prefix`, and the command that draws it.
+    pub fn example(&mut self, prefix: &str, example: &Example) {
+        let Example { turn, x, y, text, command, .. } = example;
+        self.paragraph(prefix, &format!("Turn {turn} at ({x}, {y}): {text}"));
+        self.line(format_args!("{}{}", " ".repeat(prefix.len()), printable(command)));
+    }
+}
+
+impl From<Text> for String {
+    fn from(text: Text) -> Self {
+        text.0
+    }
+}
+
 impl Display for Review {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (player, score) = (printable(&self.player), thousands(self.mean_score as f32));
-        match (self.games_reviewed, self.wins) {
-            (1, 1) => writeln!(f, "{player} came first with {score}.")?,
-            (1, _) => writeln!(f, "{player} lost with {score}.")?,
-            (games, wins) => {
-                writeln!(f, "{player} won {wins} of {games} games, with {score} on average.")?;
-            }
-        }
-        self.notes.iter().try_for_each(|note| paragraph(f, "", note))?;
+        let mut text = Text::default();
+        text.line(match (self.games_reviewed, self.wins) {
+            (1, 1) => format!("{player} came first with {score}."),
+            (1, _) => format!("{player} lost with {score}."),
+            (games, wins) => format!("{player} won {wins} of {games} games, with {score} on average."),
+        });
+        self.notes.iter().for_each(|note| text.paragraph("", note));
         if self.findings.is_empty() {
-            writeln!(f, "\nNo fault costs it enough to list.")?;
+            text.line("\nNo fault costs it enough to list.");
         }
         for (index, finding) in self.findings.iter().enumerate() {
-            let Finding { kind, title, cost, games, .. } = finding;
-
-            let cost = thousands(*cost as f32);
-            write!(f, "\n{}. {title} ({}): {cost} halite a game", index + 1, kind.key())?;
-            match self.games_reviewed {
-                1 => writeln!(f)?,
-                all => writeln!(f, ", in {games} of {all} games")?,
-            }
-            details(f, finding, index < IN_FULL)?;
+            let Finding { kind, title, cost, games, summary, advice, examples, .. } = finding;
+            let (number, key, cost) = (index + 1, kind.key(), thousands(*cost as f32));
+            let spread = match self.games_reviewed {
+                1 => String::new(),
+                all => format!(", in {games} of {all} games"),
+            };
+            text.line(format_args!("\n{number}. {title} ({key}): an estimated {cost} a game{spread}"));
+            text.paragraph("   ", &format!("{summary} {advice}"));
+            let shown = examples.iter().take(if index < IN_FULL { usize::MAX } else { 1 });
+            shown.for_each(|example| text.example("   - ", example));
         }
         if !self.turning_points.is_empty() {
-            writeln!(f, "\nIts chance of coming first fell most:")?;
+            text.line("\nIts chance of coming first fell most:");
         }
-        for (replay, point) in &self.turning_points {
-            let TurningPoint { first_turn, last_turn, before, after, why, .. } = point;
-            let game = if self.games_reviewed > 1 { format!("{replay}, ") } else { String::new() };
-            let turns = match last_turn - first_turn {
-                0 => format!("turn {first_turn}"),
-                _ => format!("turns {first_turn} to {last_turn}"),
-            };
-            let (before, after) = (100.0 * before, 100.0 * after);
-            paragraph(f, "   - ", &format!("{game}{turns}, {before:.0}% to {after:.0}%: {why}."))?;
+        for (game, point) in &self.turning_points {
+            let game = if self.games_reviewed > 1 { format!("{game}, ") } else { String::new() };
+            text.paragraph("   - ", &format!("{game}{}, {}", point.turns(), point.fall()));
         }
-        Ok(())
+        f.write_str(&text.0)
     }
 }
 
-/// All of a finding if `in_full`, and otherwise its summary, advice and worst example.
-fn details(f: &mut Formatter<'_>, finding: &Finding, in_full: bool) -> fmt::Result {
-    paragraph(f, "   ", &format!("{} {}", finding.summary, finding.advice))?;
-    for example in finding.examples.iter().take(if in_full { usize::MAX } else { 1 }) {
-        let place = format!("Turn {} at ({}, {})", example.turn, example.x, example.y);
-        paragraph(f, "   - ", &format!("{place}: {}", example.text))?;
-        writeln!(f, "     {}", printable(&example.command))?;
-    }
-    Ok(())
-}
-
-/// Writes `text` in lines that fit, the first after `prefix` and the others indented as far.
-fn paragraph(f: &mut Formatter<'_>, prefix: &str, text: &str) -> fmt::Result {
-    let mut line = prefix.to_owned();
-    for word in text.split_whitespace().map(printable) {
-        if line.len() > prefix.len() && line.chars().count() + word.chars().count() > WIDTH {
-            writeln!(f, "{}", line.trim_end())?;
-            line = " ".repeat(prefix.len());
+impl TurningPoint {
+    /// As in `turns 20 to 31`.
+    pub fn turns(&self) -> String {
+        match self.last_turn - self.first_turn {
+            0 => format!("turn {}", self.first_turn),
+            _ => format!("turns {} to {}", self.first_turn, self.last_turn),
         }
-        line = line + &word + " ";
     }
-    writeln!(f, "{}", line.trim_end())
+
+    /// As in `60% to 35%: it lost a ship carrying 900.`
+    pub fn fall(&self) -> String {
+        format!("{:.0}% to {:.0}%: {}.", 100.0 * self.before, 100.0 * self.after, self.why)
+    }
 }

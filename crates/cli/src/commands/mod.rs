@@ -8,6 +8,7 @@ mod completions;
 mod league;
 mod new;
 mod play;
+mod rate;
 mod rerun;
 mod review;
 mod show;
@@ -53,6 +54,8 @@ pub(crate) enum Command {
     Stats(stats::Arguments),
     /// Say what a bot should mend next, and what that is worth
     Review(Box<review::Arguments>),
+    /// Measure a bot's Elo rating against the graded built-in bots
+    Rate(Box<rate::Arguments>),
     /// Draw one turn of a replay as text
     Show(show::Arguments),
     /// Feed a recorded game to a bot, and list where it decides otherwise
@@ -81,6 +84,7 @@ impl Command {
             Self::View(arguments) => view::run(arguments),
             Self::Stats(arguments) => stats::run(arguments),
             Self::Review(arguments) => review::run(*arguments, connect),
+            Self::Rate(arguments) => rate::run(*arguments, connect),
             Self::Show(arguments) => show::run(arguments),
             Self::Rerun(arguments) => rerun::run(arguments),
             Self::Bench(benchmark) => bench::run(benchmark),

@@ -23,14 +23,14 @@ pub(crate) struct Arguments {
     /// Look closely at this cell
     #[arg(long, value_name = "X,Y", value_parser = cell)]
     around: Option<Cell>,
-    /// The game of a database, as `saltern view` numbers them
-    #[arg(long, value_name = "N")]
-    game: Option<u64>,
+    /// The game of a database, as `saltern view` names them
+    #[arg(long, value_name = "RUN:GAME")]
+    game: Option<String>,
 }
 
 pub(crate) fn run(arguments: Arguments) -> Outcome {
     let Arguments { path, turn, ship, around, game } = arguments;
-    let replay = ReviewGames::one(&path, game).map_err(failure)?;
+    let replay = ReviewGames::one(&path, game.as_deref()).map_err(failure)?;
     let board = TextBoard::new(&replay, turn, ship.map(ShipId), around);
     say!("{}", board.with_context(|| path.display().to_string())?.to_string().trim_end());
     Ok(())
