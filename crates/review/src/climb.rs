@@ -47,9 +47,15 @@ pub struct Standing {
 impl Session<'_> {
     /// Plays `games` games against `opponent`, or else against each of [`BuiltIn::milestones`] until
     /// the bot wins no more than its share. The last opponent's games are saved in `folder`.
-    pub fn climb(&mut self, opponent: Option<NamedBot>, games: usize, folder: &Path) -> Result<Climb> {
+    pub fn climb(
+        &mut self,
+        opponent: Option<NamedBot>,
+        games: usize,
+        folder: &Path,
+    ) -> Result<Climb> {
         fs::create_dir_all(folder).map_err(|cause| Error::in_file(folder, cause))?;
-        let scratch = tempfile::tempdir().map_err(|cause| Error::writing(&env::temp_dir(), cause))?;
+        let scratch =
+            tempfile::tempdir().map_err(|cause| Error::writing(&env::temp_dir(), cause))?;
         let mut opponents = opponent
             .map_or_else(|| BuiltIn::milestones().map(named).collect(), |opponent| vec![opponent])
             .into_iter();
@@ -70,7 +76,12 @@ impl Session<'_> {
     }
 
     /// The replays wait in `scratch`, so that memory does not grow with the games.
-    fn play_match(&mut self, opponent: &NamedBot, games: usize, scratch: &Path) -> Result<Vec<SavedGame>> {
+    fn play_match(
+        &mut self,
+        opponent: &NamedBot,
+        games: usize,
+        scratch: &Path,
+    ) -> Result<Vec<SavedGame>> {
         self.begin_stage(format!("against {}", opponent.name), games as u64);
         let mut jobs: Vec<_> = (0..games).map(|map| self.job(opponent, map)).collect();
         jobs.iter_mut().for_each(|job| job.keep = vec![Keep::All]);

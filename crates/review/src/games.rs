@@ -66,7 +66,9 @@ impl ReviewGames {
         match (Archive::is_database(path), game) {
             (false, None) => Replay::read(path).map_err(|cause| Error::in_file(path, cause)),
             (false, Some(_)) => Err(Error::in_file(path, "--game needs an arena database")),
-            (true, None) => Err(Error::in_file(path, "it is a database; choose a game with --game")),
+            (true, None) => {
+                Err(Error::in_file(path, "it is a database; choose a game with --game"))
+            }
             (true, Some(name)) => {
                 let archive = Archive::open(path)?;
                 let game = archive.game(name).map_err(|cause| Error::in_file(path, cause))?;

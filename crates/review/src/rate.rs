@@ -86,7 +86,10 @@ impl fmt::Display for BotRating {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { bot, rating, low, high, games, terminations, .. } = self;
         let bot = printable(bot);
-        writeln!(f, "{bot} is rated {rating} Elo (95% interval: {low} to {high}), from {games} games.\n")?;
+        writeln!(
+            f,
+            "{bot} is rated {rating} Elo (95% interval: {low} to {high}), from {games} games.\n"
+        )?;
         let rows = self.matches.iter().map(|MatchRecord { opponent, games, wins }| {
             let rating = BuiltIn::named(opponent).and_then(|bot| bot.rating()).unwrap_or_default();
             [opponent.clone(), rating.to_string(), games.to_string(), wins.to_string()]
@@ -94,7 +97,10 @@ impl fmt::Display for BotRating {
         let headings = ["opponent", "rating", "games", "won"].map(String::from);
         f.write_str(&saltern_report::text_table([headings].into_iter().chain(rows), &[0]))?;
         if let Some(error) = &self.error {
-            write!(f, "\n\nIt was terminated in {terminations} games, which count as losses. The first:")?;
+            write!(
+                f,
+                "\n\nIt was terminated in {terminations} games, which count as losses. The first:"
+            )?;
             error.lines().try_for_each(|line| write!(f, "\n  {}", printable(line)))?;
         }
         Ok(())

@@ -126,7 +126,9 @@ pub(crate) fn named(bot: BuiltIn) -> NamedBot {
 
 /// Whether `seat` came first with more halite than all others. The engine breaks ties by seat.
 pub(crate) fn has_won(seats: &[Finish], seat: usize) -> bool {
-    let is_tied = |other: &Finish| other.rank > 1 && other.fault.is_none() && other.score == seats[seat].score;
+    let is_tied = |other: &Finish| {
+        other.rank > 1 && other.fault.is_none() && other.score == seats[seat].score
+    };
     seats[seat].won() && !seats.iter().any(is_tied)
 }
 

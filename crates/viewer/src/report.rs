@@ -61,7 +61,11 @@ impl ReviewReport {
     }
 
     /// Adds a `section` after the findings, which [links](Self::link) to `examples`.
-    pub fn add_section<'a>(&mut self, section: Markup, examples: impl Iterator<Item = &'a Example>) {
+    pub fn add_section<'a>(
+        &mut self,
+        section: Markup,
+        examples: impl Iterator<Item = &'a Example>,
+    ) {
         self.sections.push(section);
         self.linked.extend(examples.map(|example| example.game));
     }
@@ -172,8 +176,8 @@ impl ReviewReport {
 
     fn link_to_turns(&self, index: usize, point: &TurningPoint) -> String {
         let ReviewedGame { row, summary, .. } = &self.games[index];
-        let TurningPoint { turn, first_turn, last_turn, .. } = point;
-        format!("?game={}#turn={turn}&turns={first_turn}-{last_turn}&review={}", row.id, summary.seat)
+        let TurningPoint { first_turn, last_turn, .. } = point;
+        format!("?game={}#turn={first_turn}&until={last_turn}&review={}", row.id, summary.seat)
     }
 }
 

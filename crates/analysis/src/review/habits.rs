@@ -114,7 +114,11 @@ type Sample = (f32, u32, Cell, Option<ShipId>);
 
 impl Conduct {
     /// That of the player in `seat`.
-    pub fn new(replay: &Replay, seat: PlayerId, source: &GameSource) -> Result<Self, PositionError> {
+    pub fn new(
+        replay: &Replay,
+        seat: PlayerId,
+        source: &GameSource,
+    ) -> Result<Self, PositionError> {
         let (last_turn, mut expected) = (replay.full_frames.len().saturating_sub(2) as u32, None);
         let log = GameLog::new(replay, |state| {
             if state.turn() == last_turn && state.turns_left() > 1 {
@@ -139,7 +143,11 @@ impl Conduct {
             own_game: OwnGame {
                 load: usual.unwrap_or(log.start.constants().max_energy),
                 spawns: player.spawns.iter().map(|&(turn, _)| turn).collect(),
-                dropoffs: player.dropoffs.iter().map(|built| (built.turn, built.cell.x, built.cell.y)).collect(),
+                dropoffs: player
+                    .dropoffs
+                    .iter()
+                    .map(|built| (built.turn, built.cell.x, built.cell.y))
+                    .collect(),
             },
             habits: Habits(HABITS.iter().zip(&samples).map(tally).collect()),
         })
@@ -166,7 +174,9 @@ fn samples(log: &GameLog, me: PlayerId) -> Vec<Vec<Sample>> {
                 if turn.gain > 0 {
                     add(Habit::MiningGain, turn.gain, turn);
                     add(Habit::Inspired, 100 * Halite::from(turn.inspired), turn);
-                    since.filter(|&moves| moves > 0).inspect(|&moves| add(Habit::Search, moves as Halite, turn));
+                    since
+                        .filter(|&moves| moves > 0)
+                        .inspect(|&moves| add(Habit::Search, moves as Halite, turn));
                     last_mined = Some(index);
                 } else if turn.moved() && since == Some(0) {
                     add(Habit::LeavesAt, turn.halite, turn);
@@ -176,7 +186,11 @@ fn samples(log: &GameLog, me: PlayerId) -> Vec<Vec<Sample>> {
                 add(Habit::Load, first.cargo, first);
                 add(Habit::Distance, first.home_distance.into(), first);
                 add(Habit::Burned, homeward.iter().map(|turn| turn.fuel).sum(), first);
-                add(Habit::Delay, (homeward.len() as Halite - Halite::from(first.home_distance)).max(0), first);
+                add(
+                    Habit::Delay,
+                    (homeward.len() as Halite - Halite::from(first.home_distance)).max(0),
+                    first,
+                );
             }
         }
     }
@@ -251,18 +265,30 @@ impl Habits {
     /// The habits of `part` that differ most in the games of `taken_over`.
     pub fn differences(&self, taken_over: &Self, part: Part) -> Vec<HabitDifference> {
         let tallies = HABITS.iter().zip(self.0.iter().zip(&taken_over.0));
-        let differences = tallies.filter(|(habit, _)| habit.part == part).filter_map(|(habit, (own, other))| {
-            let (bot, champion) = (own.mean()?, other.mean()?);
-            ((bot - champion).abs() >= habit.least).then(|| HabitDifference {
-                habit: habit.key,
-                bot,
-                champion,
-                text: format!("{}: {} by itself, and {} when taken over.", habit.figure, number(bot), number(champion)),
-                example: own.examples.as_ref().map(|examples| examples[usize::from(bot > champion)].clone()),
-            })
-        });
-        let size = |habit: &HabitDifference| (habit.bot - habit.champion).abs() / habit.bot.max(habit.champion);
-        let mut differences: Vec<_> = differences.filter(|habit| size(habit) >= LEAST_DIFFERENCE).collect();
+        let differences =
+            tallies.filter(|(habit, _)| habit.part == part).filter_map(|(habit, (own, other))| {
+                let (bot, champion) = (own.mean()?, other.mean()?);
+                ((bot - champion).abs() >= habit.least).then(|| HabitDifference {
+                    habit: habit.key,
+                    bot,
+                    champion,
+                    text: format!(
+                        "{}: {} by itself, and {} when taken over.",
+                        habit.figure,
+                        number(bot),
+                        number(champion)
+                    ),
+                    example: own
+                        .examples
+                        .as_ref()
+                        .map(|examples| examples[usize::from(bot > champion)].clone()),
+                })
+            });
+        let size = |habit: &HabitDifference| {
+            (habit.bot - habit.champion).abs() / habit.bot.max(habit.champion)
+        };
+        let mut differences: Vec<_> =
+            differences.filter(|habit| size(habit) >= LEAST_DIFFERENCE).collect();
         differences.sort_by(|a, b| size(b).total_cmp(&size(a)));
         differences.truncate(MOST_DIFFERENCES);
         differences

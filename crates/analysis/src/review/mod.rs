@@ -37,13 +37,13 @@ pub use cause::FindingKind;
 use economy::Economy;
 use finding::Measurement;
 pub use finding::{Example, Finding};
+pub use habits::{Conduct, HabitDifference, Habits};
 pub use player::{PlayerChoice, PlayerCount};
 use saltern_formats::replay::Replay;
 use saltern_game::{Halite, PlayerId, State};
 use serde::Serialize;
 pub use source::GameSource;
 pub use summary::{Review, ReviewTotals};
-pub use habits::{Conduct, HabitDifference, Habits};
 pub use text::{Text, excerpt, thousands};
 pub use turning_points::TurningPoint;
 

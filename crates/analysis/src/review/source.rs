@@ -44,7 +44,8 @@ impl GameSource {
     pub(super) fn label(&self, example: &mut Example) {
         let Example { turn, x, y, ship, .. } = *example;
         let path = saltern_formats::shell::quote(&self.replay);
-        let game = self.stored_game.as_ref().map(|name| format!(" --game {name}")).unwrap_or_default();
+        let game =
+            self.stored_game.as_ref().map(|name| format!(" --game {name}")).unwrap_or_default();
         let focus = ship.map_or(format!("--around {x},{y}"), |ship| format!("--ship {ship}"));
         example.command = format!("saltern show {path}{game} --turn {turn} {focus}");
         (example.replay, example.game) = (self.replay.clone(), self.index);

@@ -20,7 +20,8 @@ pub fn excerpt(error: &str) -> String {
         return words;
     }
     // The verdict comes first, and a traceback ends with its cause.
-    let (start, end) = (&letters[..LONGEST_ERROR / 2], &letters[letters.len() - LONGEST_ERROR / 2..]);
+    let (start, end) =
+        (&letters[..LONGEST_ERROR / 2], &letters[letters.len() - LONGEST_ERROR / 2..]);
     format!("{} ... {}", String::from_iter(start), String::from_iter(end))
 }
 
@@ -86,7 +87,9 @@ impl Display for Review {
         text.line(match (self.games_reviewed, self.wins) {
             (1, 1) => format!("{player} came first with {score}."),
             (1, _) => format!("{player} lost with {score}."),
-            (games, wins) => format!("{player} won {wins} of {games} games, with {score} on average."),
+            (games, wins) => {
+                format!("{player} won {wins} of {games} games, with {score} on average.")
+            }
         });
         self.notes.iter().for_each(|note| text.paragraph("", note));
         if self.findings.is_empty() {
@@ -99,7 +102,9 @@ impl Display for Review {
                 1 => String::new(),
                 all => format!(", in {games} of {all} games"),
             };
-            text.line(format_args!("\n{number}. {title} ({key}): an estimated {cost} a game{spread}"));
+            text.line(format_args!(
+                "\n{number}. {title} ({key}): an estimated {cost} a game{spread}"
+            ));
             text.paragraph("   ", &format!("{summary} {advice}"));
             let shown = examples.iter().take(if index < IN_FULL { usize::MAX } else { 1 });
             shown.for_each(|example| text.example("   - ", example));

@@ -24,7 +24,8 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     let _interrupts = saltern_referee::defer_interrupts().map_err(Failure::run)?;
-    let rating = session(&arguments.bot, &arguments.format, connect)?.rate(arguments.games as usize);
+    let rating =
+        session(&arguments.bot, &arguments.format, connect)?.rate(arguments.games as usize);
     let rating = rating.map_err(failure)?;
     if arguments.json {
         say!("{:#}", serde_json::json!(rating));

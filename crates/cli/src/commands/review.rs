@@ -81,12 +81,15 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
         played = Some((session, climb.map_err(failure)?));
     }
     let (games, standing) = match &played {
-        Some((_, climb)) => (climb.games(), arguments.against.is_none().then(|| climb.standing.clone())),
+        Some((_, climb)) => {
+            (climb.games(), arguments.against.is_none().then(|| climb.standing.clone()))
+        }
         None => (ReviewGames::find(&arguments.paths, arguments.run).map_err(failure)?, None),
     };
     let player = bot.or(arguments.player.as_deref());
     let lists_games = arguments.json && !arguments.brief;
-    let (review, omitted) = review(&games, player, lists_games, report.as_mut().map(|report| &mut report.1));
+    let (review, omitted) =
+        review(&games, player, lists_games, report.as_mut().map(|report| &mut report.1));
     if review.games_reviewed == 0 && omitted.is_empty() {
         return Err(nothing_to_review(&games, player, &arguments.paths));
     }
@@ -167,7 +170,11 @@ fn unwatched(bot: &str) -> Outcome<NamedBot> {
 }
 
 /// The session of `bot`, which shows its progress on stderr.
-pub(super) fn session(bot: &str, games: &GameArguments, connect: Connect<'_>) -> Outcome<Session<'static>> {
+pub(super) fn session(
+    bot: &str,
+    games: &GameArguments,
+    connect: Connect<'_>,
+) -> Outcome<Session<'static>> {
     let (bot, format) = (unwatched(bot)?, games.format(2)?);
     let seed = games.seed.unwrap_or_else(|| fastrand::u32(..));
     let mut session = Session::new(bot, format, seed, games.executor(connect)?).map_err(failure)?;

@@ -19,7 +19,14 @@ pub(super) struct Arm {
 
 impl Arm {
     pub fn new(part: Part, spawning: Spawning) -> Self {
-        Self { part, spawning, gains: Vec::new(), habits: Habits::default(), failures: 0, error: None }
+        Self {
+            part,
+            spawning,
+            gains: Vec::new(),
+            habits: Habits::default(),
+            failures: 0,
+            error: None,
+        }
     }
 
     /// The maps that it has been given.
@@ -74,7 +81,9 @@ pub(super) fn ranking(arms: &[Arm]) -> Vec<usize> {
     let gain = |&index: &usize| arms[index].gain().value();
     let best = |part: Part| {
         let usable = |arm: &Arm| arm.part == part && arm.error.is_none() && arm.games() > 0;
-        (0..arms.len()).filter(|&index| usable(&arms[index])).min_by(|a, b| gain(b).total_cmp(&gain(a)))
+        (0..arms.len())
+            .filter(|&index| usable(&arms[index]))
+            .min_by(|a, b| gain(b).total_cmp(&gain(a)))
     };
     let mut ranking: Vec<_> = Part::ALL.into_iter().filter_map(best).collect();
     ranking.sort_by(|a, b| gain(b).total_cmp(&gain(a)));

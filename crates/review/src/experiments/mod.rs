@@ -45,7 +45,8 @@ impl Session<'_> {
     /// Tries each part on the maps of `climb`, and then spends further games on the best parts
     /// whose order is in doubt.
     pub fn experiments(&mut self, climb: &Climb) -> Result<Experiments> {
-        let own = climb.games.par_iter().enumerate().map(|(index, game)| Played::saved(game, index));
+        let own =
+            climb.games.par_iter().enumerate().map(|(index, game)| Played::saved(game, index));
         let own = own.collect::<Result<Vec<_>>>()?;
         let maps = own.len();
         if 2 * own.iter().filter(|game| game.error.is_some()).count() > maps {
@@ -58,10 +59,13 @@ impl Session<'_> {
         trials.extend(&Vec::from_iter(0..Part::ALL.len()), maps)?;
         // A bot that buys just as the champion does has nothing to learn from other rules.
         if trials.arms[Part::Spawns as usize].changed_anything() {
-            trials.arms.extend([Spawning::More, Spawning::Fewer].map(|way| Arm::new(Part::Spawns, way)));
+            trials
+                .arms
+                .extend([Spawning::More, Spawning::Fewer].map(|way| Arm::new(Part::Spawns, way)));
             trials.extend(&Vec::from_iter(Part::ALL.len()..trials.arms.len()), maps)?;
         }
-        let negligible = NEGLIGIBLE * trials.own.iter().map(|game| game.score).sum::<f64>() / maps as f64;
+        let negligible =
+            NEGLIGIBLE * trials.own.iter().map(|game| game.score).sum::<f64>() / maps as f64;
         while let Some(rivals) = arm::in_doubt(&trials.arms, negligible) {
             let fewest = rivals.iter().map(|&arm| trials.arms[arm].maps()).min().unwrap_or(maps);
             let mut counts = (fewest + 1..=fewest + maps.div_ceil(2)).rev();
@@ -98,7 +102,11 @@ impl Trials<'_, '_> {
             let arm = &mut self.arms[arm.expect("these games have arms")];
             match played.error {
                 Some(error) => arm.add_failure(error, own_failures),
-                None => arm.add(map, played.conduct.lead - self.own[map].conduct.lead, &played.conduct.habits),
+                None => arm.add(
+                    map,
+                    played.conduct.lead - self.own[map].conduct.lead,
+                    &played.conduct.habits,
+                ),
             }
         }
         Ok(())
@@ -137,7 +145,12 @@ impl Trials<'_, '_> {
 impl Played {
     fn saved(SavedGame { replay, seat, seats }: &SavedGame, index: usize) -> Result<Self> {
         let bytes = fs::read(replay).map_err(|cause| Error::in_file(Path::new(replay), cause))?;
-        Self::new(&bytes, *seat, &seats[*seat], &GameSource::new(replay.display().to_string(), index))
+        Self::new(
+            &bytes,
+            *seat,
+            &seats[*seat],
+            &GameSource::new(replay.display().to_string(), index),
+        )
     }
 
     fn new(replay: &[u8], seat: usize, finish: &Finish, source: &GameSource) -> Result<Self> {

@@ -61,7 +61,8 @@ impl Experiments {
             // The best of several ways looks better than it is, so its interval is widened.
             let ways = arms.iter().filter(|other| other.part == arm.part).count();
             let gain = arm.gain().estimate_among(ways);
-            let is_close = |other: &&&Arm| other.part != arm.part && arm.lead_over(other).sign() == 0;
+            let is_close =
+                |other: &&&Arm| other.part != arm.part && arm.lead_over(other).sign() == 0;
             Experiment {
                 part: arm.part,
                 gain: gain.mean.round() as Halite,
@@ -79,8 +80,10 @@ impl Experiments {
         };
         let note = |part: Part| {
             let is_ranked = ranking.iter().any(|arm| arm.part == part);
-            let errors = arms.iter().filter(|arm| arm.part == part).find_map(|arm| arm.error.as_ref());
-            let error = errors.map_or("it finished none of the games".into(), |error| excerpt(error));
+            let errors =
+                arms.iter().filter(|arm| arm.part == part).find_map(|arm| arm.error.as_ref());
+            let error =
+                errors.map_or("it finished none of the games".into(), |error| excerpt(error));
             let key = part.key();
             (!is_ranked).then(|| {
                 format!("{key} has no figure, since the bot fails on orders that it did not give: {error}")
@@ -97,7 +100,8 @@ impl Experiments {
     pub fn sort_in(&mut self, findings: &[Finding]) {
         for experiment in &mut self.parts {
             let kinds = findings.iter().map(|finding| finding.kind);
-            experiment.findings = kinds.filter(|kind| kind.part() == Some(experiment.part)).collect();
+            experiment.findings =
+                kinds.filter(|kind| kind.part() == Some(experiment.part)).collect();
         }
     }
 
@@ -168,9 +172,11 @@ impl Experiments {
 impl Experiment {
     /// As in `+2,300 (-100 to +4,700), from 10 games`.
     fn figure(&self) -> String {
-        let signed = |gain: Halite| format!("{}{}", if gain > 0 { "+" } else { "" }, thousands(gain as f32));
+        let signed =
+            |gain: Halite| format!("{}{}", if gain > 0 { "+" } else { "" }, thousands(gain as f32));
         let interval = self.low.zip(self.high);
-        let interval = interval.map(|(low, high)| format!(" ({} to {})", signed(low), signed(high)));
+        let interval =
+            interval.map(|(low, high)| format!(" ({} to {})", signed(low), signed(high)));
         let unit = if self.games == 1 { "game" } else { "games" };
         format!("{}{}, from {} {unit}", signed(self.gain), interval.unwrap_or_default(), self.games)
     }
@@ -186,7 +192,9 @@ impl Experiment {
         } else if self.low.is_none_or(|low| low <= 0) {
             sentences.push("The gain is not clear.".into());
         }
-        if let Some(next) = next.filter(|next| !is_unchanged && self.too_close_to.contains(&next.part)) {
+        if let Some(next) =
+            next.filter(|next| !is_unchanged && self.too_close_to.contains(&next.part))
+        {
             sentences.push(format!("It cannot be told apart from {}.", next.part.key()));
         }
         if !self.findings.is_empty() {
@@ -201,8 +209,12 @@ impl Experiment {
             (Part::Mining, _) => "The champion steered each ship until it was laden.",
             (Part::Hauling, _) => "The champion steered each laden ship until it had unloaded.",
             (Part::Fights, _) => "The champion overruled risky moves near enemies, and attacked.",
-            (Part::Spawns, Some(Spawning::More)) => "Of three ways to buy ships, 30% more did best.",
-            (Part::Spawns, Some(Spawning::Fewer)) => "Of three ways to buy ships, 30% fewer did best.",
+            (Part::Spawns, Some(Spawning::More)) => {
+                "Of three ways to buy ships, 30% more did best."
+            }
+            (Part::Spawns, Some(Spawning::Fewer)) => {
+                "Of three ways to buy ships, 30% fewer did best."
+            }
             (Part::Spawns, _) => "The champion decided when to buy ships.",
             (Part::Dropoffs, _) => "The champion chose where and when to build dropoffs.",
             (Part::Ending, _) => "The champion gave all orders in the last turns.",
