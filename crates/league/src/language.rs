@@ -99,12 +99,12 @@ impl Language {
 
     /// What a build and a game need of this machine.
     pub fn tools(&self) -> Vec<String> {
-        let first_words = || self.build_line().into_iter().chain([self.run_line()]);
+        let lines = self.build_line().into_iter().chain([self.run_line()]);
         let mut tools = match &self.needs {
             // Windows has other names for the C compiler and for make.
             Some(needs) if cfg!(windows) => needs.iter().take(1).cloned().collect(),
             Some(needs) => needs.clone(),
-            None => first_words().filter_map(installed_program).collect(),
+            None => lines.filter_map(|line| self.installed_program(line)).collect(),
         };
         tools.dedup();
         tools
@@ -112,7 +112,12 @@ impl Language {
 
     /// The installed program that starts the bot, if one does.
     pub fn runtime(&self) -> Option<String> {
-        installed_program(self.run_line())
+        self.installed_program(self.run_line())
+    }
+
+    fn installed_program(&self, line: &str) -> Option<String> {
+        // In a teacher's line for `cmd.exe`, a bare name may be the bot's own file.
+        first_program(line).filter(|_| !cfg!(windows) || KNOWN.contains(self))
     }
 
     /// The line that builds the bot, given the paths of its files from its folder.
@@ -157,9 +162,9 @@ impl Language {
 }
 
 /// The first word of a shell line, unless that is the bot's own file or the shell's own word.
-fn installed_program(line: &str) -> Option<String> {
-    const SHELL_WORDS: [&str; 11] =
-        [".", ":", "cd", "case", "exec", "exit", "export", "for", "if", "set", "ulimit"];
+fn first_program(line: &str) -> Option<String> {
+    const SHELL_WORDS: [&str; 12] =
+        [".", ":", "cd", "case", "exec", "exit", "export", "for", "if", "set", "ulimit", "while"];
     let word = split_words(line)?.into_iter().next()?;
     let is_name = word.chars().all(|letter| letter.is_alphanumeric() || "_-+.".contains(letter));
     ((is_name && !SHELL_WORDS.contains(&word.as_str())) || Path::new(&word).is_absolute())
@@ -188,7 +193,7 @@ mod tests {
         assert_eq!(known("MyBot.go").tools(), ["go"]);
         assert!(known("MyBot").tools().is_empty());
         for line in ["./build.sh", "cd src && make", "X=1 make", "{program}"] {
-            assert_eq!(installed_program(line), None, "{line}");
+            assert_eq!(first_program(line), None, "{line}");
         }
     }
 }

@@ -17,11 +17,13 @@ use std::{
     io::Write,
     path::{Path, PathBuf},
     sync::Arc,
+    time::Duration,
 };
 
 pub(crate) use output::end_of;
 use saltern_arena::{Job, JobSettings, NamedBot, Program, SavedBot};
-use saltern_referee::Sandbox;
+use saltern_formats::shell::quote;
+use saltern_referee::{Exit, Sandbox, ShellCommand, run_command};
 use serde::{Deserialize, Serialize};
 use workspace::Workspace;
 
@@ -191,6 +193,7 @@ impl Builder<'_> {
         if let Some(line) = language.build_command(&sources)?
             && let Some(failure) = workspace.compile(folder, &line, language, &mut build.log)?
         {
+            self.check_tools_start(&language.tools())?;
             crates?;
             let is_cut_off = language.downloads && self.is_offline();
             let hint = "\nBuilds have no network here. The teacher can set `network = true`";
@@ -251,7 +254,8 @@ impl Builder<'_> {
     /// no sandbox starts.
     pub fn check_can_play(&self, built: &BuiltBot) -> Result {
         self.check_machine()?;
-        self.require_tools("a bot", built.runtime.as_slice(), None)
+        self.require_tools("a bot", built.runtime.as_slice(), None)?;
+        self.check_tools_start(built.runtime.as_slice())
     }
 
     /// A sandbox that shows the teacher's tools and the installations of these programs.
@@ -285,6 +289,29 @@ impl Builder<'_> {
             "{user} needs `{tool}`, which this machine lacks: install it{step}, or list its \
              folder under `tools` in league.toml"
         )))
+    }
+
+    /// Fails if a tool is there but cannot start, as with a launcher whose program is gone. A shell
+    /// gives the status 126 or 127 for that.
+    fn check_tools_start(&self, tools: &[String]) -> Result {
+        for tool in tools.iter().filter(|tool| cfg!(unix) && extension(tool) != "dll") {
+            let scratch = tempfile::tempdir_in(&self.store)?;
+            let line = format!("{} --version; test $? != 126 -a $? != 127", quote(tool));
+            let mut command = ShellCommand::new(line);
+            match self.isolation {
+                Isolation::Sandbox => {
+                    command.wrapper = Some(Arc::new(self.sandbox(tools.to_vec())))
+                }
+                Isolation::None => command.folder = Some(scratch.path().to_owned()),
+            }
+            if let (Exit::Failed, output) = run_command(&command, Duration::from_secs(60))? {
+                return Err(Error::Run(format!(
+                    "`{tool}` cannot start:{}",
+                    output::excerpt(&output)
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Fails if the machine is in a state that can make a sound hand-in fail.

@@ -149,6 +149,10 @@ fn a_missing_tool_is_the_machines_error() {
         saltern_referee::wait_for_starting_processes();
         class.settings.tools.push(tools);
         let bot = class.plays(&files).outcome.unwrap();
+        fs::write(&tool, "#!/bin/sh\nexec /gone/run\n").unwrap();
+        saltern_referee::wait_for_starting_processes();
+        let error = class.builder().check(&bot, 8, JobSettings::default()).unwrap_err();
+        assert!(error.to_string().contains("cannot start"), "{error}");
         fs::remove_file(&tool).unwrap();
         assert!(!class.builder().is_built(&bot));
         assert!(class.builder().check(&bot, 8, JobSettings::default()).is_err());

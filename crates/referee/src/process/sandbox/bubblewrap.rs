@@ -162,5 +162,6 @@ fn environment(sandbox: &Sandbox, tools: Toolchains) -> io::Result<Vec<(&str, Os
     let fixed = fixed.into_iter().chain([("GOMAXPROCS", "2"), ("CARGO_BUILD_JOBS", "2")]);
     variables.extend(fixed.map(|(name, value)| (name, value.into())));
     variables.extend(tools.rustup_home.map(|home| ("RUSTUP_HOME", home.into())));
+    variables.extend(tools.conda_prefix.map(|prefix| ("CONDA_PREFIX", prefix.into())));
     Ok(variables)
 }

@@ -33,19 +33,21 @@ pub(super) struct Toolchains {
     /// The sandbox's `PATH`.
     pub path: Vec<PathBuf>,
     pub rustup_home: Option<PathBuf>,
+    /// Some of conda's programs find their files by this.
+    pub conda_prefix: Option<PathBuf>,
 }
 
 impl Toolchains {
     pub fn of(sandbox: &Sandbox) -> Self {
         static USUAL: LazyLock<Toolchains> = LazyLock::new(Toolchains::usual);
         let mut found = USUAL.clone();
-        let names = sandbox.programs.iter().filter(|name| !name.contains('/'));
-        let names = names.filter(|name| !PROGRAMS.contains(&name.as_str()));
-        names.filter_map(|name| find(name)).for_each(|program| found.add_program(&program));
         for tool in &sandbox.tools {
             found.add_whole(tool, tool.join("bin"));
             found.add_program(&tool.join("bin/python3"));
         }
+        let names = sandbox.programs.iter().filter(|name| !name.contains('/'));
+        let names = names.filter(|name| !PROGRAMS.contains(&name.as_str()));
+        names.filter_map(|name| find(name)).for_each(|program| found.add_program(&program));
         found.path.extend(SYSTEM_PATH.map(PathBuf::from));
         found
     }
@@ -92,6 +94,9 @@ impl Toolchains {
     }
 
     fn add_whole(&mut self, installation: &Path, bin: PathBuf) {
+        if let Some(prefix) = bin.parent().filter(|prefix| prefix.join("conda-meta").is_dir()) {
+            self.conda_prefix = Some(prefix.to_owned());
+        }
         self.shown.push(installation.to_owned());
         self.path.push(bin);
     }
