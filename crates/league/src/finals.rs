@@ -1,36 +1,29 @@
 //! The final: a round robin in which every pair plays the same maps, from both sides.
+//!
+//! A final is its seed. Its games follow from that, today's settings and the marked versions, so
+//! when any of those changes, only the games that are then missing have to be played.
 
 use std::collections::HashMap;
 
-use saltern_arena::Executor;
+use saltern_arena::Result;
 use saltern_stats::rating::share;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{
-    Error, Isolation, League, Result, Role,
-    fixture::{Fixture, hidden_seed},
-    require,
-    runner::Listener,
-    settings::{now, show_time},
-    standings::ranks,
-    store::Version,
+    context::Context,
+    fixture::{Event, Fixture, Purpose, map_seed},
+    ids::{EntrantId, VersionId},
+    ranks::ranks,
+    store::{Entrant, FinalInputs, FinalResult, Seat, Store, StoredFinal},
 };
 
-/// It is stored, so a new field needs a default.
-#[derive(Serialize, Deserialize)]
-struct FinalPlan {
-    seed: u64,
-    versions: Vec<i64>,
-    /// The players and the size of each.
-    maps: Vec<(usize, usize)>,
-    turns: Option<u32>,
-}
+pub(crate) struct Finals<'a>(pub &'a Context);
 
 /// The result of a final.
 #[derive(Clone, Debug, Serialize)]
 pub struct FinalTable {
-    /// What repeats it.
-    pub seed: u64,
+    /// What plays it again. The public is not told.
+    pub seed: Option<u64>,
     /// How many games each entrant played.
     pub games: usize,
     /// The best first.
@@ -40,141 +33,151 @@ pub struct FinalTable {
 /// A row of a [`FinalTable`].
 #[derive(Clone, Debug, Serialize)]
 pub struct Finalist {
+    /// Who it is.
     #[serde(skip)]
-    pub(crate) id: i64,
+    pub entrant: EntrantId,
     /// Equal points share a rank.
     pub rank: usize,
-    /// The entrant.
+    /// The real name.
     pub name: String,
+    /// The id from the class list or the course site.
+    pub id: String,
+    /// The public name.
+    pub alias: String,
     /// The number of the version that played.
     pub version: u32,
-    /// 1 for each game won. With four players, a quarter for each of its seats ahead of a rival's.
+    /// 1 for each game won, and a half for a draw. With four players, a quarter for each time that
+    /// one of its seats is ahead of a rival's.
     pub points: f64,
 }
 
+/// Whether a final can decide the ranks.
+pub(crate) enum FinalState {
+    NotBegun,
+    /// It lacks games of the marked versions under today's settings.
+    Pending,
+    Over(FinalTable),
+}
+
+/// A final, with all that decides its games.
+pub(crate) struct FinalPlan {
+    pub stored: StoredFinal,
+    pub inputs: FinalInputs,
+}
+
 impl FinalPlan {
-    fn fixtures(&self, id: i64) -> impl Iterator<Item = Fixture> {
-        let pairs =
-            || self.versions.iter().flat_map(|&a| self.versions.iter().map(move |&b| (a, b)));
-        self.maps.iter().zip(0..).flat_map(move |(&(players, size), map)| {
-            pairs().filter(|(a, b)| a != b).map(move |(a, b)| Fixture {
-                key: Some(format!("final/{id}/{map}/{a}/{b}")),
-                versions: [a, b, b, a][..players].to_vec(),
-                size,
-                seed: hidden_seed(self.seed, map),
-                turns: self.turns,
-            })
+    /// The games of two versions, with `a` in the first seat.
+    pub fn games_of(&self, a: VersionId, b: VersionId) -> impl Iterator<Item = Fixture> {
+        self.inputs.maps.iter().zip(0..).map(move |(&(players, size), map)| Fixture {
+            purpose: Purpose::Final,
+            event: Some(Event::Final(self.stored.id)),
+            versions: [a, b, b, a][..players].to_vec(),
+            size,
+            seed: map_seed(self.stored.seed, map),
+            rules: self.inputs.rules,
         })
+    }
+
+    /// The places in its list of versions of each pair, in both orders.
+    fn pairs(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let count = self.inputs.versions.len();
+        (0..count).flat_map(move |a| (0..count).map(move |b| (a, b))).filter(|(a, b)| a != b)
+    }
+
+    /// Returns the games that are missing. If there are none, it stores the result.
+    pub fn count(self, store: &Store) -> Result<Vec<Fixture>> {
+        let versions = &self.inputs.versions;
+        let (mut eighths, mut missing) = (vec![0; versions.len().pow(2)], Vec::new());
+        for (a, b) in self.pairs() {
+            // A snapshot for each pair, so that a large final does not keep writers waiting.
+            store.snapshot(|| {
+                for fixture in self.games_of(versions[a], versions[b]) {
+                    let Some(game) = store.played(&fixture)? else {
+                        missing.push(fixture);
+                        continue;
+                    };
+                    let won = (8.0 * points(&store.seats(game)?, versions[a])) as u16;
+                    eighths[a * versions.len() + b] += won;
+                    eighths[b * versions.len() + a] += 8 - won;
+                }
+                Ok(())
+            })?;
+        }
+        if missing.is_empty() {
+            store
+                .set_final_result(self.stored.id, &FinalResult { inputs: self.inputs, eighths })?;
+        }
+        Ok(missing)
     }
 }
 
-impl League {
-    /// Plays the final, or goes on with one that was interrupted. With a `seed`, or if there is none
-    /// to go on with, it begins a new one, which replaces any earlier result once it ends.
-    pub fn play_final(
-        &self,
-        seed: Option<u64>,
-        isolation: Isolation,
-        executor: &mut dyn Executor,
-        listener: Listener<'_>,
-    ) -> Result<FinalTable> {
-        if let Some(deadline) = self.settings.deadline {
-            require(
-                now() > deadline,
-                format!("the deadline, {}, is yet to come", show_time(deadline)),
-            )?;
-        }
-        self.build_all(isolation, listener)?;
-        let (id, plan) = match self.unfinished_final()? {
-            Some((id, plan)) if seed.is_none_or(|seed| seed == plan.seed) => (id, plan),
-            _ => {
-                let plan = self.plan_final(seed)?;
-                (self.store.add_final(&serde_json::to_string(&plan)?)?, plan)
-            }
+/// What `version` won in a game of two versions, from 0 to 1.
+pub(crate) fn points(seats: &[Seat], version: VersionId) -> f64 {
+    let (own, rivals): (Vec<_>, Vec<_>) = seats.iter().partition(|seat| seat.version == version);
+    let meetings = own.iter().flat_map(|a| rivals.iter().map(|b| share(a.rank, b.rank)));
+    meetings.sum::<f64>() / (own.len() * rivals.len()).max(1) as f64
+}
+
+impl Finals<'_> {
+    /// The last final as it must be for today's settings and these entrants' marked versions.
+    pub fn plan(&self, entrants: &[Entrant]) -> Result<Option<FinalPlan>> {
+        let Context { store, settings, .. } = self.0;
+        let Some(stored) = store.last_final()? else { return Ok(None) };
+        let today = settings.final_formats();
+        let earlier = stored.result.as_ref().map(|result| &result.inputs);
+        // A final of an earlier release keeps its maps until the settings change.
+        let earlier = earlier.filter(|inputs| inputs.settings.as_ref() == Some(&today));
+        let inputs = FinalInputs {
+            maps: earlier.map_or_else(|| today.maps(), |inputs| inputs.maps.clone()),
+            settings: Some(today),
+            rules: settings.rules(),
+            versions: entrants.iter().filter_map(|one| Some(one.marked_version()?.id)).collect(),
         };
-        let result =
-            |fixture: &Fixture| self.store.result(fixture.key.as_deref().unwrap_or_default());
-        let mut unplayed = Vec::new();
-        for fixture in plan.fixtures(id) {
-            if result(&fixture)?.is_none() {
-                unplayed.push(fixture);
+        Ok(Some(FinalPlan { stored, inputs }))
+    }
+
+    /// As [`FinalPlan::count`], for the last final.
+    pub fn count(&self, entrants: &[Entrant]) -> Result<Vec<Fixture>> {
+        self.plan(entrants)?.map_or(Ok(Vec::new()), |plan| plan.count(&self.0.store))
+    }
+
+    pub fn state(&self, entrants: &[Entrant]) -> Result<FinalState> {
+        let Some(plan) = self.plan(entrants)? else { return Ok(FinalState::NotBegun) };
+        let is_awaited = entrants.iter().any(|entrant| entrant.awaited().is_some());
+        let table = table(&plan, entrants).filter(|_| !is_awaited);
+        Ok(table.map_or(FinalState::Pending, FinalState::Over))
+    }
+}
+
+/// `None` unless the stored result has every game of the plan.
+fn table(plan: &FinalPlan, entrants: &[Entrant]) -> Option<FinalTable> {
+    let FinalResult { inputs, eighths } = plan.stored.result.as_ref()?;
+    if inputs.maps != plan.inputs.maps || inputs.rules != plan.inputs.rules {
+        return None;
+    }
+    let stored: HashMap<_, _> = inputs.versions.iter().zip(0..).collect();
+    let places = plan.inputs.versions.iter().map(|version| stored.get(version).copied());
+    let places: Vec<usize> = places.collect::<Option<_>>()?;
+    let total = |&row: &usize| {
+        let row = &eighths[row * stored.len()..];
+        places.iter().map(|&rival| u32::from(row[rival])).sum::<u32>()
+    };
+    let points: Vec<_> = places.iter().map(|row| f64::from(total(row)) / 8.0).collect();
+    let finalists = entrants.iter().filter_map(|one| Some((one, one.marked_version()?)));
+    let rows =
+        finalists.zip(ranks(&points)).zip(points).map(|(((student, version), rank), points)| {
+            Finalist {
+                entrant: student.id,
+                rank,
+                name: student.name.clone(),
+                id: student.site_id().to_owned(),
+                alias: student.alias.clone(),
+                version: version.number,
+                points,
             }
-        }
-        self.play(unplayed, isolation, executor, listener)?;
-
-        let mut points = HashMap::<i64, f64>::new();
-        for fixture in plan.fixtures(id) {
-            let lost = || Error::Run("a finalist no longer builds; begin anew with --seed".into());
-            let seats = result(&fixture)?.ok_or_else(lost)?;
-            let meetings = (seats.len() * seats.len() / 4) as f64;
-            for (seat, &version) in seats.iter().zip(&fixture.versions) {
-                let rivals = seats.iter().filter(|other| other.entrant != seat.entrant);
-                let won: f64 = rivals.map(|other| share(seat.rank, other.rank)).sum();
-                *points.entry(version).or_default() += won / meetings;
-            }
-        }
-        let points: Vec<_> = plan.versions.iter().map(|id| points[id]).collect();
-        self.store.finish_final(id, &serde_json::to_string(&points)?)?;
-        self.table_of(&plan, points)
-    }
-
-    fn plan_final(&self, seed: Option<u64>) -> Result<FinalPlan> {
-        let entrants = self.store.entrants(self.settings.closing_time())?;
-        let entrants = entrants.iter().filter(|entrant| entrant.role == Role::Entrant);
-        let versions: Vec<_> = entrants.filter_map(|it| Some(it.active()?.id)).collect();
-        require(versions.len() >= 2, "a final needs two entrants whose bots work")?;
-        let games = &self.settings.games;
-        let maps = games.players.iter().copied().cycle().zip(games.sizes.iter().copied().cycle());
-        // Small enough for a number in JSON.
-        let random =
-            || getrandom::u64().map(|it| it >> 11).map_err(|it| Error::Run(it.to_string()));
-        let maps = maps.take(self.settings.finals.maps as usize).collect();
-        Ok(FinalPlan { seed: seed.map_or_else(random, Ok)?, versions, maps, turns: games.turns })
-    }
-
-    fn unfinished_final(&self) -> Result<Option<(i64, FinalPlan)>> {
-        match self.store.finals()?.first() {
-            Some((id, plan, None)) => Ok(Some((*id, serde_json::from_str(plan)?))),
-            _ => Ok(None),
-        }
-    }
-
-    /// The versions in a final that has begun and not ended.
-    pub(crate) fn finalists(&self) -> Result<Vec<Version>> {
-        let ids = self.unfinished_final()?.into_iter().flat_map(|(_, plan)| plan.versions);
-        ids.map(|id| self.store.version(id)).collect()
-    }
-
-    /// The result of the latest final that has ended.
-    pub fn final_table(&self) -> Result<Option<FinalTable>> {
-        let ended = self.store.finals()?.into_iter().find_map(|it| Some((it.1, it.2?)));
-        let Some((plan, points)) = ended else { return Ok(None) };
-        self.table_of(&serde_json::from_str(&plan)?, serde_json::from_str(&points)?).map(Some)
-    }
-
-    /// Whether the latest final has ended.
-    pub fn is_final_over(&self) -> Result<bool> {
-        Ok(self.store.finals()?.first().is_some_and(|it| it.2.is_some()))
-    }
-
-    fn table_of(&self, plan: &FinalPlan, points: Vec<f64>) -> Result<FinalTable> {
-        let mut entrants = Vec::new();
-        for (&version, points) in plan.versions.iter().zip(points) {
-            let version = self.store.version(version)?;
-            if let Some(it) = self.store.entrant(version.entrant)?.filter(|it| !it.withdrawn) {
-                entrants.push(Finalist {
-                    id: it.id,
-                    rank: 0,
-                    name: it.name,
-                    version: version.number,
-                    points,
-                });
-            }
-        }
-        let ranks = ranks(&entrants.iter().map(|it| it.points).collect::<Vec<_>>());
-        entrants.iter_mut().zip(ranks).for_each(|(entrant, rank)| entrant.rank = rank);
-        entrants.sort_by_key(|entrant| entrant.rank);
-        let games = 2 * plan.maps.len() * (plan.versions.len() - 1);
-        Ok(FinalTable { seed: plan.seed, games, entrants })
-    }
+        });
+    let mut entrants: Vec<_> = rows.collect();
+    entrants.sort_by(|a, b| (a.rank, &a.alias).cmp(&(b.rank, &b.alias)));
+    let games = 2 * inputs.maps.len() * places.len().saturating_sub(1);
+    Some(FinalTable { seed: Some(plan.stored.seed), games, entrants })
 }

@@ -1,94 +1,175 @@
-//! A league's folder.
+//! A league's folder, and the way to each of its parts.
 
 use std::{
     fs,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
+use saltern_arena::{Error, Result, require};
 use saltern_formats::files;
 
 use crate::{
-    Error, Result,
+    backup::{self, Backups},
+    builder::Isolation,
+    built_ins::BuiltIns,
+    calendar::Calendar,
+    class::Class,
+    context::{Context, DATABASE_FILE, SETTINGS_FILE},
+    downloads::{self, Intake},
+    events::Listener,
+    games::Games,
     hand_in::set_mode,
-    require,
+    links::Links,
+    marks::{Marks, RatingCache},
+    records::HandIns,
+    runner::Runner,
     settings::{LeagueSettings, TEMPLATE},
+    standings::Standings,
     store::Store,
+    upgrade::upgrade,
 };
 
-const SETTINGS_FILE: &str = "league.toml";
-const DATABASE_FILE: &str = "league.db";
+/// A database up to this size is checked whenever it is opened, which takes a few milliseconds. A
+/// larger one is checked by each export and backup.
+const ALWAYS_VERIFIED_BYTES: u64 = 4 << 20;
 
 /// An open league. Each thread needs its own: see [`Self::reopen`].
 pub struct League {
-    /// Its full path.
-    pub(crate) folder: PathBuf,
-    pub(crate) settings: LeagueSettings,
-    /// What they were read from.
-    settings_text: String,
-    pub(crate) store: Store,
+    context: Context,
+    ratings: Arc<RatingCache>,
 }
 
 impl League {
     /// Makes a league in `folder`, which must be new, empty, or hold only a `league.toml` to keep.
     pub fn create(folder: &Path) -> Result<Self> {
-        let failed = |cause| Error::in_file(folder, cause);
-        fs::create_dir_all(folder).map_err(failed)?;
-        let mut entries = folder.read_dir().map_err(failed)?.flatten();
-        let complaint = format!("{}: it is not empty; choose a new folder", folder.display());
-        require(entries.all(|entry| entry.file_name() == SETTINGS_FILE), complaint)?;
-        // It will hold everyone's code and marks, and entrants may have accounts on this machine.
-        set_mode(folder, 0o700).map_err(failed)?;
+        make_folder(folder, &[SETTINGS_FILE])?;
         let settings = folder.join(SETTINGS_FILE);
         if !settings.exists() {
-            files::create([settings], TEMPLATE.as_bytes()).map_err(failed)?;
+            files::create([settings], TEMPLATE.as_bytes())
+                .map_err(|cause| Error::in_file(folder, cause))?;
         }
         Store::create(&folder.join(DATABASE_FILE))?;
         Self::open(folder)
     }
 
-    /// Opens the league in `folder`.
+    /// Makes the league of a backup in `folder`, which must be new or empty.
+    pub fn restore(folder: &Path, backup: &Path) -> Result {
+        make_folder(folder, &[])?;
+        backup::unpack(backup, folder)
+    }
+
+    /// Opens the league in `folder`, and upgrades it if an earlier release made it.
     pub fn open(folder: &Path) -> Result<Self> {
+        let database = folder.join(DATABASE_FILE);
         let complaint =
             format!("{}: there is no league; `saltern league new` makes one", folder.display());
-        require(folder.join(DATABASE_FILE).is_file(), complaint)?;
-        let store = Store::open(&folder.join(DATABASE_FILE))?;
-        let settings_text = read_settings(folder)?;
-        let settings = parse_settings(&settings_text, folder)?;
-        Ok(Self { folder: std::path::absolute(folder)?, settings, settings_text, store })
+        require(database.is_file(), complaint)?;
+        let context = Context::open(folder, upgrade)?;
+        if database.metadata()?.len() <= ALWAYS_VERIFIED_BYTES {
+            context.store.verify()?;
+        }
+        Ok(Self { context, ratings: Arc::default() })
     }
 
     /// The same league with the same settings, for another thread.
     pub fn reopen(&self) -> Result<Self> {
-        let store = Store::open(&self.folder.join(DATABASE_FILE))?;
-        let (settings, settings_text) = (self.settings.clone(), self.settings_text.clone());
-        Ok(Self { folder: self.folder.clone(), settings, settings_text, store })
+        Ok(Self { context: self.context.reopen()?, ratings: Arc::clone(&self.ratings) })
     }
 
     /// Reads `league.toml` again. If it has a mistake, the settings stay as they were.
-    pub(crate) fn reload(&mut self) -> Result {
-        let text = read_settings(&self.folder)?;
-        if text != self.settings_text {
-            (self.settings, self.settings_text) = (parse_settings(&text, &self.folder)?, text);
-        }
-        Ok(())
+    pub fn reload(&mut self) -> Result {
+        self.context.reload()
+    }
+
+    /// The mistake that the last [`Self::reload`] found.
+    pub fn settings_error(&self) -> Option<&str> {
+        self.context.settings_error()
+    }
+
+    /// Brings the house bots into line with `league.toml`. A run does so by itself.
+    pub fn prepare(&self) -> Result {
+        BuiltIns(&self.context).update_all()
+    }
+
+    /// The full path of its folder.
+    pub fn folder(&self) -> &Path {
+        &self.context.folder
     }
 
     /// The files that no output may replace.
-    pub(crate) fn own_files(&self) -> [PathBuf; 2] {
-        [SETTINGS_FILE, DATABASE_FILE].map(|name| self.folder.join(name))
+    pub fn own_files(&self) -> [PathBuf; 2] {
+        self.context.own_files()
+    }
+
+    pub(crate) fn settings(&self) -> &LeagueSettings {
+        &self.context.settings
+    }
+
+    /// Its deadline and time zone.
+    pub fn calendar(&self) -> &Calendar {
+        &self.context.calendar
+    }
+
+    /// Makes all that `read` reads see one moment.
+    pub fn snapshot<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.context.store.snapshot(read)
+    }
+
+    /// The table as it stands.
+    pub fn standings(&self) -> Result<Standings> {
+        Standings::read(&self.context)
+    }
+
+    /// Its students and built-in bots.
+    pub fn class(&self) -> Class<'_> {
+        Class(&self.context)
+    }
+
+    /// Its private links.
+    pub fn links(&self) -> Links<'_> {
+        Links(&self.context)
+    }
+
+    /// What has been handed in.
+    pub fn hand_ins(&self) -> HandIns<'_> {
+        HandIns(&self.context)
+    }
+
+    /// Takes in every attempt in a folder of hand-ins or a course site's download. `on_time` holds
+    /// for those to which the site gives neither a time nor a mark of lateness.
+    pub fn add_each(&self, path: &Path, on_time: bool) -> Result<Intake> {
+        downloads::add_each(&self.context, path, on_time)
+    }
+
+    /// Its stored games.
+    pub fn games(&self) -> Games<'_> {
+        Games(&self.context)
+    }
+
+    /// Its marks.
+    pub fn marks(&self) -> Marks<'_> {
+        Marks { context: &self.context, cache: &self.ratings }
+    }
+
+    /// Its backups.
+    pub fn backups(&self) -> Backups<'_> {
+        Backups(&self.context)
+    }
+
+    /// What builds its versions and plays its games, and tells `listener` of each.
+    pub fn runner<'a>(&'a self, isolation: Isolation, listener: Listener<'a>) -> Runner<'a> {
+        Runner { context: &self.context, isolation, listener }
     }
 }
 
-fn read_settings(folder: &Path) -> Result<String> {
-    let path = folder.join(SETTINGS_FILE);
-    files::read_settings(&path).map_err(|cause| Error::in_file(&path, cause))
-}
-
-fn parse_settings(text: &str, folder: &Path) -> Result<LeagueSettings> {
-    let refuse = |cause| Error::in_file(&folder.join(SETTINGS_FILE), cause);
-    let settings = LeagueSettings::parse(text).map_err(refuse)?;
-    for house in &settings.house {
-        crate::entrants::built_in(&house.bot, folder, &settings).map_err(refuse)?;
-    }
-    Ok(settings)
+/// Makes a folder for its owner alone, or takes one that holds nothing but `allowed` files.
+fn make_folder(folder: &Path, allowed: &[&str]) -> Result {
+    let failed = |cause| Error::in_file(folder, cause);
+    fs::create_dir_all(folder).map_err(failed)?;
+    let mut entries = folder.read_dir().map_err(failed)?.flatten();
+    let is_free = entries.all(|entry| allowed.iter().any(|name| entry.file_name() == *name));
+    require(is_free, format!("{}: it is not empty; choose a new folder", folder.display()))?;
+    // It will hold everyone's code and marks, and students may have accounts on this machine.
+    set_mode(folder, 0o700).map_err(failed)
 }

@@ -1,50 +1,76 @@
 //! Private links. The token follows a `#`, so a browser puts it in no request line and no `Referer`.
 
+use saltern_arena::{Error, Result};
 use sha2::{Digest, Sha256};
 
-use crate::{Error, League, Result, Role, Site, store::Entrant};
+use crate::{class::Class, context::Context, ids::EntrantId, store::Entrant};
 
-/// Who holds a token.
-pub(crate) enum Holder {
+/// The port of the site unless another is asked for.
+pub const DEFAULT_PORT: u16 = 8000;
+
+/// The private links of a league.
+#[derive(Clone, Copy)]
+pub struct Links<'a>(pub(crate) &'a Context);
+
+/// Whose a link is.
+#[derive(Clone, Debug)]
+pub enum Account {
+    /// It opens everyone's results.
     Teacher,
-    Entrant(Box<Entrant>),
+    /// It opens this student's own.
+    Student(Box<Entrant>),
 }
 
-impl League {
-    /// A new link for this entrant, who is added if need be, or without a name for the teacher. Any
+impl Links<'_> {
+    /// A new link for this student, who is added if need be, or without a name for the teacher. Any
     /// earlier link stops working.
     pub fn invite(&self, name: Option<&str>) -> Result<String> {
+        self.0.store.transaction(|| {
+            let student = name.map(|name| Class(self.0).find_or_add(name)).transpose()?;
+            self.new_link(student.map(|student| student.id))
+        })
+    }
+
+    /// A link for each student who has never had one. A revoked link is not replaced.
+    pub fn invite_all(&self) -> Result<Vec<(Entrant, String)>> {
+        self.0.store.transaction(|| {
+            let mut students = Class(self.0).all()?;
+            students.retain(|one| one.gets_mark() && !one.has_link && !one.revoked);
+            students.sort_by_key(|student| student.name.to_lowercase());
+            let invite =
+                |student: Entrant| self.new_link(Some(student.id)).map(|link| (student, link));
+            students.into_iter().map(invite).collect()
+        })
+    }
+
+    fn new_link(&self, student: Option<EntrantId>) -> Result<String> {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes).map_err(|cause| Error::Run(cause.to_string()))?;
         let token = format!("{:032x}", u128::from_le_bytes(bytes));
-        self.store.transaction(|| {
-            let entrant = name.map(|name| self.enrol(name, Role::Entrant)).transpose()?;
-            self.store.set_token(entrant.map(|it| it.id), Some(&Sha256::digest(&token)))
-        })?;
-        let address = self.settings.address.clone().or(self.store.address()?);
-        let address = address.unwrap_or(format!("http://127.0.0.1:{}", Site::DEFAULT_PORT));
+        self.0.store.set_token(student, Some(&Sha256::digest(&token)))?;
+        let address = self.0.settings.address.clone().or(self.0.store.address()?);
+        let address = address.unwrap_or(format!("http://127.0.0.1:{DEFAULT_PORT}"));
         Ok(format!("{}/private.html#{token}", address.trim_end_matches('/')))
     }
 
-    /// Ends the link of this entrant, or without a name the teacher's.
+    /// Ends the link of this student, or without a name the teacher's.
     pub fn revoke(&self, name: Option<&str>) -> Result {
-        let entrant = name.map(|name| self.named(name)).transpose()?;
-        self.store.set_token(entrant.map(|it| it.id), None)
+        let student = name.map(|name| Class(self.0).student(name)).transpose()?;
+        self.0.store.set_token(student.map(|student| student.id), None)
     }
 
-    /// The entrants who have no link.
-    pub fn uninvited(&self) -> Result<Vec<String>> {
-        let entrants = self.store.entrants(i64::MAX)?.into_iter();
-        let wanted =
-            entrants.filter(|it| it.role == Role::Entrant && !it.withdrawn && !it.has_link);
-        Ok(wanted.map(|entrant| entrant.name).collect())
-    }
-
-    pub(crate) fn holder(&self, token: &str) -> Result<Option<Holder>> {
+    /// Whose token this is, if anyone's.
+    pub fn account(&self, token: &str) -> Result<Option<Account>> {
         let hash = Sha256::digest(token);
-        if self.store.is_teacher_token(&hash)? {
-            return Ok(Some(Holder::Teacher));
+        if self.0.store.is_teacher_token(&hash)? {
+            return Ok(Some(Account::Teacher));
         }
-        Ok(self.store.entrant_with_token(&hash)?.map(|entrant| Holder::Entrant(Box::new(entrant))))
+        let Some(id) = self.0.store.entrant_with_token(&hash)? else { return Ok(None) };
+        Ok(Class(self.0).get(id)?.map(|student| Account::Student(Box::new(student))))
+    }
+
+    /// Notes where the site listens, for links to use if `league.toml` has no `address`.
+    pub fn set_address(&self, address: &str) -> Result {
+        self.0.store.set_address(address)
     }
 }

@@ -3,41 +3,32 @@
 use std::{
     collections::{HashMap, VecDeque},
     ops::ControlFlow,
-    sync::{
-        Mutex, PoisonError,
-        atomic::{AtomicBool, Ordering},
-    },
     time::{Duration, Instant},
 };
 
 use fastrand::Rng;
-use saltern_arena::{Executor, GameResult, Job, Work};
-use saltern_referee::{Sandbox, is_interrupted};
+use saltern_arena::{Error, Executor, GameResult, Job, Result, Work, require};
+use saltern_referee::is_interrupted;
 use saltern_stats::rating::games_between_fits;
 
 use crate::{
-    Attempt, Error, Isolation, League, Result,
-    fixture::Fixture,
+    builder::Isolation,
+    builds::Builds,
+    built_ins::BuiltIns,
+    class::Class,
+    context::Context,
+    events::{LeagueEvent, Listener},
+    finals::{FinalState, FinalTable, Finals},
+    fixture::{Event, Fixture, Purpose},
+    ids::VersionId,
+    marks::Marks,
     matchmaking::{self, Candidate, PLACEMENT_GAMES},
+    queue::Queue,
+    store::{Entrant, random_seed},
 };
 
 /// How often the settings and the games that are due are read again.
 const REFRESH: Duration = Duration::from_secs(1);
-
-/// Something that happened while a league ran.
-#[derive(Clone, Copy, Debug)]
-pub enum LeagueEvent<'a> {
-    /// This entrant's version was built and checked, or failed.
-    Built(&'a str, &'a Attempt),
-    /// A game ended. These are the counts of this run's games, ranked and other.
-    Played(u64, u64),
-    /// `league.toml` has this mistake, and the earlier settings still hold.
-    BadSettings(&'a Error),
-    /// A builder met this error, which ends the run.
-    BuilderStopped(&'a Error),
-}
-
-pub(crate) type Listener<'a> = &'a (dyn Fn(LeagueEvent<'_>) + Sync);
 
 /// When a run ends, apart from Ctrl-C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,63 +41,96 @@ pub enum Until {
     InterruptedWithRests,
 }
 
-impl League {
+/// Builds a league's versions and plays its games.
+#[derive(Clone, Copy)]
+pub struct Runner<'a> {
+    pub(crate) context: &'a Context,
+    pub(crate) isolation: Isolation,
+    pub(crate) listener: Listener<'a>,
+}
+
+impl Runner<'_> {
+    /// Builds and checks all that waits, on all cores. What this machine cannot build is reported,
+    /// and goes on waiting.
+    pub fn build_all(&self) -> Result {
+        Queue::new(self.isolation, self.listener).build_all(self.context)
+    }
+
     /// Plays games, and builds what is handed in meanwhile.
-    pub fn run(
-        &self,
-        isolation: Isolation,
-        until: Until,
-        executor: &mut dyn Executor,
-        listener: Listener<'_>,
-    ) -> Result {
-        self.update_built_ins()?;
+    pub fn run(&self, until: Until, executor: &mut dyn Executor) -> Result {
+        BuiltIns(self.context).update_all()?;
+        let queue = Queue::new(self.isolation, self.listener);
         if let Until::Games(_) = until {
-            self.build_all(isolation, listener)?;
+            queue.build_all(self.context)?;
         }
-        let (is_over, failure) = (AtomicBool::new(false), Mutex::new(None));
-        let failure = || failure.lock().unwrap_or_else(PoisonError::into_inner);
-        let relay = |event: LeagueEvent<'_>| match event {
-            LeagueEvent::BuilderStopped(error) => *failure() = Some(error.clone()),
-            _ => listener(event),
-        };
-        let check = || failure().take().map_or(Ok(()), Err);
-        let mut runner = Runner::new(self.reopen()?, isolation, listener, Some(until));
-        runner.check = &check;
-        self.with_builders(isolation, &relay, &|_| Ok(is_over.load(Ordering::Relaxed)), || {
-            let _stop_builders = SetOnDrop(&is_over);
-            let outcome = runner.play(executor);
-            outcome.and(runner.fit_ratings(1))
-        })
+        let mut schedule = Schedule::new(self, &queue, Some(until))?;
+        queue.build_during(self.context, || schedule.play(executor).and(schedule.fit_ratings(1)))
     }
 
-    /// Plays just `fixtures`.
-    pub(crate) fn play(
+    /// Plays the games that the final lacks, and returns its table and how many they were. The first
+    /// call begins it. A `seed` begins a new one, unless it is that of a final that lacks games.
+    pub fn play_final(
         &self,
-        fixtures: Vec<Fixture>,
-        isolation: Isolation,
+        seed: Option<u64>,
         executor: &mut dyn Executor,
-        listener: Listener<'_>,
-    ) -> Result {
-        let mut runner = Runner::new(self.reopen()?, isolation, listener, None);
-        runner.due = fixtures.into();
-        runner.play(executor)
+    ) -> Result<(FinalTable, usize)> {
+        let (context, Context { store, calendar, .. }) = (self.context, self.context);
+        if let Some(deadline) = calendar.deadline {
+            let complaint = format!("the deadline, {}, is yet to come", calendar.show(deadline));
+            require(calendar.has_passed(), complaint)?;
+            store.draw_hidden_seed()?;
+        }
+        let queue = Queue::new(self.isolation, self.listener);
+        queue.build_all(context)?;
+        let (finals, entrants) = (Finals(context), Class(context).all()?);
+        let finalists =
+            entrants.iter().filter(|one| one.marked_version().or(one.awaited()).is_some());
+        require(
+            finalists.count() >= 2,
+            "a final needs two entrants whose bots work and were on time",
+        )?;
+        store.transaction(|| {
+            let is_over = matches!(finals.state(&entrants)?, FinalState::Over(_));
+            match (store.last_final()?, seed) {
+                (Some(_), None) => Ok(()),
+                (Some(last), Some(seed)) if last.seed == seed && !is_over => Ok(()),
+                _ => store.add_final(seed.map_or_else(random_seed, Ok)?).map(drop),
+            }
+        })?;
+        if let FinalState::Over(table) = finals.state(&entrants)? {
+            return Ok((table, 0));
+        }
+        let missing = finals.count(&entrants)?;
+        let count = missing.len();
+        let mut schedule = Schedule::new(self, &queue, None)?;
+        schedule.due = missing.into();
+        schedule.play(executor)?;
+        finals.count(&entrants)?;
+        let entrants = Class(context).all()?;
+        match finals.state(&entrants)? {
+            FinalState::Over(table) => Ok((table, count)),
+            _ => Err(why_unfinished(&entrants)),
+        }
     }
 }
 
-struct SetOnDrop<'a>(&'a AtomicBool);
-
-impl Drop for SetOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
+fn why_unfinished(entrants: &[Entrant]) -> Error {
+    let unbuilt = entrants.iter().find_map(|student| {
+        let version = student.awaited().or(student.marked_version())?;
+        let (name, cause) = (student.name_and_id(), &version.league_error);
+        (!cause.is_empty()).then(|| format!("the bot of {name} cannot be built here: {cause}"))
+    });
+    let cause = unbuilt.unwrap_or("the marked versions have changed meanwhile".to_owned());
+    Error::Run(format!("the final is not over, since {cause}. Repeat the command to go on"))
 }
 
-struct Runner<'a> {
-    league: League,
+/// Decides which game is next, and stores the results.
+struct Schedule<'a> {
+    /// Its own, since it picks up changed settings.
+    context: Context,
     isolation: Isolation,
     listener: Listener<'a>,
-    /// Gives an error that ends the run.
-    check: &'a (dyn Fn() -> Result + Sync),
+    queue: &'a Queue<'a>,
     /// `None` plays only what `due` starts with.
     until: Option<Until>,
     /// Unranked games: requests first, then those for marks.
@@ -117,23 +141,18 @@ struct Runner<'a> {
     out: HashMap<u64, Fixture>,
     tickets: u64,
     ranked_begun: u64,
-    /// Ranked and other.
-    played: (u64, u64),
+    ranked_played: u64,
+    others_played: u64,
     rng: Rng,
 }
 
-impl<'a> Runner<'a> {
-    fn new(
-        league: League,
-        isolation: Isolation,
-        listener: Listener<'a>,
-        until: Option<Until>,
-    ) -> Self {
-        Self {
-            league,
-            isolation,
-            listener,
-            check: &|| Ok(()),
+impl<'a> Schedule<'a> {
+    fn new(runner: &Runner<'a>, queue: &'a Queue<'a>, until: Option<Until>) -> Result<Self> {
+        Ok(Self {
+            context: runner.context.reopen()?,
+            isolation: runner.isolation,
+            listener: runner.listener,
+            queue,
             until,
             due: VecDeque::new(),
             refreshed: None,
@@ -141,9 +160,10 @@ impl<'a> Runner<'a> {
             out: HashMap::new(),
             tickets: 0,
             ranked_begun: 0,
-            played: (0, 0),
+            ranked_played: 0,
+            others_played: 0,
             rng: Rng::new(),
-        }
+        })
     }
 
     fn play(&mut self, executor: &mut dyn Executor) -> Result {
@@ -165,27 +185,39 @@ impl<'a> Runner<'a> {
 
     /// Fits the ratings if at least `games` have been played since the last fit.
     fn fit_ratings(&self, games: u64) -> Result {
-        let store = &self.league.store;
-        if store.unfitted_games()? >= games { store.fit_ratings() } else { Ok(()) }
+        let store = &self.context.store;
+        if store.ranked_games()? < store.fitted_games()? + games {
+            return Ok(());
+        }
+        let entrants = Class(&self.context).all()?;
+        let in_play = entrants.iter().filter(|one| one.games > 0).filter_map(Entrant::active);
+        store.fit_ratings(&in_play.map(|version| version.id).collect::<Vec<_>>())
     }
 
     fn refresh(&mut self) -> Result {
-        (self.check)()?;
-        let mistake = self.league.reload().and_then(|()| self.league.update_built_ins()).err();
+        self.queue.check()?;
+        let mistake =
+            self.context.reload().and_then(|()| BuiltIns(&self.context).update_all()).err();
         if let Some(error) = mistake.as_ref().filter(|_| mistake != self.bad_settings) {
             (self.listener)(LeagueEvent::BadSettings(error));
         }
         self.bad_settings = mistake;
-        let league = &self.league;
-        let requests =
-            league.store.open_requests()?.into_iter().map(|(id, version, house, size)| {
-                let mut versions = vec![version, house];
-                self.rng.shuffle(&mut versions);
-                let (key, seed) = (Some(format!("request/{id}")), self.rng.u32(..1 << 31));
-                Fixture { key, versions, size, seed, turns: league.settings.games.turns }
-            });
-        self.due = requests.chain(league.unplayed_for_marks()?).collect();
-        self.due.retain(|due| self.out.values().all(|out| out.key != due.key));
+        let Context { store, settings, calendar, .. } = &self.context;
+        if calendar.has_passed() {
+            store.draw_hidden_seed()?;
+        }
+        let is_out = |event| self.out.values().any(|out| out.event == Some(event));
+        let mut requests = store.open_requests()?;
+        requests.retain(|request| !is_out(Event::Request(request.id)));
+        let requests = requests.into_iter().map(|request| {
+            let mut versions = vec![request.version, request.opponent];
+            self.rng.shuffle(&mut versions);
+            let (purpose, event) = (Purpose::Requested, Some(Event::Request(request.id)));
+            let (size, seed) = (request.size, self.rng.u32(..1 << 31));
+            Fixture { purpose, event, versions, size, seed, rules: settings.rules() }
+        });
+        self.due = requests.chain(Marks::missing_games(&self.context)?).collect();
+        self.due.retain(|due| self.out.values().all(|out| out != due));
         self.refreshed = Some(Instant::now());
         Ok(())
     }
@@ -195,133 +227,83 @@ impl<'a> Runner<'a> {
         if self.refreshed.is_none_or(|time| time.elapsed() >= REFRESH) {
             self.refresh()?;
         }
-        let is_request =
-            |due: &Fixture| due.key.as_ref().is_some_and(|it| it.starts_with("request/"));
-        if self.due.front().is_some_and(is_request) {
+        let is_request = self.due.front().is_some_and(|due| due.purpose == Purpose::Requested);
+        if is_request || matches!(until, Until::Games(most) if self.ranked_begun >= most) {
             return Ok(self.due.pop_front());
         }
         let (versions, pool) = self.pool()?;
-        let fewest = pool.iter().filter(|it| it.needs_rating()).map(|it| it.games).min();
-        let games = &self.league.settings.games;
-        let wants_ranked = match until {
-            _ if !self.due.is_empty() && fewest >= Some(PLACEMENT_GAMES) => false,
-            Until::Games(most) => self.ranked_begun < most,
-            Until::Interrupted => true,
-            Until::InterruptedWithRests => fewest < Some(games.enough),
-        };
+        let fewest = pool.iter().filter(|one| one.needs_rating()).map(|one| one.games).min();
+        let (games, rules) = (&self.context.settings.games, self.context.settings.rules());
+        let is_placed = fewest >= Some(PLACEMENT_GAMES);
+        let is_resting = until == Until::InterruptedWithRests && fewest >= Some(games.enough);
+        if is_resting || is_placed && !self.due.is_empty() {
+            return Ok(self.due.pop_front());
+        }
         let counts = games.players.iter().copied().filter(|&count| count <= pool.len());
         let players = self.rng.choice(counts.collect::<Vec<_>>()).unwrap_or(2);
-        let seats = wants_ranked.then(|| matchmaking::choose(&pool, players, &mut self.rng));
-        let Some(seats) = seats.flatten() else { return Ok(self.due.pop_front()) };
+        let Some(seats) = matchmaking::choose(&pool, players, &mut self.rng) else {
+            return Ok(self.due.pop_front());
+        };
         Ok(Some(Fixture {
-            key: None,
+            purpose: Purpose::Ranked,
+            event: None,
             versions: seats.into_iter().map(|index| versions[index]).collect(),
             size: games.sizes[self.rng.usize(..games.sizes.len())],
             seed: self.rng.u32(..1 << 31),
-            turns: games.turns,
+            rules,
         }))
     }
 
     /// The versions that can play ranked games.
-    fn pool(&self) -> Result<(Vec<i64>, Vec<Candidate>)> {
-        let mut begun = HashMap::<i64, u64>::new();
-        let ranked = self.out.values().filter(|out| out.key.is_none());
+    fn pool(&self) -> Result<(Vec<VersionId>, Vec<Candidate>)> {
+        let mut begun = HashMap::<VersionId, u64>::new();
+        let ranked = self.out.values().filter(|out| out.purpose == Purpose::Ranked);
         ranked.flat_map(|out| &out.versions).for_each(|&id| *begun.entry(id).or_default() += 1);
-        let entrants = self.league.store.entrants(i64::MAX)?;
-        let versions = entrants.iter().filter_map(|entrant| entrant.active());
-        let built = versions.filter(|version| self.league.is_built(version, self.isolation));
-        let candidates = built.map(|version| {
+        let (entrants, builds) = (Class(&self.context).all()?, self.builds());
+        let versions = entrants.iter().filter_map(Entrant::active);
+        let candidates = versions.filter(|version| builds.is_built(version)).map(|version| {
             let games = version.games + begun.get(&version.id).unwrap_or(&0);
             (version.id, Candidate { rating: version.rating, games })
         });
         Ok(candidates.unzip())
     }
 
-    fn next_job(&mut self) -> Result<Option<(u64, Job)>> {
-        while let Some(fixture) = self.next_fixture()? {
-            if let Some(job) = self.league.job(&fixture, self.isolation)? {
-                self.tickets += 1;
-                self.ranked_begun += u64::from(fixture.key.is_none());
-                self.out.insert(self.tickets, fixture);
-                return Ok(Some((self.tickets, job)));
-            }
-        }
-        Ok(None)
+    fn builds(&self) -> Builds<'_> {
+        Builds::new(&self.context, self.isolation)
     }
 
     fn store(&mut self, fixture: &Fixture, played: &GameResult) -> Result {
-        // A sandbox that can no longer start is no bot's fault.
-        if self.isolation == Isolation::Sandbox
-            && played.faults().any(|it| it.message.contains("bwrap:"))
-        {
-            Sandbox::check().map_err(Error::Run)?;
+        let Context { store, settings, .. } = &self.context;
+        self.builds().check_starts(fixture, played)?;
+        store.add_game(fixture, played, u64::from(settings.site.replays_mib) << 20)?;
+        if fixture.purpose == Purpose::Ranked {
+            self.fit_ratings(games_between_fits(store.ranked_games()?))?;
+            self.ranked_played += 1;
+        } else {
+            self.others_played += 1;
         }
-        let store = &self.league.store;
-        store.add_game(fixture, played, u64::from(self.league.settings.site.replays_mib) << 20)?;
-        self.fit_ratings(games_between_fits(store.ranked_games()?))?;
-        *if fixture.key.is_none() { &mut self.played.0 } else { &mut self.played.1 } += 1;
-        (self.listener)(LeagueEvent::Played(self.played.0, self.played.1));
+        (self.listener)(LeagueEvent::Played(self.ranked_played, self.others_played));
         Ok(())
     }
 }
 
-impl Work for Runner<'_> {
-    fn take(&mut self) -> saltern_arena::Result<Option<(u64, Job)>> {
-        self.next_job()
+impl Work for Schedule<'_> {
+    fn take(&mut self) -> Result<Option<(u64, Job)>> {
+        while let Some(fixture) = self.next_fixture()? {
+            let Some(job) = self.builds().job(&fixture)? else { continue };
+            self.tickets += 1;
+            self.ranked_begun += u64::from(fixture.purpose == Purpose::Ranked);
+            self.out.insert(self.tickets, fixture);
+            return Ok(Some((self.tickets, job)));
+        }
+        Ok(None)
     }
 
-    fn finish(
-        &mut self,
-        ticket: u64,
-        played: GameResult,
-    ) -> saltern_arena::Result<ControlFlow<()>> {
+    fn finish(&mut self, ticket: u64, played: GameResult) -> Result<ControlFlow<()>> {
         // An executor that retries may report a game twice.
         if let Some(fixture) = self.out.remove(&ticket) {
             self.store(&fixture, &played)?;
         }
         Ok(ControlFlow::Continue(()))
-    }
-}
-
-#[cfg(all(test, target_os = "linux"))]
-mod tests {
-    use super::*;
-
-    /// Sends games and results as text and reports each twice, as a cluster may.
-    struct Remote;
-
-    impl Executor for Remote {
-        fn execute(&mut self, work: &mut dyn Work) -> saltern_arena::Result {
-            while let Some((ticket, job)) = work.take()? {
-                let job: Job = serde_json::from_str(&serde_json::to_string(&job).unwrap()).unwrap();
-                let played = serde_json::to_string(&job.play()?).unwrap();
-                for _ in 0..2 {
-                    assert!(
-                        work.finish(ticket, serde_json::from_str(&played).unwrap())?.is_continue()
-                    );
-                }
-            }
-            Ok(())
-        }
-    }
-
-    #[test]
-    fn a_game_that_is_sent_to_a_worker_keeps_its_sandbox_and_counts_once() {
-        let folder = tempfile::tempdir().unwrap();
-        let (root, bot) = (folder.path().join("league"), folder.path().join("ada"));
-        let settings =
-            "version = 1\ngames = { sizes = [8], turns = 5 }\nhouse = [{ bot = 'idle' }]";
-        let script = "#!/bin/sh\npwd >&2; echo bot; yes '' | head -99; cat >/dev/null";
-        for (folder, file, text) in [(&root, "league.toml", settings), (&bot, "MyBot", script)] {
-            std::fs::create_dir(folder)
-                .and_then(|()| std::fs::write(folder.join(file), text))
-                .unwrap();
-        }
-        let league = League::create(&root).unwrap();
-        league.add(&bot, None, false).unwrap();
-        league.run(Isolation::Sandbox, Until::Games(2), &mut Remote, &|_| {}).unwrap();
-        let ada = league.named("ada").unwrap();
-        assert_eq!(ada.games, 2);
-        assert!(league.store.log(2, ada.id).unwrap().unwrap().contains("\n/bot\n"));
     }
 }

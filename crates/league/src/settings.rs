@@ -3,15 +3,19 @@
 use std::{
     collections::{BTreeMap, HashSet},
     ops::RangeInclusive,
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
-use jiff::{Timestamp, civil, tz::TimeZone};
-use saltern_arena::JobSettings;
+use saltern_arena::{Error, Result, require, sha256};
+use saltern_bots::BuiltIn;
 use saltern_formats::Opening;
 use serde::{Deserialize, Deserializer, de};
 
-use crate::{Error, Result, language::Language, require};
+use crate::{
+    fixture::{FinalFormats, Rules},
+    language::Language,
+    time::Deadline,
+};
 
 pub(crate) const TEMPLATE: &str = include_str!("league.toml");
 const VERSION: i64 = 1;
@@ -23,10 +27,15 @@ pub(crate) struct LeagueSettings {
     _version: i64,
     #[serde(default = "default_title")]
     pub title: String,
-    /// In milliseconds since 1970, as all of a league's times.
+    /// What the front page says of the contest.
+    #[serde(default)]
+    pub description: String,
+    /// As it was written. The calendar has its instant.
     #[serde(default, deserialize_with = "read_deadline")]
-    pub deadline: Option<i64>,
+    pub deadline: Option<Deadline>,
     pub address: Option<String>,
+    /// The full path of the studio's files, if the site serves them.
+    pub studio: Option<PathBuf>,
     #[serde(default)]
     pub games: GameSettings,
     #[serde(default)]
@@ -43,6 +52,9 @@ pub(crate) struct LeagueSettings {
     pub marks: Vec<MarkRule>,
     #[serde(default)]
     pub languages: Vec<Language>,
+    /// A hash of the settings that can change a version's verdict.
+    #[serde(skip)]
+    pub build_rules: String,
 }
 
 fn default_title() -> String {
@@ -93,9 +105,10 @@ table!(SiteLimits {
     uploads_mib: u32 = 200,
     requests_per_hour: u32 = 20,
     replays_mib: u32 = 1024,
+    backups: usize = 3,
 });
 
-table!(FinalSettings { maps: u64 = 5 });
+table!(FinalSettings { maps: usize = 5 });
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -133,14 +146,26 @@ pub(crate) enum Goal {
 }
 
 impl LeagueSettings {
-    pub fn parse(text: &str) -> Result<Self> {
+    /// Reads the settings of the league in `folder`.
+    pub fn parse(text: &str, folder: &Path) -> Result<Self> {
         let table: toml::Table = text.parse().map_err(Error::input)?;
         if let Some(version) = table.get("version").and_then(toml::Value::as_integer) {
             let complaint = format!("it has version {version}, but this Saltern reads {VERSION}");
             require(version == VERSION, complaint)?;
         }
-        let settings: Self = toml::from_str(text).map_err(Error::input)?;
-        settings.check().map(|()| settings)
+        let mut settings: Self = toml::from_str(text).map_err(Error::input)?;
+        settings.check()?;
+        settings
+            .house
+            .iter()
+            .try_for_each(|house| settings.built_in(&house.bot, folder).map(drop))?;
+        if let Some(studio) = &mut settings.studio {
+            *studio = folder.join(&studio);
+            require(studio.is_dir(), format!("`studio`: there is no folder {}", studio.display()))?;
+        }
+        let tables = ["limits", "build", "languages"].map(|name| table.get(name));
+        settings.build_rules = sha256(serde_json::to_string(&(tables, settings.games.sizes[0]))?);
+        Ok(settings)
     }
 
     fn check(&self) -> Result {
@@ -159,7 +184,7 @@ impl LeagueSettings {
         within("processes", limits.processes, 8..=10_000)?;
         within("disk_mib", limits.disk_mib, 1..=1 << 20)?;
         within("seconds", build.seconds, 1..=86_400)?;
-        within("maps", self.finals.maps, 1..=1000)?;
+        within("maps", self.finals.maps as u64, 1..=1000)?;
         for tool in &build.tools {
             let complaint = format!("`tools`: {} is not the full path of a folder", tool.display());
             require(tool.is_absolute() && tool.is_dir(), complaint)?;
@@ -171,7 +196,8 @@ impl LeagueSettings {
             require(is_sound, format!("the rating of `{bot}` must be from -10000 to 10000"))?;
         }
         self.marks.iter().try_for_each(|rule| {
-            self.check_rule(rule).map_err(|it| Error::Input(format!("mark `{}`: {it}", rule.name)))
+            let refuse = |cause| Error::Input(format!("mark `{}`: {cause}", rule.name));
+            self.check_rule(rule).map_err(refuse)
         })
     }
 
@@ -196,19 +222,29 @@ impl LeagueSettings {
         }
     }
 
-    /// The rules of a game of `turns`, or of the usual length.
-    pub fn rules(&self, turns: Option<u32>) -> JobSettings {
-        let turn_timeout_ms = Some(self.limits.turn_ms);
-        let mut rules = JobSettings { turn_timeout_ms, ..JobSettings::default() };
-        if let Some(turns) = turns {
-            rules.constants = rules.constants.with_turn_limit(turns);
-        }
-        rules
+    /// What games are played under.
+    pub(crate) fn rules(&self) -> Rules {
+        let BotLimits { turn_ms, memory_mib, processes, disk_mib } = self.limits;
+        Rules { turns: self.games.turns, turn_ms, memory_mib, processes, disk_mib }
     }
 
-    /// The moment whose versions count for marks and the final.
-    pub fn closing_time(&self) -> i64 {
-        self.deadline.unwrap_or(i64::MAX)
+    pub(crate) fn final_formats(&self) -> FinalFormats {
+        let GameSettings { players, sizes, .. } = self.games.clone();
+        FinalFormats { players, sizes, maps: self.finals.maps }
+    }
+
+    /// The bot that `NAME` or `NAME@FILE` means, where the file's path starts from `folder`.
+    pub(crate) fn built_in(&self, text: &str, folder: &Path) -> Result<BuiltIn> {
+        let unknown = format!("there is no built-in bot `{text}`; see `saltern bots`");
+        let (mut bot, file) = BuiltIn::split(text).ok_or(Error::Input(unknown))?;
+        file.map_or(Ok(()), |file| bot.load_from(folder, file)).map_err(Error::input)?;
+        let mut counts = self.games.players.iter().chain(&[2]);
+        counts.try_for_each(|&players| bot.check_players(players)).map_err(Error::input)?;
+        Ok(bot)
+    }
+
+    pub(crate) fn is_house_bot(&self, name: &str) -> bool {
+        self.house.iter().any(|house| house.bot.eq_ignore_ascii_case(name))
     }
 }
 
@@ -222,52 +258,38 @@ fn check_size(size: usize, players: usize) -> Result {
     Opening::standard(size, players, 0).map(drop).map_err(refuse)
 }
 
-fn read_deadline<'de, D: Deserializer<'de>>(from: D) -> Result<Option<i64>, D::Error> {
+fn read_deadline<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Deadline>, D::Error> {
     let text = match toml::Value::deserialize(from)? {
         toml::Value::Datetime(time) => time.to_string(),
         toml::Value::String(text) => text,
         _ => String::new(),
     };
-    let local = || {
-        let mut time: civil::DateTime = text.parse()?;
-        if !text.contains(':') {
-            time = time.date().at(23, 59, 59, 999_000_000);
-        }
-        time.to_zoned_datetime(TimeZone::system()).map(|time| time.timestamp())
-    };
-    let complaint = |_| de::Error::custom("a deadline looks like 2030-06-30T18:00:00+02:00");
-    let time: Timestamp = text.parse().or_else(|_| local()).map_err(complaint)?;
-    Ok(Some(time.as_millisecond()))
-}
-
-pub(crate) fn now() -> i64 {
-    Timestamp::now().as_millisecond()
-}
-
-/// A time in this machine's zone.
-pub(crate) fn show_time(milliseconds: i64) -> String {
-    let time = Timestamp::from_millisecond(milliseconds).unwrap_or_default();
-    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M %Z").to_string()
+    Deadline::parse(&text).map(Some).map_err(de::Error::custom)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn parse(text: &str) -> Result<LeagueSettings> {
+        LeagueSettings::parse(text, Path::new("."))
+    }
+
     #[test]
     fn the_template_holds_the_defaults_and_its_examples_are_valid() {
-        let (template, bare) =
-            (LeagueSettings::parse(TEMPLATE).unwrap(), LeagueSettings::parse("version = 1"));
+        let (template, bare) = (parse(TEMPLATE).unwrap(), parse("version = 1"));
         let tables =
-            |it: LeagueSettings| (it.games, it.limits, it.site, it.finals, it.build.seconds);
+            |all: LeagueSettings| (all.games, all.limits, all.site, all.finals, all.build.seconds);
         assert_eq!(tables(template), tables(bare.unwrap()));
 
         let is_example = |line: &&str| line.starts_with("[[") || line.contains(" = ");
         let lines =
-            TEMPLATE.lines().map(|it| it.strip_prefix("# ").filter(is_example).unwrap_or(it));
-        let settings = LeagueSettings::parse(&lines.collect::<Vec<_>>().join("\n")).unwrap();
+            TEMPLATE.lines().map(|line| line.strip_prefix("# ").filter(is_example).unwrap_or(line));
+        let lines = lines.filter(|line| !line.starts_with("studio"));
+        let settings = parse(&lines.collect::<Vec<_>>().join("\n")).unwrap();
         assert_eq!((settings.marks.len(), settings.languages.len()), (3, 1));
-        assert_eq!(settings.deadline, Some(1_909_065_600_000));
+        let deadline = settings.deadline.unwrap().instant(&jiff::tz::TimeZone::UTC);
+        assert_eq!(deadline.millis(), 1_909_065_600_000);
     }
 
     #[test]
@@ -278,11 +300,12 @@ mod tests {
             ("version = 1\n[limits]\nmemory = 1".to_owned(), "unknown field `memory`"),
             ("version = 1\n[games]\nplayers = [3]".to_owned(), "`players` must hold"),
             ("version = 1\n[games]\nsizes = [999]".to_owned(), "size 999"),
+            ("version = 1\nstudio = 'none'".to_owned(), "`studio`: there is no folder"),
             ("version = 1\ndeadline = '01/02/2030'".to_owned(), "a deadline looks like"),
             (format!("version = 1\n{solo}seeds = []"), "mark `a`: it needs 1 to 1000"),
             (format!("version = 1\n{solo}seeds = [1]\nseed = 1"), "unknown field `seed`"),
         ] {
-            let error = LeagueSettings::parse(&text).unwrap_err().to_string();
+            let error = parse(&text).unwrap_err().to_string();
             assert!(error.contains(complaint), "{error}");
         }
     }

@@ -1,170 +1,36 @@
 //! `saltern league`: a class or a contest.
 
+mod arguments;
+mod print;
+
 use std::{
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
+    thread,
     time::{Duration, Instant},
 };
 
+pub(crate) use arguments::Action;
+use arguments::{AddArguments, CourseSite, Folder, GameArguments, InviteArguments, Student};
+use print::lines;
 use saltern_arena::Executor;
 use saltern_formats::files::printable;
 use saltern_league::{
-    Added, Attempt, Error, FinalTable, Isolation, League, LeagueEvent, Receipt, Role, Site,
-    Standings, Status, Until,
+    Added, Audience, Error, Gradebook, Intake, Isolation, League, LeagueEvent, Runner, Site, Until,
+    export_site,
 };
 use saltern_referee::{Sandbox, defer_interrupts, is_interrupted};
-use saltern_report::text_table;
 
 use crate::{
     Connect,
     failure::{Failure, Outcome},
-    runs::{ExecutorArguments, Progress},
+    runs::Progress,
 };
 
 /// How long `serve` waits before it tries games again after a failure of the system.
 const RETRY: Duration = Duration::from_secs(30);
-
-#[derive(clap::Subcommand)]
-pub(crate) enum Action {
-    /// Make a league's folder, with its settings in league.toml
-    New(Folder),
-    /// Take in hand-ins, and build and check them
-    Add(AddArguments),
-    /// Play games, and pick up new versions as they come
-    Run {
-        #[command(flatten)]
-        games: GameArguments,
-        /// Stop after N ranked games, and those that marks need [default: at Ctrl-C]
-        #[arg(long = "games", value_name = "N")]
-        count: Option<u64>,
-    },
-    /// Print the standings, and why hand-ins fail
-    Table {
-        #[command(flatten)]
-        folder: Folder,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
-    /// Write the marks as a spreadsheet, or the public pages as a static site
-    Export {
-        #[command(flatten)]
-        folder: Folder,
-        /// FILE.csv for the marks, or a folder for the site
-        #[arg(short, long, value_name = "PATH")]
-        output: PathBuf,
-    },
-    /// Serve the site, and play the games behind it
-    Serve {
-        #[command(flatten)]
-        games: GameArguments,
-        /// The port, or 0 for a free one
-        #[arg(long, value_name = "N", default_value_t = Site::DEFAULT_PORT)]
-        port: u16,
-        /// The address to listen on. The site has no TLS of its own: see docs/league.md
-        #[arg(long, value_name = "H", default_value = "127.0.0.1")]
-        host: String,
-    },
-    /// Print private links. A new link ends the one before it
-    Invite(InviteArguments),
-    /// Play a round robin of the versions at the deadline, or go on with one
-    Final {
-        #[command(flatten)]
-        games: GameArguments,
-        /// Begin anew with this seed, as to repeat a final [default: a secret random one]
-        #[arg(long, value_name = "S")]
-        seed: Option<u64>,
-    },
-    /// Take an entrant out of games, ranks and marks
-    Withdraw {
-        #[command(flatten)]
-        folder: Folder,
-        /// The entrant
-        name: String,
-        /// Put it back in
-        #[arg(long)]
-        undo: bool,
-    },
-    /// Give an entrant another name
-    Rename {
-        #[command(flatten)]
-        folder: Folder,
-        /// The entrant
-        name: String,
-        /// Its new name
-        new_name: String,
-    },
-    /// Put an entrant back to an earlier version
-    Revert {
-        #[command(flatten)]
-        folder: Folder,
-        /// The entrant
-        name: String,
-        /// The number of the version
-        #[arg(id = "number", value_name = "VERSION")]
-        version: u32,
-        /// Let it count for marks and the final, though the deadline has passed
-        #[arg(long)]
-        on_time: bool,
-    },
-}
-
-#[derive(clap::Args)]
-pub(crate) struct Folder {
-    /// The league's folder
-    #[arg(value_name = "DIR")]
-    path: PathBuf,
-}
-
-#[derive(clap::Args)]
-pub(crate) struct AddArguments {
-    #[command(flatten)]
-    folder: Folder,
-    /// Folders, zips or source files, or built-in bots as yardsticks
-    #[arg(value_name = "PATH", required = true)]
-    paths: Vec<PathBuf>,
-    /// The entrant's name [default: the file's]. A name that is there gets a new version
-    #[arg(long, value_name = "N", conflicts_with = "each")]
-    name: Option<String>,
-    /// Take everything in each PATH: a folder of hand-ins, or a course site's bulk download
-    #[arg(long)]
-    each: bool,
-    /// Let them count for marks and the final, though the deadline has passed
-    #[arg(long)]
-    on_time: bool,
-    /// Build and check them with your own rights
-    #[arg(long)]
-    no_sandbox: bool,
-}
-
-#[derive(clap::Args)]
-pub(crate) struct GameArguments {
-    #[command(flatten)]
-    folder: Folder,
-    #[command(flatten)]
-    executor: ExecutorArguments,
-    /// Build and run hand-ins with your own rights, and take no uploads
-    #[arg(long)]
-    no_sandbox: bool,
-}
-
-#[derive(clap::Args)]
-pub(crate) struct InviteArguments {
-    #[command(flatten)]
-    folder: Folder,
-    /// Entrants, who are added if they are new
-    #[arg(value_name = "NAME", required_unless_present_any = ["all", "teacher"])]
-    names: Vec<String>,
-    /// Also every entrant who has no link
-    #[arg(long, conflicts_with = "revoke")]
-    all: bool,
-    /// Also the teacher
-    #[arg(long)]
-    teacher: bool,
-    /// End their links, and make no new ones
-    #[arg(long)]
-    revoke: bool,
-}
+/// How often `serve` looks whether the day has its backup.
+const BACKUP_CHECK: Duration = Duration::from_secs(600);
 
 /// A command's failure, with the status that the league's error calls for.
 struct Stop(Failure);
@@ -197,56 +63,90 @@ fn act(action: Action, connect: Connect<'_>) -> Result<(), Stop> {
             say!("Made the league. Its settings are in {}", path.join("league.toml").display());
             Sandbox::check().unwrap_or_else(|cause| note!("note: {}", without_sandbox(&cause)));
         }
+        Action::Enrol { folder, list } => {
+            let enrolment = folder.open()?.class().enrol(&list)?;
+            let (added, known) = (enrolment.added, enrolment.known);
+            say!("The list has {} students: {added} new, and {known} known", added + known);
+            print::attention(&enrolment.notes);
+        }
         Action::Add(arguments) => add(&arguments)?,
         Action::Run { games, count } => {
             let (league, isolation, mut executor) = games.open(connect)?;
             let _interrupts = defer_interrupts().map_err(Failure::run)?;
             let until = count.map_or(Until::Interrupted, Until::Games);
-            match with_progress(count, |show| league.run(isolation, until, &mut *executor, show)) {
-                Ok(()) | Err(Error::Interrupted) => print_standings(&league.standings()?),
+            match with_runner(&league, isolation, count, |runner| runner.run(until, &mut *executor))
+            {
+                Ok(()) | Err(Error::Interrupted) => print::standings(&league.standings()?),
                 Err(error) => return Err(error.into()),
             }
         }
-        Action::Table { folder, json } => {
-            let standings = League::open(&folder.path)?.standings()?;
-            if json {
-                say!("{}", serde_json::json!(standings));
-            } else {
-                print_standings(&standings);
+        Action::Table { folder, json: true } => {
+            say!("{}", serde_json::json!(folder.open()?.standings()?))
+        }
+        Action::Table { folder, .. } => print::standings(&folder.open()?.standings()?),
+        Action::Export { folder, output, site } => export(&folder, &output, site)?,
+        Action::Explain(Student { folder, name }) => {
+            let league = folder.open()?;
+            let student = league.class().find(&name)?;
+            let mark = league.marks().explain(student.id)?;
+            print::explanation(&league, &student, mark.as_ref(), &folder.path)?;
+        }
+        Action::Fetch { student, version, output } => fetch(&student, version, output)?,
+        Action::Backup { folder, output } => {
+            let left_out = folder.open()?.backups().write(&output)?;
+            say!("Wrote the backup to {}", output.display());
+            for file in left_out {
+                note!("{} is outside the league's folder: keep a copy of it too", file.display());
             }
         }
-        Action::Export { folder, output } => export(&League::open(&folder.path)?, &output)?,
+        Action::Restore { folder, backup } => {
+            League::restore(&folder.path, &backup)?;
+            say!("Restored the league in {}", folder.path.display());
+            if let Err(error) = League::open(&folder.path) {
+                note!("Its settings need a change on this machine: {}", lines(&error.to_string()));
+            }
+        }
         Action::Serve { games, port, host } => serve(&games, &host, port, connect)?,
         Action::Invite(arguments) => invite(arguments)?,
         Action::Final { games, seed } => {
             let (league, isolation, mut executor) = games.open(connect)?;
             let _interrupts = defer_interrupts().map_err(Failure::run)?;
-            match league.final_table()? {
-                Some(table) if seed.is_none() && league.is_final_over()? => {
-                    print_final(&table);
-                    note!("That final was played earlier. --seed plays a new one.");
-                }
-                _ => print_final(&with_progress(None, |show| {
-                    league.play_final(seed, isolation, &mut *executor, show)
-                })?),
+            let (table, played) = with_runner(&league, isolation, None, |runner| {
+                runner.play_final(seed, &mut *executor)
+            })?;
+            print::final_table(&table);
+            match played {
+                0 => note!("Its games were all played earlier. --seed plays a new final."),
+                _ => note!("Played {played} games."),
             }
         }
-        Action::Withdraw { folder, name, undo } => {
-            League::open(&folder.path)?.withdraw(&name, !undo)?
+        Action::Withdraw { student: Student { folder, name }, undo } => {
+            folder.open()?.class().withdraw(&name, !undo)?
         }
-        Action::Rename { folder, name, new_name } => {
-            League::open(&folder.path)?.rename(&name, &new_name)?
+        Action::Rename { student: Student { folder, name }, alias } => {
+            folder.open()?.class().rename(&name, &alias)?
         }
-        Action::Revert { folder, name, version, on_time } => {
-            if League::open(&folder.path)?.revert(&name, version, on_time)? {
-                note!("{LATE}");
+        Action::Extend { student: Student { folder, name }, until, .. } => {
+            let league = folder.open()?;
+            if let Some(time) = league.class().extend(&name, until.as_deref())? {
+                say!("The deadline of {} is {}", printable(&name), league.calendar().show(time));
             }
+        }
+        Action::Merge { student: Student { folder, name }, into } => {
+            folder.open()?.class().merge(&name, &into)?
+        }
+        Action::Pick { student: Student { folder, name }, file, version, no_sandbox } => {
+            let league = folder.open()?;
+            let receipt = league.hand_ins().pick(&name, version, &file)?;
+            say!("{}, version {}: taken in", receipt.name, receipt.version);
+            build(&league, no_sandbox)?;
+        }
+        Action::Revert { student: Student { folder, name }, version, on_time } => {
+            print::cautions(&folder.open()?.hand_ins().revert(&name, version, on_time)?)
         }
     }
     Ok(())
 }
-
-const LATE: &str = "The deadline has passed, so this counts for marks and the final only if you repeat it with --on-time.";
 
 fn without_sandbox(cause: &str) -> String {
     format!(
@@ -258,17 +158,20 @@ fn isolation(no_sandbox: bool) -> Result<Isolation, String> {
     if no_sandbox {
         return Ok(Isolation::None);
     }
-    Sandbox::check().map(|()| Isolation::Sandbox).map_err(|it| without_sandbox(&it))
+    Sandbox::check().map(|()| Isolation::Sandbox).map_err(|cause| without_sandbox(&cause))
+}
+
+impl Folder {
+    fn open(&self) -> Result<League, Error> {
+        League::open(&self.path)
+    }
 }
 
 impl GameArguments {
     fn open(&self, connect: Connect<'_>) -> Result<(League, Isolation, Box<dyn Executor>), Stop> {
-        let league = League::open(&self.folder.path)?;
-        Ok((
-            league,
-            isolation(self.no_sandbox).map_err(Failure::run)?,
-            self.executor.connect(connect)?,
-        ))
+        let league = self.folder.open()?;
+        let isolation = isolation(self.no_sandbox).map_err(Failure::run)?;
+        Ok((league, isolation, self.executor.connect(connect)?))
     }
 }
 
@@ -277,58 +180,78 @@ fn add(arguments: &AddArguments) -> Result<(), Stop> {
     if name.is_some() && paths.len() > 1 {
         return Err(Failure::input("--name needs one PATH").into());
     }
-    let league = League::open(&folder.path)?;
-    let mut receipts = Vec::new();
+    let (league, mut intakes, mut is_complete) = (folder.open()?, Vec::<Intake>::new(), true);
     for path in paths {
-        match each {
-            true => {
-                receipts.extend(league.add_each(path, *on_time).unwrap_or_else(|it| vec![Err(it)]))
-            }
-            false => receipts.push(league.add(path, name.as_deref(), *on_time)),
-        }
-    }
-    let mut is_complete = true;
-    for receipt in &receipts {
-        match receipt {
-            Ok(Receipt { name, version, added: Added::Refused(reason), .. }) => {
-                note!("{name}, version {version}: refused: {}", lines(reason));
-                // In a class's hand-ins it is one entrant's result, like a failed build.
-                is_complete &= each;
-            }
-            Ok(Receipt { name, version, added: Added::New, .. }) => {
-                say!("{name}, version {version}: taken in")
-            }
-            Ok(Receipt { name, version, .. }) => say!("{name}, version {version}: unchanged"),
-            Err(error) => {
-                note!("error: {}", lines(&error.to_string()));
+        let outcome = if *each {
+            // A refusal in a class's hand-ins is one student's verdict, like a failed build.
+            league.add_each(path, *on_time).map(|intake| {
+                is_complete &= intake.errors.is_empty();
+                intakes.push(intake);
+            })
+        } else {
+            league.hand_ins().add(path, name.as_deref(), *on_time).map(|receipt| {
+                is_complete &= !matches!(receipt.added, Added::Refused(_));
+                print::receipt(&receipt);
+            })
+        };
+        match outcome {
+            Err(Error::Input(cause)) => {
+                note!("error: {}", lines(&cause));
                 is_complete = false;
             }
+            outcome => outcome?,
         }
     }
-    if receipts.iter().flatten().any(|receipt| receipt.late) {
-        note!("{LATE}");
-    }
-    match isolation(*no_sandbox) {
-        Ok(isolation) => with_progress(None, |show| league.build_all(isolation, show))?,
-        Err(cause) => note!("Nothing is built yet: {cause}"),
-    }
+    let built = build(&league, *no_sandbox);
+    intakes.iter().try_for_each(|intake| print::intake(&league, intake))?;
+    built?;
     if is_complete { Ok(()) } else { Err(Failure::Reported(2).into()) }
 }
 
-fn export(league: &League, output: &Path) -> Result<(), Stop> {
-    let name = output.display();
+fn build(league: &League, no_sandbox: bool) -> Result<(), Error> {
+    match isolation(no_sandbox) {
+        Ok(isolation) => with_runner(league, isolation, None, |runner| runner.build_all())?,
+        Err(cause) => note!("Nothing is built yet: {cause}"),
+    }
+    Ok(())
+}
+
+fn export(folder: &Folder, output: &Path, site: Option<CourseSite>) -> Result<(), Stop> {
+    let (league, name) = (folder.open()?, output.display());
+    let gradebook = match site {
+        None => Gradebook::Plain,
+        Some(CourseSite::Canvas) => Gradebook::Canvas,
+        Some(CourseSite::Moodle) => Gradebook::Moodle,
+    };
     match output.extension().filter(|_| !output.is_dir()) {
-        None => say!("Wrote {} pages to {name}", league.export_site(output)?),
         Some(extension) if extension.eq_ignore_ascii_case("csv") => {
-            let blank = league.export_marks(output)?;
+            let export = league.marks().export(gradebook, output)?;
             say!("Wrote the marks to {name}");
-            if blank > 0 {
-                note!(
-                    "{blank} marks are blank, since their games are still to come: `saltern league run` plays them."
-                );
-            }
+            print::export(&export, &folder.path);
         }
+        _ if site.is_some() => {
+            return Err(Failure::input(format!("{name}: --for needs FILE.csv")).into());
+        }
+        None => say!("Wrote {} pages to {name}", export_site(&league, output)?),
         Some(_) => return Err(Failure::input(format!("{name}: give FILE.csv, or a folder")).into()),
+    }
+    Ok(())
+}
+
+fn fetch(student: &Student, number: Option<u32>, output: Option<PathBuf>) -> Result<(), Stop> {
+    let league = student.folder.open()?;
+    let student = league.class().find(&student.name)?;
+    let version = league.hand_ins().numbered(&student, number)?;
+    let target = output.unwrap_or_else(|| {
+        let name = format!("{} v{}", student.name_and_id(), version.number);
+        let words = name.split(|letter: char| !letter.is_alphanumeric());
+        words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").into()
+    });
+    league.hand_ins().fetch(&version, &target)?;
+    say!("Wrote version {} of {} to {}", version.number, student.name_and_id(), target.display());
+    let marked = league.marks().of(student.id, Audience::Teacher)?;
+    if let Some(marked) = marked.and_then(|mark| mark.version).filter(|one| one.id != version.id) {
+        note!("The marked version is {}.", marked.number);
     }
     Ok(())
 }
@@ -343,106 +266,73 @@ fn serve(
     let site = Site::bind(&league, host, port, isolation)?;
     let _interrupts = defer_interrupts().map_err(Failure::run)?;
     say!("http://{}/", site.address().map_err(Failure::run)?);
-    std::thread::spawn(|| site.run().map_err(|cause| note!("error: the site stopped: {cause}")));
+    thread::spawn(|| site.run().map_err(|cause| note!("error: the site stopped: {cause}")));
+    let own = league.reopen()?;
+    thread::spawn(|| keep_backups(own));
     while !is_interrupted() {
-        let until = Until::InterruptedWithRests;
-        let outcome =
-            with_progress(None, |show| league.run(isolation, until, &mut *executor, show));
-        if let Some(error) = outcome.err().filter(|_| !is_interrupted()) {
+        let run = |runner: Runner<'_>| runner.run(Until::InterruptedWithRests, &mut *executor);
+        if let Some(error) =
+            with_runner(&league, isolation, None, run).err().filter(|_| !is_interrupted())
+        {
             note!("error: {}; games go on in {} s", lines(&error.to_string()), RETRY.as_secs());
         }
         let failed = Instant::now();
         while failed.elapsed() < RETRY && !is_interrupted() {
-            std::thread::sleep(Duration::from_millis(100));
+            thread::sleep(Duration::from_millis(100));
         }
     }
     Ok(())
 }
 
+fn keep_backups(mut league: League) {
+    loop {
+        // The games report a mistake in the settings.
+        let _ = league.reload();
+        if let Err(error) = league.backups().keep_daily() {
+            note!("error: there is no backup of today: {}", lines(&error.to_string()));
+        }
+        thread::sleep(BACKUP_CHECK);
+    }
+}
+
 fn invite(arguments: InviteArguments) -> Result<(), Stop> {
-    let league = League::open(&arguments.folder.path)?;
+    let league = arguments.folder.open()?;
     let give = |name: Option<&str>| {
         if arguments.revoke {
-            return league.revoke(name);
+            return league.links().revoke(name);
         }
-        league.invite(name).map(|link| say!("{}\t{link}", printable(name.unwrap_or("(teacher)"))))
+        let link = league.links().invite(name)?;
+        say!("{}\t{link}", printable(name.unwrap_or("(teacher)")));
+        Ok(())
     };
     arguments.names.iter().try_for_each(|name| give(Some(name)))?;
     if arguments.all {
-        league.uninvited()?.iter().try_for_each(|name| give(Some(name)))?;
+        let everyone = league.class().all()?;
+        for (student, link) in league.links().invite_all()? {
+            let namesakes = everyone.iter().filter(|other| other.name == student.name).count();
+            say!("{}\t{link}", if namesakes > 1 { student.name_and_id() } else { student.name });
+        }
     }
     Ok(if arguments.teacher { give(None) } else { Ok(()) }?)
 }
 
-fn with_progress<T>(
+/// Shows the progress of `work`, which plays up to this many ranked `games`.
+fn with_runner<T>(
+    league: &League,
+    isolation: Isolation,
     games: Option<u64>,
-    work: impl FnOnce(&(dyn Fn(LeagueEvent<'_>) + Sync)) -> T,
+    work: impl FnOnce(Runner<'_>) -> T,
 ) -> T {
     let progress = Mutex::new(Progress::new(games));
-    work(&|event| {
+    work(league.runner(isolation, &|event| {
         let mut progress = progress.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
-            LeagueEvent::Built(name, attempt) => progress.note(&describe(name, attempt)),
+            LeagueEvent::Built(name, version) => progress.note(&print::verdict(name, version)),
             LeagueEvent::Played(ranked, other) => {
                 progress.show(ranked, || format!("and {other} unranked"))
             }
             LeagueEvent::BadSettings(error) => progress
                 .note(&format!("{}\nThe earlier settings still hold.", lines(&error.to_string()))),
-            LeagueEvent::BuilderStopped(_) => {}
         }
-    })
-}
-
-/// Someone else's lines, with nothing in them that a terminal would obey.
-fn lines(text: &str) -> String {
-    let lines = text.lines().map(|line| printable(&line.replace('\t', "    ")));
-    lines.collect::<Vec<_>>().join("\n")
-}
-
-fn describe(name: &str, attempt: &Attempt) -> String {
-    let Attempt { version, status, reason } = attempt;
-    let colon = if reason.is_empty() { "" } else { ": " };
-    lines(&format!("{name}, version {version}: {}{colon}{reason}", status.label()))
-}
-
-fn print_standings(standings: &Standings) {
-    let text = |value: Option<String>| value.unwrap_or_default();
-    let rows = standings.rows().into_iter().map(|row| {
-        let status = match row.role {
-            Role::House => "house bot",
-            Role::Yardstick if row.status == Status::Playing => "yardstick",
-            _ => row.status.label(),
-        };
-        let (rank, version) =
-            (row.rank.map(|it| it.to_string()), row.version.map(|it| it.to_string()));
-        [
-            text(rank),
-            row.name.clone(),
-            text(version),
-            row.rating_text(),
-            row.games.to_string(),
-            status.to_owned(),
-        ]
-    });
-    let heading = ["rank", "name", "version", "rating", "games", "status"].map(str::to_owned);
-    say!("{}, after {} ranked games", printable(&standings.title), standings.games);
-    say!("{}", text_table([heading].into_iter().chain(rows), &[1, 5]));
-    for row in standings.entrants.iter().filter(|row| row.status != Status::Withdrawn) {
-        if let Some(problem) = row.problem.as_ref().filter(|it| it.status.is_failure()) {
-            say!("\n{}", describe(&row.name, problem));
-        }
-    }
-    if let Some(table) = &standings.final_table {
-        say!("");
-        print_final(table);
-    }
-}
-
-fn print_final(table: &FinalTable) {
-    let rows = table.entrants.iter().map(|row| {
-        [row.rank.to_string(), row.name.clone(), row.version.to_string(), row.points.to_string()]
-    });
-    let heading = ["rank", "name", "version", "points"].map(str::to_owned);
-    say!("Final with seed {}, {} games each", table.seed, table.games);
-    say!("{}", text_table([heading].into_iter().chain(rows), &[1]));
+    }))
 }

@@ -112,7 +112,7 @@ impl League {
         let rows = csv::Reader::from_path(self.0.path("marks.csv")).unwrap().into_records();
         let cells = |row: csv::StringRecord| {
             let cells: Vec<_> = row.iter().collect();
-            format!("{} {}", cells[0], cells[9..cells.len() - 1].join(","))
+            format!("{} {}", cells[0], cells[9..cells.len() - 5].join(","))
         };
         let mut rows: Vec<_> = rows.map(|row| cells(row.unwrap())).collect();
         rows.sort();
@@ -198,9 +198,9 @@ fn versions_come_and_go_and_the_last_good_one_plays() {
     league.run("revert", &["ada", "2"]).fails(2, "no version 2 that works");
     league.ok("revert", &["ADA", "1"]);
     league.ok("rename", &["ada", "Ada L"]);
-    assert_eq!(league.state("Ada L"), json!(["playing", 1]));
+    assert_eq!(league.state("ada"), json!(["playing", 1]));
     league.ok("withdraw", &["Ada L"]);
-    assert_eq!(league.state("Ada L"), json!(["withdrawn", 1]));
+    assert_eq!(league.state("ada"), json!(["withdrawn", 1]));
     league.run("run", &["--games", "1"]).fails(1, "it needs two bots");
     league.ok("withdraw", &["Ada L", "--undo"]);
 
@@ -284,6 +284,7 @@ fn exports_replace_only_their_own_files_and_hold_nothing_private() {
     let league = League::new("", "");
     league.add("<b>ada", &format!("echo private words >&2\n{}", bot(0)), &[]);
     league.add("bo", "echo private words >&2", &[]);
+    league.ok("rename", &["<b>ada", "<b>Ada"]);
     league.play(2);
     league.0.write("mine.csv", "name,grade\n");
     league.run("export", &["-o", "mine.csv"]).fails(2, "it exists");
@@ -294,11 +295,11 @@ fn exports_replace_only_their_own_files_and_hold_nothing_private() {
     }
     for entry in league.0.path("public").read_dir().unwrap() {
         let text = fs::read_to_string(entry.unwrap().path()).unwrap();
-        assert!(!text.contains("private words") && !text.contains("<b>ada"));
+        assert!(!text.contains("private words") && !text.contains("<b>Ada"));
         let links = text.split("<a href=\"").skip(1).map(|rest| rest.split('"').next().unwrap());
         links.for_each(|link| assert!(league.0.path("public").join(link).exists(), "{link}"));
     }
-    assert!(league.0.read("public/index.html").contains("&lt;b&gt;ada"));
+    assert!(league.0.read("public/index.html").contains("&lt;b&gt;Ada"));
     assert!(league.0.path("public/game-2.html").exists());
 }
 
@@ -315,8 +316,8 @@ fn mistakes_are_refused_and_nothing_is_lost() {
     league.configure("", "[[house]]\nbot = 'champoin'");
     league.run("table", &[]).fails(2, "league.toml: there is no built-in bot `champoin`");
     let database = rusqlite::Connection::open(league.0.path("l/league.db")).unwrap();
-    database.pragma_update(None, "user_version", 2).unwrap();
-    league.run("table", &[]).fails(2, "it has version 2, but this Saltern reads 1");
+    database.pragma_update(None, "user_version", 3).unwrap();
+    league.run("table", &[]).fails(2, "it has version 3, but this Saltern reads 2");
 }
 
 #[test]

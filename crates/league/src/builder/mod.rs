@@ -3,8 +3,6 @@
 //! There are three kinds of end: a bot, a verdict on the hand-in, and an [`Error`], which is the
 //! machine's and says nothing about the hand-in.
 
-#![allow(dead_code)]
-
 mod crates;
 mod find;
 mod output;

@@ -3,8 +3,6 @@
 //! A hand-in has only plain files with checked paths. Its links become copies, so unpacking one can
 //! write nothing outside its folder.
 
-#![allow(dead_code)]
-
 mod clutter;
 mod download;
 mod gradescope;
@@ -24,7 +22,6 @@ use sha2::{Digest, Sha256};
 use source::{Entry, Source};
 use unicode_normalization::UnicodeNormalization;
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
-#[allow(unused_imports)]
 pub(crate) use {
     download::{Download, SiteAttempt, Submission},
     names::{CourseSite, SiteTime},

@@ -18,19 +18,6 @@ pub(crate) enum CourseSite {
     Folder,
 }
 
-impl CourseSite {
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Moodle => "moodle",
-            Self::Canvas => "canvas",
-            Self::Blackboard => "blackboard",
-            Self::Brightspace => "brightspace",
-            Self::Gradescope => "gradescope",
-            Self::Folder => "folder",
-        }
-    }
-}
-
 /// When a site says that an attempt was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum SiteTime {

@@ -9,14 +9,7 @@ use std::{
 use axum::http::StatusCode;
 
 use super::{Answer, Denial, Shared};
-use crate::{
-    Added, Error, League,
-    entrants::Repeat,
-    hand_in::HandIn,
-    links::Holder,
-    settings::{now, show_time},
-    store::Entrant,
-};
+use crate::{Account, Added, Entrant, EntrantId, Error, League, Time};
 
 const HOUR: Duration = Duration::from_secs(3600);
 const REVIEWS_PER_HOUR: u32 = 30;
@@ -30,14 +23,14 @@ pub(super) enum Action {
 
 /// When each entrant did each thing in the last hour.
 #[derive(Default)]
-pub(super) struct RateLimits(Mutex<HashMap<(i64, Action), Vec<Instant>>>);
+pub(super) struct RateLimits(Mutex<HashMap<(EntrantId, Action), Vec<Instant>>>);
 
 impl RateLimits {
     /// Counts an action, or denies it if there have been too many.
-    pub fn count(&self, league: &League, entrant: i64, action: Action) -> Answer<()> {
+    pub fn count(&self, league: &League, entrant: EntrantId, action: Action) -> Answer<()> {
         let (most, name) = match action {
-            Action::Upload => (league.settings.site.uploads_per_hour, "uploads"),
-            Action::Request => (league.settings.site.requests_per_hour, "requested games"),
+            Action::Upload => (league.settings().site.uploads_per_hour, "uploads"),
+            Action::Request => (league.settings().site.requests_per_hour, "requested games"),
             Action::Review => (REVIEWS_PER_HOUR, "reviews"),
         };
         let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -61,10 +54,10 @@ fn forbidden(reason: impl Into<String>) -> Denial {
     Denial(StatusCode::FORBIDDEN, reason.into())
 }
 
-pub(super) fn entrant(holder: Holder) -> Answer<Entrant> {
+pub(super) fn entrant(holder: Account) -> Answer<Entrant> {
     match holder {
-        Holder::Entrant(entrant) => Ok(*entrant),
-        Holder::Teacher => Err(forbidden("That is for an entrant.")),
+        Account::Student(entrant) => Ok(*entrant),
+        Account::Teacher => Err(forbidden("That is for an entrant.")),
     }
 }
 
@@ -74,22 +67,10 @@ pub(super) fn check_upload(league: &League, shared: &Shared, entrant: &Entrant) 
             "This league has no sandbox, and takes no uploads. Give your bot to the teacher.",
         ));
     }
-    check_open(league, entrant, now(), 0)
-}
-
-fn check_open(league: &League, entrant: &Entrant, time: i64, bytes: usize) -> Answer<()> {
-    let (closing, most) = (league.settings.closing_time(), league.settings.site.uploads_mib);
-    if entrant.withdrawn {
-        Err(forbidden("You are withdrawn from this league."))
-    } else if time > closing {
-        Err(forbidden(format!("Uploads closed at the deadline, {}.", show_time(closing))))
-    } else if league.store.stored_bytes(entrant.id)? + bytes as u64 > u64::from(most) << 20 {
-        Err(forbidden(format!(
-            "Your versions together may take {most} MiB. Ask the teacher for more."
-        )))
-    } else {
-        Ok(())
-    }
+    league
+        .hand_ins()
+        .check_upload(entrant, Time::now(), 0)
+        .map_err(|cause| forbidden(cause.to_string()))
 }
 
 pub(super) fn upload(
@@ -97,11 +78,9 @@ pub(super) fn upload(
     entrant: &Entrant,
     file: &str,
     bytes: Vec<u8>,
-    arrived: i64,
+    arrived: Time,
 ) -> Answer<String> {
-    check_open(league, entrant, arrived, bytes.len())?;
-    let receipt =
-        league.accept(&entrant.name, HandIn::from_file(file, bytes), Repeat::Skip, true)?;
+    let receipt = league.hand_ins().upload(entrant, file, bytes, arrived)?;
     match receipt.added {
         Added::New => Ok(format!("Version {} is in.", receipt.version)),
         Added::Unchanged => Ok(format!("That is the same as version {}.", receipt.version)),
@@ -118,14 +97,8 @@ pub(super) fn request_game(
     opponent: &str,
     size: Option<usize>,
 ) -> Answer<String> {
-    let settings = &league.settings;
-    let version = entrant.active().ok_or(forbidden("You have no version that plays."))?;
-    let house = league.store.entrant_named(opponent)?;
-    let house = house.filter(|it| settings.house.iter().any(|house| house.bot == it.name));
-    let house = house.and_then(|it| it.playing).ok_or(Error::input("That is no house bot."))?;
-    let size = size.filter(|size| settings.games.sizes.contains(size));
-    let size = size.ok_or(Error::input("That is not one of the league's sizes."))?;
-    shared.limits.count(league, entrant.id, Action::Request)?;
-    league.store.add_request(version.id, house.id, size)?;
+    if league.games().request(entrant, opponent, size.unwrap_or(0))? {
+        shared.limits.count(league, entrant.id, Action::Request)?;
+    }
     Ok("The game is next in line. It will be at the top of your games.".to_owned())
 }

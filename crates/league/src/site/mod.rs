@@ -27,11 +27,12 @@ use axum::{
     response::{Html, IntoResponse, Response},
     routing::{get, post},
 };
+pub use export::export_site;
 use public::{Page, PublicPages};
 use serde::Deserialize;
 use tokio::sync::Semaphore;
 
-use crate::{Error, Isolation, League, Result, hand_in::MAX_PACKED_BYTES, links::Holder};
+use crate::{Account, Error, Isolation, League, Result, hand_in::MAX_PACKED_BYTES};
 
 const UPLOAD_TIME: Duration = Duration::from_secs(300);
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; \
@@ -84,14 +85,14 @@ impl IntoResponse for Denial {
 
 impl Site {
     /// The port unless another is asked for.
-    pub const DEFAULT_PORT: u16 = 8000;
+    pub const DEFAULT_PORT: u16 = crate::DEFAULT_PORT;
 
     /// Listens on `port`, or on a free one if it is 0. Only a league with a sandbox takes uploads.
     pub fn bind(league: &League, host: &str, port: u16, isolation: Isolation) -> Result<Self> {
         let failed = |cause| Error::Run(format!("cannot listen on {host}, port {port}: {cause}"));
         let listener = TcpListener::bind((host, port)).map_err(failed)?;
         listener.set_nonblocking(true)?;
-        league.update_built_ins()?;
+        league.prepare()?;
         let shared = Arc::new(Shared {
             league: Mutex::new(league.reopen()?),
             takes_uploads: isolation == Isolation::Sandbox,
@@ -100,7 +101,7 @@ impl Site {
             entrants_work: Arc::new(Semaphore::new(2)),
         });
         let site = Self { listener, shared };
-        league.store.set_address(&format!("http://{}", site.address()?))?;
+        league.links().set_address(&format!("http://{}", site.address()?))?;
         Ok(site)
     }
 
@@ -165,12 +166,12 @@ impl Shared {
     async fn for_holder<T: Send + 'static>(
         self: &Arc<Self>,
         headers: &HeaderMap,
-        work: impl FnOnce(&League, &Self, Holder) -> Answer<T> + Send + 'static,
+        work: impl FnOnce(&League, &Self, Account) -> Answer<T> + Send + 'static,
     ) -> Answer<T> {
         let sent = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let token = sent.and_then(|it| it.strip_prefix("Bearer ")).unwrap_or_default().to_owned();
         let unknown = "This link is not valid, or no longer. Ask the teacher for a new one.";
-        self.with_league(move |league, shared| match league.holder(&token)? {
+        self.with_league(move |league, shared| match league.links().account(&token)? {
             Some(holder) => work(league, shared, holder),
             None => Err(Denial(StatusCode::UNAUTHORIZED, unknown.to_owned())),
         })
@@ -182,8 +183,8 @@ type Context = State<Arc<Shared>>;
 
 #[derive(Deserialize)]
 struct Parameters {
-    entrant: Option<i64>,
-    before: Option<i64>,
+    entrant: Option<crate::EntrantId>,
+    before: Option<crate::GameId>,
     size: Option<usize>,
     /// Of a house bot, or of an uploaded file.
     #[serde(default)]
@@ -217,8 +218,8 @@ async fn private_page(State(shared): Context, headers: HeaderMap) -> Answer<Html
     let answer = |league: &League, shared: &Shared, holder| {
         let pages = PublicPages::new(league, false)?;
         let markup = match holder {
-            Holder::Teacher => private::teacher_page(&pages),
-            Holder::Entrant(entrant) => {
+            Account::Teacher => private::teacher_page(&pages),
+            Account::Student(entrant) => {
                 let closed = actions::check_upload(league, shared, &entrant).err().map(|it| it.1);
                 private::entrant_page(&pages, &entrant, closed)
             }
@@ -230,16 +231,23 @@ async fn private_page(State(shared): Context, headers: HeaderMap) -> Answer<Html
 
 async fn marks(State(shared): Context, headers: HeaderMap) -> Answer<Vec<u8>> {
     let answer = |league: &League, _: &Shared, holder| match holder {
-        Holder::Teacher => Ok(league.marks_csv()?.0),
-        Holder::Entrant(_) => Err(Denial(StatusCode::FORBIDDEN, "That is for the teacher.".into())),
+        Account::Teacher => Ok(league.marks().csv(crate::Gradebook::Plain)?.bytes),
+        Account::Student(_) => {
+            Err(Denial(StatusCode::FORBIDDEN, "That is for the teacher.".into()))
+        }
     };
     shared.for_holder(&headers, answer).await
 }
 
-async fn log(State(shared): Context, Path(game): Path<i64>, headers: HeaderMap) -> Answer<String> {
+async fn log(
+    State(shared): Context,
+    Path(game): Path<crate::GameId>,
+    headers: HeaderMap,
+) -> Answer<String> {
     let answer = move |league: &League, _: &Shared, holder| {
         let none = "There is no log of yours for this game. Logs hold warnings and stderr.";
-        let log = league.store.log(game, actions::entrant(holder)?.id)?;
+        let id = actions::entrant(holder)?.id;
+        let log = league.games().log(crate::Audience::Student(id), game, id)?.map(|log| log.text);
         log.ok_or(Denial(StatusCode::NOT_FOUND, none.to_owned()))
     };
     shared.for_holder(&headers, answer).await
@@ -294,7 +302,7 @@ async fn upload(
             return Err(Denial(StatusCode::REQUEST_TIMEOUT, "The upload took too long.".into()));
         }
     };
-    let arrived = crate::settings::now();
+    let arrived = crate::Time::now();
     let turn = shared.entrants_work.clone().acquire_owned().await;
     let answer = move |league: &League, _: &Shared, holder| {
         let _turn = turn;

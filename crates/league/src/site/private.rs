@@ -10,9 +10,8 @@ use super::{
     public::{LISTED_GAMES, Page, PublicPages},
 };
 use crate::{
-    Error, League, Result, Role, StandingsRow, Status,
-    settings::show_time,
-    store::{Entrant, StoredSeat, Version},
+    Audience, Entrant, Error, League, Result, Role, Seat as StoredSeat, StandingsRow, Status,
+    Version,
 };
 
 const LISTED_VERSIONS: usize = 10;
@@ -28,13 +27,12 @@ pub(super) fn entrant_page(
     entrant: &Entrant,
     closed: Option<String>,
 ) -> Result<Markup> {
-    let (league, settings) = (pages.league, &pages.league.settings);
-    let versions = league.store.versions(entrant.id)?;
-    let requests = league.store.open_requests()?;
-    let has_request = requests.iter().any(|it| versions.iter().any(|version| version.id == it.1));
+    let (league, settings) = (pages.league, pages.league.settings());
+    let versions = league.hand_ins().versions(entrant.id)?;
+    let has_request = league.games().has_request(entrant.id)?;
     let mark = league
-        .marks(Some(entrant.id))?
-        .pop()
+        .marks()
+        .of(entrant.id, Audience::Student(entrant.id))?
         .filter(|_| !settings.marks.is_empty() && !versions.is_empty());
     Ok(html! {
         h1 { (entrant.name) }
@@ -62,7 +60,7 @@ pub(super) fn entrant_page(
                 h2 { "Marks so far: " (points(mark.total())) }
                 ul.cards {
                     @for (rule, part) in settings.marks.iter().zip(&mark.parts) {
-                        li { strong { (rule.name) ": " (points(part.points)) } " (out of " (rule.points) ")" " " span.faint { (part.detail) } }
+                        li { strong { (rule.name) ": " (points(part.points.ok())) } " (out of " (rule.points) ")" " " span.faint { (part.detail) } }
                     }
                 }
             }
@@ -91,7 +89,7 @@ pub(super) fn entrant_page(
 }
 
 fn version_card(league: &League, entrant: &Entrant, version: &Version) -> Result<Markup> {
-    let log = league.store.build_log(version.id)?;
+    let log = league.hand_ins().build_log(version.id)?;
     let plays = entrant.playing.as_ref().is_some_and(|it| it.id == version.id);
     Ok(html! {
         li data-busy[version.status == Status::Waiting] {
@@ -101,7 +99,7 @@ fn version_card(league: &League, entrant: &Entrant, version: &Version) -> Result
                 Status::Playing if !plays => span.badge { "replaced" },
                 status => (badge(status)),
             }
-            " " small { (version.language) " " time { (show_time(version.at)) } }
+            " " small { (version.language) " " time { (league.calendar().show(version.at)) } }
             @if !version.reason.is_empty() { pre { (version.reason) } }
             @if !log.is_empty() { details { summary { "Build log" } pre { (log) } } }
         }
@@ -110,7 +108,7 @@ fn version_card(league: &League, entrant: &Entrant, version: &Version) -> Result
 
 pub(super) fn review(league: &League, entrant: &Entrant) -> Result<Markup> {
     let mut totals = ReviewTotals::default();
-    let mut games = league.store.games(Some(entrant.id), i64::MAX, 50)?;
+    let mut games = league.games().list(Audience::Public, Some(entrant.id), None, 50)?;
     // Games of an earlier version would show faults that may be mended.
     let is_current =
         |it: &StoredSeat| entrant.playing.as_ref().is_some_and(|own| own.id == it.version);
@@ -118,7 +116,7 @@ pub(super) fn review(league: &League, entrant: &Entrant) -> Result<Markup> {
     games.truncate(REVIEWED_GAMES);
     for (index, game) in games.iter().enumerate() {
         let seat = game.seats.iter().position(is_current).unwrap_or(0);
-        let Some((_, replay)) = league.replay(game.id)? else { continue };
+        let Some((_, replay)) = league.games().replay(Audience::Public, game.id)? else { continue };
         let source = GameSource::new(format!("Game {}", game.id), index);
         let review = GameReview::new(&replay, PlayerId(seat as u8), &source);
         totals.add(&review.map_err(|cause| Error::Run(format!("game {}: {cause}", game.id)))?);
@@ -149,18 +147,21 @@ pub(super) fn review(league: &League, entrant: &Entrant) -> Result<Markup> {
 }
 
 pub(super) fn teacher_page(pages: &PublicPages<'_>) -> Result<Markup> {
-    let (league, rules) = (pages.league, &pages.league.settings.marks);
-    let marks = league.marks(None)?;
-    let entrants = pages.standings.entrants.iter();
+    let (league, rules) = (pages.league, &pages.league.settings().marks);
+    let marks = league.marks().all()?;
+    let standings = league.standings()?;
+    let entrants = standings.entrants.iter();
     let rows: Vec<_> =
         entrants.filter(|it| it.role == Role::Entrant && it.status != Status::Withdrawn).collect();
     let count = |status| rows.iter().filter(|row| row.status == status).count();
     let failure = |row: &&StandingsRow| {
-        Some((row.id, row.problem.clone().filter(|it| it.status.is_failure())?))
+        Some((row.entrant, row.problem.clone().filter(|it| it.status.is_failure())?))
     };
     let failures: Vec<_> = rows.iter().filter_map(failure).collect();
-    let mut by_name: Vec<_> =
-        marks.iter().filter_map(|it| Some((pages.row(it.entrant.id)?, it))).collect();
+    let mut by_name: Vec<_> = marks
+        .iter()
+        .filter_map(|it| Some((*rows.iter().find(|row| row.entrant == it.entrant.id)?, it)))
+        .collect();
     by_name.sort_by_key(|(row, _)| row.name.to_lowercase());
     Ok(html! {
         h1 { "The teacher's page" }
@@ -195,13 +196,13 @@ pub(super) fn teacher_page(pages: &PublicPages<'_>) -> Result<Markup> {
                 }
                 @for (row, mark) in by_name {
                     tr {
-                        th scope="row" { (pages.link(row.id)) }
+                        th scope="row" { (row.name) }
                         td { strong { (points(mark.total())) } }
-                        @for part in &mark.parts { td title=(part.detail) { (points(part.points)) } }
+                        @for part in &mark.parts { td title=(part.detail) { (points(part.points.ok())) } }
                         td { (badge(row.status)) }
-                        @let marked = mark.entrant.playing.as_ref();
+                        @let marked = mark.version.as_ref();
                         td { @if let Some(version) = marked { (version.number) } }
-                        td { @if let Some(version) = marked { (show_time(version.at)) } }
+                        td { @if let Some(version) = marked { (league.calendar().show(version.at)) } }
                     }
                 }
             }

@@ -3,15 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 
 use maud::{Markup, html};
-use saltern_formats::replay::Replay;
 use saltern_report::{Curve, Plot, Stroke, Table};
 use saltern_stats::rating::share;
 use saltern_viewer::{GamePage, Reviewed};
 
 use super::layout::{self, GENERATOR, badge};
 use crate::{
-    Error, League, Result, Role, Standings, StandingsRow, Status, settings::show_time,
-    store::StoredGame,
+    Audience, EntrantId, Game as StoredGame, GameId, League, Purpose, Result, Role, Standings,
+    StandingsRow, Status,
 };
 
 /// How many games an entrant's page lists, and how many the list of games.
@@ -22,14 +21,14 @@ const COUNTED_GAMES: u32 = 1000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Page {
     Standings,
-    Entrant(i64),
-    Games { entrant: Option<i64>, before: Option<i64> },
-    Game(i64),
+    Entrant(EntrantId),
+    Games { entrant: Option<EntrantId>, before: Option<GameId> },
+    Game(GameId),
     Private,
 }
 
 impl Page {
-    pub fn named(name: &str, entrant: Option<i64>, before: Option<i64>) -> Option<Self> {
+    pub fn named(name: &str, entrant: Option<EntrantId>, before: Option<GameId>) -> Option<Self> {
         let stem = name.strip_suffix(".html")?;
         match stem.split_once('-').unwrap_or((stem, "")) {
             ("index", "") => Some(Self::Standings),
@@ -59,7 +58,7 @@ impl Page {
 pub(super) struct PublicPages<'a> {
     pub league: &'a League,
     pub standings: Standings,
-    names: HashMap<i64, String>,
+    names: HashMap<EntrantId, String>,
     /// Whether the pages become files, which have no older games to turn to.
     is_export: bool,
 }
@@ -71,17 +70,21 @@ struct Record(u32, f64);
 impl<'a> PublicPages<'a> {
     pub fn new(league: &'a League, is_export: bool) -> Result<Self> {
         let (standings, names) =
-            league.store.snapshot(|| Ok((league.standings()?, league.store.names()?)))?;
+            league.snapshot(|| Ok((league.standings()?.public(), league.class().aliases()?)))?;
         Ok(Self { league, standings, names, is_export })
     }
 
-    pub fn row(&self, entrant: i64) -> Option<&StandingsRow> {
-        self.standings.entrants.iter().chain(&self.standings.house).find(|row| row.id == entrant)
+    pub fn row(&self, entrant: EntrantId) -> Option<&StandingsRow> {
+        self.standings
+            .entrants
+            .iter()
+            .chain(&self.standings.house)
+            .find(|row| row.entrant == entrant)
     }
 
     pub fn render(&self, page: Page) -> Result<Option<String>> {
         let (title, body) = match page {
-            Page::Standings => ("Standings", self.league.store.snapshot(|| self.front())?),
+            Page::Standings => ("Standings", self.league.snapshot(|| self.front())?),
             Page::Entrant(id) => match self.row(id) {
                 Some(row) => (row.name.as_str(), self.entrant(row)?),
                 None => return Ok(None),
@@ -116,12 +119,12 @@ impl<'a> PublicPages<'a> {
         )
     }
 
-    fn name(&self, entrant: i64) -> &str {
+    fn name(&self, entrant: EntrantId) -> &str {
         self.names.get(&entrant).map_or("", String::as_str)
     }
 
     /// An entrant's name, as a link if it has a page.
-    pub fn link(&self, entrant: i64) -> Markup {
+    pub fn link(&self, entrant: EntrantId) -> Markup {
         let name = self.name(entrant);
         html! {
             @if self.row(entrant).is_some() { a href=(Page::Entrant(entrant).address()) { (name) } }
@@ -130,7 +133,7 @@ impl<'a> PublicPages<'a> {
     }
 
     pub fn deadline(&self) -> Markup {
-        html! { @if let Some(time) = self.league.settings.deadline { " Deadline: " (show_time(time)) "." } }
+        html! { @if let Some(time) = self.league.calendar().deadline { " Deadline: " (self.league.calendar().show(time)) "." } }
     }
 
     fn front(&self) -> Result<Markup> {
@@ -147,8 +150,12 @@ impl<'a> PublicPages<'a> {
         for (index, row) in
             rows.iter().filter(|it| it.rank.is_some()).take(Plot::MOST_CURVES).enumerate()
         {
-            let points =
-                self.league.store.history(row.id)?.into_iter().map(|it| (it.0 as f64, it.2.mean));
+            let points = self
+                .league
+                .games()
+                .history(row.entrant)?
+                .into_iter()
+                .map(|it| (it.games as f64, it.rating.mean));
             curves.push(Curve::new(Stroke::Line, points).named(&row.name, index));
         }
         Ok(html! {
@@ -158,7 +165,7 @@ impl<'a> PublicPages<'a> {
                 table.list #final {
                     tr { th aria-label="Rank" { "#" } th.text { "Name" } th { "Version" } th { "Points" } }
                     @for row in &table.entrants {
-                        tr { td { (row.rank) } td.text { (self.link(row.id)) } td { (row.version) } td { (row.points) } }
+                        tr { td { (row.rank) } td.text { (self.link(row.entrant)) } td { (row.version) } td { (row.points) } }
                     }
                 }
             }
@@ -172,7 +179,7 @@ impl<'a> PublicPages<'a> {
                 @for row in &rows {
                     tr.faint[row.role != Role::Entrant] {
                         td { @if let Some(rank) = row.rank { (rank) } }
-                        td.text { (self.link(row.id)) @if row.role != Role::Entrant { " " small.tag { "built-in" } } }
+                        td.text { (self.link(row.entrant)) @if row.role != Role::Entrant { " " small.tag { "built-in" } } }
                         td { @if row.status == Status::Playing { (row.rating_text()) } @else { (badge(row.status)) } }
                         td.wide {
                             @if let Some((low, high)) = interval(row) {
@@ -203,14 +210,14 @@ impl<'a> PublicPages<'a> {
     }
 
     fn entrant(&self, row: &StandingsRow) -> Result<Markup> {
-        let store = &self.league.store;
+        let store = self.league.games();
         let (mut by_size, mut by_opponent) =
             (BTreeMap::<_, Record>::new(), HashMap::<_, Record>::new());
-        let games = store.games(Some(row.id), i64::MAX, COUNTED_GAMES)?;
-        let ranked: Vec<_> = games.iter().filter(|game| game.key.is_none()).collect();
+        let games = store.list(Audience::Public, Some(row.entrant), None, COUNTED_GAMES)?;
+        let ranked: Vec<_> = games.iter().filter(|game| game.purpose == Purpose::Ranked).collect();
         for game in &ranked {
             let (own, others): (Vec<_>, Vec<_>) =
-                game.seats.iter().partition(|it| it.entrant == row.id);
+                game.seats.iter().partition(|it| it.entrant == row.entrant);
             for other in others {
                 let format = by_size.entry((game.seats.len(), game.size)).or_default();
                 for record in [format, by_opponent.entry(other.entrant).or_default()] {
@@ -228,17 +235,18 @@ impl<'a> PublicPages<'a> {
         opponents.sort_by_key(|(id, record)| (std::cmp::Reverse(record.0), **id));
         let opponents = opponents.into_iter().map(|(id, it)| cells(self.name(*id).to_owned(), it));
 
-        let history = store.history(row.id)?;
-        let band = history.iter().map(|(games, _, it)| {
+        let history = store.history(row.entrant)?;
+        let band = history.iter().map(|crate::RatingPoint { games, rating: it, .. }| {
             (*games as f64, (it.mean - 2.0 * it.deviation, it.mean + 2.0 * it.deviation))
         });
-        let line = Curve::new(Stroke::Line, history.iter().map(|it| (it.0 as f64, it.2.mean)));
+        let line =
+            Curve::new(Stroke::Line, history.iter().map(|it| (it.games as f64, it.rating.mean)));
         let span = history.first().zip(history.last());
         let key = span.map(|(a, b)| {
             format!(
                 "From {} to {}. The band is twice the standard error.",
-                show_time(a.1),
-                show_time(b.1)
+                self.league.calendar().show(a.at),
+                self.league.calendar().show(b.at)
             )
         });
         let axes = ["ranked games in the league", "rating"];
@@ -253,7 +261,7 @@ impl<'a> PublicPages<'a> {
             p { (Self::summary(row)) }
             .plots { (plot) }
             h2 { "Latest games" }
-            (self.games(Some(row.id), None, LISTED_GAMES[0], false)?)
+            (self.games(Some(row.entrant), None, LISTED_GAMES[0], false)?)
             .columns {
                 div { (Table::new("By size", ["Game", "Rivals", "Ahead"], sizes)) }
                 div { (Table::new("By opponent", ["Opponent", "Games", "Ahead"], opponents)) }
@@ -267,12 +275,12 @@ impl<'a> PublicPages<'a> {
     /// A list of games, and `with_logs` a place for the log of each.
     pub fn games(
         &self,
-        entrant: Option<i64>,
-        before: Option<i64>,
+        entrant: Option<EntrantId>,
+        before: Option<GameId>,
         most: u32,
         with_logs: bool,
     ) -> Result<Markup> {
-        let games = self.league.store.games(entrant, before.unwrap_or(i64::MAX), most)?;
+        let games = self.league.games().list(Audience::Public, entrant, before, most)?;
         let last = games.get(most as usize - 1).filter(|_| !self.is_export);
         Ok(html! {
             @if games.is_empty() { p { "There are none." } }
@@ -290,20 +298,15 @@ impl<'a> PublicPages<'a> {
         })
     }
 
-    fn card(&self, game: &StoredGame, entrant: Option<i64>) -> Markup {
-        let purpose = match game.key.as_deref().and_then(|key| key.split('/').next()) {
-            None => "ranked",
-            Some("mark") => "for marks",
-            Some("final") => "final",
-            Some(_) => "requested, unranked",
-        };
+    fn card(&self, game: &StoredGame, entrant: Option<EntrantId>) -> Markup {
+        let purpose = game.purpose.label();
         let mut seats: Vec<_> = game.seats.iter().collect();
         seats.sort_by_key(|seat| seat.rank);
         html! {
             p {
                 @if game.has_replay { a href=(Page::Game(game.id).address()) { "Watch game " (game.id) } }
                 @else { "Game " (game.id) }
-                " " small { (game.size) " × " (game.size) " · " (purpose) " · " time { (show_time(game.at)) } }
+                " " small { (game.size) " × " (game.size) " · " (purpose) " · " time { (self.league.calendar().show(game.at)) } }
             }
             .seats {
                 @for seat in seats {
@@ -318,26 +321,13 @@ impl<'a> PublicPages<'a> {
         }
     }
 
-    fn game(&self, id: i64) -> Result<Option<String>> {
-        let Some((_, replay)) = self.league.replay(id)? else { return Ok(None) };
+    fn game(&self, id: GameId) -> Result<Option<String>> {
+        let Some((_, replay)) = self.league.games().replay(Audience::Public, id)? else {
+            return Ok(None);
+        };
         let mut page = GamePage::new(&replay);
         page.reviewed = Reviewed::Nobody;
         (page.name, page.back) = (format!("Game {id}"), Some("games.html".to_owned()));
         Ok(Some(format!("<!-- {GENERATOR} -->\n{}", page.to_html())))
-    }
-}
-
-impl League {
-    /// A game and its replay, with the names that its players have now.
-    pub(super) fn replay(&self, id: i64) -> Result<Option<(StoredGame, Replay)>> {
-        let Some((game, bytes)) = self.store.game(id)?.zip(self.store.replay(id)?) else {
-            return Ok(None);
-        };
-        let mut replay =
-            Replay::from_bytes(&bytes).map_err(|it| Error::Run(format!("game {id}: {it}")))?;
-        for (player, seat) in replay.players.iter_mut().zip(&game.seats) {
-            player.name = self.store.entrant(seat.entrant)?.map(|it| it.name).unwrap_or_default();
-        }
-        Ok(Some((game, replay)))
     }
 }

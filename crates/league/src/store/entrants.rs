@@ -1,25 +1,23 @@
-//! Entrants, their versions and their tokens.
+//! Entrants, their ids and their tokens.
 
 use std::collections::HashMap;
 
-use rusqlite::{
-    Row, params,
-    types::{FromSql, FromSqlError, FromSqlResult, ValueRef},
+use rusqlite::{Row, params};
+use saltern_arena::Result;
+use serde::Serialize;
+
+use super::{
+    database::{Store, stored_as_text},
+    records::StoredRecord,
+    versions::{Status, Version},
 };
-use saltern_stats::rating::Rating;
-use serde::{Deserialize, Serialize, de::IntoDeserializer};
-
-use super::Store;
-use crate::{Error, Result, settings::now};
-
-/// The language of a built-in bot.
-pub(crate) const BUILT_IN: &str = "built-in";
+use crate::{hand_in::CourseSite, identity::Identity, ids::EntrantId, time::Time};
 
 /// Why a bot is in the league.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
-    /// It was handed in, and gets a rank and a mark.
+    /// It is a student's, and gets a rank and a mark.
     Entrant,
     /// It is a built-in bot that was added for comparison.
     Yardstick,
@@ -27,72 +25,86 @@ pub enum Role {
     House,
 }
 
-/// Where an entrant or a version stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    /// Nothing has been handed in.
-    Invited,
-    /// It is still to be built or checked.
-    Waiting,
-    /// It works.
-    Playing,
-    /// It was refused, or did not build.
-    BuildFailed,
-    /// It failed in its check game.
-    CheckFailed,
-    /// The teacher took it out.
-    Withdrawn,
-}
+stored_as_text!(Role { Entrant = "entrant", Yardstick = "yardstick", House = "house" });
+stored_as_text!(CourseSite {
+    Moodle = "moodle",
+    Canvas = "canvas",
+    Blackboard = "blackboard",
+    Brightspace = "brightspace",
+    Gradescope = "gradescope",
+    Folder = "folder",
+});
 
-impl Status {
-    /// In words.
-    pub fn label(self) -> &'static str {
-        ["no hand-in", "waiting", "playing", "build failed", "check failed", "withdrawn"]
-            [self as usize]
-    }
-
-    /// Whether it is one of the two failures.
-    pub fn is_failure(self) -> bool {
-        matches!(self, Self::BuildFailed | Self::CheckFailed)
-    }
-}
-
-/// Stores these enums under the names that they have in JSON.
-macro_rules! stored_as_text {
-    ($($kind:ty),*) => {$(
-        impl $kind {
-            pub(crate) fn key(self) -> String {
-                serde_json::json!(self).as_str().unwrap_or_default().to_owned()
-            }
-        }
-
-        impl FromSql for $kind {
-            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-                Self::deserialize(value.as_str()?.into_deserializer())
-                    .map_err(|_: serde::de::value::Error| FromSqlError::InvalidType)
-            }
-        }
-    )*};
-}
-stored_as_text!(Role, Status);
-
+/// A student, or a built-in bot.
 #[derive(Clone, Debug)]
-pub(crate) struct Entrant {
-    pub id: i64,
-    pub name: String,
+pub struct Entrant {
+    /// The league's own number, which may be shown in public.
+    pub id: EntrantId,
+    /// Whether it is a student.
     pub role: Role,
+    /// The real name, which other students may share.
+    pub name: String,
+    /// What public pages call the entrant.
+    pub alias: String,
+    pub(crate) alias_by_student: bool,
+    pub(crate) student_id: String,
+    /// Whether it is out of games, ranks and marks.
     pub withdrawn: bool,
+    /// The student's own deadline.
+    pub extension: Option<Time>,
+    /// Whether a private link works.
     pub has_link: bool,
+    pub(crate) revoked: bool,
     /// The ranked games of all its versions.
     pub games: u64,
-    /// The last chosen version that works.
+    /// The latest version that works.
     pub playing: Option<Version>,
-    /// The last chosen version, whether it works or not.
+    /// The latest version, whether it works or not.
     pub latest: Option<Version>,
+    pub(crate) latest_record: Option<StoredRecord>,
+    /// The latest version that works and was on time.
+    pub(crate) marked: Option<(Version, StoredRecord)>,
+    /// The later versions that were on time, the latest first. Each has failed or is waiting.
+    pub(crate) passed_over: Vec<Version>,
 }
 
 impl Entrant {
+    /// The versions are left empty.
+    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self {
+            id: row.get("id")?,
+            role: row.get("role")?,
+            name: row.get("name")?,
+            alias: row.get("alias")?,
+            alias_by_student: row.get("alias_by_student")?,
+            student_id: row.get("student_id")?,
+            withdrawn: row.get("withdrawn")?,
+            extension: row.get("extension")?,
+            has_link: row.get("has_link")?,
+            revoked: row.get("revoked")?,
+            games: row.get("games")?,
+            playing: None,
+            latest: None,
+            latest_record: None,
+            marked: None,
+            passed_over: Vec::new(),
+        })
+    }
+
+    /// The id from the class list or the course site. It is empty for one who is known only by name.
+    pub fn site_id(&self) -> &str {
+        &self.student_id
+    }
+
+    /// The real name, with the id if there is one.
+    pub fn name_and_id(&self) -> String {
+        match self.site_id() {
+            "" => self.name.clone(),
+            id => format!("{} ({id})", self.name),
+        }
+    }
+
+    /// It is `Playing` while any of its versions works.
     pub fn status(&self) -> Status {
         match self.playing.as_ref().or(self.latest.as_ref()) {
             _ if self.withdrawn => Status::Withdrawn,
@@ -105,187 +117,152 @@ impl Entrant {
     pub fn active(&self) -> Option<&Version> {
         self.playing.as_ref().filter(|_| !self.withdrawn)
     }
-}
 
-#[derive(Clone, Debug)]
-pub(crate) struct Version {
-    pub id: i64,
-    pub entrant: i64,
-    pub number: u32,
-    pub at: i64,
-    pub digest: Vec<u8>,
-    pub status: Status,
-    pub language: String,
-    pub command: String,
-    pub rating: Rating,
-    pub games: u64,
-    pub reason: String,
-}
-
-impl Version {
-    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        Ok(Self {
-            id: row.get(0)?,
-            entrant: row.get(1)?,
-            number: row.get(2)?,
-            at: row.get(3)?,
-            digest: row.get(4)?,
-            status: row.get(5)?,
-            language: row.get(6)?,
-            command: row.get(7)?,
-            rating: Rating { mean: row.get(9)?, deviation: row.get(10)? },
-            games: row.get(11)?,
-            reason: row.get(12)?,
-        })
+    /// Whether it is a student who is not withdrawn.
+    pub(crate) fn gets_mark(&self) -> bool {
+        self.role == Role::Entrant && !self.withdrawn
     }
 
-    pub fn is_built_in(&self) -> bool {
-        self.language == BUILT_IN
+    pub(crate) fn marked_version(&self) -> Option<&Version> {
+        self.marked.as_ref().filter(|_| self.gets_mark()).map(|(version, _)| version)
+    }
+
+    /// The versions that play or are marked, and the later ones that would if they worked.
+    pub(crate) fn into_candidates(self) -> impl Iterator<Item = Version> {
+        let marked = self.marked.map(|(version, _)| version);
+        [self.latest, self.playing, marked].into_iter().flatten().chain(self.passed_over)
+    }
+
+    /// A version that will be the marked one if it turns out to work.
+    pub(crate) fn awaited(&self) -> Option<&Version> {
+        let waiting = self.passed_over.iter().find(|version| version.status == Status::Waiting);
+        waiting.filter(|_| self.gets_mark())
     }
 }
 
-pub(crate) struct NewVersion<'a> {
-    pub entrant: i64,
-    pub digest: &'a [u8],
-    pub zip: Option<&'a [u8]>,
-    /// When it counts as handed in.
-    pub at: i64,
-}
+const ENTRANTS: &str = "SELECT id, role, name, alias, alias_by_student, student_id, withdrawn,
+    extension, token NOT NULL AS has_link, revoked,
+    (SELECT coalesce(sum(games), 0) FROM versions WHERE entrant = entrants.id) AS games
+    FROM entrants";
 
 impl Store {
-    /// All entrants, with the versions that they had at `time`.
-    pub fn entrants(&self, time: i64) -> Result<Vec<Entrant>> {
-        self.entrants_between(0, i64::MAX, time)
+    /// All entrants, without their versions.
+    pub fn entrants(&self) -> Result<Vec<Entrant>> {
+        self.rows(&format!("{ENTRANTS} ORDER BY id"), [], Entrant::read)
     }
 
-    pub fn entrant(&self, id: i64) -> Result<Option<Entrant>> {
-        Ok(self.entrants_between(id, id, i64::MAX)?.pop())
+    /// An entrant without its versions.
+    pub fn entrant(&self, id: EntrantId) -> Result<Option<Entrant>> {
+        Ok(self.rows(&format!("{ENTRANTS} WHERE id = ?"), [id], Entrant::read)?.pop())
     }
 
-    pub fn entrant_named(&self, name: &str) -> Result<Option<Entrant>> {
-        let id = self.value("SELECT id FROM entrants WHERE folded_name = ?", [name.to_lowercase()]);
-        id?.map_or(Ok(None), |id| self.entrant(id))
+    pub fn aliases(&self) -> Result<HashMap<EntrantId, String>> {
+        let read = |row: &Row<'_>| Ok((row.get("id")?, row.get("alias")?));
+        Ok(self.rows("SELECT id, alias FROM entrants", [], read)?.into_iter().collect())
     }
 
-    fn entrants_between(&self, first: i64, last: i64, time: i64) -> Result<Vec<Entrant>> {
-        let query = "SELECT id, name, role, withdrawn, token NOT NULL,
-            (SELECT coalesce(sum(games), 0) FROM versions WHERE entrant = e.id),
-            (SELECT version FROM choices c JOIN versions v ON v.id = version
-             WHERE c.entrant = e.id AND c.at <= ?3 AND status = 'playing' ORDER BY c.id DESC),
-            (SELECT version FROM choices WHERE entrant = e.id AND at <= ?3 ORDER BY id DESC)
-            FROM entrants e WHERE id BETWEEN ?1 AND ?2 ORDER BY id";
-        let version = |id: Option<i64>| id.map(|id| self.version(id)).transpose();
-        self.snapshot(|| {
-            let rows = self.rows(query, [first, last, time], |row| row.try_into())?.into_iter();
-            let entrants = rows.map(|(id, name, role, withdrawn, has_link, games, a, b)| {
-                let playing = version(a)?;
-                let latest = if a == b { playing.clone() } else { version(b)? };
-                Ok(Entrant { id, name, role, withdrawn, has_link, games, playing, latest })
-            });
-            entrants.collect()
+    /// All that is known of who each student is.
+    pub fn identities(&self) -> Result<Vec<(EntrantId, Identity)>> {
+        let mut site_ids = HashMap::<EntrantId, Vec<_>>::new();
+        let read = |row: &Row<'_>| Ok((row.get("entrant")?, (row.get("site")?, row.get("id")?)));
+        for (entrant, id) in self.rows("SELECT * FROM site_ids ORDER BY rowid", [], read)? {
+            site_ids.entry(entrant).or_default().push(id);
+        }
+        self.rows("SELECT * FROM entrants WHERE role = 'entrant' ORDER BY id", [], |row| {
+            let id = row.get("id")?;
+            let identity = Identity {
+                name: row.get("name")?,
+                site_ids: site_ids.remove(&id).unwrap_or_default(),
+                number: row.get("number")?,
+                username: row.get("username")?,
+                email: row.get("email")?,
+                section: row.get("section")?,
+            };
+            Ok((id, identity))
         })
     }
 
-    pub fn names(&self) -> Result<HashMap<i64, String>> {
-        let rows = self.rows("SELECT id, name FROM entrants", [], |row| row.try_into())?;
-        Ok(rows.into_iter().collect())
-    }
-
-    pub fn add_entrant(&self, name: &str, role: Role) -> Result<i64> {
-        let sql = "INSERT INTO entrants (name, folded_name, role) VALUES (?, ?, ?)";
-        self.insert(sql, [name, &name.to_lowercase(), &role.key()])
+    pub fn add_entrant(&self, role: Role, name: &str, alias: &str) -> Result<EntrantId> {
+        let sql = "INSERT INTO entrants (role, name, alias) VALUES (?, ?, ?) RETURNING id";
+        self.sure_value(sql, params![role, name, alias])
     }
 
     pub fn update_entrant(&self, entrant: &Entrant) -> Result {
-        let Entrant { id, name, role, withdrawn, .. } = entrant;
-        let sql =
-            "UPDATE entrants SET name = ?, folded_name = ?, role = ?, withdrawn = ? WHERE id = ?";
-        self.execute(sql, params![name, name.to_lowercase(), role.key(), withdrawn, id]).map(drop)
+        let Entrant { id, role, alias, alias_by_student, withdrawn, extension, .. } = entrant;
+        let sql = "UPDATE entrants
+            SET role = ?, alias = ?, alias_by_student = ?, withdrawn = ?, extension = ? WHERE id = ?";
+        self.execute(sql, params![role, alias, alias_by_student, withdrawn, extension, id])
     }
 
-    pub fn version(&self, id: i64) -> Result<Version> {
-        let found = self.rows("SELECT * FROM versions WHERE id = ?", [id], Version::read)?.pop();
-        found.ok_or_else(|| Error::Run(format!("league.db: version {id} is missing")))
-    }
-
-    /// The newest first.
-    pub fn versions(&self, entrant: i64) -> Result<Vec<Version>> {
-        let query = "SELECT * FROM versions WHERE entrant = ? ORDER BY number DESC";
-        self.rows(query, [entrant], Version::read)
-    }
-
-    pub fn waiting_versions(&self) -> Result<Vec<Version>> {
-        self.rows("SELECT * FROM versions WHERE status = 'waiting' ORDER BY id", [], Version::read)
-    }
-
-    /// Adds a version that waits for its build, and chooses it.
-    pub fn add_version(&self, new: &NewVersion<'_>) -> Result<Version> {
-        let sql = "INSERT INTO versions (entrant, number, at, digest, status, rating, deviation)
-            SELECT ?1, count(*) + 1, ?2, ?3, 'waiting', ?4, ?5 FROM versions WHERE entrant = ?1";
-        let Rating { mean, deviation } = Rating::after(None);
-        let id = self.insert(sql, params![new.entrant, now(), new.digest, mean, deviation])?;
-        if let Some(zip) = new.zip {
-            self.execute("INSERT INTO hand_ins VALUES (?, ?)", params![id, zip])?;
-        }
-        let version = self.version(id)?;
-        self.choose(&version, new.at).map(|()| version)
-    }
-
-    pub fn choose(&self, version: &Version, at: i64) -> Result {
-        let sql = "INSERT INTO choices (entrant, version, at) VALUES (?, ?, ?)";
-        self.execute(sql, [version.entrant, version.id, at]).map(drop)
-    }
-
-    /// Stores how a build went. A version that is new to games starts from the one that played.
-    pub fn update_version(&self, version: &Version, log: &str) -> Result {
-        let Version { id, status, language, command, reason, .. } = version;
-        self.transaction(|| {
-            let playing = self.entrant(version.entrant)?.and_then(|it| it.playing);
-            if let Some(previous) = playing.filter(|previous| previous.id < *id) {
-                let Rating { mean, deviation } = Rating::after(Some(previous.rating));
-                let sql = "UPDATE versions SET previous = ?, rating = ?, deviation = ?
-                    WHERE id = ? AND games = 0";
-                self.execute(sql, params![previous.id, mean, deviation, id])?;
-            }
-            let sql =
-                "UPDATE versions SET status = ?, language = ?, command = ?, reason = ? WHERE id = ?";
-            self.execute(sql, params![status.key(), language, command, reason, id])?;
-            self.execute("REPLACE INTO build_logs VALUES (?, ?)", params![id, log]).map(drop)
+    /// Adds what `identity` tells. A class list also corrects the name, and the id that is shown.
+    pub fn add_identity(&self, id: EntrantId, identity: &Identity, is_listed: bool) -> Result {
+        let Identity { name, site_ids, number, username, email, section } = identity;
+        let sql = "UPDATE entrants SET name = iif(?1, ?2, name),
+            student_id = iif(?3 != '' AND (?1 OR student_id = ''), ?3, student_id),
+            number = iif(?4 = '', number, ?4), username = iif(?5 = '', username, ?5),
+            email = iif(?6 = '', email, ?6), section = iif(?7 = '', section, ?7) WHERE id = ?8";
+        let shown = identity.main_id();
+        self.execute(sql, params![is_listed, name, shown, number, username, email, section, id])?;
+        site_ids.iter().try_for_each(|(site, site_id)| {
+            self.execute("REPLACE INTO site_ids VALUES (?, ?, ?)", params![site, site_id, id])
         })
     }
 
-    pub fn hand_in(&self, version: i64) -> Result<Vec<u8>> {
-        Ok(self.value("SELECT zip FROM hand_ins WHERE version = ?", [version])?.unwrap_or_default())
+    /// Gives all that `from` has to `into`, whose own details stay, and removes `from`.
+    pub fn merge_entrants(&self, from: EntrantId, into: EntrantId) -> Result {
+        let query = "SELECT count(*) FROM versions WHERE entrant = ?";
+        let earlier: u32 = self.sure_value(query, [into])?;
+        let sql = "UPDATE versions SET entrant = ?, number = number + ? WHERE entrant = ?";
+        self.execute(sql, params![into, earlier, from])?;
+        for table in ["records", "seats", "site_ids", "OR IGNORE history"] {
+            self.execute(
+                &format!("UPDATE {table} SET entrant = ? WHERE entrant = ?"),
+                [into, from],
+            )?;
+        }
+        for column in ["student_id", "number", "username", "email", "section"] {
+            let sql = format!(
+                "UPDATE entrants SET {column} = (SELECT {column} FROM entrants WHERE id = ?)
+                 WHERE id = ? AND {column} = ''"
+            );
+            self.execute(&sql, [from, into])?;
+        }
+        self.execute("DELETE FROM history WHERE entrant = ?", [from])?;
+        let sql = "DELETE FROM entrants WHERE id = ? RETURNING token, extension";
+        let read = |row: &Row<'_>| Ok((row.get("token")?, row.get("extension")?));
+        let removed: Vec<(Option<Vec<u8>>, Option<Time>)> = self.rows(sql, [from], read)?;
+        let sql =
+            "UPDATE entrants SET token = coalesce(token, ?), extension = coalesce(extension, ?)
+            WHERE id = ?";
+        removed.iter().try_for_each(|(token, time)| self.execute(sql, params![token, time, into]))
     }
 
-    pub fn stored_bytes(&self, entrant: i64) -> Result<u64> {
-        let query = "SELECT sum(length(zip)) FROM versions JOIN hand_ins ON version = id
-            WHERE entrant = ?";
-        Ok(self.value(query, [entrant])?.unwrap_or(0))
-    }
-
-    pub fn build_log(&self, version: i64) -> Result<String> {
-        let query = "SELECT text FROM build_logs WHERE version = ?";
-        Ok(self.value(query, [version])?.unwrap_or_default())
+    pub fn last_extension(&self) -> Result<Option<Time>> {
+        self.value("SELECT max(extension) FROM entrants WHERE NOT withdrawn", [])
     }
 
     /// Sets or removes the hash of an entrant's token, or without an entrant the teacher's.
-    pub fn set_token(&self, entrant: Option<i64>, hash: Option<&[u8]>) -> Result {
+    pub fn set_token(&self, entrant: Option<EntrantId>, hash: Option<&[u8]>) -> Result {
+        let sql = "UPDATE entrants SET token = ?1, revoked = ?1 IS NULL WHERE id = ?2";
         match entrant {
-            Some(id) => {
-                self.execute("UPDATE entrants SET token = ? WHERE id = ?", params![hash, id])
-            }
+            Some(id) => self.execute(sql, params![hash, id]),
             None => self.execute("UPDATE league SET teacher_token = ?", [hash]),
         }
-        .map(drop)
+    }
+
+    /// Whether any student has a link, or once had one.
+    pub fn has_invited(&self) -> Result<bool> {
+        self.sure_value(
+            "SELECT EXISTS (SELECT 1 FROM entrants WHERE token NOT NULL OR revoked)",
+            [],
+        )
     }
 
     pub fn is_teacher_token(&self, hash: &[u8]) -> Result<bool> {
         Ok(self.value("SELECT teacher_token = ? FROM league", [hash])?.unwrap_or(false))
     }
 
-    pub fn entrant_with_token(&self, hash: &[u8]) -> Result<Option<Entrant>> {
-        let id = self.value("SELECT id FROM entrants WHERE token = ?", [hash])?;
-        id.map_or(Ok(None), |id| self.entrant(id))
+    pub fn entrant_with_token(&self, hash: &[u8]) -> Result<Option<EntrantId>> {
+        self.value("SELECT id FROM entrants WHERE token = ?", [hash])
     }
 }

@@ -93,7 +93,11 @@ fn uploads_and_requests_are_limited() {
     let [ada, bo] = ["ada", "bo"].map(|who| token(&league, who));
     let server = Server::start(&league, &[]);
     let request = || server.status("POST /api/request?name=idle&size=8", &ada, "");
-    assert_eq!([request(), request()], [200, 429]);
+    assert_eq!(request(), 200);
+    while league.query("SELECT min(played) FROM requests") == "0" {
+        thread::sleep(Duration::from_millis(50));
+    }
+    assert_eq!(request(), 429);
     assert_eq!(server.status(UPLOAD, &ada, &"x".repeat((20 << 20) + 1)), 413);
     assert_eq!(server.status(UPLOAD, &ada, &bot(1)), 200);
     assert_eq!(server.status(UPLOAD, &ada, ""), 429);
@@ -140,7 +144,7 @@ fn killing_the_league_loses_and_doubles_nothing() {
         "SELECT coalesce(max(reason), 'ok') FROM versions WHERE status != 'playing'",
         "SELECT coalesce(max(fault), 'ok') FROM seats",
         "SELECT iif(count(*) = (SELECT count(*) FROM replays), 'ok', 'no replay') FROM games",
-        "SELECT iif(count(*) = (SELECT sum(weight) FROM pairs), 'ok', 'unrated') FROM games WHERE key IS NULL",
+        "SELECT iif(count(*) = (SELECT sum(weight) FROM pairs), 'ok', 'unrated') FROM games WHERE purpose = 'ranked'",
         "SELECT iif(sum(games) = (SELECT 2 * ranked_games FROM league), 'ok', 'miscounted') FROM versions",
     ] {
         assert_eq!(league.query(fact), "ok", "{fact}");
