@@ -35,6 +35,47 @@ class BuiltIn:
         return BuiltIn, (self._name,)
 
 
+class ShellBot:
+    """A shell command, with a process for each game and seat that it is asked about."""
+
+    def __init__(self, line: str) -> None:
+        self.__name__, self.native = line, native.ShellBot(line)
+        self._follower = Follower(_Process(line, []))
+
+    def __call__(self, state: State, me: int) -> list[str]:
+        return list(self._follower.answer(state, me))
+
+    def __deepcopy__(self, memo: object) -> "ShellBot":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ShellBot, (self.__name__,)
+
+
+class _Process:
+    """A process cannot be copied, so a fork starts another and shows it the positions so far."""
+
+    def __init__(self, line: str, positions: list[native.State]) -> None:
+        self._line, self._positions = line, positions
+        self._bot: native.ShellBot | None = None
+
+    def fork(self) -> "_Process":
+        return _Process(self._line, self._positions.copy())
+
+    def play(self, state: native.State, me: int) -> list[str]:
+        if self._bot is None:
+            self._bot = native.ShellBot(self._line)
+            for position in self._positions:
+                self._bot.play(position, me)
+        self._positions.append(state)
+        return self._bot.play(state, me)
+
+
+def named_bot(text: str) -> BuiltIn | ShellBot:
+    """As on the command line: `NAME`, `NAME@FILE`, or else a shell command."""
+    return ShellBot(text) if native.ShellBot.is_command(text) else BuiltIn(text)
+
+
 def built_in(name: str) -> Bot:
     """The bot `NAME` or `NAME@FILE`, to be asked what it would do.
 

@@ -47,10 +47,10 @@ def integers(name: str, value: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.
         given = np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name} is no array: {error}") from None
-    if given.dtype.kind not in "biu":
-        raise TypeError(f"{name} has dtype {given.dtype}, but must have an integer one")
     if given.shape != shape:
         raise ValueError(f"{name} has shape {given.shape}, but must have {shape}")
+    if given.dtype.kind not in "biu":
+        raise TypeError(f"{name} has dtype {given.dtype}, but must have an integer one")
     array = given.astype(np.int64, order="C", copy=False)
     return array if array.flags.aligned else array.copy()
 

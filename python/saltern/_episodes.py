@@ -10,14 +10,14 @@ from gymnasium.error import ResetNeeded
 
 from _saltern import native
 from saltern import _checks
-from saltern._bots import Bot, BuiltIn, name_of
+from saltern._bots import Bot, BuiltIn, name_of, named_bot
 from saltern._checks import MAX_THREADS, PICKLE_VERSION, Constants, unpickled, whole, whole_or_none
 from saltern._game import Game
 from saltern._seeds import map_seed
 from saltern._state import Line
 
 Opponents: TypeAlias = Mapping[int, str | Bot | Sequence[str | Bot]]
-"""By seat: a built-in bot's name, a function, or a list of those to draw from for each game."""
+"""By seat: a built-in bot's name, a shell command, a function, or a list to draw from."""
 
 MAX_GAMES = 65_536
 _Choice = TypeVar("_Choice")
@@ -66,6 +66,10 @@ class Episodes:
             yield
         finally:
             self._lock.release()
+
+    @property
+    def largest_size(self) -> int:
+        return max(size for size, *_ in self._formats)
 
     def check_begun(self) -> None:
         if not self._bots:
@@ -138,7 +142,7 @@ def _pools(bots: Opponents | None, players: int) -> dict[int, list[Bot]]:
     pools = {}
     for seat, given in (bots or {}).items():
         listed = given if isinstance(given, list | tuple) else [given]
-        pool: list[Any] = [BuiltIn(it) if isinstance(it, str) else it for it in listed]
+        pool: list[Any] = [named_bot(bot) if isinstance(bot, str) else bot for bot in listed]
         if not pool or not all(map(callable, pool)):
             raise TypeError(
                 f"bots[{seat!r}] is {given!r}, but must be a name, a function or a list"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from _saltern import native
 from saltern import _checks
-from saltern._bots import Bot, built_in, name_of
+from saltern._bots import Bot, name_of, named_bot
 from saltern._checks import MAX_SEED, MAX_TURNS, Constants, whole, whole_or_none
 from saltern._notebook import framed
 from saltern._replay import FilePath, Replay, load_replay
@@ -104,10 +104,10 @@ class Game:
             self._line, self._shares_line = Line(), False
 
     def play(self, bots: Sequence[Bot | str]) -> "Game":
-        """Plays to the end with a function or a built-in bot's name in each seat. Returns self."""
+        """Plays to the end with a function, a name or a shell command in each seat. Returns self."""
         if isinstance(bots, str) or len(bots) != len(self.names):
             raise ValueError(f"bots is {bots!r}, but must be a list of {len(self.names)}")
-        players = [built_in(bot) if isinstance(bot, str) else bot for bot in bots]
+        players = [named_bot(bot) if isinstance(bot, str) else bot for bot in bots]
         for seat, bot in enumerate(players):
             if not callable(bot):
                 raise TypeError(f"bots[{seat}] is {bot!r}, but must be a function or a name")
@@ -162,6 +162,6 @@ def play(
     turns: int | None = None,
     constants: Constants | None = None,
 ) -> Game:
-    """Plays a whole game in this process, between functions and built-in bots, with no clock."""
+    """Plays a whole game between functions, built-in bots and shell commands."""
     players = 1 if isinstance(bots, str) else len(bots)
     return Game(size=size, players=players, seed=seed, turns=turns, constants=constants).play(bots)

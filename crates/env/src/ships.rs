@@ -2,12 +2,16 @@
 
 use std::io;
 
+use saltern_game::{Cell, PlayerId, Ship, State};
 use saltern_models::{
     fleet::{FleetRules, on_map},
     planes::Action,
 };
 
 use crate::{Batch, Episode, ShipFlows};
+
+/// The planes of a raw map.
+pub const RAW_PLANES: usize = 4;
 
 /// What the ships see.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +36,30 @@ pub fn observe(batch: &mut Batch) -> io::Result<Observations> {
         })?;
     let (bytes, masks): (Vec<_>, Vec<_>) = games.into_iter().flatten().unzip();
     Ok(Observations { bytes: bytes.concat(), masks: masks.concat() })
+}
+
+/// For each action as the observation of `ship` shows it, the action that it is on the map.
+pub fn directions(state: &State, ship: &Ship) -> [Action; Action::ALL.len()] {
+    let numbers = on_map(state, ship, Action::ALL.map(|seen| f32::from(seen as u8))).moves;
+    let mut directions = Action::ALL;
+    numbers.into_iter().zip(Action::MOVES).for_each(|(seen, way)| directions[seen as usize] = way);
+    directions
+}
+
+/// Appends planes of `side` × `side`, with the map unturned in their top left corner: its halite,
+/// the cargo of own ships and of enemies (-1 without a ship), and structures (1 own, -1 enemy).
+pub fn add_raw_map(state: &State, me: PlayerId, side: usize, maps: &mut Vec<i32>) {
+    let first = maps.len();
+    [0, -1, -1, 0].into_iter().for_each(|empty| maps.resize(maps.len() + side * side, empty));
+    let mut set = |plane: usize, cell: Cell, value: i64| {
+        let index = first + (plane * side + usize::from(cell.y)) * side + usize::from(cell.x);
+        maps[index] = value.try_into().unwrap_or(i32::MAX);
+    };
+    state.torus().cells().for_each(|cell| set(0, cell, state.halite()[cell]));
+    state.ships().for_each(|ship| set(1 + usize::from(ship.owner != me), ship.cell, ship.cargo));
+    for (id, player) in state.player_ids().zip(state.players()) {
+        player.structures().for_each(|cell| set(3, cell, if id == me { 1 } else { -1 }));
+    }
 }
 
 /// Plays a turn in every game, with a score for each ship's actions as its observation shows them.

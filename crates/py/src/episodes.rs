@@ -81,37 +81,19 @@ impl Episodes {
         Ok((PyArray1::from_iter(py, infos.iter().map(|it| it.reward)), convert::table(py, rows)))
     }
 
-    /// Each ship's observation and mask, a row for each ship, and one for each learner.
+    /// Each ship's observation and mask, and the tables. With a `side`, also raw maps of that size.
     fn observe_ships<'py>(
         &mut self,
         py: Python<'py>,
-    ) -> PyResult<(fleet::Arrays<'py>, Table<'py>, Table<'py>)> {
+        side: Option<usize>,
+    ) -> PyResult<(fleet::Arrays<'py>, fleet::Description<'py>)> {
         let batch = self.0.get();
         let seen = py.detach(|| ships::observe(batch))?;
-        let (mut ships, mut players) = (Vec::new(), Vec::new());
-        for (episode, game) in batch.episodes().iter().zip(0..) {
-            let state = episode.state();
-            for seat in episode.learners() {
-                let (row, player) = (players.len() as i64, state.player(seat));
-                let own = player.ships.iter();
-                ships.extend(
-                    own.map(|it| [row, it.id.0, it.cell.x.into(), it.cell.y.into(), it.cargo]),
-                );
-                let (turn, turns_left) = (state.turn().into(), state.turns_left().into());
-                let fleet = player.ships.len() as i64;
-                players.push([
-                    game,
-                    seat.0.into(),
-                    turn,
-                    turns_left,
-                    player.bank,
-                    fleet,
-                    state.halite_left(),
-                ]);
-            }
-        }
-        let arrays = fleet::arrays(py, seen.bytes, seen.masks)?;
-        Ok((arrays, convert::table(py, ships), convert::table(py, players)))
+        let learners = batch.episodes().iter().zip(0..).flat_map(|(episode, game)| {
+            episode.learners().map(move |seat| (game, episode.state(), seat))
+        });
+        let description = fleet::describe(py, &Vec::from_iter(learners), side)?;
+        Ok((fleet::arrays(py, seen.bytes, seen.masks)?, description))
     }
 
     /// Returns what each ship mined, burned, lost and deposited, and which games are over.

@@ -1,10 +1,10 @@
 //! Ships as agents: a trained policy's games, and one player's fleet for a policy in Python.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use numpy::{PyArray1, PyReadonlyArray2};
-use pyo3::prelude::*;
-use saltern_env::{Episode, Opponent, Rollout, ThreadPool};
+use pyo3::{exceptions::PyChildProcessError, prelude::*};
+use saltern_env::{Episode, Opponent, Rollout, ThreadPool, ships};
 use saltern_game::PlayerId;
 use saltern_models::{
     Weights,
@@ -16,6 +16,7 @@ use crate::{
     bots::BuiltInBot,
     convert::{self, Array, Table, invalid},
     game::Game,
+    shell_bot::ShellBot,
     state::State,
 };
 
@@ -26,6 +27,7 @@ pub(crate) struct Policy(Arc<fleet::Policy>);
 enum SeatedBot<'py> {
     BuiltIn(PyRef<'py, BuiltInBot>),
     Policy(PyRef<'py, Policy>),
+    Shell(PyRef<'py, ShellBot>),
 }
 
 /// Each ship's observation and mask.
@@ -49,10 +51,11 @@ impl Policy {
         games: Vec<(PyRef<'py, Game>, Vec<Option<SeatedBot<'py>>>)>,
         threads: usize,
     ) -> PyResult<Vec<Played<'py>>> {
+        let fault = Arc::default();
         let games = games.iter().map(|(game, seats)| {
             (
                 game.0.clone(),
-                Vec::from_iter(seats.iter().map(|it| it.as_ref().map(SeatedBot::opponent))),
+                Vec::from_iter(seats.iter().map(|bot| Some(bot.as_ref()?.opponent(&fault)))),
             )
         });
         let games: Vec<_> = games.collect();
@@ -63,6 +66,9 @@ impl Policy {
                 (Rollout::play(&self.0, &mut episode), Game(episode.recording().clone()))
             })
         })?;
+        if let Some(fault) = fault.get() {
+            return Err(PyChildProcessError::new_err(fault.clone()));
+        }
         let convert = |(rollout, game): (Rollout, Game)| {
             let rows = rollout.steps.iter().map(|it| {
                 let (next, [board, y, x]) =
@@ -95,9 +101,10 @@ impl Policy {
 }
 
 impl SeatedBot<'_> {
-    fn opponent(&self) -> Opponent {
+    fn opponent(&self, fault: &Arc<OnceLock<String>>) -> Opponent {
         match self {
             Self::BuiltIn(bot) => bot.opponent(),
+            Self::Shell(bot) => bot.opponent(fault),
             Self::Policy(policy) => {
                 let policy = policy.0.clone();
                 Opponent::new(move |_, me| Box::new(PolicyBot::new(policy.clone(), me)))
@@ -162,4 +169,46 @@ pub(crate) fn arrays(
     let count = masks.len();
     let bytes = convert::array(py, bytes, &[count, fleet::BYTES])?;
     Ok((bytes, convert::array(py, masks.into_flattened(), &[count, Action::ALL.len()])?))
+}
+
+/// A row for each ship, one for each learner, each ship's directions, and any raw maps.
+pub(crate) type Description<'py> = (Table<'py>, Table<'py>, Table<'py>, Option<Array<'py, i32>>);
+
+/// `learners` has each one's game, position and seat. With a `side`, maps of that size are made.
+pub(crate) fn describe<'py>(
+    py: Python<'py>,
+    learners: &[(i64, &saltern_game::State, PlayerId)],
+    side: Option<usize>,
+) -> PyResult<Description<'py>> {
+    let (mut rows, mut players, mut directions, mut maps) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (&(game, state, seat), row) in learners.iter().zip(0..) {
+        let player = state.player(seat);
+        for ship in &player.ships {
+            rows.push([row, ship.id.0, ship.cell.x.into(), ship.cell.y.into(), ship.cargo]);
+            directions.push(ships::directions(state, ship).map(|action| action as i64));
+        }
+        let (turn, turns_left) = (state.turn().into(), state.turns_left().into());
+        let (fleet, size) = (player.ships.len() as i64, state.torus().width() as i64);
+        let halite = state.halite_left();
+        players.push([game, seat.0.into(), turn, turns_left, player.bank, fleet, halite, size]);
+        side.iter().for_each(|&side| ships::add_raw_map(state, seat, side, &mut maps));
+    }
+    let shape = |side| [learners.len(), ships::RAW_PLANES, side, side];
+    let maps = side.map(|side| convert::array(py, maps, &shape(side))).transpose()?;
+    let tables = (convert::table(py, rows), convert::table(py, players));
+    Ok((tables.0, tables.1, convert::table(py, directions), maps))
+}
+
+/// As [`describe`], for one player of one position.
+#[pyfunction]
+pub(crate) fn describe_ships<'py>(
+    py: Python<'py>,
+    state: &State,
+    me: usize,
+    has_maps: bool,
+) -> PyResult<Description<'py>> {
+    let (state, torus) = (&state.0, state.0.torus());
+    let side = has_maps.then_some(torus.width().max(torus.height()));
+    describe(py, &[(0, state, convert::seat(state.players().len(), me)?)], side)
 }

@@ -16,6 +16,7 @@ mod replay;
 mod review;
 mod samples;
 mod settings;
+mod shell_bot;
 mod single_ship;
 mod state;
 mod weights;
@@ -29,16 +30,17 @@ mod native {
         cluster::play_job,
         commands::{run_halite, run_saltern},
         episodes::{BoardSettings, Episodes, are_actions},
-        fleet::{FleetEncoder, FleetRules, Policy},
+        fleet::{FleetEncoder, FleetRules, Policy, describe_ships},
         game::Game,
-        outputs::Output,
+        outputs::{Output, read_settings},
         replay::{Replay, ReplayError},
         review::{review_files, review_replays},
         samples::{Demonstration, encode_samples},
         settings::GameSettings,
+        shell_bot::ShellBot,
         single_ship::SingleShips,
         state::{State, plane_names},
-        weights::{UNet, read_weights},
+        weights::{UNet, canonical_weights, read_weights},
     };
 
     #[pymodule_init]

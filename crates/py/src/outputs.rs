@@ -1,15 +1,17 @@
-//! The files of a training run, written through the guard.
+//! The files of a training run: its recipe, and its outputs, which are written through the guard.
 
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use saltern_formats::output::{self, Guard, Kind};
 
-use crate::convert::output_error;
+use crate::convert::{file_error, output_error};
 
 /// A long training record can push the rest of the metadata past what a kind is shown.
-const WEIGHTS: Kind =
-    Kind { name: "weights file", recognises: |head| has(head, r#"{\"settings\":"#) };
+const WEIGHTS: Kind = Kind {
+    name: "weights file",
+    recognises: |head| [r#"{\"settings\":"#, r#"{\"curve\":"#].iter().any(|start| has(head, start)),
+};
 const CHECKPOINT: Kind = Kind {
     name: "checkpoint",
     recognises: |head| {
@@ -18,6 +20,11 @@ const CHECKPOINT: Kind = Kind {
 };
 const CURVES: Kind =
     Kind { name: "file of learning curves", recognises: |head| has(head, "cpu_seconds") };
+
+const STAGES: Kind = Kind {
+    name: "record of a recipe's stages",
+    recognises: |head| head.starts_with(b"{\"stages_done\":"),
+};
 
 fn has(bytes: &[u8], word: &str) -> bool {
     bytes.windows(word.len()).any(|it| it == word.as_bytes())
@@ -33,6 +40,7 @@ impl Output {
     fn new(path: PathBuf, inputs: Vec<PathBuf>) -> PyResult<Self> {
         let kind = match path.extension().and_then(|it| it.to_str()) {
             Some("safetensors") => WEIGHTS,
+            Some("json") => STAGES,
             Some("pt") => CHECKPOINT,
             _ => CURVES,
         };
@@ -42,4 +50,10 @@ impl Output {
     fn write(&self, bytes: &[u8]) -> PyResult<()> {
         self.0.write(bytes).map_err(output_error)
     }
+}
+
+/// The text of a file that a user has typed, in UTF-8 or UTF-16.
+#[pyfunction]
+pub(crate) fn read_settings(path: PathBuf) -> PyResult<String> {
+    saltern_formats::files::read_settings(&path).map_err(|cause| file_error(&path, &cause))
 }

@@ -30,6 +30,12 @@ pub(crate) fn read_weights(text: &str) -> PyResult<(Vec<u8>, String, String, Str
     ))
 }
 
+/// The same weights in the bytes that Rust writes, which do not vary from run to run.
+#[pyfunction]
+pub(crate) fn canonical_weights(file: &[u8]) -> PyResult<Vec<u8>> {
+    Ok(Weights::from_bytes(file).map_err(invalid)?.to_bytes())
+}
+
 #[pyclass(frozen, module = "_saltern.native")]
 pub(crate) struct UNet(saltern_models::unet::UNet);
 

@@ -29,6 +29,7 @@ mod process;
 mod report;
 mod rerun;
 mod seat;
+mod session;
 
 pub use contestant::{Contestant, StartBot};
 pub use game::{GameOptions, PlayError, play, play_on};
@@ -40,3 +41,4 @@ pub use process::{
 };
 pub use report::{Elimination, Fault, FaultKind, FileStem, Report, SeatReport, Timing};
 pub use rerun::{Answer, rerun};
+pub use session::Session;

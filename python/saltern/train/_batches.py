@@ -31,7 +31,6 @@ class Examples(NamedTuple):
     sites: Tensor
     can_spawn: Tensor
     spawn: Tensor
-    value: Tensor
 
     @classmethod
     def of(cls, batch: Batch, device: torch.device) -> "Examples":
@@ -44,7 +43,7 @@ class Examples(NamedTuple):
             if abs(dy) + abs(dx) <= SITE_RADIUS:
                 sites |= soon[boards, (ys + dy) % height, (xs + dx) % width]
         ships = cells, batch.move_mask[boards, :, ys, xs], batch.moves[boards, ys, xs], sites
-        arrays = batch.planes, *ships, batch.can_spawn, batch.spawn, batch.value
+        arrays = batch.planes, *ships, batch.can_spawn, batch.spawn
         return cls(*(torch.from_numpy(it).to(device) for it in arrays))
 
 

@@ -44,8 +44,16 @@ class Weights(NamedTuple):
             raise InputError(f"{start}: its layers are not those that these settings make")
         network.load_state_dict(self.arrays)
 
+    def to_file(self) -> bytes:
+        """As `to_bytes`, which is faster, but always the same bytes for the same weights."""
+        return native.canonical_weights(self.to_bytes())
+
     def to_bytes(self) -> bytes:
-        arrays = {name: self.arrays[name].cpu().contiguous() for name in sorted(self.arrays)}
+        # The copy parts arrays that share memory, which the format does not allow.
+        arrays = {
+            name: self.arrays[name].to("cpu", torch.float32, copy=True).contiguous()
+            for name in sorted(self.arrays)
+        }
         if not all(it.isfinite().all() for it in arrays.values()):
             raise FloatingPointError("the training has diverged: try a lower --rate")
         digest = hashlib.sha256(b"".join(it.numpy().tobytes() for it in arrays.values()))

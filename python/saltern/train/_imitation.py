@@ -30,7 +30,7 @@ ROUND_UPDATES = 50
 WARM_UP = 0.02
 COOL_DOWN = 0.6
 # The heads' losses count for little beside the moves', or the network learns each game by heart.
-LOSS_WEIGHTS = {"move_loss": 1.0, "site_loss": 1.0, "spawn_loss": 0.05, "value_loss": 0.02}
+LOSS_WEIGHTS = {"move_loss": 1.0, "site_loss": 1.0, "spawn_loss": 0.05}
 # An adviser says what to do now. Where a game went from there was not its doing.
 ADVISED = ("move_loss", "spawn_loss")
 
@@ -53,7 +53,7 @@ class Settings:
     levels: int = setting(3, "how often the board is halved", 2, 8)
     filters: int = setting(32, "those of a halved board; the whole one has half", 2, 512)
     units: int = setting(96, "those of the two layers that see one ship", 1, 2048)
-    heads: bool = setting(True, "also learn spawns, dropoff sites and the result")
+    heads: bool = setting(True, "also learn spawns and dropoff sites")
     seed: int = setting(1, "of the first weights and every draw", 0, MAX_SEED)
     updates: int = setting(20_000, "the updates in all", 1, 10**9)
     batch: int = setting(16, "the boards in each", 1, 65_536)
@@ -74,7 +74,7 @@ def train(settings: Settings, run: Run) -> None:
     s = settings
     network, start = _unet.load(s.start) if s.start else (None, Weights(BOT, s.encoder, {}))
     encoder = start.encoder
-    training, held_out, advised = read_games(s, encoder, run.threads)
+    training, held_out, advised = read_games(s, encoder, run.jobs)
     planes = len(plane_names(encoder, s.players or 2))
     if network is None:
         network = UNet(Shape(planes, s.levels, s.filters, s.units, s.heads))
@@ -153,12 +153,11 @@ def losses(outputs: Outputs, examples: Examples) -> dict[str, Tensor]:
     """Each has a value for every ship or board that it applies to."""
     scores = outputs.scores.masked_fill(~examples.legal, -torch.inf)
     parts = {"move_loss": functional.cross_entropy(scores, examples.moves, reduction="none")}
-    if len(outputs.value):
+    if len(outputs.spawn):
         cross_entropy = functional.binary_cross_entropy_with_logits
         spawns = cross_entropy(outputs.spawn, examples.spawn.float(), reduction="none")
         parts["site_loss"] = cross_entropy(outputs.sites, examples.sites.float(), reduction="none")
         parts["spawn_loss"] = spawns[examples.can_spawn]
-        parts["value_loss"] = (outputs.value - examples.value).square()
     return parts
 
 

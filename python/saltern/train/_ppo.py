@@ -44,7 +44,7 @@ class Settings:
         0.0, "the share of the training games with four instead", 0.0, 1.0
     )
     turns: int = setting(400, "the length of a game, or with 0 the contest's", 0, MAX_TURNS)
-    opponent: tuple[str, ...] = setting((), "a built-in bot to train against; may be repeated")
+    opponent: tuple[str, ...] = setting((), "a bot or a shell command to train against; may be repeated")
     pool: float = setting(0.0, "the share of the games against those and past selves", 0.0, 1.0)
 
     ships: int = setting(25, "a player buys ships while it has fewer", 1, 10_000)
@@ -74,7 +74,7 @@ class Settings:
     anchor: float = setting(0.1, "the cost of straying from the weights of --start", 0.0, 100.0)
 
     checkpoints: int = setting(20, "how often to validate and save", 1, 100_000)
-    against: str = setting("priority", "the built-in bot to validate against")
+    against: str = setting("priority", "the bot or the shell command to validate against")
     validation: int = setting(8, "the games of a validation", 1, 10_000)
     gate: int = setting(
         0,
@@ -86,6 +86,11 @@ class Settings:
     @property
     def sizes(self) -> range:
         return range(self.size, self.size + 1)
+
+    @property
+    def rules(self) -> FleetRules:
+        names = (field.name for field in dataclasses.fields(FleetRules))
+        return FleetRules(**{name: getattr(self, name) for name in names})
 
 
 class Outputs(NamedTuple):
@@ -116,12 +121,12 @@ class Agent(nn.Module):  # type: ignore[misc]
         raise NotImplementedError
 
 
-def train(s: Settings, run: Run, agent: Agent, start: Weights) -> None:
+def train(s: Settings, run: Run, agent: Agent, start: Weights, games: Games | None = None) -> None:
     """`start` names the model and the encoder, and has any earlier training."""
     agent.to(run.device)
     anchor = copy.deepcopy(agent) if s.start and s.anchor else None
-    rules = {it.name: getattr(s, it.name) for it in dataclasses.fields(FleetRules)}
-    games = Games(s, run.threads)
+    rules = dataclasses.asdict(s.rules)
+    games = games or Games(s, run.jobs)
     data = {
         "training_seeds_from": FIRST_DRAWN,
         "validation_seeds": list(games.validation_seeds),
@@ -199,7 +204,7 @@ def learn(
             log_probs = _log_probs(outputs.logits, free[rows])
             old_log_probs[rows] = log_probs.gather(1, actions[rows, None])[:, 0]
             values[rows] = outputs.values
-    gains = advantages(steps, values.cpu().numpy(), s.shaping, s.gamma, s.gae_lambda, s.trades)
+    gains = advantages(steps, values.cpu().numpy(), s.shaping, s.gamma, s.gae_lambda, s.trades, experience.rewards)
     returns = values + (gains := torch.from_numpy(gains).to(device))
     # The share of the returns' variance that the critic foresaw.
     explained = (1 - gains.var(correction=0) / (returns.var(correction=0) + 1e-6)).item()

@@ -3,12 +3,13 @@
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from _saltern import native
+from saltern._bots import BuiltIn, named_bot
 from saltern._checks import MAX_SEED, game_settings
 from saltern._seeds import FIRST_DRAWN
 from saltern._state import Table, table
@@ -28,23 +29,46 @@ GATE_GAIN = 1.3
 GATE_ODDS = 20
 GATE_BATCH = 4
 
-_Player: TypeAlias = native.BuiltInBot | native.Policy
-_STEP_COLUMNS = "turn free action built cargo deposited traded_for next board y x"
+STEP_COLUMNS = "turn free action built cargo deposited traded_for next board y x"
 
 
 class Experience(NamedTuple):
     steps: Table
     """A row for each ship in each turn, as `ShipStep` in `crates/env/src/rollout.rs`."""
-    observations: NDArray[np.uint8]
-    """The bytes of all steps, end to end, for a network that sees each ship's surroundings."""
+    observations: NDArray[Any]
+    """The inputs of all steps, end to end, for a network that sees each ship's surroundings."""
     boards: NDArray[np.float32]
     """A row of planes for each board, for a network that sees the whole map."""
     deposited: float
     """By the mean learner."""
+    rewards: NDArray[np.float32] | None = None
+    """Each step's, in halite, if a function of the user's gave them."""
+
+
+class Fixture(NamedTuple):
+    """A game to be played."""
+
+    size: int
+    seed: int
+    seats: Sequence[Any]
+    """An opponent, a policy, or `None` for the learner, whose steps are recorded."""
+
+
+class Played(NamedTuple):
+    """As `Experience`, for one game."""
+
+    observations: NDArray[Any]
+    boards: NDArray[np.float32]
+    steps: NDArray[np.int64]
+    end: native.Game
+    rewards: NDArray[np.float32] | None = None
 
 
 class Games:
-    """Its part of a checkpoint is the past selves, and the count of ship-steps."""
+    """Its part of a checkpoint is the past selves, and the count of ship-steps.
+
+    The games are played in Rust. For another network, override `policy` and `play_all`.
+    """
 
     def __init__(self, settings: Any, threads: int) -> None:
         self._s, self._threads = settings, threads
@@ -55,18 +79,12 @@ class Games:
         )
         try:
             counts = {settings.players, 4} if settings.four_players else {settings.players}
-            self._formats = {
-                players: [
-                    game_settings(it, players, settings.turns or None, None)
-                    for it in settings.sizes
-                ]
-                for players in counts
-            }
-            self._against, *self._opponents = map(
-                native.BuiltInBot, [settings.against, *settings.opponent]
-            )
+            for size, players in itertools.product(settings.sizes, counts):
+                game_settings(size, players, settings.turns or None, None)
+            self._against, *self._opponents = map(named_bot, [settings.against, *settings.opponent])
             for bot, players in itertools.product([self._against, *self._opponents], counts):
-                bot.check_players(players)
+                if isinstance(bot, BuiltIn):
+                    bot.native.check_players(players)
         except ValueError as cause:
             raise InputError(str(cause)) from cause
         if settings.opponent and not settings.pool:
@@ -80,28 +98,41 @@ class Games:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self._past, self.steps = state["past"], state["steps"]
 
+    def policy(self, weights: bytes) -> Any:
+        """What takes a seat with these weights."""
+        return native.Policy(weights)
+
+    def play_all(self, policy: Any, fixtures: Sequence[Fixture]) -> list[Played]:
+        games = [
+            (
+                native.Game(game_settings(size, len(seats), self._s.turns or None, None), seed),
+                [getattr(bot, "native", bot) for bot in seats],
+            )
+            for size, seed, seats in fixtures
+        ]
+        return [Played(*results) for results in policy.play(games, self._threads)]
+
     def remember(self, weights: bytes) -> None:
         if self._s.pool:
             self._past = [*self._past, weights][-PAST_SELVES:]
 
     def play(self, weights: bytes, rng: np.random.Generator) -> Experience:
         """A round. The policy has every seat, or one seat against a bot or a past self."""
-        pools: list[Sequence[_Player]] = [self._opponents, [native.Policy(it) for it in self._past]]
+        pools: list[Sequence[Any]] = [self._opponents, [self.policy(past) for past in self._past]]
         pools, games = [it for it in pools if it], []
         for seed in _draw_seeds(rng, self._s.games):
             players = 4 if rng.random() < self._s.four_players else self._s.players
-            formats = self._formats[players]
-            seats: list[_Player | None] = [None] * players
+            seats: list[Any] = [None] * players
             if pools and rng.random() < self._s.pool:
                 pool = pools[rng.integers(len(pools))]
                 seats = [pool[int(rng.integers(len(pool)))]] * players
                 seats[rng.integers(players)] = None
-            games.append((native.Game(formats[rng.integers(len(formats))], seed), seats))
-        observations, boards, parts, ends = zip(
-            *native.Policy(weights).play(games, self._threads), strict=True
+            games.append(Fixture(self._s.sizes[rng.integers(len(self._s.sizes))], seed, seats))
+        observations, boards, parts, ends, rewards = zip(
+            *self.play_all(self.policy(weights), games), strict=True
         )
 
-        following, board = (_STEP_COLUMNS.split().index(it) for it in ("next", "board"))
+        following, board = (STEP_COLUMNS.split().index(it) for it in ("next", "board"))
         steps_before = boards_before = 0
         for part in parts:
             part[part[:, following] >= 0, following] += steps_before
@@ -113,13 +144,16 @@ class Games:
         self.steps += steps_before
         deposits = [
             amount
-            for (_, seats), end in zip(games, ends, strict=True)
+            for (*_, seats), end in zip(games, ends, strict=True)
             for player, amount in zip(seats, end.deposited(), strict=True)
             if player is None
         ]
-        steps = table(np.concatenate(parts), _STEP_COLUMNS)
+        steps = table(np.concatenate(parts), STEP_COLUMNS)
         planes = np.concatenate(boards).reshape(max(boards_before, 1), -1)
-        return Experience(steps, np.concatenate(observations), planes, float(np.mean(deposits)))
+        paid = None if rewards[0] is None else np.concatenate(rewards)
+        # A game without ships has no rows, and so does not know the shape of one.
+        seen = np.concatenate([rows for rows in observations if len(rows)] or observations)
+        return Experience(steps, seen, planes, float(np.mean(deposits)), paid)
 
     def validate(self, weights: bytes) -> Point:
         ranks, scores, deposits = zip(
@@ -133,7 +167,7 @@ class Games:
 
     def wins_gate(self, challenger: bytes, best: bytes, rng: np.random.Generator) -> bool:
         """Wald's sequential test, with one game on each fresh map. Undecided is a loss."""
-        even, evidence, rival = 1 / self._s.players, 0.0, native.Policy(best)
+        even, evidence, rival = 1 / self._s.players, 0.0, self.policy(best)
         for played in range(0, self._s.gate, GATE_BATCH):
             seeds = _draw_seeds(rng, min(GATE_BATCH, self._s.gate - played))
             for rank, _, _ in self._contest(challenger, rival, seeds, played):
@@ -145,15 +179,14 @@ class Games:
         return False
 
     def _contest(
-        self, weights: bytes, rival: _Player, seeds: Sequence[int], first: int = 0
+        self, weights: bytes, rival: Any, seeds: Sequence[int], first: int = 0
     ) -> list[tuple[int, int, int]]:
         """The policy's rank, score and deposits in each game. Seats and sizes rotate."""
-        policy, players, games = native.Policy(weights), self._s.players, []
-        formats = self._formats[players]
+        policy, players, games = self.policy(weights), self._s.players, []
         for index, seed in enumerate(seeds, first):
             seats = [policy if seat == index % players else rival for seat in range(players)]
-            games.append((native.Game(formats[index % len(formats)], seed), seats))
-        ends = enumerate((it[-1] for it in policy.play(games, self._threads)), first)
+            games.append(Fixture(self._s.sizes[index % len(self._s.sizes)], seed, seats))
+        ends = enumerate((played.end for played in self.play_all(policy, games)), first)
         return [
             (*end.placings()[index % players], end.deposited()[index % players])
             for index, end in ends
@@ -171,19 +204,20 @@ def advantages(
     gamma: float,
     gae_lambda: float,
     trades: float,
+    rewards: NDArray[np.float32] | None = None,
 ) -> NDArray[np.float32]:
     """Generalised advantage estimates (Schulman et al., 2016), along the life of each ship.
 
     Shaping pays for cargo in advance, and takes that back when it is burned, sunk or left at sea.
     With `trades`, a ship that sinks an enemy in a duel is paid that many times the difference in
-    cargo, and most of its own future, since the enemy has lost as much.
+    cargo, and most of its own future, since the enemy has lost as much. `rewards`, in halite,
+    take the place of deposits and shaping.
     """
     # A ship without a next step has -1 for it, which finds the 0 that is appended here.
     following, order = np.array(steps.next), np.argsort(steps.turn, kind="stable")
-    rewards = (
-        steps.deposited + shaping * (np.append(steps.cargo, 0)[following] - steps.cargo)
-    ) / UNIT
-    errors = rewards + gamma * np.append(values, 0)[following] - values
+    if rewards is None:
+        rewards = steps.deposited + shaping * (np.append(steps.cargo, 0)[following] - steps.cargo)
+    errors = rewards / UNIT + gamma * np.append(values, 0)[following] - values
     if trades:
         balance = trades * (steps.traded_for - steps.cargo) / UNIT - UNPAID_FUTURE * values
         errors = np.where(steps.traded_for >= 0, balance, errors)

@@ -3,6 +3,7 @@
 import dataclasses
 import io
 import math
+import os
 import sys
 import time
 import zipfile
@@ -16,6 +17,7 @@ from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from _saltern import native
+from saltern._checks import MAX_THREADS
 from saltern.train import _files
 from saltern.train._files import Point, Weights
 from saltern.train._settings import InputError, as_typed
@@ -43,14 +45,20 @@ class Run:
     over `rounds`, and calls `record` after each round in which a checkpoint `is_due`."""
 
     def __init__(
-        self, folder: Path, names: tuple[str, str], settings: Any, device: str | None, threads: int
+        self, folder: Path, names: tuple[str, str], settings: Any, device: str | None, threads: int, jobs: int | None = None
     ) -> None:
-        """`names` are those of the trainer, and of the bot that plays its weights."""
-        if not 1 <= threads <= 4096:
-            raise InputError(f"--threads is {threads}, but must be from 1 to 4096")
+        """`names` are those of the trainer, and of the bot that plays its weights. PyTorch gets
+        `threads`, which changes its sums, and games and batches get `jobs`, which changes nothing."""
+        self.jobs = threads if jobs is None else jobs
+        for flag, count in [("--threads", threads), ("--jobs", self.jobs)]:
+            if not 1 <= count <= MAX_THREADS:
+                raise InputError(f"{flag} is {count}, but must be from 1 to {MAX_THREADS}")
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file, and a folder is needed")
-        self.device, self.threads = _device(device), threads
+        self.device = _device(device)
+        if self.device.type != "cpu":
+            # A GPU's fastest kernels add in any order, so a resumed run would drift.
+            torch.use_deterministic_algorithms(True, warn_only=True)
         (self._trainer, self._bot), self._settings = names, dataclasses.asdict(settings)
         self._folder = folder
         self._checkpoint, self._weights = folder / "checkpoint.pt", folder / "weights.safetensors"
@@ -99,6 +107,8 @@ class Run:
             # Version 1 has no replay memory and no past selves, and these then start empty.
             for name, state in saved["parts"].items():
                 self._parts[name].load_state_dict(state)
+                if isinstance(self._parts[name], torch.optim.Optimizer):
+                    _trim_moments(self._parts[name])
             self._rounds, self.curve, self._best = saved["rounds"], saved["curve"], saved["best"]
             self._units, self._seconds = saved.get("units", 0), saved.get("seconds", 0.0)
             self.best_weights = saved["best_weights"]
@@ -162,8 +172,10 @@ class Run:
         point = {**point, "cpu_seconds": round(time.process_time() - self._cpu_start, 1)}
         self.curve.append(point)
         if is_best:
-            training = {"settings": self._settings, "data": weights.training, "curve": self.curve}
-            self._best, self.best_weights = point, weights._replace(training=training).to_bytes()
+            # Without the times, the same training gives the same file.
+            curve = [_untimed(point) for point in self.curve]
+            training = {"settings": self._settings, "data": weights.training, "curve": curve}
+            self._best, self.best_weights = point, weights._replace(training=training).to_file()
         saved = {
             "version": _CHECKPOINT_VERSION,
             "model": self._trainer,
@@ -215,12 +227,24 @@ def is_out_of_memory(error: BaseException) -> bool:
 
 
 def _device(name: str | None) -> Any:
+    # cuBLAS is deterministic only with this, and reads it when it starts.
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     if name is None:
         return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     try:
         return torch.zeros(1, device=name).device
     except (RuntimeError, AssertionError, ImportError) as cause:
         raise InputError(f"--device {name}: {str(cause).splitlines()[0]}") from cause
+
+
+def _untimed(point: Point) -> Point:
+    return {name: figure for name, figure in point.items() if name != "cpu_seconds"}
+
+
+def _trim_moments(optimiser: torch.optim.Optimizer) -> None:
+    """An earlier checkpoint of a U-Net also has moments for the value head, in a last row."""
+    for parameter, state in optimiser.state.items():
+        state |= {name: moments[: len(parameter)] for name, moments in state.items() if moments.ndim}
 
 
 def _words(point: Point) -> str:

@@ -92,7 +92,7 @@ class Agent(_ppo.Agent):
     def forward(self, planes: Tensor, cells: Tensor) -> Outputs:
         said, (boards, ys, xs) = self.network(planes, cells), cells.T
         values = self.critic(torch.cat([said.features.detach(), planes[boards, :, ys, xs]], 1))
-        heads = (said.sites, said.spawn, said.value) if self.network.shape.heads else ()
+        heads = (said.sites, said.spawn) if self.network.shape.heads else ()
         return Outputs(said.scores[:, : Action.CONSTRUCT], values[:, 0], heads)
 
 
@@ -147,3 +147,17 @@ def train(s: Settings, run: Run) -> None:
     for array in network.actions.parameters():
         array.data /= s.temperature
     _ppo.train(s, run, (LastLayersAgent if s.last_layers else Agent)(network, s.size), start)
+
+
+def without_rules(start: str) -> Weights:
+    """Weights from this trainer that play by the parameters of `unet`, not by their own rules."""
+    weights = Weights.read(start, BOT)
+    temperature = weights.training.get("settings", {}).get("temperature")
+    if temperature is None:
+        raise InputError(f"{start}: the weights are not from the trainer ppo")
+    # The parameters are on the scale of the logits before training divided them.
+    arrays = {
+        name: array * temperature if name.startswith("actions.") else array
+        for name, array in weights.arrays.items()
+    }
+    return weights._replace(arrays=arrays, rules=None)

@@ -2,13 +2,13 @@
 
 import argparse
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
 _Value = TypeVar("_Value")
 
 
-class InputError(Exception):
+class InputError(ValueError):
     """A setting or a file is at fault."""
 
 
@@ -52,16 +52,26 @@ def add_flags(parser: argparse.ArgumentParser, methods: Mapping[str, Any]) -> No
 
 def read_flags(arguments: argparse.Namespace, methods: Mapping[str, _Value]) -> _Value:
     method: Any = methods[arguments.method]
-    changes = {}
-    for field in dataclasses.fields(method):
-        value = getattr(arguments, field.name)
-        if value is None:
-            continue
-        if isinstance(value, list):
-            value = tuple(value)
-        elif not isinstance(value, bool | str):
-            low, high = field.metadata["allowed"]
+    given = {field.name: getattr(arguments, field.name) for field in dataclasses.fields(method)}
+    changes = {name: value for name, value in given.items() if value is not None}
+    return changed(methods[arguments.method], changes, flag)
+
+
+def changed(settings: _Value, changes: Mapping[str, Any], shown: Callable[[str], str]) -> _Value:
+    """`settings` with `changes`, which are checked. An error names a setting as it is `shown`."""
+    defaults: Any = settings
+    fields, checked = {field.name: field for field in dataclasses.fields(defaults)}, {}
+    for name, value in changes.items():
+        if name not in fields:
+            raise InputError(f"there is no setting {shown(name)}; there are {', '.join(fields)}")
+        kind = type(getattr(defaults, name))
+        if kind is tuple:
+            value = tuple(value) if isinstance(value, list | tuple) else (value,)
+        elif not isinstance(value, (int, float) if kind is float else kind):
+            raise InputError(f"{shown(name)} is {value!r}, but must be of the type {kind.__name__}")
+        elif kind in (int, float):
+            low, high = fields[name].metadata["allowed"]
             if not low <= value <= high:
-                raise InputError(f"{flag(field.name)} is {value}, but must be from {low} to {high}")
-        changes[field.name] = value
-    return cast(_Value, dataclasses.replace(method, **changes))
+                raise InputError(f"{shown(name)} is {value}, but must be from {low} to {high}")
+        checked[name] = value
+    return cast(_Value, dataclasses.replace(defaults, **checked))

@@ -34,13 +34,12 @@ class Shape(NamedTuple):
 
 class Outputs(NamedTuple):
     """The first three have a row for each cell that was asked about, and the rest for each board.
-    All but the features and the value are logits. Without heads, the last three are empty."""
+    All but the features are logits. Without heads, the last two are empty."""
 
     features: Tensor
     scores: Tensor
     sites: Tensor
     spawn: Tensor
-    value: Tensor
 
 
 class UNet(nn.Module):  # type: ignore[misc]
@@ -69,7 +68,8 @@ class UNet(nn.Module):  # type: ignore[misc]
         if shape.heads:
             self.site = nn.Linear(shape.units, 1)
             self.board = nn.Linear(inputs + wide, BOARD_UNITS)
-            self.verdict = nn.Linear(BOARD_UNITS, 2)
+            self.verdict = nn.Linear(BOARD_UNITS, 1)
+            self.verdict.register_load_state_dict_pre_hook(_drop_value_head)
 
     def standardise(self, planes: Tensor) -> None:
         """Makes inputs like `planes` have a mean of 0, and a deviation of at most 1."""
@@ -83,9 +83,9 @@ class UNet(nn.Module):  # type: ignore[misc]
         features = self.features(patches)
         scores = self.actions(features)
         if not self.shape.heads:
-            return Outputs(features, scores, *planes.new_empty(3, 0))
-        spawn, value = self.verdict(self.board(summary).relu_()).T
-        return Outputs(features, scores, self.site(features)[:, 0], spawn, value.tanh())
+            return Outputs(features, scores, *planes.new_empty(2, 0))
+        spawn = self.verdict(self.board(summary).relu_())[:, 0]
+        return Outputs(features, scores, self.site(features)[:, 0], spawn)
 
     def trunk(self, planes: Tensor, cells: Tensor) -> tuple[Tensor, Tensor]:
         """What the last layers see around each cell, and a summary of each board."""
@@ -117,12 +117,20 @@ def load(start: str) -> tuple[UNet, Weights]:
         native.UNet(weights.to_bytes())
     except ValueError as cause:
         raise InputError(f"{start}: {cause}") from cause
-    arrays = weights.arrays
+    arrays = dict(weights.arrays)
+    _drop_value_head(None, arrays, "verdict.")
+    weights = weights._replace(arrays=arrays)
     levels = sum(name.startswith("down.") and name.endswith(".0.bias") for name in arrays)
     filters, units = len(arrays["down.0.0.bias"]), len(arrays["ship.0.bias"])
     network = UNet(Shape(len(arrays["mean"]) - 1, levels, filters, units, "site.bias" in arrays))
     weights.load_into(network, start)
     return network, weights
+
+
+def _drop_value_head(_layer: object, arrays: dict[str, Tensor], prefix: str, *_: object) -> None:
+    """Earlier files have a second output in the last layer of the board, which decided nothing."""
+    for name in arrays.keys() & {f"{prefix}weight", f"{prefix}bias"}:
+        arrays[name] = arrays[name][:1]
 
 
 def _inputs(planes: Tensor) -> Tensor:
