@@ -128,7 +128,9 @@ class Episodes:
         buffers: _Buffers,
         are_unchanged: bool,
     ) -> tuple[NDArray[np.float64], _Whole]: ...
-    def observe_ships(self, side: int | None) -> tuple[tuple[NDArray[np.uint8], _Mask], _Description]: ...
+    def observe_ships(
+        self, side: int | None
+    ) -> tuple[tuple[NDArray[np.uint8], _Mask], _Description]: ...
     def step_ships(
         self, rules: FleetRules, scores: _Planes, spawns: list[bool] | None
     ) -> tuple[_Whole, list[bool]]: ...
@@ -148,7 +150,9 @@ class FleetEncoder:
 class Policy:
     def __new__(cls, weights: bytes) -> Self: ...
     def play(
-        self, games: Sequence[tuple[Game, Sequence[BuiltInBot | Policy | ShellBot | None]]], threads: int
+        self,
+        games: Sequence[tuple[Game, Sequence[BuiltInBot | Policy | ShellBot | None]]],
+        threads: int,
     ) -> list[tuple[NDArray[np.uint8], _Planes, _Whole, Game]]: ...
 
 @final

@@ -94,7 +94,8 @@ class ShipEnv:
     """Many games, with a row for each living ship of the seats that `bots` leaves free.
 
     A ship sees the map turned so that its home lies between east and south-east, and its actions
-    are read in that picture, unless `by_map` is true. Each game draws its `size` and its opponents from their lists.
+    are read in that picture, unless `by_map` is true. With `maps`, it also gives the raw maps.
+    Each game draws its `size` and its opponents from their lists.
     """
 
     __module__ = "saltern"

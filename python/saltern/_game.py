@@ -104,7 +104,7 @@ class Game:
             self._line, self._shares_line = Line(), False
 
     def play(self, bots: Sequence[Bot | str]) -> "Game":
-        """Plays to the end with a function, a name or a shell command in each seat. Returns self."""
+        """Plays to the end with a function, a name or a command in each seat. Returns self."""
         if isinstance(bots, str) or len(bots) != len(self.names):
             raise ValueError(f"bots is {bots!r}, but must be a list of {len(self.names)}")
         players = [named_bot(bot) if isinstance(bot, str) else bot for bot in bots]

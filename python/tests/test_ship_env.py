@@ -1,4 +1,5 @@
 import copy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from support import assert_verified, pickled
 import saltern
 from saltern import Action, FleetRules, ShipEnv
 
+FREE_MOVES = {"MOVE_COST_RATIO": 10_000}
 RICH = {"INITIAL_ENERGY": 40_000}
 
 
@@ -81,6 +83,74 @@ def test_east_in_a_ships_picture_leads_home():
     assert ships.table[["x", "y"]].tolist() == yards
 
 
+@pytest.mark.parametrize("by_map", [False, True])
+def test_every_ship_can_be_sent_north(by_map):
+    env = ShipEnv(1, players=4, rules=FleetRules(ships=1), by_map=by_map, constants=FREE_MOVES)
+    env.reset(seed=1)
+    env.step([])
+    before = env.step([1, 2, 3, 4]).ships
+    north = (before.directions == Action.NORTH).argmax(1)
+    assert len(set(north)) > 1
+    after = env.step([Action.NORTH] * 4 if by_map else north).ships
+    assert (after.table.x.tolist(), after.table.y.tolist()) == (
+        before.table.x.tolist(),
+        (before.table.y - 1).tolist(),
+    )
+
+
+def test_raw_maps_show_each_learners_game():
+    env = ShipEnv(4, size=[8, 12], maps=True, constants=RICH, rules=FleetRules(spawn_halite=0))
+    ships = env.reset(seed=1)
+    for _ in range(10):
+        ships = act(env, ships).ships
+    assert (ships.maps.shape, set(ships.players["size"])) == ((8, 4, 12, 12), {8, 12})
+    for planes, player in zip(ships.maps, ships.players, strict=True):
+        state, size = env.game(player.game).state, player["size"]
+        assert np.array_equal(planes[0, :size, :size], state.halite)
+        afloat, homes = state.ships, state.structures
+        plane = np.where(afloat.owner == player.seat, 1, 2)
+        assert np.array_equal(planes[plane, afloat.y, afloat.x], afloat.cargo)
+        assert (planes[1:3] >= 0).sum() == len(afloat) > 0
+        assert np.array_equal(planes[3, homes.y, homes.x] == 1, homes.owner == player.seat)
+
+
+def test_a_bot_is_given_what_training_was():
+    seen = {"training": [], "play": []}
+
+    def remember(name, ships):
+        seen[name].append(ships)
+        return policy(ships.observations, ships.masks)
+
+    env = ShipEnv(1, size=16, bots={0: "random"}, turns=30, by_map=True, maps=True)
+    env.reset(seed=3)
+    step = env.step([])
+    while not step.finished:
+        step = env.step(remember("training", step.ships))
+    bot = saltern.ship_bot(lambda ships: remember("play", ships), by_map=True, takes_ships=True)
+    game = saltern.play(["random", bot], size=16, seed=3, turns=30)
+    assert game.snapshot() == step.finished[0].snapshot()
+    for trained, played in zip(*seen.values(), strict=True):
+        assert all(map(np.array_equal, trained, played))
+
+
+def test_a_shell_command_plays_as_its_built_in_bot_does_and_goes_on_in_a_copy():
+    inside, outside = (
+        ShipEnv(2, size=16, turns=30, bots={1: bot}) for bot in ("novice", "saltern bot novice")
+    )
+    ships, _ = inside.reset(seed=1), outside.reset(seed=1)
+    for turn in range(40):
+        outside = pickled(outside) if turn == 12 else outside
+        act(outside, ships)
+        ships = act(inside, ships).ships
+        assert outside.game(1).snapshot() == inside.game(1).snapshot()
+
+
+def test_a_failing_shell_command_is_named_with_its_error():
+    Path("bot.py").write_text("raise SystemExit('no such plan')")
+    with pytest.raises(ChildProcessError, match=r"(?s)exited at its start.*no such plan"):
+        saltern.play(["idle", "python bot.py"], size=8)
+
+
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, pickled])
 def test_a_copy_goes_on_alike(duplicate):
     env = ShipEnv(2, size=[16, 24], bots={1: ["random", "priority"]}, turns=20)
@@ -103,6 +173,8 @@ def test_misuse_is_named_and_plays_no_turn():
         ([[0]], r"actions has shape \(1,\), but must have \(2,\)"),
         ([[0, 6]], r"actions\[1\] is 6"),
         ([np.full((2, 5), np.nan)], "NaN"),
+        ([np.zeros((3, 5))], r"shape \(3, 5\), but must have \(2, 5\) or"),
+        ([np.zeros(3)], r"shape \(3,\), but must have \(2,\)"),
         ([[0, 0], [1]], "spawns has shape"),
     ]:
         with pytest.raises(ValueError, match=message):
@@ -110,5 +182,8 @@ def test_misuse_is_named_and_plays_no_turn():
     assert env.game(0).state.turn == 2
     with pytest.raises(ValueError, match="spawn_until is 2"):
         ShipEnv(rules=FleetRules(spawn_until=2))
+    for make in (lambda rules: ShipEnv(rules=rules), lambda rules: saltern.ship_bot(policy, rules)):
+        with pytest.raises(TypeError, match="must be a FleetRules"):
+            make({"ships": 3})
     with pytest.raises(ValueError, match="size is 300"):
         ShipEnv(size=[32, 300])

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 from stable_baselines3 import PPO
+from stable_baselines3.common.evaluation import evaluate_policy
 from support import run_json
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -125,3 +126,33 @@ def test_stable_baselines_learns_the_whole_game():
     model.learn(80_000)
     assert mean_score() > before + 1000
     assert {it["l"] for it in model.ep_info_buffer} == {60}
+
+
+def test_stable_baselines_evaluates_real_games_and_gets_terminal_observations():
+    class Sitter:
+        def predict(self, observations, **_):
+            return np.zeros(len(observations), int), None
+
+    # One ship is bought and never leaves the shipyard, so most slots stay empty.
+    env = ShipVecEnv(2, size=16, turns=12, rules=saltern.FleetRules(ships=3))
+    assert evaluate_policy(Sitter(), env, 5, return_episode_rewards=True) == ([4000] * 5, [12] * 5)
+    for _ in range(12):
+        _, _, dones, infos = env.step(np.zeros(env.num_envs, int))
+        assert ["terminal_observation" in info for info in infos] == dones.tolist()
+
+
+def test_a_shell_command_can_be_an_opponent(train, monkeypatch):
+    curves = []
+    for folder, bot in [("inside", "novice"), ("outside", "sh-novice")]:
+        flags = f"--opponent {bot} --against {bot} --pool 1 --rounds 1 --games 2 --validation 2"
+        with monkeypatch.context() as patch:
+            named = _rollouts.named_bot
+            patch.setattr(
+                _rollouts,
+                "named_bot",
+                lambda text, named=named: named(text.replace("sh-", "saltern bot ")),
+            )
+            results = train(f"fleet -o {folder} {SMALL} {flags} --checkpoints 1 --json")
+        curves.append(json.loads(results.out)["best"] | {"cpu_seconds": 0})
+    assert curves[0] == curves[1]
+    assert "is no program on the PATH" in train("fleet -o typo --against novise", status=2).err

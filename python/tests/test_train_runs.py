@@ -9,7 +9,7 @@ import torch
 from support import ROOT
 
 import saltern
-from saltern.train import _files
+from saltern.train import _files, _fleet, _run
 from saltern.train._files import Weights
 from saltern.train._run import Run
 
@@ -54,6 +54,8 @@ def test_a_resumed_run_equals_an_unbroken_one_and_can_be_lengthened(train, train
         for _ in range(3):
             train(trainer, "-o broken", status=130)
     assert untimed(train(trainer, "-o broken")) == unbroken
+    files = {Path(folder, "weights.safetensors").read_bytes() for folder in ("broken", "unbroken")}
+    assert len(files) == 1
     first, second = (torch.load(f"{it}/checkpoint.pt")["parts"] for it in ("broken", "unbroken"))
     network = next(iter(first))
     torch.testing.assert_close(first[network], second[network], rtol=0, atol=0)
@@ -70,7 +72,10 @@ def test_start_takes_a_bots_name(train, trainer, bot):
     short = {"dqn": "--width 128 --steps 1", "unet": "--updates 1", "ppo": "--rounds 1"}[trainer]
     train(trainer, f"-o run --start {bot} --rate 0 {short}")
     found = Weights.read("run/weights.safetensors", bot).arrays
-    torch.testing.assert_close(found, Weights.read(bot, bot).arrays)
+    shipped = Weights.read(bot, bot).arrays
+    # The U-Net's value head, a second row of its last layer, is dropped.
+    kept = {name: array[:1] if "verdict" in name else array for name, array in shipped.items()}
+    torch.testing.assert_close(found, kept)
     assert "hpt: this bot has no weights" in train(trainer, "-o other --start hpt", status=2).err
     assert "are for 'svm', not" in train(trainer, "-o other --start svm", status=2).err
 
@@ -112,3 +117,12 @@ def test_running_out_of_memory_is_one_line_and_damages_no_checkpoint(train, monk
         monkeypatch.setattr(torch, function, allocate)
         [line] = train("dqn", f"-o {folder}", status=1).err.splitlines()
         assert line.startswith("error: out of memory")
+
+
+def test_a_run_on_an_accelerator_asks_for_deterministic_algorithms(monkeypatch):
+    monkeypatch.setattr(_run, "_device", lambda name: torch.device("cuda"))
+    try:
+        Run(Path("run"), ("fleet", "fleet"), _fleet.METHODS["duel"], None, 1)
+        assert torch.are_deterministic_algorithms_enabled()
+    finally:
+        torch.use_deterministic_algorithms(False)

@@ -71,9 +71,7 @@ def test_rust_and_pytorch_agree(encoder, size, players, levels, heads):
     assert (found is not None) == heads
     if heads:
         np.testing.assert_allclose(found[0], expected.sites.sigmoid(), atol=1e-4)
-        np.testing.assert_allclose(
-            found[1:], [*expected.spawn.sigmoid(), *expected.value], atol=1e-4
-        )
+        np.testing.assert_allclose(found[1:], expected.spawn.sigmoid(), atol=1e-4)
 
 
 def test_it_survives_a_kill_learns_and_plays(games):

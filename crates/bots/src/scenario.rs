@@ -94,11 +94,12 @@ impl Scenario {
 
     /// The protocol's letter for each of our ships, by id, with `c` for a construction.
     pub fn moves(&self) -> String {
-        let letter = |id: ShipId| match self.commands.iter().find(|it| it.ship() == Some(id)) {
-            Some(Command::Move(_, direction)) => direction.letter(),
-            Some(_) => 'c',
-            None => Direction::Still.letter(),
-        };
+        let letter =
+            |id: ShipId| match self.commands.iter().find(|command| command.ship() == Some(id)) {
+                Some(Command::Move(_, direction)) => direction.letter(),
+                Some(_) => 'c',
+                None => Direction::Still.letter(),
+            };
         self.state.players()[0].ships.iter().map(|ship| letter(ship.id)).collect()
     }
 
@@ -111,13 +112,20 @@ impl Scenario {
     }
 
     pub fn dropoffs(&self) -> Vec<(u8, u8)> {
-        self.state.players()[0].dropoffs.iter().map(|it| (it.cell.x, it.cell.y)).collect()
+        self.state.players()[0]
+            .dropoffs
+            .iter()
+            .map(|dropoff| (dropoff.cell.x, dropoff.cell.y))
+            .collect()
     }
 
     /// The cells of the bot's thoughts on `topic`. Those on ships and targets come by ship id.
     pub fn cells(&self, topic: Topic) -> Vec<(u8, u8)> {
         let thoughts = self.bot.thoughts(&self.state).into_iter();
-        thoughts.filter(|it| it.topic == topic).map(|it| (it.cell.x, it.cell.y)).collect()
+        thoughts
+            .filter(|thought| thought.topic == topic)
+            .map(|thought| (thought.cell.x, thought.cell.y))
+            .collect()
     }
 
     pub fn targets(&self) -> Vec<(u8, u8)> {
@@ -128,6 +136,9 @@ impl Scenario {
     pub fn roles(&self) -> Vec<String> {
         let thoughts = self.bot.thoughts(&self.state).into_iter();
         let role = |text: &str| text.split([' ', ',']).nth(2).unwrap_or_default().to_owned();
-        thoughts.filter(|it| it.topic == Topic::Ship).map(|it| role(&it.text)).collect()
+        thoughts
+            .filter(|thought| thought.topic == Topic::Ship)
+            .map(|thought| role(&thought.text))
+            .collect()
     }
 }

@@ -155,7 +155,7 @@ fn strange_setup(rng: &mut Rng) -> Setup {
     rng.shuffle(&mut cells);
     let (shipyards, free) = cells.split_at(pick(rng, &[1, 2, 2, 3, 4, 16]).min(cells.len()));
     let mut players: Vec<_> =
-        shipyards.iter().map(|&it| Player::new(it, 5 * pick(rng, &amounts))).collect();
+        shipyards.iter().map(|&shipyard| Player::new(shipyard, 5 * pick(rng, &amounts))).collect();
     for (id, &cell) in (0..rng.u32(..3)).zip(free) {
         players[0].dropoffs.push(Dropoff { id, cell });
     }

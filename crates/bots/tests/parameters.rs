@@ -98,8 +98,12 @@ fn the_files_of_the_release_open_with_every_value() {
             let found = bot.parameters().iter().find(|today| Some(&today.name) == name.as_ref());
             let is_removed = ["adaptation", "raider_cargo", "rank_focus.2p", "greedy"]
                 .iter()
-                .any(|it| key.starts_with(it));
-            assert_eq!(found.map(|it| it.value), (!is_removed).then_some(value), "{key}");
+                .any(|removed| key.starts_with(removed));
+            assert_eq!(
+                found.map(|parameter| parameter.value),
+                (!is_removed).then_some(value),
+                "{key}"
+            );
         }
     }
 }

@@ -47,7 +47,7 @@ pub struct Info {
 /// Whether each is the number of an [`Action`]. Without a branch, it runs at the speed of memory.
 pub fn are_actions(moves: &[i64]) -> bool {
     let last = Action::ALL.len() as i64 - 1;
-    moves.iter().fold(0, |signs, &it| signs | it | last.wrapping_sub(it)) >= 0
+    moves.iter().fold(0, |signs, &action| signs | action | last.wrapping_sub(action)) >= 0
 }
 
 /// Plays a turn in each game that `plays`, and describes all of them. Each row has a plane of

@@ -64,8 +64,9 @@ impl Episode {
     ) -> Self {
         let first = &recording.opening().state;
         let seats = first.player_ids().zip(opponents);
-        let mut bots: Vec<_> =
-            seats.filter_map(|(id, it)| Some((id, it.as_ref()?.start(first, id)))).collect();
+        let mut bots: Vec<_> = seats
+            .filter_map(|(id, opponent)| Some((id, opponent.as_ref()?.start(first, id))))
+            .collect();
         let learner = |&id: &PlayerId| LearnerSeat {
             id,
             before: recording.state().player(id).clone(),
@@ -77,7 +78,9 @@ impl Episode {
         let mut cursor = recording.seek(1);
         for _ in 0..recording.turns() {
             bots.iter_mut().for_each(|(_, bot)| drop(bot.play(cursor.state())));
-            learners.iter_mut().for_each(|it| it.encoder.follow(cursor.state(), it.id));
+            learners
+                .iter_mut()
+                .for_each(|learner| learner.encoder.follow(cursor.state(), learner.id));
             cursor.advance();
         }
         Self { learners, orders: vec![Vec::new(); first.players().len()], bots, recording }
@@ -106,7 +109,9 @@ impl Episode {
     /// Plays a turn.
     pub fn step(&mut self) {
         let state = self.recording.state();
-        self.learners.iter_mut().for_each(|it| it.before.clone_from(state.player(it.id)));
+        self.learners
+            .iter_mut()
+            .for_each(|learner| learner.before.clone_from(state.player(learner.id)));
         for (id, bot) in &mut self.bots {
             self.orders[id.index()] = bot.play(state);
         }

@@ -50,7 +50,7 @@ impl Rollout {
         let mut rollout = Self::default();
         // With each bot, its ships in the latest turn and the place of the first one's step.
         let bot = |id| (id, PolicyBot::new(policy.clone(), id), Vec::<ShipId>::new(), 0);
-        let mut seats: Vec<_> = episode.learners.iter().map(|it| bot(it.id)).collect();
+        let mut seats: Vec<_> = episode.learners.iter().map(|learner| bot(learner.id)).collect();
         while !episode.recording.game().is_over() {
             for (id, bot, ships, first) in &mut seats {
                 let (state, steps) = (episode.recording.state(), &mut rollout.steps);
@@ -106,7 +106,11 @@ fn traded_for(game: &Game, ship: &Ship) -> Option<Halite> {
         let (Event::Shipwreck(wreck), state) = (event, game.state()) else { return None };
         let is_trade = state.players().len() == 2
             && state.structure_at(wreck.cell).is_none()
-            && wreck.ships.iter().any(|it| it.id == ship.id);
-        wreck.ships.iter().find(|it| is_trade && it.owner != ship.owner).map(|it| it.cargo)
+            && wreck.ships.iter().any(|sunk| sunk.id == ship.id);
+        wreck
+            .ships
+            .iter()
+            .find(|sunk| is_trade && sunk.owner != ship.owner)
+            .map(|enemy| enemy.cargo)
     })
 }

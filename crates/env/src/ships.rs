@@ -29,7 +29,8 @@ pub fn observe(batch: &mut Batch) -> io::Result<Observations> {
             let (state, mut seen) = (episode.recording.state(), Vec::new());
             for learner in &mut episode.learners {
                 let ships = state.player(learner.id).ships.iter();
-                let masks = ships.map(|ship| Action::ALL.map(|it| it.is_legal(state, ship)));
+                let masks =
+                    ships.map(|ship| Action::ALL.map(|action| action.is_legal(state, ship)));
                 seen.push((learner.encoder.encode(state, learner.id), Vec::from_iter(masks)));
             }
             seen
@@ -75,9 +76,10 @@ pub fn step(
     spawns: Option<&[bool]>,
 ) -> io::Result<Vec<ShipFlows>> {
     let tasks = batch.episodes.iter_mut().enumerate().map(|(place, episode)| {
-        let ships = episode.learners.iter().map(|it| episode.state().player(it.id).ships.len());
+        let ships =
+            episode.learners.iter().map(|learner| episode.state().player(learner.id).ships.len());
         let own = scores.split_off(..ships.sum::<usize>()).expect("a score for each ship");
-        (own, spawns.map(|it| &it[place * episode.learners.len()..]), episode)
+        (own, spawns.map(|spawns| &spawns[place * episode.learners.len()..]), episode)
     });
     let flows = batch.threads.map(tasks.collect(), |(seen, spawns, episode)| {
         let (state, mut seen) = (episode.recording.state(), seen.iter());

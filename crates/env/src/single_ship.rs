@@ -45,10 +45,12 @@ impl SingleShips {
 
     /// Plays a turn. Returns each ship's cargo, and all that it has deposited.
     pub fn step(&mut self, actions: &[i64]) -> Result<Vec<[Halite; 2]>, &'static str> {
-        if actions.len() != self.games.len() || actions.iter().any(|it| !(0..5).contains(it)) {
+        if actions.len() != self.games.len()
+            || actions.iter().any(|action| !(0..5).contains(action))
+        {
             return Err("each game needs an action from 0 to 4");
         }
-        for (game, &action) in self.games.iter_mut().zip(actions).filter(|it| !it.0.is_over()) {
+        for (game, &action) in self.games.iter_mut().zip(actions).filter(|pair| !pair.0.is_over()) {
             let way = self.encoder.directions(game.state(), ship(game))[action as usize];
             let command = Command::Move(ship(game).id, way);
             game.step(&[&[command][..], &[]]);

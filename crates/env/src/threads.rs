@@ -50,7 +50,7 @@ impl ThreadPool {
             none => {
                 let pool = ThreadPoolBuilder::new().num_threads(self.threads - 1).build();
                 let pool =
-                    pool.map_err(|it| std::io::Error::other(format!("no new thread: {it}")))?;
+                    pool.map_err(|cause| std::io::Error::other(format!("no new thread: {cause}")))?;
                 none.insert((std::process::id(), pool))
             }
         };
@@ -85,7 +85,8 @@ impl ThreadPool {
 
     /// Keeps the threads awake for a moment after [`Self::map`], in case more work comes.
     pub fn stay_awake(&self) {
-        let Some((_, pool)) = self.pool.as_ref().filter(|it| it.0 == std::process::id()) else {
+        let Some((_, pool)) = self.pool.as_ref().filter(|owned| owned.0 == std::process::id())
+        else {
             return;
         };
         let (calls, seen) = (self.calls.clone(), self.calls.load(Relaxed));

@@ -65,7 +65,10 @@ impl Demonstration {
 
     /// The turn and the place of each dropoff that `player` built.
     pub fn dropoffs(&self, player: PlayerId) -> impl Iterator<Item = (u32, Cell)> {
-        self.dropoffs.iter().filter(move |it| it.1 == player).map(|&(turn, _, cell)| (turn, cell))
+        self.dropoffs
+            .iter()
+            .filter(move |dropoff| dropoff.1 == player)
+            .map(|&(turn, _, cell)| (turn, cell))
     }
 }
 
@@ -73,7 +76,7 @@ fn label(state: &State, id: PlayerId, commands: &[Command]) -> (Box<[Action]>, b
     let ships = &state.player(id).ships;
     let mut actions = vec![Action::Stay; ships.len()];
     for (ship, action) in commands.iter().copied().filter_map(Action::of) {
-        if let Ok(index) = ships.binary_search_by_key(&ship, |it| it.id)
+        if let Ok(index) = ships.binary_search_by_key(&ship, |candidate| candidate.id)
             && action.is_legal(state, &ships[index])
         {
             actions[index] = action;

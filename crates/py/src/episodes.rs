@@ -31,7 +31,7 @@ impl Episodes {
             let (names, bots): (_, Vec<_>) = seats.into_iter().unzip();
             let mut recording = game.0.clone();
             recording.names = names;
-            (place, recording, bots.iter().map(|it| Some(it.as_ref()?.opponent())).collect())
+            (place, recording, bots.iter().map(|bot| Some(bot.as_ref()?.opponent())).collect())
         });
         let starts = starts.collect();
         Ok(py.detach(|| self.0.get().start(starts))?)
@@ -73,12 +73,15 @@ impl Episodes {
         let games = batch.episodes().iter().zip(infos.chunks(infos.len() / plays.len()));
         let rows = games.flat_map(|(episode, infos)| {
             let (seed, turn) = (episode.recording().opening().seed, episode.state().turn());
-            infos.iter().map(move |it| {
-                let (rank, illegal) = (it.rank.unwrap_or(0).into(), it.illegal.into());
-                [seed.into(), turn.into(), it.score, rank, illegal, it.can_spawn.into()]
+            infos.iter().map(move |info| {
+                let (rank, illegal) = (info.rank.unwrap_or(0).into(), info.illegal.into());
+                [seed.into(), turn.into(), info.score, rank, illegal, info.can_spawn.into()]
             })
         });
-        Ok((PyArray1::from_iter(py, infos.iter().map(|it| it.reward)), convert::table(py, rows)))
+        Ok((
+            PyArray1::from_iter(py, infos.iter().map(|info| info.reward)),
+            convert::table(py, rows),
+        ))
     }
 
     /// Each ship's observation and mask, and the tables. With a `side`, also raw maps of that size.
@@ -109,7 +112,7 @@ impl Episodes {
         let flows = flows
             .iter()
             .map(|ship| [ship.gain() + ship.site, ship.fuel, ship.lost, ship.deposited]);
-        let over = batch.episodes().iter().map(|it| it.recording().game().is_over());
+        let over = batch.episodes().iter().map(|episode| episode.recording().game().is_over());
         Ok((convert::table(py, flows), over.collect()))
     }
 }

@@ -40,7 +40,7 @@ type Played<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<f32>>, Table<'
 impl Policy {
     #[new]
     fn new(weights: &[u8]) -> PyResult<Self> {
-        let policy = Weights::from_bytes(weights).and_then(|it| fleet::Policy::new(&it));
+        let policy = Weights::from_bytes(weights).and_then(|file| fleet::Policy::new(&file));
         Ok(Self(Arc::new(policy.map_err(invalid)?)))
     }
 
@@ -70,18 +70,20 @@ impl Policy {
             return Err(PyChildProcessError::new_err(fault.clone()));
         }
         let convert = |(rollout, game): (Rollout, Game)| {
-            let rows = rollout.steps.iter().map(|it| {
-                let (next, [board, y, x]) =
-                    (it.next.map_or(-1, |it| it as i64), it.cell.map(|it| it as i64));
-                let (free, built) = (it.is_free.into(), it.built.into());
+            let rows = rollout.steps.iter().map(|step| {
+                let (next, [board, y, x]) = (
+                    step.next.map_or(-1, |place| place as i64),
+                    step.cell.map(|coordinate| coordinate as i64),
+                );
+                let (free, built) = (step.is_free.into(), step.built.into());
                 [
-                    it.turn.into(),
+                    step.turn.into(),
                     free,
-                    it.action.into(),
+                    step.action.into(),
                     built,
-                    it.cargo,
-                    it.deposited,
-                    it.traded_for.unwrap_or(-1),
+                    step.cargo,
+                    step.deposited,
+                    step.traded_for.unwrap_or(-1),
                     next,
                     board,
                     y,
@@ -156,7 +158,7 @@ impl FleetEncoder {
     fn play<'py>(&mut self, py: Python<'py>, state: &State, me: usize) -> PyResult<Arrays<'py>> {
         let (state, me) = (&state.0, convert::seat(state.0.players().len(), me)?);
         let ships = state.player(me).ships.iter();
-        let masks = ships.map(|ship| Action::ALL.map(|it| it.is_legal(state, ship)));
+        let masks = ships.map(|ship| Action::ALL.map(|action| action.is_legal(state, ship)));
         arrays(py, self.0.encode(state, me), masks.collect())
     }
 }

@@ -51,7 +51,8 @@ impl Game {
     #[staticmethod]
     fn from_bytes(bytes: &[u8]) -> PyResult<Self> {
         let damaged = |cause: String| ReplayError::new_err(format!("the pickled game: {cause}"));
-        let replay = replay::Replay::from_bytes(bytes).map_err(|it| damaged(it.to_string()))?;
+        let replay =
+            replay::Replay::from_bytes(bytes).map_err(|cause| damaged(cause.to_string()))?;
         let recording = Recording::from_first_turns(&replay, replay.full_frames.len() as u32 - 2);
         recording.map(Self).map_err(|cause| damaged(cause.to_string()))
     }

@@ -15,7 +15,7 @@ const WEIGHTS: Kind = Kind {
 const CHECKPOINT: Kind = Kind {
     name: "checkpoint",
     recognises: |head| {
-        head.starts_with(b"PK") && ["settings", "rounds", "curve"].iter().all(|it| has(head, it))
+        head.starts_with(b"PK") && ["settings", "rounds", "curve"].iter().all(|key| has(head, key))
     },
 };
 const CURVES: Kind =
@@ -27,7 +27,7 @@ const STAGES: Kind = Kind {
 };
 
 fn has(bytes: &[u8], word: &str) -> bool {
-    bytes.windows(word.len()).any(|it| it == word.as_bytes())
+    bytes.windows(word.len()).any(|window| window == word.as_bytes())
 }
 
 #[pyclass(frozen, module = "_saltern.native")]
@@ -38,7 +38,7 @@ impl Output {
     /// The file's ending tells its kind.
     #[new]
     fn new(path: PathBuf, inputs: Vec<PathBuf>) -> PyResult<Self> {
-        let kind = match path.extension().and_then(|it| it.to_str()) {
+        let kind = match path.extension().and_then(|ending| ending.to_str()) {
             Some("safetensors") => WEIGHTS,
             Some("json") => STAGES,
             Some("pt") => CHECKPOINT,

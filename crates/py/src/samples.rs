@@ -28,11 +28,11 @@ impl Demonstration {
         let adviser = adviser.map(convert::built_in).transpose()?;
         adviser
             .iter()
-            .try_for_each(|it| it.check_players(replay.replay.players.len()))
+            .try_for_each(|adviser| adviser.check_players(replay.replay.players.len()))
             .map_err(invalid)?;
         py.detach(|| {
             let recording =
-                Recording::from_replay(&replay.replay).map_err(|it| replay.error(it))?;
+                Recording::from_replay(&replay.replay).map_err(|cause| replay.error(cause))?;
             let first = &recording.opening().state;
             let start = |id: PlayerId| {
                 Some(adviser.as_ref().filter(|_| seats.contains(&id.0))?.start(first, id))

@@ -16,7 +16,7 @@ pub(crate) struct SingleShips(saltern_env::SingleShips);
 impl SingleShips {
     #[new]
     fn new(seeds: Vec<u32>, size: usize, turns: u32, encoder: &str) -> PyResult<Self> {
-        let known = ShipEncoder::ALL.into_iter().find(|it| it.name() == encoder);
+        let known = ShipEncoder::ALL.into_iter().find(|known| known.name() == encoder);
         let encoder =
             known.ok_or_else(|| invalid(format!("there is no ship encoder {encoder:?}")))?;
         saltern_env::SingleShips::new(&seeds, size, turns, encoder).map(Self).map_err(invalid)
@@ -33,8 +33,12 @@ impl SingleShips {
 
     /// The Q-values as the bot works them out from a weights file.
     fn q_values(&self, weights: &[u8]) -> PyResult<Vec<[f32; 5]>> {
-        let network = Weights::from_bytes(weights).and_then(|it| QNetwork::new(&it));
+        let network = Weights::from_bytes(weights).and_then(|file| QNetwork::new(&file));
         let network = network.map_err(invalid)?;
-        Ok(self.0.ships().map(|(state, ship)| network.values(state, ship).map(|it| it.1)).collect())
+        Ok(self
+            .0
+            .ships()
+            .map(|(state, ship)| network.values(state, ship).map(|pair| pair.1))
+            .collect())
     }
 }

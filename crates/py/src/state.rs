@@ -23,8 +23,10 @@ type PlayerParts = (Halite, (u8, u8), Vec<(u32, u8, u8)>, Vec<(i64, u8, u8, Hali
 impl State {
     fn to_parts(&self) -> Parts {
         let players = self.0.players().iter().map(|player| {
-            let dropoffs = player.dropoffs.iter().map(|it| (it.id, it.cell.x, it.cell.y));
-            let ships = player.ships.iter().map(|it| (it.id.0, it.cell.x, it.cell.y, it.cargo));
+            let dropoffs =
+                player.dropoffs.iter().map(|dropoff| (dropoff.id, dropoff.cell.x, dropoff.cell.y));
+            let ships =
+                player.ships.iter().map(|ship| (ship.id.0, ship.cell.x, ship.cell.y, ship.cargo));
             (
                 player.bank,
                 (player.shipyard.x, player.shipyard.y),
@@ -140,7 +142,7 @@ impl State {
     }
 
     fn window<'py>(&self, py: Python<'py>, ship: i64) -> PyResult<Array<'py, f32>> {
-        let found = self.0.ships().find(|it| it.id == ShipId(ship));
+        let found = self.0.ships().find(|candidate| candidate.id == ShipId(ship));
         window_of(py, &self.0, found.ok_or_else(|| invalid(format!("there is no ship {ship}")))?)
     }
 }

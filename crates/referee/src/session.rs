@@ -55,13 +55,13 @@ fn serve(
     let Ok(first) = positions.recv() else { return Ok(()) };
     let (mut launcher, mut greeting) = (Launcher::default(), Vec::new());
     let mut seats = [Seat::start(me, &Contestant::Command(command), &mut launcher)?];
-    let fail = |seat: &mut Seat, turn, kind, reason| {
-        let _ = answers.send(Err(seat.terminate(turn, kind, reason).to_string()));
+    let fail = |seat: &mut Seat, turn, kind, reason, line| {
+        let _ = answers.send(Err(seat.terminate(turn, kind, reason, line).to_string()));
         Ok(())
     };
     protocol::write_greeting(&mut greeting, &first, seed, me);
     if let Some((_, Err(failure))) = seat::greet(&mut seats, &[greeting], limits)?.pop() {
-        return fail(&mut seats[0], 0, failure.kind, failure.reason);
+        return fail(&mut seats[0], 0, failure.kind, failure.reason, failure.line);
     }
     let mut halite = first.halite().clone();
     for state in std::iter::once(first).chain(positions) {
@@ -71,11 +71,17 @@ fn serve(
         protocol::write_frame(&mut frame, &state, ships, changed.into_iter());
         halite.clone_from(state.halite());
         if let Some((_, Err(failure))) = seat::ask_children(&mut seats, &frame, limits)?.pop() {
-            return fail(&mut seats[0], state.turn(), failure.kind, failure.reason);
+            return fail(&mut seats[0], state.turn(), failure.kind, failure.reason, failure.line);
         }
         let commands = std::mem::take(&mut seats[0].commands);
         if let Some(violation) = state.violations(me, &commands).first() {
-            return fail(&mut seats[0], state.turn(), FaultKind::Illegal, violation.to_string());
+            return fail(
+                &mut seats[0],
+                state.turn(),
+                FaultKind::Illegal,
+                violation.to_string(),
+                None,
+            );
         }
         if answers.send(Ok(commands)).is_err() || state.turns_left() <= 1 {
             break;

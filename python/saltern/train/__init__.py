@@ -1,4 +1,4 @@
-"""The trainers that need PyTorch: `python -m saltern.train`, and `fit` for a network of your own."""
+"""The trainers that need PyTorch: `python -m saltern.train`, and `fit` for your own network."""
 
 from typing import TYPE_CHECKING, Any
 

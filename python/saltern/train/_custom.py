@@ -214,7 +214,8 @@ class _Record:
     def add(
         self, ships: Ships, inputs: NDArray[Any], actions: NDArray[np.int64], step: ShipStep
     ) -> None:
-        assert ships.maps is not None and step.ships.maps is not None
+        assert ships.maps is not None
+        assert step.ships.maps is not None
         table, is_gone = ships.table, step.next_rows < 0
         cells = table["player"], STRUCTURES_PLANE, table["y"], table["x"]
         built = is_gone & (step.ships.maps[cells] > ships.maps[cells]) & (not step.finished)

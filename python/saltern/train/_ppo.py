@@ -44,7 +44,9 @@ class Settings:
         0.0, "the share of the training games with four instead", 0.0, 1.0
     )
     turns: int = setting(400, "the length of a game, or with 0 the contest's", 0, MAX_TURNS)
-    opponent: tuple[str, ...] = setting((), "a bot or a shell command to train against; may be repeated")
+    opponent: tuple[str, ...] = setting(
+        (), "a bot or a shell command to train against; may be repeated"
+    )
     pool: float = setting(0.0, "the share of the games against those and past selves", 0.0, 1.0)
 
     ships: int = setting(25, "a player buys ships while it has fewer", 1, 10_000)
@@ -204,7 +206,9 @@ def learn(
             log_probs = _log_probs(outputs.logits, free[rows])
             old_log_probs[rows] = log_probs.gather(1, actions[rows, None])[:, 0]
             values[rows] = outputs.values
-    gains = advantages(steps, values.cpu().numpy(), s.shaping, s.gamma, s.gae_lambda, s.trades, experience.rewards)
+    gains = advantages(
+        steps, values.cpu().numpy(), s.shaping, s.gamma, s.gae_lambda, s.trades, experience.rewards
+    )
     returns = values + (gains := torch.from_numpy(gains).to(device))
     # The share of the returns' variance that the critic foresaw.
     explained = (1 - gains.var(correction=0) / (returns.var(correction=0) + 1e-6)).item()

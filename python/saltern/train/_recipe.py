@@ -97,7 +97,9 @@ def run(recipe: Recipe, folder: Path, jobs: int | None) -> dict[str, Any]:
         status = subprocess.run(command, cwd=folder, stdout=sys.__stderr__, check=False).returncode
         if status:
             raise ChildProcessError(f"stage {number} failed; the same command goes on from there")
-    progress.write(json.dumps({"stages_done": len(recipe.commands), "of": recipe.commands}).encode())
+    progress.write(
+        json.dumps({"stages_done": len(recipe.commands), "of": recipe.commands}).encode()
+    )
     output = folder / recipe.output
     sha256 = arrays_sha256(output)
     if recipe.sha256 not in (None, sha256):

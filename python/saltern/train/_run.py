@@ -45,10 +45,16 @@ class Run:
     over `rounds`, and calls `record` after each round in which a checkpoint `is_due`."""
 
     def __init__(
-        self, folder: Path, names: tuple[str, str], settings: Any, device: str | None, threads: int, jobs: int | None = None
+        self,
+        folder: Path,
+        names: tuple[str, str],
+        settings: Any,
+        device: str | None,
+        threads: int,
+        jobs: int | None = None,
     ) -> None:
         """`names` are those of the trainer, and of the bot that plays its weights. PyTorch gets
-        `threads`, which changes its sums, and games and batches get `jobs`, which changes nothing."""
+        `threads`, which changes its sums. Games and batches get `jobs`, which changes nothing."""
         self.jobs = threads if jobs is None else jobs
         for flag, count in [("--threads", threads), ("--jobs", self.jobs)]:
             if not 1 <= count <= MAX_THREADS:
@@ -244,7 +250,9 @@ def _untimed(point: Point) -> Point:
 def _trim_moments(optimiser: torch.optim.Optimizer) -> None:
     """An earlier checkpoint of a U-Net also has moments for the value head, in a last row."""
     for parameter, state in optimiser.state.items():
-        state |= {name: moments[: len(parameter)] for name, moments in state.items() if moments.ndim}
+        state |= {
+            name: moments[: len(parameter)] for name, moments in state.items() if moments.ndim
+        }
 
 
 def _words(point: Point) -> str:

@@ -115,7 +115,8 @@ impl CellModel {
 
         // Ships pick the best cells, so the typical one is the root mean square and not the mean.
         let mut value = zip(halite, &worth_later, |halite, worth| halite * worth);
-        let typical = self.area.mean(&value.map(|it| it * it)).map(|square| square.sqrt() + 1.0);
+        let typical =
+            self.area.mean(&value.map(|worth| worth * worth)).map(|square| square.sqrt() + 1.0);
         let mined_share = p.area_yield * factors.mining_fraction;
         let burned_share = p.path_fuel * factors.move_cost_fraction;
 
@@ -131,7 +132,8 @@ impl CellModel {
         }
         let (mut home_steps, site_pull) =
             (homes.with_planned.distances(|steps| steps as f32), homes.p.site_pull);
-        for (cell, steps) in homes.planned.iter().flat_map(|&it| turn.rings.within(it, PULL_RADIUS))
+        for (cell, steps) in
+            homes.planned.iter().flat_map(|&site| turn.rings.within(site, PULL_RADIUS))
         {
             home_steps[cell] -= site_pull * (1.0 - steps as f32 / (PULL_RADIUS + 1) as f32);
         }

@@ -176,7 +176,8 @@ impl CombatModel {
     /// The likely moves of the enemies near our ships.
     pub fn thoughts(&self, state: &State) -> impl Iterator<Item = Thought> {
         self.forecaster.forecasts().flat_map(|(ship, chances)| {
-            let likely = Direction::ALL.into_iter().zip(chances).filter(|it| it.1 >= 0.1);
+            let likely =
+                Direction::ALL.into_iter().zip(chances).filter(|forecast| forecast.1 >= 0.1);
             likely.map(|(way, chance)| {
                 let text = format!("ship {} comes here: {:.0}%", ship.id, 100.0 * chance);
                 thought(state.torus().step(ship.cell, way), Topic::Danger, text)
@@ -272,7 +273,8 @@ impl Combat<'_> {
 /// is 0 in a duel in which we have more of those, and so would outlast any run of trades.
 fn elimination_weight(view: PlayerView) -> f32 {
     let price = view.state.constants().new_entity_energy_cost;
-    let lives = |it: &Player| Some(it.ships.len() as Halite + it.bank.checked_div(price)?);
+    let lives =
+        |player: &Player| Some(player.ships.len() as Halite + player.bank.checked_div(price)?);
     let Some(ours) = lives(view.player()) else { return 0.0 };
     // With as many, trades lead to one ship each, and then luck counts for more than skill.
     if !view.has_over_two_players() && view.opponents().all(|other| lives(other) < Some(ours)) {

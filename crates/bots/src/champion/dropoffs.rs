@@ -165,7 +165,8 @@ impl DropoffPlanner {
         let halite_per_turn =
             p.site_worth * (turn_value * factors.usual_turn_value()).sqrt() * libm::expf(learned);
         let plain_halite = p.site_by_mean_halite * state.halite_left() as f32 / torus.area() as f32;
-        let enemy_sites: Vec<Cell> = view.opponents().flat_map(|it| it.structures()).collect();
+        let enemy_sites: Vec<Cell> =
+            view.opponents().flat_map(|player| player.structures()).collect();
         let profit = |cell: Cell| {
             let distance = self.built.distance(cell) as f32;
             let saved_steps = distance.min(p.site_reach) - p.site_spacing;
@@ -179,8 +180,9 @@ impl DropoffPlanner {
             let halite = (served * our_share).min(most_halite) * presence;
             let nearness = 1.0 - p.site_distance_discount * (distance - p.site_reach).max(0.0);
             let saved_turns = 2.0 * saved_steps * nearness * halite / factors.hold;
-            let kept =
-                self.planned.map_or(0.0, |it| self.surroundings.weight(view.distance(it, cell)));
+            let kept = self
+                .planned
+                .map_or(0.0, |site| self.surroundings.weight(view.distance(site, cell)));
 
             let saving = saved_turns * halite_per_turn * (1.0 + p.site_keep_bonus * kept);
             let price =
@@ -188,11 +190,14 @@ impl DropoffPlanner {
             if saving <= price {
                 return 0.0;
             }
-            let nearest = enemy_sites.iter().map(|&it| view.distance(it, cell)).min();
+            let nearest = enemy_sites.iter().map(|&site| view.distance(site, cell)).min();
             saving * (nearest.unwrap_or(u32::MAX) as f32 / p.site_enemy_distance).min(1.0) - price
         };
         let profits = torus.cells().map(|cell| (cell, profit(cell)));
-        profits.filter(|it| it.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0)
+        profits
+            .filter(|profit| profit.1 > 0.0)
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|profit| profit.0)
     }
 }
 
@@ -206,8 +211,9 @@ impl Homes<'_> {
         turn_value: f32,
     ) -> Purchases {
         let (state, bank, factors) = (turn.view.state, turn.view.player().bank, turn.factors);
-        let surplus =
-            self.planned.map_or(f32::INFINITY, |it| self.surplus(turn, it, intents, turn_value));
+        let surplus = self
+            .planned
+            .map_or(f32::INFINITY, |site| self.surplus(turn, site, intents, turn_value));
         let builder = (self.planned.and_then(|site| state.ship_at(site)).copied())
             .filter(|ship| ship.owner == turn.view.me && state.construct_cost(ship) <= bank);
         let left = bank - builder.map_or(0, |ship| state.construct_cost(&ship));
@@ -220,8 +226,9 @@ impl Homes<'_> {
             && left as f32 >= factors.ship_cost
             && (builder.is_some() || surplus >= factors.ship_cost * self.p.site_reserve);
         // Once a ship waits on the site, only deposits elsewhere can make up a shortfall.
-        let waits =
-            |it: &Intent<Role>| it.role.is_homebound() && Some(it.ship.cell) == self.planned;
+        let waits = |intent: &Intent<Role>| {
+            intent.role.is_homebound() && Some(intent.ship.cell) == self.planned
+        };
         let has_credit = builder.is_some() || !intents.iter().any(waits);
         let credit = if has_credit { self.p.site_credit * factors.hold } else { 0.0 };
         Purchases { builder, spawns, is_site_funded: surplus >= -credit }
@@ -236,7 +243,8 @@ impl Homes<'_> {
         turn_value: f32,
     ) -> f32 {
         let (view, factors) = (turn.view, turn.factors);
-        let homebound = intents.iter().filter(|it| it.role.is_homebound()).map(|it| &it.ship);
+        let homebound =
+            intents.iter().filter(|intent| intent.role.is_homebound()).map(|intent| &intent.ship);
         let to_site = |ship: &Ship| view.distance(ship.cell, site) as f32;
         let to_home = |ship: &Ship| self.built.distance(ship.cell) as f32;
         let builders = homebound.clone().filter(|ship| to_site(ship) < to_home(ship));

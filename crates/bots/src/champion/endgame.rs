@@ -11,7 +11,8 @@ use crate::view::PlayerView;
 /// entrance of a structure admits one ship a turn, and the farthest ships are given the last turns.
 pub(super) fn spare_turns(view: PlayerView, homes: &Nearest, queues: bool) -> Vec<i32> {
     let (torus, ships, left) = (view.state.torus(), view.ships(), view.state.turns_left() as i32);
-    let mut spare: Vec<_> = ships.iter().map(|it| left - homes.distance(it.cell) as i32).collect();
+    let mut spare: Vec<_> =
+        ships.iter().map(|ship| left - homes.distance(ship.cell) as i32).collect();
     let mut order: Vec<usize> = (0..ships.len()).collect();
     order.retain(|&index| queues && spare[index] <= ships.len() as i32 && ships[index].cargo > 0);
     order.sort_by_key(|&index| Reverse(homes.distance(ships[index].cell)));
@@ -19,7 +20,9 @@ pub(super) fn spare_turns(view: PlayerView, homes: &Nearest, queues: bool) -> Ve
         view.player().structures().map(|cell| (cell, [0; 4])).collect();
     for index in order {
         let (cell, home) = (ships[index].cell, homes.site(ships[index].cell));
-        let Some((_, queue)) = queues.iter_mut().find(|it| it.0 == home) else { continue };
+        let Some((_, queue)) = queues.iter_mut().find(|entrance| entrance.0 == home) else {
+            continue;
+        };
         let on_the_way = |&way: &Direction| {
             view.distance(cell, torus.step(home, way)) < view.distance(cell, home)
         };

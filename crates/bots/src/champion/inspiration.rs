@@ -129,7 +129,9 @@ impl Inspiration {
         }
         let constants = view.state.constants();
         let (radius, needed) = (constants.inspiration_radius, constants.inspiration_ship_count);
-        for miner in self.miners.iter().filter(|it| it.ours <= needed && it.ours + 1 >= needed) {
+        for miner in
+            self.miners.iter().filter(|miner| miner.ours <= needed && miner.ours + 1 >= needed)
+        {
             let distance = view.distance(ship.cell, miner.cell);
             if miner.ours + u32::from(distance > radius) == needed && distance - 1 <= radius {
                 for (cost, &cell) in costs.iter_mut().zip(cells) {

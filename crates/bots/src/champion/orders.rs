@@ -61,7 +61,9 @@ impl Navigator {
         routes::update_ways_home(p, scorer, earnings, closed, &mut self.ways_home);
         let builder = purchases.builder.map(|ship| ship.id);
         let movers = tasks.intents().iter().filter(|intent| Some(intent.ship.id) != builder);
-        movers.map(|it| self.of_ship(p, scorer, homes, earnings.turn_value, tasks, it)).collect()
+        movers
+            .map(|intent| self.of_ship(p, scorer, homes, earnings.turn_value, tasks, intent))
+            .collect()
     }
 
     fn of_ship<'a>(

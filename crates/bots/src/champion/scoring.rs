@@ -126,7 +126,7 @@ impl ScoringModel {
         let scorer =
             Scorer { turn, p, cells, visits, turn_value, most_steps, far_cells: Vec::new() };
         Scorer {
-            far_cells: cells.block_maxima.iter().map(|&it| scorer.far_cell(it)).collect(),
+            far_cells: cells.block_maxima.iter().map(|&maximum| scorer.far_cell(maximum)).collect(),
             ..scorer
         }
     }
@@ -319,8 +319,9 @@ impl Scorer<'_> {
     #[inline(always)]
     pub fn turns_per_halite_around(&self, miner: Miner, cell: Cell) -> f32 {
         let (cells, torus) = (self.cells, self.cells.halite.torus());
-        let own =
-            miner.last_target.map_or(0.0, |it| cells.crowd_filter.weight(torus.distance(it, cell)));
+        let own = miner
+            .last_target
+            .map_or(0.0, |target| cells.crowd_filter.weight(torus.distance(target, cell)));
         let others = cells.crowd.values()[torus.index(cell)] - own;
         cells.turns_per_halite.values()[torus.index(cell)] * (1.0 + self.p.crowding * others)
     }

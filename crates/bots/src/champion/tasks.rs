@@ -52,7 +52,7 @@ struct Offers {
 
 impl Offers {
     fn of(&self, ship: ShipId) -> &[(Cell, f32)] {
-        let found = self.ships.binary_search_by_key(&ship, |it| it.0);
+        let found = self.ships.binary_search_by_key(&ship, |entry| entry.0);
         found.map_or(&[], |index| &self.cells[self.ships[index].1.clone()])
     }
 }
@@ -92,7 +92,7 @@ impl TaskPlanner {
 
     /// Where `ship` was a turn ago.
     pub fn came_from(&self, ship: &Ship) -> Cell {
-        intent_of(&self.before, ship).map_or(ship.cell, |it| it.ship.cell)
+        intent_of(&self.before, ship).map_or(ship.cell, |intent| intent.ship.cell)
     }
 
     /// From 1 if another ship is mining `cell`, falling to 0 the later one means to.
@@ -104,10 +104,10 @@ impl TaskPlanner {
     /// one that scores as the target does, and 0 for one that scores a tenth less or for none.
     pub fn alternatives(&self, view: PlayerView, intent: &Intent<Role>) -> [f32; 5] {
         let (offers, mut best) = (self.offers.of(intent.ship.id), [0.0_f32; 5]);
-        let Some(&(_, chosen)) = offers.iter().find(|it| it.0 == intent.target) else {
+        let Some(&(_, chosen)) = offers.iter().find(|offer| offer.0 == intent.target) else {
             return best;
         };
-        for &(cell, score) in offers.iter().filter(|it| it.0 != intent.target) {
+        for &(cell, score) in offers.iter().filter(|offer| offer.0 != intent.target) {
             let (dx, dy) = view.state.torus().offset(intent.ship.cell, cell);
             let (leads, worth) =
                 ([dy < 0, dy > 0, dx > 0, dx < 0, dx == 0 && dy == 0], 10.0 * score / chosen - 9.0);
@@ -137,7 +137,8 @@ impl TaskPlanner {
             let last = intent_of(&self.before, ship);
             let forced = forced_role(turn, p, homes, ship, last, spare);
             if forced.is_none() {
-                let last_target = last.filter(|it| it.role.is_mining()).map(|it| it.target);
+                let last_target =
+                    last.filter(|before| before.role.is_mining()).map(|before| before.target);
                 let miner = scorer.miner(ship.cell, ship.cargo as f32, last_target);
                 let first = played.len();
                 // Ships take turns to search. Their places stagger them, since ids have gaps.
@@ -157,8 +158,9 @@ impl TaskPlanner {
             let (intent, Some((cell, _))) = (&mut self.intents[index], chosen) else { continue };
             mine_or_return(p, scorer, earnings, intent, miner, cell);
             let trip = played[own].iter().find(|trip| trip.begins_at(cell));
-            chosen_trips
-                .extend(trip.filter(|_| intent.role.is_mining()).map(|it| (intent.ship.id, it)));
+            chosen_trips.extend(
+                trip.filter(|_| intent.role.is_mining()).map(|trip| (intent.ship.id, trip)),
+            );
         }
         self.claims.replace(chosen_trips);
     }
@@ -206,7 +208,7 @@ fn forced_role(
     if spare <= p.recall_margin as i32 {
         return Some(Role::Recalled { spare });
     }
-    match last.map(|it| (it.role, it.ship.cell)) {
+    match last.map(|before| (before.role, before.ship.cell)) {
         Some((Role::Returning { delays }, from)) => {
             let nearer = homes.with_planned.distance(ship.cell) < homes.with_planned.distance(from);
             let delays = if nearer { delays.saturating_sub(1) } else { delays.saturating_add(2) };

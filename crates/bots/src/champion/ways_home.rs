@@ -83,7 +83,8 @@ mod tests {
             let torus = Torus::new(width, height).unwrap();
             let (mut ways, mut paths) = (WaysHome::new(torus), Paths::new(torus));
             for homes in [&[0, 77][..], &[0, 77], &[77]] {
-                let homes: Vec<_> = homes.iter().map(|it| torus.cell(it % torus.area())).collect();
+                let homes: Vec<_> =
+                    homes.iter().map(|index| torus.cell(index % torus.area())).collect();
                 let passing = Grid::from_fn(torus, |_| f32::from(rng.u8(1..4)));
                 (0..3).for_each(|_| ways.update(homes.clone(), &passing));
                 paths.search(homes, |_, cell| passing[cell], |_, _| true);

@@ -33,7 +33,8 @@ impl Economy {
     /// Counts only what cells lost, so neither inspiration nor a wreck adds to the rate.
     pub fn observe(&mut self, state: &State) {
         let miners = state.ships().map(|ship| ship.cell);
-        self.mined.push_front(miners.map(|it| (self.halite[it] - state.halite()[it]).max(0)).sum());
+        self.mined
+            .push_front(miners.map(|cell| (self.halite[cell] - state.halite()[cell]).max(0)).sum());
         self.mined.truncate(self.memory);
         self.halite.clone_from(state.halite());
     }

@@ -137,8 +137,10 @@ impl Bot for Hpt {
         let mut thoughts = Threats::new(PlayerView { state, me: self.me }).thoughts();
         thoughts.extend(intent::along_straight_paths(&self.intents, state.torus()));
         let builders = self.intents.iter().filter(|intent| intent.role == Order::Build);
-        thoughts
-            .extend(builders.map(|it| thought(it.target, Topic::Dropoff, "best cell of the zone")));
+        thoughts.extend(
+            builders
+                .map(|builder| thought(builder.target, Topic::Dropoff, "best cell of the zone")),
+        );
         thoughts
     }
 }

@@ -125,7 +125,10 @@ fn a_zone_wraps_round_the_map() {
     assert!(has_builder(&scenario(corner.clone())));
     // The quarter of the patch on this side of the edges is not enough.
     let torus = corner.halite.torus();
-    torus.cells().filter(|it| it.x > 16 || it.y > 16).for_each(|it| corner.halite[it] = 30);
+    torus
+        .cells()
+        .filter(|cell| cell.x > 16 || cell.y > 16)
+        .for_each(|cell| corner.halite[cell] = 30);
     assert!(!has_builder(&scenario(corner)));
 }
 

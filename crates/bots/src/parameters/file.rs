@@ -132,7 +132,11 @@ impl Contents {
     fn read(&mut self, bot: &str, entry: &Entry<'_>) -> Result<(), ParameterError> {
         let Entry { key, value, written, .. } = entry;
         let refusal = match (key.as_str(), value.as_str()) {
-            ("version", _) if (1..=VERSION).any(|it| entry.number() == Some(it.into())) => None,
+            ("version", _)
+                if (1..=VERSION).any(|version| entry.number() == Some(version.into())) =>
+            {
+                None
+            }
             ("version", _) => Some(format!(
                 "`version` is {written}, but this Saltern reads up to version {VERSION}"
             )),

@@ -21,15 +21,17 @@ pub(super) fn post_blockers(inputs: TurnInputs<'_>, intents: &mut [Intent<Status
         fit || intent.role == Status::BlockDropoff
     };
     let mut blockers: Vec<_> = intents.iter_mut().filter(can_block).collect();
-    blockers.sort_by_key(|it| (it.role != Status::BlockDropoff, view.distance(it.ship.cell, site)));
+    blockers.sort_by_key(|blocker| {
+        (blocker.role != Status::BlockDropoff, view.distance(blocker.ship.cell, site))
+    });
     blockers.truncate(p.most_blockers);
 
     let torus = view.state.torus();
     for entrance in entrances(inputs, owner, site).into_iter().cycle() {
         let post = torus.step(site, entrance);
         let nearest =
-            (0..blockers.len()).min_by_key(|&it| view.distance(blockers[it].ship.cell, post));
-        let Some(blocker) = nearest.map(|it| blockers.swap_remove(it)) else { return };
+            (0..blockers.len()).min_by_key(|&index| view.distance(blockers[index].ship.cell, post));
+        let Some(blocker) = nearest.map(|index| blockers.swap_remove(index)) else { return };
         // A blocker that keeps moving is harder to steer round.
         let shifts = blocker.ship.cell == post && view.state.turn().is_multiple_of(p.shift_period);
         blocker.target = if shifts { torus.step(post, entrance) } else { post };
@@ -38,8 +40,10 @@ pub(super) fn post_blockers(inputs: TurnInputs<'_>, intents: &mut [Intent<Status
 }
 
 fn busiest_structure(inputs: TurnInputs<'_>) -> Option<(&Player, Cell)> {
-    let structures =
-        inputs.view.opponents().flat_map(|it| it.structures().map(move |site| (it, site)));
+    let structures = inputs
+        .view
+        .opponents()
+        .flat_map(|player| player.structures().map(move |site| (player, site)));
     structures.max_by_key(|&(owner, site)| traffic(inputs, owner, site).count())
 }
 

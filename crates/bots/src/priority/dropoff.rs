@@ -81,9 +81,9 @@ impl DropoffPlanner {
         let ground = |cell| self.area_sum.at(cell, |cell| view.state.halite()[cell] as f32);
         let mut free: Vec<_> = intents
             .iter_mut()
-            .filter(|it| {
-                matches!(it.role, Status::Mine | Status::LeaveAnywhere)
-                    && view.load(&it.ship) <= p.settler_cargo
+            .filter(|intent| {
+                matches!(intent.role, Status::Mine | Status::LeaveAnywhere)
+                    && view.load(&intent.ship) <= p.settler_cargo
             })
             .map(|intent| (intent, None))
             .collect();

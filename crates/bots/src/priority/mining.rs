@@ -65,7 +65,7 @@ pub(super) fn choose_victims(inputs: TurnInputs<'_>, intents: &mut [Intent<Statu
             continue;
         }
         let friends =
-            inputs.ships_near(enemy.cell, p.ramming_radius).filter(|it| it.owner == view.me);
+            inputs.ships_near(enemy.cell, p.ramming_radius).filter(|ship| ship.owner == view.me);
         let room: Halite = friends.clone().map(|ship| view.room(ship)).sum();
         let able = friends.filter(|ship| {
             enemy.cargo as f32 >= p.ramming_ratio * ship.cargo as f32
@@ -73,9 +73,10 @@ pub(super) fn choose_victims(inputs: TurnInputs<'_>, intents: &mut [Intent<Statu
                 && view.state.can_move(ship)
         });
         let rammer = able
-            .filter_map(|ship| intents.binary_search_by_key(&ship.id, |it| it.ship.id).ok())
-            .find(|&it| {
-                intents[it].role == Status::Mine && view.enemy_at(intents[it].target).is_none()
+            .filter_map(|ship| intents.binary_search_by_key(&ship.id, |intent| intent.ship.id).ok())
+            .find(|&index| {
+                intents[index].role == Status::Mine
+                    && view.enemy_at(intents[index].target).is_none()
             });
         if let Some(rammer) = rammer {
             intents[rammer].target = enemy.cell;

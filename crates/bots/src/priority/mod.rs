@@ -109,9 +109,10 @@ impl Bot for Priority {
         self.dropoffs.draw_miners(inputs, &mut intents);
         mining::choose_victims(inputs, &mut intents);
 
-        let bank = view.player().bank - builder.map_or(0, |it| dropoff::price(state, &it));
-        let builds =
-            builder.filter(|it| it.role == Status::BuildDropoff && bank >= 0).map(|it| it.ship.id);
+        let bank = view.player().bank - builder.map_or(0, |intent| dropoff::price(state, &intent));
+        let builds = builder
+            .filter(|intent| intent.role == Status::BuildDropoff && bank >= 0)
+            .map(|intent| intent.ship.id);
         let spawns = bank >= state.constants().new_entity_energy_cost && inputs.wants_ship();
 
         let movers = intents.iter().filter(|intent| Some(intent.ship.id) != builds);
@@ -124,8 +125,9 @@ impl Bot for Priority {
     fn thoughts(&self, state: &State) -> Vec<Thought> {
         let mut thoughts = Threats::new(PlayerView { state, me: self.me }).thoughts();
         thoughts.extend(intent::along_straight_paths(&self.intents, state.torus()));
-        thoughts
-            .extend(self.dropoffs.site().map(|it| thought(it, Topic::Dropoff, "planned dropoff")));
+        thoughts.extend(
+            self.dropoffs.site().map(|site| thought(site, Topic::Dropoff, "planned dropoff")),
+        );
         thoughts
     }
 }

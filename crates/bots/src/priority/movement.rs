@@ -33,8 +33,9 @@ pub(super) fn commands<'a>(
         let direction = ship.taken?.direction;
         (direction != Direction::Still).then_some(Command::Move(intent.ship.id, direction))
     });
-    let spawn = reserved
-        .filter(|&cell| claims.ships.iter().all(|it| it.taken.is_none_or(|way| way.to != cell)));
+    let spawn = reserved.filter(|&cell| {
+        claims.ships.iter().all(|claim| claim.taken.is_none_or(|way| way.to != cell))
+    });
     moves.chain(spawn.map(|_| Command::Spawn)).collect()
 }
 
@@ -130,14 +131,16 @@ impl CellClaims {
                     if !way.may_stack {
                         self.holders[way.to] = Some(ship as u32);
                     }
-                    let Some(request) = requests.iter().find(|it| it.0 == ship) else { return };
+                    let Some(request) = requests.iter().find(|request| request.0 == ship) else {
+                        return;
+                    };
                     (_, ship, way) = *request;
                 }
             }
             for &way in &self.ships[ship].ways {
                 let holder = self.holders[way.to].map(|holder| holder as usize);
                 if let Some(holder) =
-                    holder.filter(|&holder| requests.iter().all(|it| it.0 != holder))
+                    holder.filter(|&holder| requests.iter().all(|request| request.0 != holder))
                 {
                     requests.push((holder, ship, way));
                     queue.push_back(holder);

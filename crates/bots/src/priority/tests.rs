@@ -150,7 +150,8 @@ fn the_nearest_ship_goes_to_the_site_and_waits_for_the_funds() {
 
 #[test]
 fn a_new_dropoff_draws_a_ship_for_each_2000_halite() {
-    let drawn = scenario(settlers(212)).targets().into_iter().filter(|&it| it == (11, 8)).count();
+    let drawn =
+        scenario(settlers(212)).targets().into_iter().filter(|&target| target == (11, 8)).count();
     // The builder, and nine for the 18,980 halite within 9.
     assert_eq!(drawn, 10);
 }

@@ -34,7 +34,7 @@ impl<'a> Enemies<'a> {
         let view = self.view;
         view.enemy_at(cell).is_some_and(|enemy| {
             let nearest =
-                |id| view.state.player(id).structures().map(|it| view.distance(it, cell)).min();
+                |id| view.state.player(id).structures().map(|home| view.distance(home, cell)).min();
             !view.has_over_two_players()
                 && view.load(enemy) > view.load(ship) + self.parameters.ramming_margin
                 && nearest(view.me) < nearest(enemy.owner)

@@ -107,7 +107,7 @@ impl Bot for UnetBot {
         let ships = view.ships().iter().zip(recalls);
         self.intents = ships.map(|(ship, recalled)| self.intent(view, ship, recalled)).collect();
 
-        let heads = self.assessment.as_ref().and_then(|it| it.heads.as_ref());
+        let heads = self.assessment.as_ref().and_then(|assessment| assessment.heads.as_ref());
         let purchases = purchases::decide(view, &self.parameters, self.first_halite, heads);
         let mut move_costs = self.move_costs(view);
         move_costs.retain(|ship_costs| Some(ship_costs.ship.id) != purchases.builder);
@@ -117,16 +117,19 @@ impl Bot for UnetBot {
     }
 
     fn thoughts(&self, state: &State) -> Vec<Thought> {
-        let ways = self.intents.iter().map(|it| (it, self.homeward.way(it.ship.cell)));
-        let homebound = ways.filter(|(it, _)| it.role != Role::Mining);
-        let mut thoughts: Vec<_> = homebound.flat_map(|(it, way)| it.thoughts(way)).collect();
+        let ways = self.intents.iter().map(|intent| (intent, self.homeward.way(intent.ship.cell)));
+        let homebound = ways.filter(|(intent, _)| intent.role != Role::Mining);
+        let mut thoughts: Vec<_> =
+            homebound.flat_map(|(intent, way)| intent.thoughts(way)).collect();
         for (index, Intent { ship, role, .. }) in self.intents.iter().enumerate() {
             if *role == Role::Mining {
                 let text = format!("ship {}: {role}, {}", ship.id, self.describe_chances(index));
                 thoughts.push(thought(ship.cell, Topic::Ship, text));
             }
         }
-        if let Some(heads) = self.assessment.as_ref().and_then(|it| it.heads.as_ref()) {
+        if let Some(heads) =
+            self.assessment.as_ref().and_then(|assessment| assessment.heads.as_ref())
+        {
             let text = format!("spawn {:.0}%", 100.0 * heads.spawn);
             thoughts.push(thought(state.player(self.me).shipyard, Topic::Target, text));
         }
@@ -154,12 +157,12 @@ impl UnetBot {
 
     fn move_costs(&mut self, view: PlayerView<'_>) -> Vec<MoveCosts> {
         let p = &self.parameters;
-        let scores = self.assessment.as_ref().map(|it| &it.scores);
+        let scores = self.assessment.as_ref().map(|assessment| &assessment.scores);
         let enemies = Enemies::new(view, p);
 
         let ship_costs = |(index, Intent { ship, role, .. }): (usize, &Intent<Role>)| {
-            let logits =
-                scores.map_or([0.0; 5], |it| MOVES.map(|action| it[index][action as usize]));
+            let logits = scores
+                .map_or([0.0; 5], |scores| MOVES.map(|action| scores[index][action as usize]));
             let detours = || self.homeward.detours(view, p, ship);
             let mut costs = match role {
                 Role::Mining => sample(logits, p.temperature, &mut self.rng),

@@ -29,7 +29,11 @@ pub(super) fn decide(
         }
         None => rules_allow_dropoff(view, p, first_halite, ship),
     };
-    let free = view.ships().iter().enumerate().filter(|it| state.structure_at(it.1.cell).is_none());
+    let free = view
+        .ships()
+        .iter()
+        .enumerate()
+        .filter(|numbered| state.structure_at(numbered.1.cell).is_none());
     let cheapest =
         free.filter(on_site).map(|(_, ship)| (state.construct_cost(ship), ship.id)).min();
     let left = bank - cheapest.map_or(0, |(price, _)| price.max(0));
@@ -57,7 +61,7 @@ fn rules_allow_dropoff(
         && state.turns_left() > p.dropoff_turns
         && view.distance(ship.cell, view.player().shipyard) <= p.dropoff_range
         && clearance(view, ship) >= spacing
-        && view.opponents().all(|it| view.distance(ship.cell, it.shipyard) >= spacing)
+        && view.opponents().all(|player| view.distance(ship.cell, player.shipyard) >= spacing)
 }
 
 /// The distance to the nearest of our structures.

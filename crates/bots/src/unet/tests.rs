@@ -39,7 +39,10 @@ fn moves_are_drawn_with_the_chances_of_the_policy() {
         let costs = sample(chances.map(libm::logf), 1.0, &mut rng);
         shares[(0..5).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).unwrap()] += 1e-4;
     }
-    assert!(shares.iter().zip(chances).all(|(share, it)| (share - it).abs() < 0.015), "{shares:?}");
+    assert!(
+        shares.iter().zip(chances).all(|(share, chance)| (share - chance).abs() < 0.015),
+        "{shares:?}"
+    );
 }
 
 #[test]

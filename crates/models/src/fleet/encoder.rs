@@ -51,14 +51,14 @@ impl Encoder {
             return;
         }
         let remember = |ship: &Ship| {
-            let place = self.memories.binary_search_by_key(&ship.id, |it| it.id);
+            let place = self.memories.binary_search_by_key(&ship.id, |memory| memory.id);
             let before = place.ok().map(|index| self.memories[index]);
             let is_full = 10 * ship.cargo >= 9 * state.constants().max_energy;
             Memory {
                 id: ship.id,
                 cell: ship.cell,
-                previous_cell: before.map_or(ship.cell, |it| it.cell),
-                was_full: is_full || ship.cargo > 0 && before.is_some_and(|it| it.was_full),
+                previous_cell: before.map_or(ship.cell, |memory| memory.cell),
+                was_full: is_full || ship.cargo > 0 && before.is_some_and(|memory| memory.was_full),
             }
         };
         self.memories = state.player(me).ships.iter().map(remember).collect();
@@ -85,7 +85,7 @@ impl Encoder {
             });
             bytes.extend_from_slice(near.as_flattened().as_flattened());
             bytes.extend_from_slice(far.as_flattened().as_flattened());
-            bytes.extend(scalars(state, ship, home, memory).iter().map(|&it| byte(it)));
+            bytes.extend(scalars(state, ship, home, memory).iter().map(|&scalar| byte(scalar)));
             bytes.extend_from_slice(&encounters(&near));
         }
         bytes
@@ -247,7 +247,7 @@ fn encounters(near: &[[[u8; 4]; FINE]; FINE]) -> [u8; ENCOUNTERS] {
         let lightest = in_reach.fold(u8::MAX, u8::min).checked_add(1);
         *bytes = [
             100 * u8::from(lightest.is_some()),
-            lightest.map_or(0, |it| own.saturating_sub(it).saturating_mul(2)),
+            lightest.map_or(0, |cargo| own.saturating_sub(cargo).saturating_mul(2)),
             enemy.saturating_sub(own).saturating_mul(2),
             if inspiring > 0 { halite } else { 0 },
         ];

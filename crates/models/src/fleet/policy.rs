@@ -92,22 +92,30 @@ impl PolicyBot {
         let (observations, numbers): (_, Vec<[u8; 5]>) = match &self.policy.network {
             Network::Local(network) => {
                 let bytes = self.encoder.encode(state, self.me);
-                let inputs: Vec<_> = bytes.iter().map(|&it| f32::from(it) * INPUT_SCALE).collect();
+                let inputs: Vec<_> =
+                    bytes.iter().map(|&byte| f32::from(byte) * INPUT_SCALE).collect();
                 let number = |ship| {
-                    on_map(state, ship, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]).moves.map(|it| it as u8)
+                    on_map(state, ship, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0])
+                        .moves
+                        .map(|number| number as u8)
                 };
                 let numbers: Vec<_> = view.ships().iter().map(number).collect();
                 let logits = network.forward(&inputs);
                 let ships = logits.chunks(5).zip(&numbers);
-                self.logits =
-                    ships.map(|(logits, it)| it.map(|it| logits[usize::from(it)])).collect();
+                self.logits = ships
+                    .map(|(logits, numbers)| numbers.map(|number| logits[usize::from(number)]))
+                    .collect();
                 (bytes, numbers)
             }
             Network::Board(network) => {
-                let scores = network.assess(state, self.me).into_iter().flat_map(|it| it.scores);
-                self.logits =
-                    scores.map(|scores| Action::MOVES.map(|it| scores[it as usize])).collect();
-                let numbers = Action::MOVES.map(|it| view.orientation().action(it) as u8);
+                let scores = network
+                    .assess(state, self.me)
+                    .into_iter()
+                    .flat_map(|assessment| assessment.scores);
+                self.logits = scores
+                    .map(|scores| Action::MOVES.map(|action| scores[action as usize]))
+                    .collect();
+                let numbers = Action::MOVES.map(|action| view.orientation().action(action) as u8);
                 (Vec::new(), vec![numbers; view.ships().len()])
             }
         };
@@ -117,12 +125,14 @@ impl PolicyBot {
         // The best of logits plus Gumbel noise is a draw from their softmax.
         let mut noisy =
             |logit: f32| logit - libm::logf(-libm::logf(rng.f32().max(f32::MIN_POSITIVE)));
-        let draws =
-            self.logits.iter().map(|it| Scores { moves: it.map(&mut noisy), construct: 0.0 });
+        let draws = self
+            .logits
+            .iter()
+            .map(|logits| Scores { moves: logits.map(&mut noisy), construct: 0.0 });
         let scores: Vec<_> = draws.collect();
         let drawn = |(scores, numbers): (&Scores, [u8; 5])| {
             let ways = scores.moves.into_iter().zip(numbers);
-            ways.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |it| it.1)
+            ways.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1)
         };
         let actions = scores.iter().zip(numbers).map(drawn).collect();
         Decision {

@@ -55,14 +55,14 @@ impl FleetRules {
         let site = if spawn.is_none() { self.site(state, me) } else { None };
         let (mut bank, mut commands, mut movers) = (player.bank, Vec::new(), Vec::new());
         for (ship, &Scores { moves, construct }) in player.ships.iter().zip(scores) {
-            let chooses = spawn.is_some() && moves.iter().all(|&it| construct > it);
+            let chooses = spawn.is_some() && moves.iter().all(|&score| construct > score);
             let builds = (chooses || site == Some(ship)) && Action::Construct.is_legal(state, ship);
             if builds && state.construct_cost(ship) <= bank {
                 bank -= state.construct_cost(ship);
                 commands.push(Command::Construct(ship.id));
             } else {
                 let may_stack = state.turns_left() <= STACKING_TURNS;
-                movers.push(MoveCosts { ship: *ship, costs: moves.map(|it| -it), may_stack });
+                movers.push(MoveCosts { ship: *ship, costs: moves.map(|score| -score), may_stack });
             }
         }
         // While a ship is on a site, the bank is saved for the dropoff.
@@ -76,7 +76,8 @@ impl FleetRules {
         for MoveCosts { ship, costs, .. } in movers {
             let ways =
                 Direction::ALL.into_iter().zip(costs).rev().filter(|_| state.can_move(&ship));
-            let way = ways.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Direction::Still, |it| it.0);
+            let way =
+                ways.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(Direction::Still, |best| best.0);
             is_clear &= state.torus().step(ship.cell, way) != player.shipyard;
             commands.push(Command::Move(ship.id, way));
         }
@@ -114,6 +115,6 @@ impl FleetRules {
         };
         let least = Halite::from(self.dropoff_halite) * around.clone().count() as Halite;
         let sites = player.ships.iter().filter(is_remote).map(|ship| (halite(ship), ship));
-        sites.filter(|it| it.0 >= least).max_by_key(|it| it.0).map(|it| it.1)
+        sites.filter(|site| site.0 >= least).max_by_key(|site| site.0).map(|site| site.1)
     }
 }

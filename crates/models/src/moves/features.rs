@@ -72,8 +72,10 @@ impl MoveEncoder {
         let flag = |set: bool| f32::from(u8::from(set));
         Direction::ALL.map(|way| {
             let cell = torus.step(ship.cell, way);
-            let (there, occupant) =
-                (state.halite()[cell] as f32, state.ship_at(cell).filter(|it| it.id != ship.id));
+            let (there, occupant) = (
+                state.halite()[cell] as f32,
+                state.ship_at(cell).filter(|other| other.id != ship.id),
+            );
             let enemy = occupant.filter(|other| other.owner != ship.owner);
             let (threats, lightest) = enemies_beside(state, ship, cell);
             [

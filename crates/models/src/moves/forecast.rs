@@ -30,7 +30,7 @@ impl Forecaster {
         self.encoder.follow(state);
         let near = |ship: &&Ship| {
             ship.owner != self.me
-                && self.encoder.neighbours(state, ship).any(|it| it.owner == self.me)
+                && self.encoder.neighbours(state, ship).any(|other| other.owner == self.me)
         };
         let (mobile, stuck): (Vec<&Ship>, _) =
             state.ships().filter(near).partition(|ship| state.can_move(ship));

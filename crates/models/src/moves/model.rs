@@ -33,7 +33,7 @@ impl MoveModel {
     /// The model in [`SHIPPED`].
     pub fn shipped() -> Arc<Self> {
         static PARSED: LazyLock<Arc<MoveModel>> = LazyLock::new(|| {
-            let model = Weights::from_bytes(SHIPPED).and_then(|it| MoveModel::new(&it));
+            let model = Weights::from_bytes(SHIPPED).and_then(|file| MoveModel::new(&file));
             Arc::new(model.expect("the tests read it"))
         });
         PARSED.clone()

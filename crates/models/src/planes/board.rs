@@ -58,7 +58,9 @@ impl BoardEncoder {
         match self {
             Self::Pooled => POOLED.map(String::from).into(),
             Self::Seats => std::iter::once("halite".to_owned())
-                .chain(owners.clone().flat_map(|owner| PLAYER.map(|it| format!("{owner}_{it}"))))
+                .chain(
+                    owners.clone().flat_map(|owner| PLAYER.map(|plane| format!("{owner}_{plane}"))),
+                )
                 .chain(["turns_left".to_owned()])
                 .chain(owners.map(|owner| format!("{owner}_bank")))
                 .collect(),
@@ -99,7 +101,8 @@ impl BoardEncoder {
                 }
                 writer.paint_level(turns_left);
                 writer.paint_level(log_bank(me.bank));
-                writer.paint_level(log_bank(enemies().map(|it| it.bank).max().unwrap_or(0)));
+                writer
+                    .paint_level(log_bank(enemies().map(|player| player.bank).max().unwrap_or(0)));
                 writer.paint_level(enemies().count() as f32 / 3.0);
             }
             Self::Seats => {
@@ -134,7 +137,8 @@ impl HalitePlane {
     fn update(&mut self, view: SeatView<'_>, plane: &mut [f32]) {
         let (halite, total) = (view.state.halite(), view.state.halite_left());
         let mut taken = 0;
-        for (cell, before) in self.under_ships.drain(..).filter(|it| halite[it.0] != it.1) {
+        for (cell, before) in self.under_ships.drain(..).filter(|mined| halite[mined.0] != mined.1)
+        {
             taken += before - halite[cell];
             plane[view.orientation.index(cell)] = in_holds(halite[cell]);
         }
@@ -237,7 +241,7 @@ fn paint_home_distance(view: SeatView<'_>, plane: &mut [f32]) {
     };
     plane.fill(f32::INFINITY);
     let mut across = [0.0; MAX_SIDE];
-    for home in view.state.player(view.me).structures().map(|it| view.orientation.cell(it)) {
+    for home in view.state.player(view.me).structures().map(|cell| view.orientation.cell(cell)) {
         (0..torus.width()).for_each(|x| across[x] = apart(x, home.x, torus.width()));
         for (y, row) in plane.chunks_exact_mut(torus.width()).enumerate() {
             let down = apart(y, home.y, torus.height());

@@ -23,7 +23,7 @@ fn encoded(encoder: BoardEncoder, view: SeatView<'_>) -> Vec<f32> {
 fn marks(encoder: BoardEncoder, view: SeatView<'_>, name: &str) -> Vec<(u8, u8, f32)> {
     let torus = view.state.torus();
     let names = encoder.planes(view.state.players().len());
-    let first = names.iter().position(|it| it == name).unwrap() * torus.area();
+    let first = names.iter().position(|plane| plane == name).unwrap() * torus.area();
     let cells = torus.cells().zip(encoded(encoder, view).split_off(first));
     cells.filter(|&(_, value)| value != 0.0).map(|(cell, value)| (cell.x, cell.y, value)).collect()
 }
@@ -129,7 +129,9 @@ fn an_augmentation_moves_planes_and_actions_together() {
         };
         let [old, new] = [before, after].map(|view| encoded(BoardEncoder::Pooled, view));
         for (old, new) in old.chunks(torus.area()).zip(new.chunks(torus.area())) {
-            assert!(torus.cells().all(|it| old[torus.index(it)] == new[torus.index(moved(it))]));
+            assert!(
+                torus.cells().all(|cell| old[torus.index(cell)] == new[torus.index(moved(cell))])
+            );
         }
         let (start, orientation) = (Cell::new(2, 0), after.orientation);
         for (action, direction) in Action::ALL[1..].iter().zip(Direction::CARDINAL) {
@@ -146,8 +148,9 @@ fn illegal_actions_are_masked_and_dropped() {
     let view = SeatView::of(&state, PlayerId(0));
     let mut mask = vec![true; 6 * 96];
     view.mask(&mut mask);
-    let legal =
-        |x: usize, y: usize| Action::ALL.map(|it| u8::from(mask[it as usize * 96 + y * 8 + x]));
+    let legal = |x: usize, y: usize| {
+        Action::ALL.map(|action| u8::from(mask[action as usize * 96 + y * 8 + x]))
+    };
     assert_eq!(legal(2, 0), [1, 1, 1, 1, 1, 1]);
     assert_eq!(legal(1, 1), [1, 0, 0, 0, 0, 1], "no fuel");
     assert_eq!(legal(1, 2), [1, 1, 1, 1, 1, 0], "on a dropoff");
@@ -175,7 +178,7 @@ fn version_1_of_the_window() {
         for (x, y) in (0..33).flat_map(|x| (0..33).map(move |y| (x, y))) {
             let cell = state.torus().shift(ship.cell, x as i32 - 16, y as i32 - 16);
             assert_eq!(halite[y][x], in_holds(state.halite()[cell]));
-            assert_eq!(cargo[y][x], state.ship_at(cell).map_or(0.0, |it| in_holds(it.cargo)));
+            assert_eq!(cargo[y][x], state.ship_at(cell).map_or(0.0, |ship| in_holds(ship.cargo)));
             assert_eq!(home[y][x], f32::from(state.structure_at(cell) == Some(ship.owner)));
         }
     }

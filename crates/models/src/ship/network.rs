@@ -37,7 +37,7 @@ impl QNetwork {
     pub fn values(&self, state: &State, ship: &Ship) -> [(Direction, f32); 5] {
         let mut signal = Vec::new();
         self.encoder.encode(state, ship, &mut signal);
-        let signal = self.convolutions.iter().fold(signal, |signal, it| it.forward(&signal));
+        let signal = self.convolutions.iter().fold(signal, |signal, layer| layer.forward(&signal));
         let signal = self.layers.forward(&signal);
         let (value, advantages) = (signal[0], &signal[1..]);
         let mean = advantages.iter().sum::<f32>() / advantages.len() as f32;
@@ -71,7 +71,7 @@ impl StridedConvolution {
         let (side, after, half) = (self.side, self.side_after(), self.kernel / 2);
         let span = |place: usize| {
             let padded = place * half..place * half + self.kernel;
-            padded.map(move |it| it.checked_sub(half).filter(|&it| it < side))
+            padded.map(move |padded| padded.checked_sub(half).filter(|&place| place < side))
         };
         let mut patches = Vec::new();
         for place in 0..after * after {

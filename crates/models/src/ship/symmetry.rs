@@ -48,6 +48,7 @@ impl Symmetry {
 
 /// The offset from `ship` to its owner's nearest structure.
 pub fn way_home(state: &State, ship: &Ship) -> (i32, i32) {
-    let ways = state.player(ship.owner).structures().map(|it| state.torus().offset(ship.cell, it));
+    let ways =
+        state.player(ship.owner).structures().map(|home| state.torus().offset(ship.cell, home));
     ways.min_by_key(|(dx, dy)| dx.abs() + dy.abs()).unwrap_or_default()
 }

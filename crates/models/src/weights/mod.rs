@@ -102,8 +102,8 @@ impl Weights {
         for (name, info) in header.tensors() {
             let part = &data[info.data_offsets.0..info.data_offsets.1];
             let values: Vec<_> =
-                part.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)).collect();
-            if info.dtype != Dtype::F32 || !values.iter().all(|it| it.is_finite()) {
+                part.as_chunks().0.iter().map(|&number| f32::from_le_bytes(number)).collect();
+            if info.dtype != Dtype::F32 || !values.iter().all(|value| value.is_finite()) {
                 return Err(WeightsError::bad_array(&name));
             }
             weights = weights.with(&name, &info.shape, values);
@@ -260,7 +260,7 @@ mod tests {
             let mut flipped = bytes.clone();
             flipped[place] ^= 1;
             if let Ok(weights) = Weights::from_bytes(&flipped) {
-                let intact = |array| sample().arrays.values().any(|it| it == array);
+                let intact = |array| sample().arrays.values().any(|original| original == array);
                 assert!(weights.arrays.values().all(intact));
             }
         }

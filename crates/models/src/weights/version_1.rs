@@ -28,11 +28,11 @@ const LAYERS: [&str; 13] = [
 pub(super) fn has_checksum(data: &[u8], parts: &BTreeMap<String, &[u8]>, expected: &str) -> bool {
     let mut names: Vec<_> = parts.keys().collect();
     names.sort_by_cached_key(|name| {
-        let layer = LAYERS.iter().position(|&it| name.split('.').next() == Some(it));
-        let numbers: Vec<u32> = name.split('.').filter_map(|it| it.parse().ok()).collect();
+        let layer = LAYERS.iter().position(|&layer| name.split('.').next() == Some(layer));
+        let numbers: Vec<u32> = name.split('.').filter_map(|part| part.parse().ok()).collect();
         (layer, numbers, name.ends_with(".bias"))
     });
-    checksum([data]) == expected || checksum(names.into_iter().map(|it| parts[it])) == expected
+    checksum([data]) == expected || checksum(names.into_iter().map(|name| parts[name])) == expected
 }
 
 /// Self-play stored its two rules only among its settings.
@@ -57,7 +57,7 @@ pub(super) fn move_model(bytes: &[u8]) -> Result<Weights, WeightsError> {
     else {
         return Err(WeightsError::foreign());
     };
-    if !weights.as_flattened().iter().all(|it| it.is_finite()) {
+    if !weights.as_flattened().iter().all(|weight| weight.is_finite()) {
         return Err(WeightsError::bad_array("weights"));
     }
     let by_unit = (0..32).flat_map(|unit| weights[..28].iter().map(move |row| row[unit]));

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use saltern_bots::{Bot, BuiltIn, training::Trainable};
-use saltern_game::{Command, Game, PlayerId, Ship, State, Torus};
+use saltern_game::{Command, Fate, Game, PlayerId, State, Torus};
 
 use super::{
     depletion,
@@ -92,13 +92,11 @@ impl Episode {
         let (torus, players) = (start.torus(), seats.len());
         let (mut game, mut turns, mut growth) = (Game::new(start, 0), Vec::new(), Vec::new());
         while !game.is_over() {
-            let before = game.state().clone();
-            let orders: Vec<_> = seats.iter_mut().map(|seat| seat.play(&before)).collect();
+            let orders: Vec<_> = seats.iter_mut().map(|seat| seat.play(game.state())).collect();
             growth.push(1.0 + seats.iter().map(Seat::interest).sum::<f32>() / players as f32);
             game.step(&orders);
-            let played = seats.iter_mut().zip(&orders);
-            let steps =
-                played.flat_map(|(seat, commands)| steps(seat, commands, &before, game.state()));
+            let played = seats.iter_mut().zip(game.state().player_ids());
+            let steps = played.flat_map(|(seat, id)| steps(seat, &game, id));
             turns.push(steps.collect::<Vec<_>>());
         }
         (1..growth.len()).rev().for_each(|turn| growth[turn - 1] *= growth[turn]);
@@ -108,35 +106,22 @@ impl Episode {
     }
 }
 
-fn steps(seat: &mut Seat, commands: &[Command], before: &State, after: &State) -> Vec<Step> {
+fn steps(seat: &mut Seat, game: &Game, id: PlayerId) -> Vec<Step> {
     let (interest, decisions) = (seat.interest(), std::mem::take(&mut seat.exploration.decisions));
+    let after = game.state();
     // The enemy's loss counts for us too, so this makes the two add up to the cost of a trade.
     let ship_value =
-        seat.exploration.trade_cost * if before.players().len() > 2 { 1.5 } else { 0.5 };
-    let command = |ship: &Ship| commands.iter().find(|it| it.ship() == Some(ship.id));
+        seat.exploration.trade_cost * if after.players().len() > 2 { 1.5 } else { 0.5 };
+    // Both go by id, and only a ship that was told to build has no decision.
+    let mut fleet = game.last_turn().ships(id);
     let step = |decision: Decision| {
-        let (ship, cargo) = (decision.ship, decision.ship.cargo as f32);
-        let is_home = |cell| after.structure_at(cell) == Some(ship.owner);
-        let next = after.player(ship.owner).ship(ship.id);
-        let earned = next.map_or(0.0, |next| match is_home(next.cell) {
-            true => -before.move_cost(&ship) as f32,
-            false => next.cargo as f32 - cargo,
-        });
-        let stayed = next.is_some_and(|next| next.cell == ship.cell);
-        let mined = if stayed { before.halite()[ship.cell] - after.halite()[ship.cell] } else { 0 };
-        let lost = match next {
-            Some(next) if after.turns_left() == 0 => next.cargo as f32,
-            Some(_) => 0.0,
-            None => {
-                let cell = match command(&ship) {
-                    Some(&Command::Move(_, way)) => before.torus().step(ship.cell, way),
-                    _ => ship.cell,
-                };
-                ship_value + if is_home(cell) { 0.0 } else { cargo }
-            }
-        };
-        let reward = earned - lost - interest * cargo;
-        Step { decision, mined: mined as f32, earned, reward, has_sunk: next.is_none() }
+        let flows = fleet.find(|flows| flows.ship.id == decision.ship.id)?;
+        let (earned, has_sunk) = ((flows.gain() - flows.fuel) as f32, flows.fate != Fate::Afloat);
+        let stranded = after.player(id).ship(flows.ship.id).filter(|_| after.turns_left() == 0);
+        let lost = flows.lost + stranded.map_or(0, |ship| ship.cargo);
+        let lost = lost as f32 + if has_sunk { ship_value } else { 0.0 };
+        let reward = earned - lost - interest * flows.ship.cargo as f32;
+        Some(Step { decision, mined: flows.mined as f32, earned, reward, has_sunk })
     };
-    decisions.into_iter().map(step).collect()
+    decisions.into_iter().filter_map(step).collect()
 }

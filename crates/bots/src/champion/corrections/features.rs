@@ -89,7 +89,7 @@ impl<'a> Encoder<'a> {
             row[..OF_GAME].copy_from_slice(&self.game);
             row[OF_GAME..][..OF_SHIP].copy_from_slice(&ship);
             row[OF_GAME + OF_SHIP..].copy_from_slice(&step);
-            rows.push(row.map(|it| it / (0.5 + 0.25 * it.abs())));
+            rows.push(row.map(|raw| raw / (0.5 + 0.25 * raw.abs())));
         }
     }
 
@@ -143,7 +143,7 @@ impl<'a> Encoder<'a> {
         let (torus, cell, risk) = (view.state.torus(), options.cells[way], options.risks[way]);
         let (at, here) = (torus.index(cell), torus.index(ship.cell));
         let change = |values: &[f32]| values[at] - values[here];
-        let other = |cell: Cell| view.state.ship_at(cell).filter(|it| it.id != ship.id);
+        let other = |cell: Cell| view.state.ship_at(cell).filter(|occupant| occupant.id != ship.id);
         let (mut best_beside, mut all_beside, mut beside) = (0.0, 0.0, [0.0; 2]);
         for next in torus.neighbours(cell) {
             let halite = scorer.next_yield(next) * self.turns;
@@ -173,9 +173,9 @@ impl<'a> Encoder<'a> {
             0.5 * halite * cells.worth_now.values()[at] * self.turns - 0.5,
             0.4 * best_beside - 0.8,
             0.15 * all_beside - 0.7,
-            flag(occupant.is_some_and(|it| it.owner == ship.owner)),
-            flag(occupant.is_some_and(|it| it.owner != ship.owner)),
-            occupant.map_or(0.0, |it| 2.0 * it.cargo as f32 * self.holds - 1.0),
+            flag(occupant.is_some_and(|other| other.owner == ship.owner)),
+            flag(occupant.is_some_and(|other| other.owner != ship.owner)),
+            occupant.map_or(0.0, |other| 2.0 * other.cargo as f32 * self.holds - 1.0),
             0.5 * beside[0],
             0.7 * beside[1],
             2.0 * risk.chance,

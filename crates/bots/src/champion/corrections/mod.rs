@@ -58,7 +58,7 @@ impl Corrections {
     pub(super) fn shipped() -> Arc<Self> {
         static PARSED: LazyLock<Arc<Corrections>> = LazyLock::new(|| {
             let weights = Weights::from_bytes(SHIPPED);
-            Arc::new(weights.and_then(|it| Corrections::read(&it)).expect("the tests read it"))
+            Arc::new(weights.and_then(|file| Corrections::read(&file)).expect("the tests read it"))
         });
         PARSED.clone()
     }
@@ -116,7 +116,7 @@ impl Corrector {
             let forecasts = scorer.cells.forecasts;
             explorer.begin_turn(forecasts.combat.trade, forecasts.outlook.wants_ship);
         }
-        let enemy_homes = scorer.turn.view.opponents().flat_map(|it| it.structures());
+        let enemy_homes = scorer.turn.view.opponents().flat_map(|player| player.structures());
         self.enemy_homes.update(enemy_homes.map(|cell| (cell, 0)));
         let encoder = Encoder::new(scorer, tasks, &self.enemy_homes, turn_value);
         let (mut ships, mut rows) = (Vec::new(), Vec::with_capacity(5 * fleet.len()));
@@ -156,7 +156,8 @@ fn shortlist(
     let unit = UNIT_TURNS * turn_value + UNIT_STAKE * stake;
     let can_move = scorer.turn.view.state.can_move(&options.intent.ship);
     let allowed = if can_move { 0..5 } else { 4..5 };
-    let cheapest = allowed.clone().fold(4, |it, way| if costs[way] < costs[it] { way } else { it });
+    let cheapest =
+        allowed.clone().fold(4, |best, way| if costs[way] < costs[best] { way } else { best });
     let limit = costs[cheapest] + p.correction_range / UNIT_TURNS * unit;
     let others = allowed.filter(|&way| way != cheapest && costs[way] < limit);
     Shortlisted {

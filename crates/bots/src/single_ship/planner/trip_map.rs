@@ -64,6 +64,6 @@ impl TripMap {
 
     /// How many places are at most `distance` from home.
     pub fn within(&self, distance: u32) -> usize {
-        self.distances.partition_point(|&it| it <= distance)
+        self.distances.partition_point(|&other| other <= distance)
     }
 }

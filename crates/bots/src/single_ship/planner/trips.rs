@@ -137,7 +137,8 @@ impl Trips {
             std::iter::successors(Some(self.visit(trip.last)), earlier).collect();
         let (mut steps, mut cargo, mut halite) = (Vec::new(), start.cargo, start.halite.clone());
         while let Some(visit) = visits.pop() {
-            let (place, next) = (visit.place as Place, visits.last().map(|it| it.place as Place));
+            let (place, next) =
+                (visit.place as Place, visits.last().map(|visit| visit.place as Place));
             let cell = map.cells[place];
             for _ in 0..visit.stay {
                 steps.push(PlannedTurn {
@@ -148,7 +149,9 @@ impl Trips {
                 });
                 mine(map, &mut halite[place], &mut cargo);
             }
-            let side = map.neighbours[place].iter().position(|&it| it == next.or(Some(HOME)));
+            let side = map.neighbours[place]
+                .iter()
+                .position(|&neighbour| neighbour == next.or(Some(HOME)));
             let way = side.map_or(Direction::Still, |side| Direction::CARDINAL[side]);
             steps.push(PlannedTurn { cell, cargo, halite: halite[place], way });
             cargo = visit.cargo;
