@@ -61,7 +61,7 @@ def main() -> None:
 
     torch.manual_seed(1)
     network = Network()
-    settings = MyBot.RULES | options | {"batch": 512, "against": "novice", "validation": 4}
+    settings = MyBot.RULES | options | {"batch": 256, "rate": 0.01, "gamma": 0.97, "against": "novice", "validation": 4}
     trained = fit(
         network, folder, features=features, reward=reward, by_map=True, gate=0, **settings
     )

@@ -133,9 +133,10 @@ def test_stable_baselines_evaluates_real_games_and_gets_terminal_observations():
         def predict(self, observations, **_):
             return np.zeros(len(observations), int), None
 
-    # One ship is bought and never leaves the shipyard, so most slots stay empty.
-    env = ShipVecEnv(2, size=16, turns=12, rules=saltern.FleetRules(ships=3))
-    assert evaluate_policy(Sitter(), env, 5, return_episode_rewards=True) == ([4000] * 5, [12] * 5)
+    # The bank pays for three ships, which bring nothing home, so most slots stay empty.
+    rules, constants = saltern.FleetRules(ships=8), {"INITIAL_ENERGY": 3500}
+    env = ShipVecEnv(2, size=16, turns=12, rules=rules, constants=constants)
+    assert evaluate_policy(Sitter(), env, 5, return_episode_rewards=True) == ([500] * 5, [12] * 5)
     for _ in range(12):
         _, _, dones, infos = env.step(np.zeros(env.num_envs, int))
         assert ["terminal_observation" in info for info in infos] == dones.tolist()
