@@ -8,6 +8,7 @@ saltern play "python run/hand-in/MyBot.py" novice
 import argparse
 import shutil
 from pathlib import Path
+from typing import Any
 
 import MyBot
 import numpy as np
@@ -61,7 +62,11 @@ def main() -> None:
 
     torch.manual_seed(1)
     network = Network()
-    settings = MyBot.RULES | options | {"batch": 256, "rate": 0.01, "gamma": 0.97, "against": "novice", "validation": 4}
+    settings = (
+        MyBot.RULES
+        | options
+        | {"batch": 256, "rate": 0.01, "gamma": 0.97, "against": "novice", "validation": 4}
+    )
     trained = fit(
         network, folder, features=features, reward=reward, by_map=True, gate=0, **settings
     )

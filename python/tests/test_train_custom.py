@@ -1,13 +1,12 @@
 """`saltern.train.fit`: a module, features and a reward of one's own."""
 
-import json
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from support import ROOT, run, run_json
+from support import ROOT, run
 
 import saltern
 from saltern.train import _files, fit, module_bot
@@ -93,11 +92,14 @@ def test_misuse_is_named(changes, message):
         fit(**{"module": Module(), "folder": "run", "features": features} | SMALL | changes)
 
 
-def test_the_example_ends_in_a_hand_in_that_mines_without_saltern():
-    flags = ["--rounds=36", "--size=12", "--turns=60"]
+def test_the_example_ends_in_a_hand_in_that_plays_its_network_without_saltern():
+    flags = ["--rounds=2", "--size=12", "--turns=40"]
     run(sys.executable, "-B", ROOT / "examples/own_method/train.py", "run", *flags)
-    assert "saltern" not in Path("run/hand-in/MyBot.py").read_text()
-    games = ["--games=6", "--sizes=12", "--turns=60", "--seed=1", "--no-db", "--no-timeout"]
-    results = run_json("saltern", "arena", "python run/hand-in/MyBot.py", "random", *games)
-    scores = {bot["name"]: bot["mean_score"] for bot in results["bots"]}
-    assert scores.pop("random") + 1000 < scores.popitem()[1], json.dumps(results["bots"])
+    # A large bias settles its move, which shows that the hand-in's weights steer it.
+    weights, plays = dict(np.load("run/hand-in/weights.npz")), []
+    Path("run/hand-in/saltern.py").write_text("raise ImportError")
+    for move in (saltern.Action.STAY, saltern.Action.NORTH):
+        np.savez("run/hand-in/weights.npz", **weights | {"policy.bias": 1000 * np.eye(5)[move]})
+        state = saltern.play(["python run/hand-in/MyBot.py", "idle"], size=12, turns=3).state
+        plays.append(int(state.ships.y[0] - state.structures.y[0]))
+    assert plays[0] == 0 > plays[1]

@@ -180,8 +180,6 @@ def test_self_play_learns_on_a_small_map(train):
 def test_training_the_last_layers_leaves_the_trunk_as_it_was(train):
     small = "--rounds 2 --games 1 --size 16 --turns 30 --checkpoints 1 --validation 1 --gate 0"
     results = json.loads(train(f"ppo -o run --method last-layers {small} --json").out)
-    before, after = (
-        Weights.read(it, "unet").arrays for it in ("unet", f"unet@{results['weights']}")
-    )
+    before, after = (_unet.load(it)[1].arrays for it in ("unet", f"unet@{results['weights']}"))
     changed = {name.split(".")[0] for name in before if not torch.equal(before[name], after[name])}
     assert {"ship", "actions"} <= changed <= {"ship", "actions", "site"}

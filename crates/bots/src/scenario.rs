@@ -63,6 +63,8 @@ pub(crate) struct Scenario {
     bot: Box<dyn Bot>,
     pub state: State,
     pub commands: Vec<Command>,
+    /// The halite that its ships have brought to the bank.
+    pub deposited: Halite,
 }
 
 impl Scenario {
@@ -71,7 +73,7 @@ impl Scenario {
         let (mut built_in, state) = (BuiltIn::named(name).unwrap(), setup.into_state());
         built_in.read_toml(parameters).unwrap();
         let mut bot = built_in.start(&state, PlayerId(0));
-        Self { commands: bot.play(&state), bot, state }
+        Self { commands: bot.play(&state), bot, state, deposited: 0 }
     }
 
     /// Plays the commands, and asks for the next, `turns` times.
@@ -80,6 +82,7 @@ impl Scenario {
         for _ in 0..turns {
             self.state.step(&[&self.commands], &mut turn);
             assert_eq!(turn.violations, []);
+            self.deposited += turn.ships(PlayerId(0)).map(|ship| ship.deposited).sum::<Halite>();
             self.commands = self.bot.play(&self.state);
         }
         self

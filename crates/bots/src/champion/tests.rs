@@ -1,5 +1,7 @@
 //! The champion on drawn boards. These hold for any sensible tuning.
 
+use saltern_game::Halite;
+
 use crate::{
     Topic,
     scenario::{Scenario, SetupChanges, board, board_on},
@@ -90,25 +92,25 @@ fn a_queue_at_one_entrance_is_home_by_the_last_turn() {
     assert!(afloat.count() <= 1 && end.bank() >= 3500, "{}", end.bank());
 }
 
+/// Whether the enemy loses a ship within twelve turns, and whether we still have one then.
+fn fight(drawing: &str, bank: Halite) -> (bool, bool) {
+    let start = scenario(board_on(20, drawing).on_turn(300).with_bank(bank));
+    let enemies = start.state.players()[1].ships.len();
+    let end = start.after(12).state;
+    (end.players()[1].ships.len() < enemies, !end.players()[0].ships.is_empty())
+}
+
 #[test]
 fn its_last_ship_avoids_a_collision_that_it_would_otherwise_seek() {
-    let rams = |settings, bank| {
-        let drawing = "A . a:50 b:90/1000 . . . . . . . . . . b . b";
-        let setup = board_on(20, drawing).on_turn(300).with_bank(bank);
-        Scenario::new("champion", settings, setup).after(1).state.players()[1].ships.len() < 3
-    };
-    assert!(!rams("", 0) && !rams("correction = 0", 0) && rams("correction = 0", 20_000));
+    let drawing = "A . a:50 b:90/1000 . . . . . . . . . . b . b";
+    assert_eq!(fight(drawing, 0), (false, true));
+    assert!(fight(drawing, 20_000).0);
 }
 
 #[test]
 fn a_small_fleet_trades_ships_only_if_it_would_outlast_the_enemy() {
-    let rams = |bank| {
-        let drawing = "A . a:50 b:90/400 . . . . . . a . . . b";
-        let setup = board_on(20, drawing).on_turn(300).with_bank(bank);
-        Scenario::new("champion", "correction = 0", setup).after(1).state.players()[1].ships.len()
-            < 2
-    };
-    assert_eq!((rams(999), rams(20_000)), (false, true));
+    let drawing = "A . a:50 b:90/400 . . . . . . a . . . b";
+    assert_eq!((fight(drawing, 999).0, fight(drawing, 20_000).0), (false, true));
 }
 
 #[test]
@@ -120,13 +122,8 @@ fn its_last_money_buys_no_ship_under_an_enemy() {
 #[test]
 fn laden_ships_break_a_blockade() {
     let drawing = "A/b . . a:1000 a:1000 a:1000 . . . . . . b b b b b b b b";
-    assert!(
-        scenario(board_on(200, drawing).on_turn(40))
-            .after(45)
-            .state
-            .ships()
-            .any(|ship| { ship.owner.0 == 0 && ship.cargo < 900 })
-    );
+    let deposited = scenario(board_on(200, drawing).on_turn(40)).after(45).deposited;
+    assert!(deposited > 2500, "{deposited}");
 }
 
 #[test]
