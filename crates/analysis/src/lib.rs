@@ -15,15 +15,15 @@
 //! ```
 
 mod board;
-mod differences;
+mod decisions;
 pub mod evaluation;
 mod ledger;
 mod log;
-mod positions;
 pub mod review;
 pub mod stats;
 
-pub use board::{BoardError, TextBoard};
-pub use differences::{OrderDifference, differences};
+pub use board::{Board, BoardError, Focus, boards};
+pub use decisions::{Decision, decisions};
 pub use ledger::{Entry, Ledger, LedgerRecorder, MeanLedger};
-pub use positions::{PositionError, positions};
+use saltern_formats::timeline as positions;
+pub use saltern_formats::timeline::{PositionError, positions};

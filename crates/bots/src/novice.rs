@@ -7,8 +7,9 @@ use saltern_tactics::{
 };
 
 use crate::{
-    Bot,
+    Bot, Thought,
     definition::Definition,
+    intent::{self, Intent},
     steering::{self, Threats},
     view::PlayerView,
 };
@@ -48,6 +49,7 @@ pub(crate) struct Graded<const GRADE: usize> {
     parameters: Parameters,
     me: PlayerId,
     returning: Vec<ShipId>,
+    intents: Vec<Intent<&'static str>>,
     homes: Nearest,
     rings: Rings,
     solver: MoveSolver,
@@ -68,6 +70,7 @@ impl<const GRADE: usize> Definition for Graded<GRADE> {
             parameters: parameters.clone(),
             me,
             returning: Vec::new(),
+            intents: Vec::new(),
             homes: Nearest::homes(state, me),
             rings: Rings::new(state.torus()),
             solver: MoveSolver::default(),
@@ -94,11 +97,16 @@ impl<const GRADE: usize> Bot for Graded<GRADE> {
 
         let (mut values, threats) = (self.cell_values(view), Threats::new(view));
         let sailing = view.ships().iter().filter(|ship| Some(ship.id) != builder);
-        let fleet: Vec<_> =
-            sailing.map(|ship| self.move_costs(view, ship, &mut values, &threats)).collect();
+        let fleet: Vec<_>;
+        (self.intents, fleet) =
+            sailing.map(|ship| self.move_costs(view, ship, &mut values, &threats)).unzip();
         let mut commands = self.solver.commands(state, self.me, &fleet, spawns);
         commands.extend(builder.map(Command::Construct));
         commands
+    }
+
+    fn thoughts(&self, state: &State) -> Vec<Thought> {
+        intent::along_straight_paths(&self.intents, state.torus()).collect()
     }
 }
 
@@ -120,13 +128,13 @@ impl<const GRADE: usize> Graded<GRADE> {
         ship: &Ship,
         values: &mut Grid<f32>,
         threats: &Threats,
-    ) -> MoveCosts {
+    ) -> (Intent<&'static str>, MoveCosts) {
         let margin = queue_turns(view.state, self.me) + 3;
         let is_recalled = must_return(view.state, self.homes.distance(ship.cell), margin);
-        let target = if is_recalled || self.returning.contains(&ship.id) {
-            self.homes.site(ship.cell)
+        let (role, target) = if is_recalled || self.returning.contains(&ship.id) {
+            (if is_recalled { "recalled" } else { "returning" }, self.homes.site(ship.cell))
         } else {
-            self.claim_cell(view, ship, values)
+            ("mining", self.claim_cell(view, ship, values))
         };
         let is_risky = |cell| {
             let lighter = threats.lightest(cell).is_some_and(|it| it + 200 < view.load(ship));
@@ -136,7 +144,7 @@ impl<const GRADE: usize> Graded<GRADE> {
             MoveCosts::by_cell(view.state, ship, |cell| f32::from(is_risky(cell)) * 10.0);
         let progress = steering::progress(view, ship, target);
         moves.costs.iter_mut().zip(progress).for_each(|(cost, progress)| *cost += progress);
-        moves.stacking(is_recalled)
+        (Intent { ship: *ship, role, target }, moves.stacking(is_recalled))
     }
 
     /// The cell that `ship` should mine. It is struck from `values`, so that no other ship picks it.

@@ -100,8 +100,11 @@ pub(crate) fn check_for_windows(path: &Path) -> io::Result<()> {
             r#"Windows does not allow a device's name, a final dot or space, or any of <>:"|?*"#;
         return Err(io::Error::new(io::ErrorKind::InvalidFilename, reason));
     }
-    let is_writable = path.metadata().is_ok_and(|it| it.is_file() && !it.permissions().readonly());
-    if is_writable && File::options().write(true).open(path).is_err_and(|it| is_held_open(&it)) {
+    let is_writable =
+        path.metadata().is_ok_and(|file| file.is_file() && !file.permissions().readonly());
+    if is_writable
+        && File::options().write(true).open(path).is_err_and(|error| is_held_open(&error))
+    {
         return Err(held_open());
     }
     Ok(())

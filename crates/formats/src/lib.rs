@@ -3,6 +3,8 @@
 pub mod constants;
 #[cfg(feature = "files")]
 pub mod files;
+#[cfg(feature = "files")]
+pub mod flog;
 mod opening;
 #[cfg(feature = "files")]
 pub mod output;
@@ -16,6 +18,8 @@ mod results;
 #[cfg(feature = "files")]
 pub mod shell;
 pub mod snapshot;
+#[cfg(feature = "files")]
+pub mod timeline;
 
 pub use opening::Opening;
 #[cfg(feature = "files")]

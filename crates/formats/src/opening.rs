@@ -55,6 +55,14 @@ impl Opening {
         })
     }
 
+    /// A game from a position that was not generated, such as a drawn one. `seed` breaks complete ties.
+    pub fn from_position(setup: Setup, seed: u32) -> Result<Self, SetupError> {
+        let state = State::new(Setup { turn: 1, ..setup })?;
+        let (map_players, production) = (state.players().len(), state.halite().clone());
+        let generator = Generator::Fractal;
+        Ok(Self { state, seed, generator, map_players, production, from_snapshot: true })
+    }
+
     /// The halite that the generator put on the map.
     pub fn total_halite(&self) -> Halite {
         self.production.values().iter().fold(0, |sum, cell| cell.saturating_add(sum))

@@ -1,11 +1,12 @@
 //! A replay file as tables. They are read from its frames, so any engine's replay will do.
 
-use std::{collections::HashMap, fmt::Display, path::PathBuf};
+use std::{fmt::Display, path::PathBuf};
 
 use pyo3::{exceptions::PyValueError, prelude::*};
 use saltern_formats::{
     constants,
     replay::{self, EventRecord, Frame, MoveRecord},
+    timeline::Timeline,
 };
 use saltern_game::{Cell, Command, Halite, PlayerId};
 use saltern_models::planes::Action;
@@ -58,9 +59,9 @@ impl Replay {
     }
 
     /// The width, the height, the turns and the seed.
-    fn dimensions(&self) -> (usize, usize, usize, u32) {
+    fn dimensions(&self) -> (usize, usize, u32, u32) {
         let (replay, torus) = (&self.replay, self.replay.production_map.torus());
-        (torus.width(), torus.height(), replay.full_frames.len() - 2, replay.map_generator_seed)
+        (torus.width(), torus.height(), replay.turns(), replay.map_generator_seed)
     }
 
     fn constants(&self) -> PyResult<String> {
@@ -85,7 +86,10 @@ impl Replay {
     /// The turn, x, y, and the halite after that turn.
     fn cells<'py>(&self, py: Python<'py>) -> Table<'py> {
         let rows = self.frames().flat_map(|(frame, turn)| {
-            frame.cells.iter().map(move |it| [turn, it.x.into(), it.y.into(), it.production])
+            frame
+                .cells
+                .iter()
+                .map(move |cell| [turn, cell.x.into(), cell.y.into(), cell.production])
         });
         table(py, rows)
     }
@@ -109,8 +113,17 @@ impl Replay {
         for (frame, turn) in self.frames() {
             for (owner, fleet) in frame.entities.iter() {
                 let first = rows.len();
-                rows.extend(fleet.iter().map(|(id, it)| {
-                    [turn, id, owner, it.x.into(), it.y.into(), it.energy, it.is_inspired.into(), 0]
+                rows.extend(fleet.iter().map(|(id, ship)| {
+                    [
+                        turn,
+                        id,
+                        owner,
+                        ship.x.into(),
+                        ship.y.into(),
+                        ship.energy,
+                        ship.is_inspired.into(),
+                        0,
+                    ]
                 }));
                 for record in frame.moves.get(owner).into_iter().flatten() {
                     if let MoveRecord::Command(command) = *record
@@ -130,8 +143,11 @@ impl Replay {
         let row = |turn, owner: PlayerId, cell: Cell, shipyard: bool| {
             [turn, owner.0.into(), cell.x.into(), cell.y.into(), shipyard.into()]
         };
-        let shipyards =
-            self.replay.players.iter().map(|it| row(0, it.player_id, it.factory_location, true));
+        let shipyards = self
+            .replay
+            .players
+            .iter()
+            .map(|player| row(0, player.player_id, player.factory_location, true));
         let dropoffs = self.events().filter_map(|(event, turn)| match *event {
             EventRecord::Construct { cell, owner, .. } => Some(row(turn, owner, cell, false)),
             _ => None,
@@ -140,24 +156,16 @@ impl Replay {
     }
 
     /// For each ship that sank: the turn, its id, its owner, x and y.
-    fn wrecks<'py>(&self, py: Python<'py>) -> Table<'py> {
-        let (mut owners, mut rows) = (HashMap::new(), Vec::new());
-        for (event, turn) in self.events() {
-            match *event {
-                EventRecord::Spawn { ship, owner, .. }
-                | EventRecord::Capture { new_ship: ship, new_owner: owner, .. } => {
-                    owners.insert(ship, owner.0.into());
-                }
-                EventRecord::Shipwreck { cell, ref ships } => {
-                    rows.extend(ships.iter().map(|ship| {
-                        let owner = owners.get(ship).copied().unwrap_or(-1);
-                        [turn, ship.0, owner, cell.x.into(), cell.y.into()]
-                    }))
-                }
-                EventRecord::Construct { .. } => {}
-            }
-        }
-        table(py, rows)
+    fn wrecks<'py>(&self, py: Python<'py>) -> PyResult<Table<'py>> {
+        let timeline = Timeline::new(&self.replay).map_err(|cause| self.error(cause))?;
+        timeline.error.as_ref().map_or(Ok(()), |cause| Err(self.error(cause)))?;
+        let wrecks = timeline.events.iter().filter(|event| event.kind.is_wreck());
+        let rows = wrecks.flat_map(|wreck| {
+            let (turn, Cell { x, y }) = (wreck.turn.into(), wreck.cell);
+            let ships = wreck.ships.iter().filter(|sunk| sunk.is_numbered).map(|sunk| sunk.ship);
+            ships.map(move |ship| [turn, ship.id.0, ship.owner.0.into(), x.into(), y.into()])
+        });
+        Ok(table(py, rows))
     }
 }
 

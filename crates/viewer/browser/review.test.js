@@ -96,9 +96,42 @@ scenario(
     assert.deepEqual(await it.page.evaluate(illegibleTexts), []);
     await it.page.locator(".example").nth(1).tap();
     await assertAt(it, examples[1]);
-    assert.ok((await it.page.locator("#board").boundingBox()).y >= 0);
+    assert.ok((await it.text("#caption")).endsWith(examples[1].text));
+    const boxes = ["#board", "#caption", "#transport"].map((id) =>
+      it.page.locator(id).boundingBox(),
+    );
+    const [board, caption, controls] = await Promise.all(boxes);
+    assert.ok(board.y >= 0 && board.y + board.height <= caption.y, "the board is in view");
+    assert.ok(caption.y + caption.height <= Math.min(controls.y, 568), "and so are the words");
   },
   { ...PHONE, viewport: { width: 320, height: 568 } },
+);
+
+scenario("a turning point shows its whole range of turns", GAME, async ({ page, text, turn }) => {
+  const [{ first_turn: first, last_turn: last }] = review.turning_points.filter(
+    (point) => point.last_turn > point.first_turn,
+  );
+  await page.click("#tab-review");
+  await page.getByText(`Turns ${first} to ${last}`).click();
+  assert.equal(await turn(), `${first}`);
+  await page.waitForURL(new RegExp(`&until=${last}&note=`));
+  await page.reload();
+  assert.ok((await text(".example[aria-current]")).startsWith(`Turns ${first} to ${last}`));
+  const boxes = ["#turn-range", "#marks"].map((id) => page.locator(id).boundingBox());
+  const [range, line] = await Promise.all(boxes);
+  const turns = [range.x - line.x, range.width].map((pixels) =>
+    Math.round((120 * pixels) / line.width),
+  );
+  assert.deepEqual(turns, [first - 1, last - first + 1]);
+});
+
+scenario(
+  "a link shows its example, even one that the game's own findings lack",
+  `${GAME}#turn=7&review=1&cell=2,3&note=${encodeURIComponent(MARKUP)}`,
+  async ({ page, text }) => {
+    assert.equal(await text(".example[aria-current]"), `Turn 7\n${MARKUP}`);
+    assert.equal(await page.locator("img").count(), 0);
+  },
 );
 
 scenario("the champion agrees with itself, and not always with another", GAME, async (it) => {
@@ -116,7 +149,7 @@ scenario("the champion agrees with itself, and not always with another", GAME, a
   for (const sentence of await sentences(0)) {
     assert.match(
       sentence,
-      /^The champion would also (go \w+|stay), [a-z ]+ at\s+\(\d+, \d+\)\s*\.$/,
+      /^The champion would also (go \w+|stay)(,| [a-z ]+\. It then means) to [a-z ]+ at\s+\(\d+, \d+\)\s*\.$/,
     );
   }
   assert.ok((await sentences(1)).some((sentence) => /would (go|stay)/.test(sentence)));

@@ -9,7 +9,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod flog;
 mod game;
 mod html;
 mod list;
@@ -18,10 +17,10 @@ mod modules;
 mod native;
 mod report;
 
-pub use flog::{Flog, FlogError, FlogWriter, Remark};
 pub use game::{GamePage, Reviewed};
 pub use html::{PAGE, REPORT};
 pub use list::{GameList, ListedGame, ListedPlayer};
 #[cfg(feature = "native")]
 pub use native::{GameCollection, HttpServer, ListServer, LoadedGame, ReplayFolder};
 pub use report::ReviewReport;
+pub use saltern_formats::flog::{Flog, FlogError, FlogWriter, Remark};

@@ -116,7 +116,7 @@ function drawGrid(context, { x, y, scale, left, top, width, height, view }) {
 function drawAmounts(context, camera, cells) {
   const { game, state } = camera.view;
   const covered = new Set(
-    game.shipsAt(state.moment).map((it) => it.cells[state.moment - it.first]),
+    game.shipsAt(state.moment).map((ship) => ship.cells[state.moment - ship.first]),
   );
   cells.amounts.forEach((amount, cell) => {
     if (amount === 0 || covered.has(cell)) return;

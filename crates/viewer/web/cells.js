@@ -110,7 +110,7 @@ export class CellLayer {
 function heatOfSeat(game, kind, moment, seat) {
   const heat = new Float64Array(game.width * game.height);
   if (kind === "wrecks") {
-    for (const { cell, ships, moment: when } of game.eventsOf("collision", "self")) {
+    for (const { cell, ships, moment: when } of game.eventsOf("collision", "self_collision")) {
       if (when < moment) heat[cell] += ships.filter((ship) => ship.owner === seat).length;
     }
     return heat;

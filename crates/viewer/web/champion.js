@@ -21,41 +21,31 @@ const ORDERS = {
   c: ["build a dropoff"],
 };
 
-/** @type {Record<string, string | undefined>} */
-const ROLES = {
-  mining: "to mine at",
-  returning: "to unload at",
-  recalled: "to end the game at",
-  raiding: "to lie in wait at",
-};
-
-/** @type {(view: View, ship: ShipHistory) => { order: string, role: string, target: number } | null} */
+/** @type {(view: View, ship: ShipHistory) => (Plan & { order: string }) | null} */
 function decisionFor({ state }, ship) {
-  const orders = state.analysis?.champion.find((it) => it.seat === ship.owner)?.ships[ship.id];
-  const age = state.moment - ship.first;
+  const fleet = state.analysis?.champion.find(({ seat }) => seat === ship.owner);
+  const [orders, age] = [fleet?.ships[ship.id], state.moment - ship.first];
   const [order, plan] = [orders?.orders[age], orders?.plans.findLast(([since]) => since <= age)];
-  return order && plan ? { order, role: plan[1], target: plan[2] } : null;
+  return order && plan ? { order, ...plan[1] } : null;
 }
 
 /** A sentence on the ship, with a link to its target. @type {(view: View, ship: ShipHistory) => Child} */
 export function championOnShip(view, ship) {
   const decision = decisionFor(view, ship);
   if (!decision) return null;
-  const { order, role, target } = decision;
+  const { order, reason, target } = decision;
   const agrees = order === ship.orders[view.state.moment - ship.first];
   const action = `The champion would ${agrees ? "also " : ""}${ORDERS[order][0]}`;
-  const where = link(view.game.place(target), () => view.visitCell(target));
-  const isWaiting = order === "o" && target !== ship.cells[view.state.moment - ship.first];
-  const aim =
-    role && order !== "c"
-      ? [`, ${isWaiting ? "on its way " : ""}${ROLES[role] ?? "heading for"} `, where]
-      : [];
-  return el("p", "champion", action, ...aim, ".");
+  if (!target) return el("p", "champion", action, reason ? `, ${reason}.` : ".");
+  const [purpose, cell] = target;
+  const where = link(view.game.place(cell), () => view.visitCell(cell));
+  const words = reason ? ` ${reason}. It then means ${purpose} ` : `, ${purpose} `;
+  return el("p", "champion", action, words, where, ".");
 }
 
 /** @type {(view: View, seat: number) => Child} */
 export function championOnSpawn({ state }, seat) {
-  const spawn = state.analysis?.champion.find((it) => it.seat === seat)?.spawns[state.moment];
+  const spawn = state.analysis?.champion.find((fleet) => fleet.seat === seat)?.spawns[state.moment];
   if (!spawn) return null;
   return el("p", "champion", `The champion would ${spawn === "1" ? "" : "not "}spawn a ship now.`);
 }
@@ -75,6 +65,6 @@ export function drawChampion(context, camera) {
       outline(context, path, COLOUR, 2.5 / (camera.scale * size));
     });
   const [, angle] = ORDERS[decision.order];
-  if (decision.role) mark(decision.target, TARGET, 0);
+  if (decision.target) mark(decision.target[1], TARGET, 0);
   if (angle !== undefined) mark(ship.cells[moment - ship.first], ARROW, angle);
 }

@@ -54,10 +54,9 @@ export function drawStructures(context, camera) {
 /** @type {(context: Context, camera: Camera) => void} */
 export function drawWrecks(context, camera) {
   const { game, state } = camera.view;
-  for (const event of game.data.events) {
+  for (const event of game.eventsOf("collision", "self_collision")) {
     const age = state.moment + state.phase - event.moment - 1;
-    if (event.kind !== "wreck" || age < 0 || age >= WRECK_TURNS) continue;
-    if (game.categoryOf(event) === "pile-up") continue;
+    if (age < 0 || age >= WRECK_TURNS) continue;
     inCell(context, camera, game.point(event.cell), () => {
       context.globalAlpha = 1 - age / WRECK_TURNS;
       outline(context, CROSS, "#fff", 0.16);

@@ -7,28 +7,29 @@ import { markOf } from "#players";
 /** @import { Game } from "#game" */
 /** @import { View } from "#view" */
 
-/** @type {Record<Category, [one: string, many: string]>} */
-const CATEGORY_NAMES = {
+/** @type {Record<EventKind, [one: string, many: string]>} */
+const KIND_NAMES = {
   collision: ["Collision", "Collisions"],
-  self: ["Own ships collide", "Own ships"],
+  self_collision: ["Own ships collide", "Own ships"],
   dropoff: ["Dropoff", "Dropoffs"],
   capture: ["Capture", "Captures"],
-  "pile-up": ["Final pile-up", "Final pile-ups"],
+  pile_up: ["Final pile-up", "Final pile-ups"],
 };
 
 /** @type {(game: Game, event: GameEvent) => string} */
 export const headline = (game, event) =>
-  `${CATEGORY_NAMES[game.categoryOf(event)][0]} at ${game.place(event.cell)}`;
+  `${KIND_NAMES[event.kind][0]} at ${game.place(event.cell)}`;
 
-/** Goes to the next or previous event among `categories`. @type {(view: View, direction: number, ...categories: Category[]) => void} */
-export function jump(view, direction, ...categories) {
-  const events = view.game.eventsOf(...categories);
+/** Goes to the next or previous event among `kinds`. @type {(view: View, direction: number, ...kinds: EventKind[]) => void} */
+export function jump(view, direction, ...kinds) {
+  const events = view.game.eventsOf(...kinds);
   if (direction < 0) events.reverse();
   const { event, moment } = view.state;
   // One turn may have several, so the last one visited counts for more than the turn.
   const place = event?.moment === moment ? events.indexOf(event) : -1;
   const earliest = direction > 0 && event?.moment !== moment ? 0 : 1;
-  const isAhead = (/** @type {GameEvent} */ it) => (it.moment - moment) * direction >= earliest;
+  const isAhead = (/** @type {GameEvent} */ other) =>
+    (other.moment - moment) * direction >= earliest;
   const next = place < 0 ? events.find(isAhead) : events[place + 1];
   if (!next) return;
   view.visitEvent(next);
@@ -38,27 +39,27 @@ export function jump(view, direction, ...categories) {
 /** @type {(view: View) => void} */
 export function mountEvents(view) {
   const { game } = view;
-  const all = /** @type {Category[]} */ (Object.keys(CATEGORY_NAMES));
-  /** @type {Set<Category>} */
-  const shown = new Set(all.filter((category) => category !== "pile-up"));
+  const all = /** @type {EventKind[]} */ (Object.keys(KIND_NAMES));
+  /** @type {Set<EventKind>} */
+  const shown = new Set(all.filter((kind) => kind !== "pile_up"));
   /** @type {Map<GameEvent, HTMLElement> | null} */
   let rows = null;
   /** @type {HTMLElement | undefined} */
   let current;
 
   const refill = () => {
-    rows = new Map(game.eventsOf(...shown).map((it) => [it, eventRow(view, it)]));
+    rows = new Map(game.eventsOf(...shown).map((event) => [event, eventRow(view, event)]));
     fill(byId("event-list"), [...rows.values(), !rows.size && el("p", "quiet", "None.")]);
   };
-  const filters = all.map((category) => {
-    const count = game.eventsOf(category).length;
+  const filters = all.map((kind) => {
+    const count = game.eventsOf(kind).length;
     const toggle = (/** @type {boolean} */ checked) => {
-      if (checked) shown.add(category);
-      else shown.delete(category);
+      if (checked) shown.add(kind);
+      else shown.delete(kind);
       refill();
     };
-    const text = `${CATEGORY_NAMES[category][1]} ${whole(count)}`;
-    return count > 0 && checkbox(text, shown.has(category), toggle);
+    const text = `${KIND_NAMES[kind][1]} ${whole(count)}`;
+    return count > 0 && checkbox(text, shown.has(kind), toggle);
   });
   fill(byId("event-filters"), filters);
 

@@ -80,17 +80,9 @@ export class Game {
     return [x + dx * phase, y + dy * phase];
   }
 
-  /** A pile-up is the deliberate one at home as the game ends. @param {GameEvent} event @returns {Category} */
-  categoryOf({ kind, ships, beneficiary, moment }) {
-    if (kind !== "wreck") return kind;
-    if (ships.some((ship) => ship.owner !== ships[0].owner)) return "collision";
-    const isLate = this.last - moment <= Math.min((this.width + this.height) / 2, this.last / 5);
-    return isLate && beneficiary === ships[0]?.owner ? "pile-up" : "self";
-  }
-
-  /** @param {Category[]} categories */
-  eventsOf(...categories) {
-    return this.data.events.filter((event) => categories.includes(this.categoryOf(event)));
+  /** @param {EventKind[]} kinds */
+  eventsOf(...kinds) {
+    return this.data.events.filter((event) => kinds.includes(event.kind));
   }
 }
 

@@ -74,11 +74,12 @@ function showTooltip(view) {
 /** @type {(view: View, cell: number, mostRemarks: number) => Child[]} */
 function cellFacts(view, cell, mostRemarks) {
   const { game, state } = view;
-  const structure = game.structuresAt(state.moment).find((it) => it.cell === cell);
+  const structure = game.structuresAt(state.moment).find((site) => site.cell === cell);
   const ship = game.shipOn(state.moment, cell);
   const remarks = state.remarks.filter((remark) => remark.cell === cell && remark.message);
   const events = game.data.events.filter(
-    (it) => it.cell === cell && (it.moment === state.moment || it.moment === state.moment - 1),
+    (event) =>
+      event.cell === cell && (event.moment === state.moment || event.moment === state.moment - 1),
   );
   const owner = (/** @type {number} */ seat) => badge(seat, game.names[seat]);
   const halite = `${whole(game.haliteAt(state.moment)[cell])} halite`;
@@ -130,7 +131,9 @@ function describeFate(view, ship) {
   const { game } = view;
   const fate = game.fateOf(ship);
   const { terminated } = game.data.players[ship.owner];
-  const cargo = whole(fate?.ships.find((it) => it.id === ship.id)?.cargo ?? ship.cargo.at(-1) ?? 0);
+  const cargo = whole(
+    fate?.ships.find((lost) => lost.id === ship.id)?.cargo ?? ship.cargo.at(-1) ?? 0,
+  );
   if (!fate) {
     return isAfloat(ship, game.last) || terminated === null
       ? [`Afloat at the end, with ${cargo}.`]
@@ -140,7 +143,7 @@ function describeFate(view, ship) {
   const where = ` at ${game.place(fate.cell)} on `;
   if (fate.kind === "dropoff") return [`Became a dropoff${where}`, when, "."];
   if (fate.kind === "capture") return [`Captured with ${cargo}${where}`, when, "."];
-  if (game.categoryOf(fate) === "pile-up") return [`Came home for good${where}`, when, "."];
+  if (fate.kind === "pile_up") return [`Came home for good${where}`, when, "."];
   const others = fate.ships
     .filter((other) => other.id !== ship.id)
     .flatMap(({ id, owner }, index) => [
@@ -166,7 +169,11 @@ function showShip(view, ship) {
     const amounts =
       delivered === null ? ["–", "–"] : [delivered, delivered / (to - from)].map(whole);
     const turns = link(`${from + 1}–${to}`, () => view.seek(from));
-    return el("tr", {}, ...[turns, `${to - from}`, ...amounts].map((it) => el("td", {}, it)));
+    return el(
+      "tr",
+      {},
+      ...[turns, `${to - from}`, ...amounts].map((content) => el("td", {}, content)),
+    );
   });
   fill(byId("ship-name"), [`Ship ${ship.id}`, badge(ship.owner, game.names[ship.owner])]);
   fill(

@@ -45,8 +45,8 @@ function shortcuts(view) {
     "Go to a turn": { G: () => byId("turn").focus() },
     "Slower, faster": { "[": () => shiftSpeed(view, -1), "]": () => shiftSpeed(view, 1) },
     "Next, previous collision": {
-      C: () => jump(view, 1, "collision", "self"),
-      "Shift C": () => jump(view, -1, "collision", "self"),
+      C: () => jump(view, 1, "collision", "self_collision"),
+      "Shift C": () => jump(view, -1, "collision", "self_collision"),
     },
     "Next, previous dropoff": {
       D: () => jump(view, 1, "dropoff"),
@@ -65,7 +65,9 @@ function shortcuts(view) {
     "Find a ship by its id": { "/": findShip },
     "Follow the ship": { F: () => view.set({ follow: !view.state.follow }) },
     "Go to the ship's fate": { X: toFate },
-    "Select nothing": { Esc: () => view.set({ ship: null, cell: null, follow: false }) },
+    "Select nothing": {
+      Esc: () => view.set({ ship: null, cell: null, note: null, follow: false }),
+    },
     "Link, snapshot, play on": { S: () => openShare(view) },
     "This help": { "?": openHelp },
   };

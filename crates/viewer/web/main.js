@@ -78,12 +78,19 @@ function showBackLink(address) {
   link.search = `${fields}`;
 }
 
+/** @type {(cause: string) => void} */
+function showProblem(cause) {
+  byId("problem").textContent = `This game cannot be shown: ${cause}.`;
+  byId("problem").hidden = false;
+}
+
 async function start() {
   const number = new URLSearchParams(location.search).get("game");
   // A page with a list holds its games under their numbers, and a served game is alone.
   const suffix = document.getElementById("data-game") ? "" : `-${number}`;
   const data = await unpack(`game${suffix}`);
   if (!data) return showList(/** @type {GameList} */ (await unpack("list")));
+  if (typeof data === "string") return showProblem(data);
   document.getElementById("report")?.remove();
   const frameStyle = await unpack("frame-style");
   if (frameStyle !== null) addStyle(String(frameStyle));

@@ -9,8 +9,8 @@ import { percent, whole } from "#numbers";
 /** @type {(view: View) => SeatReview | undefined} */
 function currentReview({ game, state }) {
   const reviews = state.analysis?.reviews ?? [];
-  const rank = (/** @type {SeatReview} */ it) => game.data.players[it.seat].rank;
-  const chosen = reviews.find((it) => it.seat === state.reviewSeat);
+  const rank = (/** @type {SeatReview} */ { seat }) => game.data.players[seat].rank;
+  const chosen = reviews.find(({ seat }) => seat === state.reviewSeat);
   return chosen ?? reviews.toSorted((a, b) => rank(b) - rank(a))[0];
 }
 
@@ -27,16 +27,32 @@ function isCurrent(view, example) {
   return example.turn === moment + 1 && cellOf(view, example) === cell && isSameShip;
 }
 
+/** @type {(example: Example) => Note} */
+const noteOf = ({ turn, text }) => ({ first: turn, last: turn, text });
+
+/** @type {(note: Note) => string} */
+const turnsOf = ({ first, last }) => (last > first ? `Turns ${first} to ${last}` : `Turn ${first}`);
+
+/** The note that an address has to carry, since the page's own examples lack it. @type {(view: View) => Note | null} */
+export function linkedNote(view) {
+  const { note, moment } = view.state;
+  if (!note || moment + 1 !== note.first) return null;
+  const isOwn = (/** @type {Example} */ { turn, text }) =>
+    turn === note.first && text === note.text;
+  return currentReview(view)?.examples.some(isOwn) ? null : note;
+}
+
 /** @type {(view: View, example: Example) => void} */
 function visitExample(view, example) {
   view.seek(example.turn - 1);
   view.set({ ship: view.game.shipNumbered(example.ship), example, tab: "review" });
+  view.set({ note: noteOf(example) });
   view.visitCell(cellOf(view, example));
 }
 
 /** Goes to the next or previous example in the list. @type {(view: View, direction: number) => void} */
 export function jumpToExample(view, direction) {
-  const examples = currentReview(view)?.findings.flatMap((finding) => finding.examples) ?? [];
+  const examples = currentReview(view)?.examples ?? [];
   if (examples.length === 0) return;
   // Two findings may share a place, so the one last chosen counts for more than the place.
   const at = view.state.example ? examples.indexOf(view.state.example) : -1;
@@ -47,10 +63,12 @@ export function jumpToExample(view, direction) {
 /** @type {(view: View) => void} */
 export function mountReview(view) {
   const chooser = typedById("review-seat", HTMLSelectElement);
-  chooser.onchange = () => view.set({ reviewSeat: Number(chooser.value) });
+  chooser.onchange = () => view.set({ reviewSeat: Number(chooser.value), note: null });
   /** @type {Map<Example, HTMLElement>} */
   const rows = new Map();
   const advice = el("div");
+  const linked = el("p", { className: "example", ariaCurrent: "true" });
+  mountNote(view);
 
   view.watch(["analysis", "reviewSeat"], () => {
     const [{ analysis }, review] = [view.state, currentReview(view)];
@@ -71,15 +89,27 @@ export function mountReview(view) {
     fill(byId("finding-marks"), review ? marks(view, review) : []);
   });
 
-  view.watch(["analysis", "reviewSeat", "moment", "cell", "ship", "example", "tab"], () => {
-    const [{ analysis, moment, ship, example, tab }, review] = [view.state, currentReview(view)];
+  view.watch(["analysis", "reviewSeat", "moment", "cell", "ship", "example", "note", "tab"], () => {
+    const [{ analysis, moment, ship, example, note, tab }, review] = [
+      view.state,
+      currentReview(view),
+    ];
     if (tab !== "review" || !analysis || !review) return;
     const score = whole(analysis.scores[review.seat][moment]);
     const verb = moment === view.game.last ? "Scored" : "Heading for";
     setText(byId("review-outlook"), `${verb} ${score}`);
 
-    const current = [example, ...rows.keys()].find((it) => it && isCurrent(view, it));
-    const row = current && rows.get(current);
+    const visitor = linkedNote(view);
+    const current = visitor
+      ? null
+      : [example, ...rows.keys()].find((own) => own && isCurrent(view, own));
+    if (current && !note) view.set({ note: noteOf(current) });
+    linked.remove();
+    if (visitor) {
+      fill(linked, [el("span", "quiet", turnsOf(visitor)), visitor.text]);
+      byId("findings").prepend(linked);
+    }
+    const row = visitor ? linked : current && rows.get(current);
     for (const other of rows.values()) other.ariaCurrent = other === row ? "true" : null;
     const onShip = ship && championOnShip(view, ship);
     const isShipyard = view.game.data.structures[review.seat].cell === view.state.cell;
@@ -88,6 +118,7 @@ export function mountReview(view) {
     row.after(advice);
     // Only the panel scrolls: on a phone the board has to stay in sight.
     const panel = byId("panel-review");
+    if (row === linked) return panel.scrollTo(0, 0);
     const top = row.offsetTop - panel.scrollTop;
     if (top < 0 || top > panel.clientHeight - 2 * row.clientHeight) {
       panel.scrollTop = row.offsetTop - panel.clientHeight / 2;
@@ -95,59 +126,69 @@ export function mountReview(view) {
   });
 }
 
-/** It adds each example's row to `rows`. @type {(view: View, review: SeatReview, rows: Map<Example, HTMLElement>) => Child[]} */
-function reviewList(view, { findings, turning_points: points }, rows) {
-  /** @type {(heading: string, text: string, visit: () => void) => HTMLElement} */
-  const row = (heading, text, visit) => {
-    const onclick = (/** @type {MouseEvent} */ click) => {
-      visit();
-      // On a phone the board is above the list. The keyboard's focus should stay in sight instead.
-      if (click.detail > 0) byId("stage").scrollIntoView({ block: "nearest" });
-    };
-    return el("button", { className: "example", onclick }, el("span", "quiet", heading), text);
+/** Shows the note's words under the board, and its turns on the time line. @type {(view: View) => void} */
+function mountNote(view) {
+  const [caption, range] = [byId("caption"), byId("turn-range")];
+  view.watch(["note"], () => {
+    const { note } = view.state;
+    [caption.hidden, range.hidden] = [!note, !note || note.last === note.first];
+    if (!note) return;
+    fill(caption, [el("span", "quiet", `${turnsOf(note)}: `), note.text]);
+    range.style.left = share(view, note.first - 1);
+    range.style.width = share(view, Math.min(note.last, view.game.last) + 1 - note.first);
+  });
+}
+
+/** The share of the time line that some turns take. @type {(view: View, turns: number) => string} */
+const share = ({ game }, turns) => `${(100 * turns) / Math.max(1, game.last)}%`;
+
+/** @type {(row: HTMLElement, visit: () => void) => HTMLElement} */
+function leadingTo(row, visit) {
+  row.onclick = (click) => {
+    click.preventDefault();
+    visit();
+    // On a phone the board is above the list. The keyboard's focus should stay in sight instead.
+    if (click.detail > 0) byId("stage").scrollIntoView({ block: "nearest" });
   };
-  const sections = findings.map(({ title, cost, summary, advice, examples }, index) => {
-    for (const it of examples) {
-      const heading = `Turn ${it.turn} at ${view.game.place(cellOf(view, it))}`;
-      rows.set(
-        it,
-        row(heading, it.text, () => visitExample(view, it)),
-      );
-    }
-    return el(
-      "section",
-      "finding",
-      el("h3", {}, el("span", "pin", `${index + 1}`), title, el("span", "cost", whole(cost))),
-      el("p", {}, summary),
-      el("p", "advice", advice),
-      ...examples.map((example) => rows.get(example) ?? null),
+  return row;
+}
+
+/** It adds each example's row to `rows`. @type {(view: View, review: SeatReview, rows: Map<Example, HTMLElement>) => Child[]} */
+function reviewList(view, { findings, examples, turning_points: points }, rows) {
+  // The Rust side wrote this markup, and escaped every text in it.
+  const list = el("div", { innerHTML: findings });
+  list.querySelectorAll("a").forEach((row, index) => {
+    rows.set(
+      examples[index],
+      leadingTo(row, () => visitExample(view, examples[index])),
     );
   });
-  const falls = points.map(({ turn, before, after, why }) =>
-    row(`Turn ${turn}`, `${percent(before)} to ${percent(after)}: ${why}.`, () =>
-      view.seek(turn - 1),
-    ),
-  );
-  const key = "Each cost is the halite that mending that fault alone would gain.";
+  const falls = points.map(({ first_turn: first, last_turn: last, before, after, why }) => {
+    const note = { first, last, text: `${percent(before)} to ${percent(after)}: ${why}.` };
+    const row = el("button", "example", el("span", "quiet", turnsOf(note)), note.text);
+    return leadingTo(row, () => {
+      view.seek(first - 1);
+      view.set({ note });
+    });
+  });
+  const key = "Each cost is an estimate of what mending that fault alone would add to the lead.";
   return [
-    el("p", "quiet", findings.length > 0 ? key : "No fault costs this player enough to list."),
-    ...sections,
+    el("p", "quiet", list.querySelector("li") ? key : "No fault costs this player enough to list."),
+    list,
     falls.length > 0 &&
       el("section", "finding", el("h3", {}, "Where its chance fell most"), ...falls),
   ];
 }
 
 /** A pin for each example, with its finding's number. The list is the keyboard's way to them. @type {(view: View, review: SeatReview) => HTMLElement[]} */
-function marks(view, { findings }) {
-  const pins = findings.flatMap(({ title, examples }, index) =>
-    examples.map((example) => {
-      const pin = el("button", { className: "pin", tabIndex: -1 }, `${index + 1}`);
-      pin.title = pin.ariaLabel = `${title}, turn ${example.turn}`;
-      pin.onclick = () => visitExample(view, example);
-      pin.style.left = `${(100 * (example.turn - 1)) / Math.max(1, view.game.last)}%`;
-      return pin;
-    }),
-  );
+function marks(view, { examples }) {
+  const pins = examples.map((example) => {
+    const [number, title] = example.finding;
+    const pin = el("button", { className: "pin", tabIndex: -1 }, `${number}`);
+    pin.title = pin.ariaLabel = `${title}, turn ${example.turn}`;
+    pin.style.left = share(view, example.turn - 1);
+    return leadingTo(pin, () => visitExample(view, example));
+  });
   // Where pins overlap, the costliest is on top.
   return pins.reverse();
 }

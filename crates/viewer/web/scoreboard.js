@@ -23,12 +23,12 @@ export function mountScoreboard(view) {
     const name = el("th", { scope: "row" }, badge(seat, game.names[seat]), fault);
     byId("scores").append(el("tr", {}, name, ...cells, el("td", {}, whole(score), place)));
 
-    const dropoffs = game.data.structures.filter((it) => it.owner === seat && !it.shipyard);
+    const dropoffs = game.data.structures.filter((site) => site.owner === seat && !site.shipyard);
     view.watch(["moment"], () => {
       const { moment } = view.state;
       const built = dropoffs.filter((dropoff) => dropoff.since <= moment).length;
       const [inBank, fleet, afloat, taken] = [bank, ships, cargo, mined].map(
-        (it) => it[seat][moment],
+        (series) => series[seat][moment],
       );
       for (const [column, value] of [inBank, fleet, built, afloat, taken].entries()) {
         setText(cells[column], whole(value));

@@ -1,7 +1,7 @@
 // Taking a turn elsewhere: as a link, a command, a snapshot or JSON.
 
 import { byId, el, fill, onClick, typedById } from "#dom";
-import { reviewedSeat } from "#review";
+import { linkedNote, reviewedSeat } from "#review";
 
 /** @import { Game } from "#game" */
 /** @import { View } from "#view" */
@@ -13,12 +13,15 @@ const ADDRESS_DELAY = 250;
 function fragment(view) {
   const { game } = view;
   const { moment, ship, cell, event, tab } = view.state;
+  const note = linkedNote(view);
   return [
     `#turn=${moment + 1}`,
     ship && `&ship=${ship.id}`,
     cell !== null && `&cell=${game.point(cell)}`,
     event?.moment === moment && `&event=${game.data.events.indexOf(event) + 1}`,
     tab === "review" && `&review=${reviewedSeat(view) ?? ""}`,
+    note && note.last > note.first && `&until=${note.last}`,
+    note && `&note=${encodeURIComponent(note.text)}`,
   ]
     .filter(Boolean)
     .join("");
@@ -41,7 +44,9 @@ export function mountAddress(view) {
       view.visitCell(y * game.width + x);
       view.set({ tab: "inspect" });
     }
-    const [seat] = numbers("review");
+    const [[seat], [until], text] = [numbers("review"), numbers("until"), fields.get("note") ?? ""];
+    const hasNote = turn > 0 && (text !== "" || until > turn);
+    view.set({ note: hasNote ? { first: turn, last: Math.max(until || 0, turn), text } : null });
     if (fields.has("review")) view.set({ tab: "review", reviewSeat: seat >= 0 ? seat : null });
   };
   read(location.href);
@@ -49,7 +54,7 @@ export function mountAddress(view) {
   addEventListener("hashchange", (event) => read(event.newURL));
   // A page inside a notebook has no address of its own.
   if (location.protocol === "about:") return;
-  view.watch(["moment", "ship", "cell", "event", "tab", "reviewSeat", "playing"], () => {
+  view.watch(["moment", "ship", "cell", "event", "tab", "reviewSeat", "note", "playing"], () => {
     clearTimeout(timer);
     if (view.state.playing || (!location.hash && fragment(view) === "#turn=1")) return;
     timer = setTimeout(() => history.replaceState(null, "", fragment(view)), ADDRESS_DELAY);
@@ -58,17 +63,21 @@ export function mountAddress(view) {
 
 /** The position in the form of the official engine's `--from-snapshot`. @type {(game: Game, moment: number) => string} */
 function snapshot(game, moment) {
-  const list = (/** @type {(string | number)[]} */ items) => items.map((it) => `${it},`).join("");
+  const list = (/** @type {(string | number)[]} */ items) =>
+    items.map((item) => `${item},`).join("");
   const at = (/** @type {number} */ cell) => game.point(cell).join("-");
   const [structures, ships] = [game.structuresAt(moment), game.shipsAt(moment)];
   const dropoffs = structures.filter((structure) => !structure.shipyard);
   const players = game.data.players.map(({ bank }, seat) => {
     const bases = structures
-      .filter((it) => it.owner === seat)
-      .map((it) => (it.shipyard ? "" : `${dropoffs.indexOf(it)}-`) + at(it.cell));
+      .filter(({ owner }) => owner === seat)
+      .map((site) => (site.shipyard ? "" : `${dropoffs.indexOf(site)}-`) + at(site.cell));
     const fleet = ships
-      .filter((it) => it.owner === seat)
-      .map((it) => `${it.id}-${at(it.cells[moment - it.first])}-${it.cargo[moment - it.first]}`);
+      .filter(({ owner }) => owner === seat)
+      .map(
+        ({ id, first, cells, cargo }) =>
+          `${id}-${at(cells[moment - first])}-${cargo[moment - first]}`,
+      );
     return `${seat};${bank[moment]};${list(bases)};${list(fleet)};`;
   });
   return `${game.data.snapshotHeader};${list([...game.haliteAt(moment)])};${players.join("")}`;

@@ -29,8 +29,10 @@ export function mountThoughts(view) {
     const turn = moment + (fromZero.checked ? 0 : 1);
     const wanted = normalised(search.value);
     const all = logs.flatMap(({ log, author }) => remarksOf(log, author, turn));
-    const chosen = all.filter((it) => !hidden.has(it.author) && !hidden.has(it.topic));
-    const found = chosen.filter((it) => !wanted || contains(normalised(it.message), wanted));
+    const chosen = all.filter((remark) => !hidden.has(remark.author) && !hidden.has(remark.topic));
+    const found = chosen.filter(
+      (remark) => !wanted || contains(normalised(remark.message), wanted),
+    );
     const remarks = showThoughts ? found : [];
     const causes = [
       chosen.length < all.length && "the filters",
@@ -65,20 +67,19 @@ export function mountThoughts(view) {
 }
 
 /** @type {(log: Flog, author: Author, turn: number) => Remark[]} */
-function remarksOf({ turns, texts }, author, turn) {
+function remarksOf({ turns, texts, ships }, author, turn) {
   const runs = turns[turn] ?? [];
   return Array.from({ length: runs.length / 4 }, (_, index) => {
     const [cell, message, colour, topic] = runs.slice(4 * index, 4 * index + 4);
-    return { author, cell, message: texts[message], colour: texts[colour], topic: texts[topic] };
+    const words = { message: texts[message], colour: texts[colour], topic: texts[topic] };
+    return { author, cell, ships: ships[message], ...words };
   });
 }
 
-/** A log's name may give its seat: `game.hlt.2.flog`, `Player 2`, or `hpt as player 2` from a rerun. @type {(log: Flog, names: string[]) => Author} */
-function authorOf({ name }, names) {
-  const own = Number((name.match(/\.(\d+)\.flog$/) ?? name.match(/^Player (\d+)$/))?.[1]);
-  if (own < names.length) return { name: names[own], seat: own };
-  const taken = Number(name.match(/ as player (\d+)$/)?.[1]);
-  return { name, seat: taken < names.length ? taken : null };
+/** @type {(log: Flog, names: string[]) => Author} */
+function authorOf({ name, seat, own }, names) {
+  if (seat === null || seat >= names.length) return { name, seat: null };
+  return { name: own ? names[seat] : name, seat };
 }
 
 /** @type {(flogs: Flog[]) => string[]} */
@@ -96,8 +97,12 @@ function topicsOf(flogs) {
 /** @type {(view: View) => void} */
 function listRemarks(view) {
   const place = (/** @type {Remark} */ remark) => BACKGROUND_TOPICS.indexOf(remark.topic);
-  const remarks = view.state.remarks.filter((it) => it.message).sort((a, b) => place(a) - place(b));
-  const rows = remarks.slice(0, LISTED_REMARKS).map((it) => el("li", {}, remarkLine(it, view)));
+  const remarks = view.state.remarks
+    .filter((remark) => remark.message)
+    .sort((a, b) => place(a) - place(b));
+  const rows = remarks
+    .slice(0, LISTED_REMARKS)
+    .map((remark) => el("li", {}, remarkLine(remark, view)));
   const more = remarks.length - rows.length;
   const note = hiddenNote(view);
   fill(byId("remarks"), [
@@ -124,18 +129,25 @@ export function remarkLine({ author, cell, message, colour }, view) {
 /** The remarks that name a ship or lie on its cell: its owner's first, and other players' apart. @type {(view: View, ship: ShipHistory) => Child[]} */
 export function remarksOnShip(view, ship) {
   const cell = ship.cells[view.state.moment - ship.first];
-  const relevance = (/** @type {Remark} */ it) =>
-    4 * Number(it.author.seat === ship.owner) +
-    2 * Number(namesShip(it, ship)) +
-    Number(it.cell === cell);
+  const relevance = (/** @type {Remark} */ remark) =>
+    4 * Number(remark.author.seat === ship.owner) +
+    2 * Number(namesShip(remark, ship)) +
+    Number(remark.cell === cell);
   const remarks = view.state.remarks
-    .filter((it) => it.message && it.topic !== "path" && (it.cell === cell || namesShip(it, ship)))
+    .filter(
+      (remark) =>
+        remark.message &&
+        remark.topic !== "path" &&
+        (remark.cell === cell || namesShip(remark, ship)),
+    )
     .sort((a, b) => relevance(b) - relevance(a));
-  const others = remarks.filter((it) => isOpponents(it, ship));
+  const others = remarks.filter((remark) => isOpponents(remark, ship));
   return [
-    ...remarks.filter((it) => !others.includes(it)).map((it) => remarkLine(it, view)),
+    ...remarks
+      .filter((remark) => !others.includes(remark))
+      .map((remark) => remarkLine(remark, view)),
     others.length > 0 && el("h2", "quiet", "Other players' remarks"),
-    ...others.map((it) => remarkLine(it, view)),
+    ...others.map((remark) => remarkLine(remark, view)),
   ];
 }
 
@@ -143,15 +155,14 @@ export function remarksOnShip(view, ship) {
 const isOpponents = ({ author }, ship) => author.seat !== null && author.seat !== ship.owner;
 
 /** @type {(remark: Remark, ship: ShipHistory) => boolean} */
-const namesShip = ({ message }, ship) =>
-  [...message.matchAll(/\bship[ #:=]*(\d+)/gi)].some(([, id]) => Number(id) === ship.id);
+const namesShip = ({ ships }, ship) => ships.includes(ship.id);
 
 /** Its owner's remarks on the selected ship make the others fade. @type {(context: Context, camera: Camera) => void} */
 export function drawRemarks(context, camera) {
   const { game, state } = camera.view;
   const { ship, remarks } = state;
   const highlighted = new Set(
-    ship ? remarks.filter((it) => namesShip(it, ship) && !isOpponents(it, ship)) : [],
+    ship ? remarks.filter((remark) => namesShip(remark, ship) && !isOpponents(remark, ship)) : [],
   );
   // Many ships' paths cross one cell, and it is drawn once.
   const drawn = new Set();

@@ -12,8 +12,8 @@ import { colourOf } from "#players";
 const SPEEDS = [1, 2, 5, 10, 20, 40, 80];
 /** In seconds. After a longer wait, as in a hidden tab, play goes on from where it was. */
 const LONGEST_FRAME = 0.25;
-/** @type {Record<string, Category[]>} */
-const JUMPS = { collision: ["collision", "self"], dropoff: ["dropoff"] };
+/** @type {Record<string, EventKind[]>} */
+const JUMPS = { collision: ["collision", "self_collision"], dropoff: ["dropoff"] };
 
 /** @type {(view: View) => void} */
 export function togglePlay(view) {
@@ -67,10 +67,10 @@ export function mountTimeline(view) {
   onClick("play", () => togglePlay(view));
   for (const [name, direction] of Object.entries({ previous: -1, next: 1 })) {
     onClick(`${name}-turn`, () => view.seek(view.state.moment + direction));
-    for (const [kind, categories] of Object.entries(JUMPS)) {
-      const button = typedById(`${name}-${kind}`, HTMLButtonElement);
-      button.onclick = () => jump(view, direction, ...categories);
-      button.disabled = game.eventsOf(...categories).length === 0;
+    for (const [target, kinds] of Object.entries(JUMPS)) {
+      const button = typedById(`${name}-${target}`, HTMLButtonElement);
+      button.onclick = () => jump(view, direction, ...kinds);
+      button.disabled = game.eventsOf(...kinds).length === 0;
     }
   }
   view.watch(["moment"], () => {
@@ -112,11 +112,11 @@ function marks(game) {
   const ticks = (events, length, stroke) =>
     svg("path", { d: events.map(({ moment }) => `M${moment} 1v${length}`).join(""), stroke });
   const dropoffs = (/** @type {number} */ seat) =>
-    game.eventsOf("dropoff").filter((it) => it.beneficiary === seat);
+    game.eventsOf("dropoff").filter((event) => event.beneficiary === seat);
   return svg(
     "svg",
     { viewBox: `0 0 ${Math.max(1, game.last)} 9`, preserveAspectRatio: "none" },
-    ticks(game.eventsOf("collision", "self"), 5, "#ffffff59"),
+    ticks(game.eventsOf("collision", "self_collision"), 5, "#ffffff59"),
     ...game.names.map((_, seat) => ticks(dropoffs(seat), 8, colourOf(seat))),
   );
 }

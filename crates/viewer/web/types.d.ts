@@ -61,7 +61,7 @@ interface ShipHistory {
 
 /** Something that happened in the turn after `moment`. */
 interface GameEvent {
-  kind: "wreck" | "dropoff" | "capture";
+  kind: EventKind;
   moment: number;
   cell: number;
   beneficiary: number | null;
@@ -79,7 +79,12 @@ interface LedgerEntry {
 
 interface Flog {
   name: string;
+  seat: number | null;
+  /** Whether the player in that seat wrote it, and not another bot in a rerun. */
+  own: boolean;
   texts: string[];
+  /** For each text, the ships that it names. */
+  ships: number[][];
   /** For each turn, runs of four: a cell, and its message, colour and topic among the texts. */
   turns: Record<number, number[]>;
 }
@@ -95,12 +100,28 @@ interface Analysis {
 
 interface SeatReview {
   seat: number;
-  findings: { title: string; cost: number; summary: string; advice: string; examples: Example[] }[];
-  turning_points: { turn: number; before: number; after: number; why: string }[];
+  /** HTML, with a link for each example. */
+  findings: string;
+  examples: Example[];
+  turning_points: {
+    first_turn: number;
+    last_turn: number;
+    before: number;
+    after: number;
+    why: string;
+  }[];
   notes: string[];
 }
 
+/** The words of an example or of a turning point, and the turns that they are about. */
+interface Note {
+  first: number;
+  last: number;
+  text: string;
+}
+
 interface Example {
+  finding: [number: number, title: string];
   turn: number;
   x: number;
   y: number;
@@ -116,7 +137,13 @@ interface ChampionOrders {
 
 interface ShipOrders {
   orders: string;
-  plans: [age: number, role: string, target: number][];
+  plans: [age: number, plan: Plan][];
+}
+
+interface Plan {
+  /** Why the order does not lead to the target, or why there is none. */
+  reason?: string;
+  target?: [purpose: string, cell: number];
 }
 
 interface GameList {
@@ -160,6 +187,7 @@ interface Author {
 interface Remark {
   author: Author;
   cell: number;
+  ships: number[];
   message: string;
   colour: string;
   topic: string;
@@ -172,7 +200,7 @@ interface Trip {
   delivered: number | null;
 }
 
-type Category = "collision" | "self" | "pile-up" | "dropoff" | "capture";
+type EventKind = "collision" | "self_collision" | "pile_up" | "dropoff" | "capture";
 type Point = [x: number, y: number];
 type Child = Node | string | false | null;
 type Context = CanvasRenderingContext2D;
@@ -211,4 +239,5 @@ interface ViewState {
   reviewSeat: number | null;
   /** The example last visited. */
   example: Example | null;
+  note: Note | null;
 }

@@ -41,6 +41,7 @@ export class View {
       analysis: null,
       reviewSeat: null,
       example: null,
+      note: null,
     };
   }
 

@@ -37,12 +37,12 @@ macro_rules! entries {
             /// Every entry, income first.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
-            /// Its name in JSON and CSV.
+            /// The key in JSON and CSV.
             pub const fn key(self) -> &'static str {
                 match self { $(Self::$variant => stringify!($field),)* }
             }
 
-            /// Its name for people.
+            /// The heading on a page.
             pub const fn label(self) -> &'static str {
                 match self { $(Self::$variant => $label,)* }
             }

@@ -4,7 +4,7 @@ use saltern_formats::{
     Recording,
     replay::{EventRecord, Rejection, Replay},
 };
-use saltern_game::{Event, Game, Standing, State, Wreck};
+use saltern_game::{Event, Game, Standing, State};
 
 use super::Ledger;
 
@@ -27,21 +27,25 @@ impl LedgerRecorder {
 
     /// The ledgers at the end of a replay that re-simulates.
     pub fn of_replay(replay: &Replay) -> Result<Self, Rejection> {
-        Self::follow(replay, |_| {})
+        Ok(Self::follow(replay, |_| {})?.0)
     }
 
-    /// As [`Self::of_replay`], showing `watch` the start and then the end of each turn.
-    pub fn follow(replay: &Replay, mut watch: impl FnMut(&Self)) -> Result<Self, Rejection> {
-        let recording = Recording::from_replay(replay)?;
-        let mut cursor = recording.seek(1);
-        let mut recorder = Self::new(cursor.game().state());
-        recorder.add_failed_starts(replay, cursor.game());
-        watch(&recorder);
-        while cursor.advance() {
-            recorder.record(cursor.game());
+    /// As [`Self::of_replay`], with the game. It shows `watch` the start and then the end of each turn.
+    pub fn follow(
+        replay: &Replay,
+        mut watch: impl FnMut(&Self),
+    ) -> Result<(Self, Recording), Rejection> {
+        let mut recorder = Self { ledgers: Vec::new(), terminated: Vec::new() };
+        let recording = Recording::following(replay, |game| {
+            if game.state().turn() == 1 {
+                recorder = Self::new(game.state());
+                recorder.add_failed_starts(replay, game);
+            } else {
+                recorder.record(game);
+            }
             watch(&recorder);
-        }
-        Ok(recorder)
+        })?;
+        Ok((recorder, recording))
     }
 
     /// Adds the turn that `game` just played. Call it once after every turn.
@@ -59,7 +63,7 @@ impl LedgerRecorder {
             ledger.fuel += flows.fuel;
             (ledger.bank, ledger.afloat) = (state.player(id).bank, state.player(id).cargo());
         }
-        turn.events.iter().for_each(|event| self.add_event(event, state));
+        turn.events.iter().for_each(|event| self.add_event(event, game));
     }
 
     /// The ledgers so far, by seat.
@@ -67,7 +71,8 @@ impl LedgerRecorder {
         &self.ledgers
     }
 
-    fn add_event(&mut self, event: &Event, state: &State) {
+    fn add_event(&mut self, event: &Event, game: &Game) {
+        let state = game.state();
         match event {
             Event::Spawn(ship) => {
                 self.ledgers[ship.owner.index()].ships += state.constants().new_entity_energy_cost;
@@ -77,7 +82,18 @@ impl LedgerRecorder {
                 ledger.dropoffs += state.constants().dropoff_cost;
                 ledger.sites += site;
             }
-            Event::Shipwreck(wreck) => self.add_wreck(wreck, state),
+            Event::Shipwreck(wreck) => {
+                let ships = wreck
+                    .ships
+                    .iter()
+                    .filter_map(|ship| game.last_turn().ship(ship.owner, ship.id));
+                for flows in ships {
+                    self.ledgers[flows.ship.owner.index()].sunk += flows.lost;
+                    if let Some(host) = state.structure_at(wreck.cell) {
+                        self.ledgers[host.index()].wrecks += flows.lost;
+                    }
+                }
+            }
             Event::Capture { old, new } => {
                 self.ledgers[old.owner.index()].surrendered += old.cargo;
                 self.ledgers[new.owner.index()].captured += new.cargo;
@@ -85,18 +101,7 @@ impl LedgerRecorder {
         }
     }
 
-    /// Cargo that sinks on its owner's structure has been delivered, as in the final pile-up.
-    fn add_wreck(&mut self, wreck: &Wreck, state: &State) {
-        let host = state.structure_at(wreck.cell);
-        for ship in wreck.ships.iter().filter(|ship| Some(ship.owner) != host) {
-            self.ledgers[ship.owner.index()].sunk += ship.cargo;
-            if let Some(host) = host {
-                self.ledgers[host.index()].wrecks += ship.cargo;
-            }
-        }
-    }
-
-    /// A cursor begins after these players lost everything. The first frame has what they had.
+    /// A recording begins after these players lost everything. The first frame has what they had.
     fn add_failed_starts(&mut self, replay: &Replay, game: &Game) {
         let first = &replay.full_frames[0];
         for id in game.state().player_ids().filter(|&id| game.standing(id) == Standing::Terminated)

@@ -1,13 +1,15 @@
 //! What every ship did in every turn of a game. The activity figures and the review read this.
 
 mod recorder;
+mod surroundings;
 mod time;
 
-use saltern_formats::replay::Replay;
+use saltern_formats::{
+    replay::Replay,
+    timeline::{EventKind, Playback, PositionError},
+};
 use saltern_game::{Cell, Halite, PlayerId, Ship, ShipId, State};
 pub(crate) use time::{Delay, TimeUse, Waste};
-
-use crate::{PositionError, positions::positions};
 
 /// A whole game.
 pub(crate) struct GameLog {
@@ -49,6 +51,7 @@ pub(crate) struct Construction {
 
 pub(crate) struct Collision {
     pub turn: u32,
+    pub kind: EventKind,
     pub cell: Cell,
     /// The owner of the structure on the cell.
     pub host: Option<PlayerId>,
@@ -102,17 +105,22 @@ impl ShipTurn {
 impl GameLog {
     /// The log of `replay`. `watch` is shown the position before each turn, and the last.
     pub fn new(replay: &Replay, mut watch: impl FnMut(&State)) -> Result<Self, PositionError> {
-        let mut positions = positions(replay);
-        let mut before = positions.next().expect("a replay has at least two frames")?;
-        let mut recorder = recorder::LogRecorder::new(&before);
-        watch(&before);
-        for (after, frame) in positions.zip(&replay.full_frames[1..]) {
-            let after = after?;
-            recorder.record(&before, frame, &after);
-            watch(&after);
-            before = after;
+        let mut playback = Playback::new(replay)?;
+        let mut recorder = recorder::LogRecorder::new(playback.state());
+        loop {
+            watch(playback.state());
+            recorder.add_position(playback.state());
+            if !playback.advance()? {
+                break;
+            }
+            recorder.add_turn(&playback);
         }
-        Ok(recorder.finish(&before))
+        let mut log = recorder.finish(playback.state());
+        for (seat, player) in log.start.player_ids().zip(&mut log.players) {
+            let eliminated = replay.elimination(seat).map(Exit::Eliminated);
+            player.exit = eliminated.or(replay.termination(seat).map(Exit::Terminated));
+        }
+        Ok(log)
     }
 
     /// Whether the game ended early because players went out.
@@ -121,10 +129,9 @@ impl GameLog {
             && self.players.iter().any(|player| player.exit.is_some())
     }
 
-    /// Whether a collision is on a player's structure so late that it is that player's last return.
+    /// Whether a collision is the last return of `player`.
     pub fn is_pile_up(&self, collision: &Collision, player: PlayerId) -> bool {
-        let limit = self.start.constants().max_turns;
-        collision.host == Some(player) && collision.turn + (limit / 6).max(30) > limit
+        collision.kind == EventKind::PileUp && collision.host == Some(player)
     }
 }
 

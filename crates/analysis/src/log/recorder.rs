@@ -1,165 +1,184 @@
-//! Making a [`GameLog`] by comparing the positions before and after each turn.
+//! Making a [`GameLog`] while a replay is played back.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
-use saltern_formats::replay::{EventRecord, Frame};
-use saltern_game::{Cell, Halite, PlayerId, Ship, ShipId, State};
-use saltern_tactics::{Nearest, Rings};
+use saltern_formats::timeline::{EventKind, GameEvent, Playback};
+use saltern_game::{Cell, Direction, Fate, Halite, Ship, ShipFlows, ShipId, State};
+use saltern_tactics::Nearest;
 
-use super::{Collision, Construction, Exit, GameLog, PlayerLog, ShipLog, ShipTurn};
-
-/// How far a ship is taken to look for a better cell, and how long it would mine there.
-const SIGHT: u32 = 5;
-const STAY: f32 = 3.0;
+use super::{
+    Collision, Construction, GameLog, PlayerLog, ShipLog, ShipTurn,
+    surroundings::{SIGHT, STAY, Surroundings},
+};
 
 pub(super) struct LogRecorder {
     log: GameLog,
-    rings: Rings,
     homes: Vec<Nearest>,
-    /// Each ship's place in its owner's log.
-    places: HashMap<(PlayerId, ShipId), usize>,
+    surroundings: Surroundings,
+    /// The share of a cell that a stay gains, less the fuel for leaving it.
+    stay_share: f32,
+    /// By seat, what is known of each ship's turn before it is played.
+    begun: Vec<Vec<ShipTurn>>,
     /// For a cell, the collision that last spilled on it, and how much of that still lies there.
-    spills: HashMap<Cell, (usize, Halite)>,
+    spills: BTreeMap<Cell, (usize, Halite)>,
 }
 
 impl LogRecorder {
     pub fn new(start: &State) -> Self {
-        let players = start.player_ids().map(|_| PlayerLog::default()).collect();
+        let (players, constants) =
+            (start.player_ids().map(|_| PlayerLog::default()), start.constants());
+        let left = libm::powf(1.0 - 1.0 / constants.extract_ratio as f32, STAY as f32);
         Self {
-            log: GameLog { start: start.clone(), turns: 0, players, collisions: Vec::new() },
-            rings: Rings::new(start.torus()),
+            log: GameLog {
+                start: start.clone(),
+                turns: 0,
+                players: players.collect(),
+                collisions: Vec::new(),
+            },
             homes: start.player_ids().map(|id| Nearest::homes(start, id)).collect(),
-            places: HashMap::new(),
-            spills: HashMap::new(),
+            surroundings: Surroundings::new(start),
+            stay_share: 1.0 - left - left / constants.move_cost_ratio as f32,
+            begun: vec![Vec::new(); start.players().len()],
+            spills: BTreeMap::new(),
         }
     }
 
-    pub fn record(&mut self, before: &State, frame: &Frame, after: &State) {
-        self.log.turns = before.turn();
-        let sunk = self.record_events(before, frame, after);
-        for (id, player) in before.player_ids().zip(before.players()) {
-            self.homes[id.index()].update(player.structures().map(|cell| (cell, 0)));
-            for ship in &player.ships {
-                let survivor = after.player(id).ship(ship.id);
-                if let Some(to) = survivor.map(|it| it.cell).or(sunk.get(&ship.id).copied()) {
-                    let turn = self.ship_turn(before, after, ship, to);
-                    self.add(ship, turn);
+    /// Notes the position before a turn, or the one at the end.
+    pub fn add_position(&mut self, state: &State) {
+        // Where nothing is near, a ship can still go to an average cell farther away.
+        let far_rate =
+            state.halite_left() as f32 / state.torus().area() as f32 / (SIGHT + STAY) as f32;
+        for (seat, player) in state.players().iter().enumerate() {
+            self.log.players[seat].banks.push(player.bank);
+            self.homes[seat].update(player.structures().map(|cell| (cell, 0)));
+            let homes = &self.homes[seat];
+            let begin = |ship: &Ship| {
+                let (around, home_distance) =
+                    (self.surroundings.around(ship.cell), homes.distance(ship.cell));
+                let on_home = state.ship_at(homes.site(ship.cell));
+                ShipTurn {
+                    turn: state.turn(),
+                    cell: ship.cell,
+                    cargo: ship.cargo,
+                    halite: state.halite()[ship.cell],
+                    home_distance,
+                    inspired: ship.inspired,
+                    can_move: state.can_move(ship),
+                    homeward: state
+                        .torus()
+                        .neighbours(ship.cell)
+                        .map(|cell| homes.distance(cell) < home_distance),
+                    occupied: around.occupied(),
+                    enemy_near: around.has_enemy_near(ship.owner),
+                    home_blocked: on_home.is_some_and(|other| other.owner != ship.owner),
+                    alternative: self.stay_share * around.best_rate().max(far_rate),
+                    ..ShipTurn::default()
                 }
-            }
-            let log = &mut self.log.players[id.index()];
-            log.banks.push(player.bank);
-            log.exit = match (after.is_able(id), frame.moves.get(id.0)) {
-                (true, _) => None,
-                (false, Some(_)) => log.exit.or(Some(Exit::Eliminated(before.turn()))),
-                (false, None) => log.exit.or(Some(Exit::Terminated(before.turn()))),
             };
+            self.begun[seat].clear();
+            self.begun[seat].extend(player.ships.iter().map(begin));
+        }
+    }
+
+    /// Adds the turn that `playback` has just played.
+    pub fn add_turn(&mut self, playback: &Playback<'_>) {
+        let after = playback.state();
+        self.log.turns = after.turn() - 1;
+        playback.events().iter().for_each(|event| self.add_event(event, playback));
+        self.surroundings.update(after, playback.frame().cells.iter().map(|record| record.cell()));
+        for id in after.player_ids() {
+            let mut place = 0;
+            for (index, flows) in playback.last_turn().ships(id).enumerate() {
+                if !matches!(flows.fate, Fate::Afloat | Fate::Sunk) {
+                    continue;
+                }
+                self.recover_spill(&flows);
+                let turn = self.finished(self.begun[id.index()][index], &flows);
+                let ships = &mut self.log.players[id.index()].ships;
+                place = place_of(flows.ship.id, ships, place);
+                ships[place].turns.push(turn);
+                place += 1;
+            }
         }
     }
 
     pub fn finish(mut self, end: &State) -> GameLog {
         for (log, player) in self.log.players.iter_mut().zip(end.players()) {
-            log.banks.push(player.bank);
             log.survivors.clone_from(&player.ships);
         }
         self.log
     }
 
-    /// Returns where each wrecked ship sank.
-    fn record_events(
-        &mut self,
-        before: &State,
-        frame: &Frame,
-        after: &State,
-    ) -> HashMap<ShipId, Cell> {
-        let (turn, mut spawned, mut sunk) = (before.turn(), Vec::new(), HashMap::new());
-        for event in &frame.events {
-            match *event {
-                EventRecord::Spawn { cell, ship, owner, .. } => {
-                    spawned.push(Ship::new(ship, owner, cell, 0));
-                    self.log.players[owner.index()].spawns.push((turn, ship));
+    fn add_event(&mut self, event: &GameEvent, playback: &Playback<'_>) {
+        let &GameEvent { turn, kind, cell, beneficiary: host, .. } = event;
+        let ships = event.ships.iter().map(|involved| involved.ship);
+        if kind.is_wreck() {
+            let (ships, recovered) = (ships.collect(), vec![0; self.log.players.len()]);
+            let mut collision = Collision { turn, kind, cell, host, ships, recovered };
+            match host {
+                Some(host) => collision.recovered[host.index()] = collision.cargo(),
+                None => {
+                    _ = self.spills.insert(cell, (self.log.collisions.len(), collision.cargo()))
                 }
-                EventRecord::Construct { cell, ship, owner } => {
-                    let price = before.constants().dropoff_cost - before.halite()[cell];
-                    let dropoff = Construction { turn, ship, cell, price };
-                    self.log.players[owner.index()].dropoffs.push(dropoff);
-                }
-                _ => {}
+            }
+            return self.log.collisions.push(collision);
+        }
+        for Ship { id, owner, .. } in ships {
+            let player = &mut self.log.players[owner.index()];
+            if kind == EventKind::Spawn {
+                player.spawns.push((turn, id));
+            } else if kind == EventKind::Dropoff {
+                let site = playback.last_turn().ship(owner, id).map_or(0, |flows| flows.site);
+                let price = self.log.start.constants().dropoff_cost - site;
+                player.dropoffs.push(Construction { turn, ship: id, cell, price });
             }
         }
-        for event in &frame.events {
-            let EventRecord::Shipwreck { cell, ships: ref ids } = *event else { continue };
-            sunk.extend(ids.iter().map(|&id| (id, cell)));
-            let ships = before.ships().chain(&spawned).filter(|ship| ids.contains(&ship.id));
-            let (host, recovered) = (after.structure_at(cell), vec![0; before.players().len()]);
-            let mut collision =
-                Collision { turn, cell, host, ships: ships.copied().collect(), recovered };
-            if let Some(host) = host {
-                collision.recovered[host.index()] = collision.cargo();
-            } else {
-                self.spills.insert(cell, (self.log.collisions.len(), collision.cargo()));
-            }
-            self.log.collisions.push(collision);
-        }
-        sunk
     }
 
-    fn ship_turn(&self, before: &State, after: &State, ship: &Ship, to: Cell) -> ShipTurn {
-        let (homes, neighbours) =
-            (&self.homes[ship.owner.index()], before.torus().neighbours(ship.cell));
-        let is_enemy = |cell| before.ship_at(cell).is_some_and(|it| it.owner != ship.owner);
-        let is_other = |state: &State, cell| state.ship_at(cell).is_some_and(|it| it.id != ship.id);
-        let (halite, home_distance) = (before.halite()[ship.cell], homes.distance(ship.cell));
-        let fuel = if to == ship.cell { 0 } else { before.move_cost(ship).min(ship.cargo) };
-        let is_home = after.structure_at(to) == Some(ship.owner);
-        let miner = after.player(ship.owner).ship(ship.id).filter(|_| to == ship.cell && !is_home);
+    #[inline]
+    fn finished(&self, begun: ShipTurn, flows: &ShipFlows) -> ShipTurn {
+        let (now, torus) =
+            (self.surroundings.around(begun.cell).occupied(), self.log.start.torus());
+        let is_own_way = |way: usize| {
+            (flows.fate == Fate::Afloat)
+                & (torus.step(begun.cell, Direction::CARDINAL[way]) == flows.to)
+        };
         ShipTurn {
-            turn: before.turn(),
-            cell: ship.cell,
-            cargo: ship.cargo,
-            halite,
-            home_distance,
-            inspired: ship.inspired,
-            can_move: before.can_move(ship),
-            to,
-            mined: miner.map_or(0, |_| (halite - after.halite()[to]).max(0)),
-            gain: miner.map_or(0, |miner| (miner.cargo - ship.cargo).max(0)),
-            fuel,
-            delivered: if is_home { ship.cargo - fuel } else { 0 },
-            homeward: neighbours.map(|cell| homes.distance(cell) < home_distance),
-            occupied: neighbours.map(|cell| is_other(before, cell) || is_other(after, cell)),
-            enemy_near: self.rings.within(ship.cell, 2).any(|(cell, _)| is_enemy(cell)),
-            home_blocked: is_enemy(homes.site(ship.cell)),
-            alternative: self.alternative(before, ship),
+            to: flows.to,
+            mined: flows.mined,
+            gain: flows.gain(),
+            fuel: flows.fuel,
+            delivered: flows.deposited,
+            occupied: std::array::from_fn(|way| {
+                begun.occupied[way] | (now[way] & !is_own_way(way))
+            }),
+            ..begun
         }
     }
 
-    fn alternative(&self, state: &State, ship: &Ship) -> f32 {
-        let constants = state.constants();
-        let left = libm::powf(1.0 - 1.0 / constants.extract_ratio as f32, STAY);
-        // The share of a cell that a stay gains, less the fuel for leaving it.
-        let share = 1.0 - left - left / constants.move_cost_ratio as f32;
-        let near = self.rings.between(ship.cell, 1, SIGHT);
-        let free = near.filter(|&(cell, _)| state.ship_at(cell).is_none());
-        let rates = free.map(|(cell, steps)| state.halite()[cell] as f32 / (steps as f32 + STAY));
-        // Where nothing is near, a ship can still go to an average cell farther away.
-        let mean_cell = state.halite_left() as f32 / state.torus().area() as f32;
-        share * rates.fold(mean_cell / (SIGHT as f32 + STAY), f32::max)
-    }
-
-    fn add(&mut self, ship: &Ship, turn: ShipTurn) {
-        if turn.mined > 0
-            && let Some((collision, left)) = self.spills.get_mut(&turn.cell)
+    fn recover_spill(&mut self, flows: &ShipFlows) {
+        if flows.mined > 0
+            && let Some((collision, left)) = self.spills.get_mut(&flows.to)
         {
-            let taken = turn.mined.min(*left);
+            let taken = flows.mined.min(*left);
+            let gained = taken as f64 * flows.gain() as f64 / flows.mined as f64;
+            self.log.collisions[*collision].recovered[flows.ship.owner.index()] += gained as Halite;
             *left -= taken;
-            let gained = taken as f64 * turn.gain as f64 / turn.mined as f64;
-            self.log.collisions[*collision].recovered[ship.owner.index()] += gained as Halite;
+            if *left == 0 {
+                self.spills.remove(&flows.to);
+            }
         }
-        let ships = &mut self.log.players[ship.owner.index()].ships;
-        let place = *self.places.entry((ship.owner, ship.id)).or_insert_with(|| {
-            ships.push(ShipLog { id: ship.id, turns: Vec::new() });
-            ships.len() - 1
-        });
-        ships[place].turns.push(turn);
     }
+}
+
+/// The place of a ship's log among `ships`, which go by id. It is made if it is missing, and is usually
+/// at `expected`.
+fn place_of(id: ShipId, ships: &mut Vec<ShipLog>, expected: usize) -> usize {
+    if ships.get(expected).is_some_and(|ship| ship.id == id) {
+        return expected;
+    }
+    ships.binary_search_by_key(&id, |ship| ship.id).unwrap_or_else(|place| {
+        ships.insert(place, ShipLog { id, turns: Vec::new() });
+        place
+    })
 }

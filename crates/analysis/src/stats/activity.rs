@@ -31,9 +31,9 @@ pub struct Activity<T = u64> {
 impl Activity {
     pub(super) fn of(log: &GameLog, player: PlayerId, official: &PlayerStatistics) -> Self {
         let time = TimeUse::of(log, player);
-        let accidents = log.collisions.iter().filter(|it| !log.is_pile_up(it, player));
-        let ships = accidents.map(|it| it.ships_of(player).count() as u64);
-        let lone = log.collisions.iter().filter(|it| it.ships_of(player).count() == 1);
+        let accidents = log.collisions.iter().filter(|wreck| !log.is_pile_up(wreck, player));
+        let ships = accidents.map(|wreck| wreck.ships_of(player).count() as u64);
+        let lone = log.collisions.iter().filter(|wreck| wreck.ships_of(player).count() == 1);
         Self {
             mining_turns: time.mining,
             travelling_turns: time.travelling,
@@ -54,17 +54,18 @@ impl Activity<f64> {
         let mean = |figure: fn(&Activity) -> f64| {
             all.clone().map(figure).sum::<f64>() / all.len().max(1) as f64
         };
-        let trips = mean(|it| it.trips as f64);
+        let trips = mean(|seat| seat.trips as f64);
         Self {
-            mining_turns: mean(|it| it.mining_turns as f64),
-            travelling_turns: mean(|it| it.travelling_turns as f64),
-            blocked_turns: mean(|it| it.blocked_turns as f64),
-            idle_turns: mean(|it| it.idle_turns as f64),
+            mining_turns: mean(|seat| seat.mining_turns as f64),
+            travelling_turns: mean(|seat| seat.travelling_turns as f64),
+            blocked_turns: mean(|seat| seat.blocked_turns as f64),
+            idle_turns: mean(|seat| seat.idle_turns as f64),
             trips,
-            mean_load: mean(|it| it.mean_load * it.trips as f64) / trips.max(f64::MIN_POSITIVE),
-            self_collisions: mean(|it| it.self_collisions as f64),
-            enemy_collisions: mean(|it| it.enemy_collisions as f64),
-            mining_efficiency: mean(|it| it.mining_efficiency),
+            mean_load: mean(|seat| seat.mean_load * seat.trips as f64)
+                / trips.max(f64::MIN_POSITIVE),
+            self_collisions: mean(|seat| seat.self_collisions as f64),
+            enemy_collisions: mean(|seat| seat.enemy_collisions as f64),
+            mining_efficiency: mean(|seat| seat.mining_efficiency),
         }
     }
 

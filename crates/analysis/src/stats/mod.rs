@@ -6,10 +6,7 @@ mod table;
 
 pub use activity::Activity;
 pub use groups::{GroupKey, GroupStats, group};
-use saltern_formats::{
-    Recording,
-    replay::{Rejection, Replay},
-};
+use saltern_formats::replay::{Rejection, Replay};
 use saltern_game::{Halite, PlayerId};
 use serde::Serialize;
 pub use table::StatsTable;
@@ -36,7 +33,7 @@ pub struct GameStats {
 pub struct PlayerStats {
     /// Its seat, from 0.
     pub seat: usize,
-    /// Its name.
+    /// The name that its bot gave.
     pub name: String,
     /// Its place, from 1.
     pub rank: u32,
@@ -65,13 +62,13 @@ pub enum StatsError {
 impl GameStats {
     /// The figures of the `replay` that was read from `path`.
     pub fn of(path: &str, replay: &Replay) -> Result<Self, StatsError> {
-        let recorder = LedgerRecorder::of_replay(replay)?;
+        let (recorder, recording) = LedgerRecorder::follow(replay, |_| {})?;
         if !recorder.ledgers().iter().all(Ledger::balances) {
             return Err(StatsError::Unbalanced);
         }
         let log = GameLog::new(replay, |_| {})?;
         // Older engines did not record the mining efficiency.
-        let official = Recording::from_replay(replay)?.game().outcome().players;
+        let official = recording.game().outcome().players;
         let players = recorder.ledgers().iter().enumerate().map(|(seat, &ledger)| {
             let result = &replay.game_statistics.player_statistics[seat];
             let name = replay.players[seat].name.clone();

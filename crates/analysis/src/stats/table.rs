@@ -33,7 +33,7 @@ impl StatsTable {
                 ("wins", Some(group.wins)),
             ];
             let numbers =
-                numbers.into_iter().filter_map(|(key, it)| Some((key, Label::Number(it?))));
+                numbers.into_iter().filter_map(|(key, number)| Some((key, Label::Number(number?))));
             let bot = group.bot.clone().map(|bot| ("bot", Label::Text(bot)));
             Row {
                 labels: bot.into_iter().chain(numbers).collect(),
@@ -73,7 +73,8 @@ impl StatsTable {
                 .labels
                 .iter()
                 .map(|(_, label)| label.show(|text| spreadsheet_text(&printable(text))));
-            let amounts = Entry::ALL.iter().map(|&it| row.ledger[it]).chain([row.ledger.bank]);
+            let amounts =
+                Entry::ALL.iter().map(|&entry| row.ledger[entry]).chain([row.ledger.bank]);
             let amounts = amounts.chain(row.activity.figures().map(|(.., value)| value));
             labels.chain(amounts.map(|amount| amount.to_string())).collect()
         });
@@ -103,8 +104,11 @@ impl StatsTable {
         let entries: Vec<Entry> = Entry::ALL.iter().copied().filter(is_used).collect();
         let headings = entries.iter().map(|entry| entry.key()).chain(["bank"]);
         self.text_with(headings, |row| {
-            let signed = entries.iter().map(|&it| row.ledger[it] * f64::from(it.sign()));
-            signed.chain([row.ledger.bank]).map(|it| (it.round() as i64).to_string()).collect()
+            let signed = entries.iter().map(|&entry| row.ledger[entry] * f64::from(entry.sign()));
+            signed
+                .chain([row.ledger.bank])
+                .map(|amount| (amount.round() as i64).to_string())
+                .collect()
         })
     }
 

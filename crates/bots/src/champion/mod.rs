@@ -1,5 +1,6 @@
 //! The champion. `docs/champion.md` explains the steps of its turn.
 
+mod advice;
 mod appraisal;
 mod blur;
 mod cells;
@@ -33,20 +34,17 @@ use saltern_tactics::{MoveCosts, MoveSolver, Rings};
 
 pub(crate) use self::appraisal::{Appraisal, ShipAppraisal};
 use self::{
-    cells::CellModel, combat::CombatModel, context::TurnContext, corrections::Corrector,
-    dropoffs::DropoffPlanner, forecasts::Forecasts, inspiration::InspirationModel,
-    orders::Navigator, outlook::Outlook, parameters::Parameters, scoring::ScoringModel,
-    tasks::TaskPlanner,
+    advice::Advisor, cells::CellModel, combat::CombatModel, context::TurnContext,
+    corrections::Corrector, dropoffs::DropoffPlanner, forecasts::Forecasts,
+    inspiration::InspirationModel, orders::Navigator, outlook::Outlook, parameters::Parameters,
+    scoring::ScoringModel, tasks::TaskPlanner,
 };
 pub use self::{
     corrections::{Corrections, Explorer, FEATURES, Features, Shortlisted},
     networks::Networks,
     trainable::Trainable,
 };
-use crate::{
-    Bot, Thought, definition::TrainedDefinition, intent::along_straight_paths,
-    parameters::forms::Phased,
-};
+use crate::{Bot, Thought, definition::TrainedDefinition, parameters::forms::Phased};
 
 /// The `late_` values hold once the shares of the halite and of the turns that are gone add up
 /// to this.
@@ -67,6 +65,7 @@ pub(crate) struct Champion {
     navigator: Navigator,
     corrector: Corrector,
     solver: MoveSolver,
+    advisor: Advisor,
 }
 
 impl TrainedDefinition for Champion {
@@ -108,6 +107,7 @@ impl TrainedDefinition for Champion {
             navigator: Navigator::new(torus),
             corrector: Corrector::new(networks.corrections(), torus),
             solver: MoveSolver::default(),
+            advisor: Advisor::default(),
         }
     }
 }
@@ -151,6 +151,7 @@ impl Champion {
         watch(&fleet, &costs, &purchases, homes.planned);
         let mut commands = self.solver.commands(state, self.me, &costs, purchases.spawns);
         commands.extend(purchases.builder.map(|ship| Command::Construct(ship.id)));
+        self.advisor.remember(&fleet, &costs, &commands);
         commands
     }
 }
@@ -161,7 +162,8 @@ impl Bot for Champion {
     }
 
     fn thoughts(&self, state: &State) -> Vec<Thought> {
-        let ships = along_straight_paths(self.tasks.intents(), state.torus());
+        let (intents, ways) = (self.tasks.intents().iter(), &self.navigator.ways_home);
+        let ships = intents.flat_map(|intent| self.advisor.thoughts(state, ways, intent));
         ships.chain(self.dropoffs.thought()).chain(self.combat.thoughts(state)).collect()
     }
 }

@@ -39,7 +39,7 @@ impl Options<'_> {
 
 #[derive(Clone)]
 pub(super) struct Navigator {
-    ways_home: WaysHome,
+    pub ways_home: WaysHome,
 }
 
 impl Navigator {

@@ -30,6 +30,16 @@ impl WaysHome {
         self.turns[self.index(cell)]
     }
 
+    /// The home to which the cheapest way from `cell` leads, unless a part of that way is out of date.
+    pub fn home_from(&self, mut cell: Cell) -> Option<Cell> {
+        while !self.homes.contains(&cell) {
+            let nearer = self.torus.neighbours(cell).into_iter();
+            let nearer = nearer.filter(|&next| self.turns(next) < self.turns(cell));
+            cell = nearer.min_by(|&a, &b| self.turns(a).total_cmp(&self.turns(b)))?;
+        }
+        Some(cell)
+    }
+
     /// `passing` gives the turns that each cell costs.
     pub fn update(&mut self, homes: Vec<Cell>, passing: &Grid<f32>) {
         let (width, height) = (self.torus.width(), self.torus.height());

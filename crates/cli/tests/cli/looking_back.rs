@@ -28,10 +28,13 @@ fn frames(folder: &Folder, file: &str) -> Vec<Value> {
 fn rerun_finds_no_difference_for_any_built_in_bot_in_its_own_replay() {
     for bot in BuiltIn::all().map(|bot| bot.name()) {
         let folder = folder_with_game(&format!("random {bot}"));
+        // A bot that sinks its own fleet ends the game early.
+        let turns = frames(&folder, "game.json").len() - 2;
+        let expected = format!("No difference in {turns} turns\n");
         for command in [bot.to_owned(), format!("{SALTERN} bot {bot}")] {
             let arguments = ["rerun", "game.json", "--player", "1", "--no-timeout", &command];
             let run = folder.run(SALTERN, &arguments);
-            assert_eq!((run.status, &*run.stdout), (0, "No difference in 60 turns\n"), "{command}");
+            assert_eq!((run.status, &*run.stdout), (0, &*expected), "{command}");
         }
     }
 }

@@ -21,6 +21,7 @@ mod starters;
 mod stats;
 mod study;
 mod support;
+mod terminal_tools;
 mod tune;
 mod verdicts;
 mod versions;

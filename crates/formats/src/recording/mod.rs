@@ -147,14 +147,20 @@ impl Recording {
     /// The same turns as a finished game: if it is not over, its limit becomes the turns so far.
     #[must_use]
     pub fn ended_here(&self) -> Self {
-        let mut ended = self.fork(u32::MAX);
-        if !self.game().is_over() {
-            let setup = self.opening.state.to_setup();
-            let constants = setup.constants.with_turn_limit(self.turns());
-            Arc::make_mut(&mut ended.opening).state =
-                State::new(Setup { constants, ..setup }).expect("only the limit is lower");
-        }
-        ended
+        if self.game().is_over() { self.fork(u32::MAX) } else { self.with_turn_limit(self.turns()) }
+    }
+
+    /// The first `turns` turns at most, as a game of that length. It has this engine's ship ids.
+    ///
+    /// # Panics
+    ///
+    /// If `turns` is over [`saltern_game::MAX_TURNS`].
+    #[must_use]
+    pub fn with_turn_limit(&self, turns: u32) -> Self {
+        let (mut limited, setup) = (self.fork(turns + 1), self.opening.state.to_setup());
+        let constants = setup.constants.with_turn_limit(turns);
+        Arc::make_mut(&mut limited.opening).state = Setup { constants, ..setup }.into_state();
+        limited
     }
 
     /// Puts out a player that failed to start. Call it before the first turn.

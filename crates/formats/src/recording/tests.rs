@@ -52,7 +52,9 @@ fn a_fork_that_gets_the_same_commands_ends_as_the_replay_does() {
         assert_eq!(again.verify(), Ok(()), "{name}");
         let statistics = |replay: Replay| {
             let players = replay.game_statistics.player_statistics.into_iter();
-            Vec::from_iter(players.map(|it| (it.rank, it.final_production, it.total_mined)))
+            Vec::from_iter(
+                players.map(|player| (player.rank, player.final_production, player.total_mined)),
+            )
         };
         assert_eq!(statistics(again), statistics(replay), "{name}");
     }

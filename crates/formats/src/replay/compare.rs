@@ -43,14 +43,13 @@ pub(super) fn ships(
     recorded: &Keyed<Keyed<ShipRecord>>,
     simulated: &Keyed<Keyed<ShipRecord>>,
 ) -> Comparison {
-    if recorded == simulated {
-        Ok(())
-    } else {
-        trees("entities", &json!(recorded), &json!(simulated))
-    }
+    trees("entities", &json!(recorded), &json!(simulated))
 }
 
 pub(super) fn banks(recorded: &Frame, simulated: &Frame) -> Comparison {
+    if (&recorded.energy, &recorded.deposited) == (&simulated.energy, &simulated.deposited) {
+        return Ok(());
+    }
     trees("energy", &json!(recorded.energy), &json!(simulated.energy))?;
     // Not every engine records this total.
     if recorded.deposited.iter().len() == 0 {

@@ -5,7 +5,7 @@ use std::{fs::File, io::Read, path::Path};
 use saltern_game::{Cell, MAX_PLAYERS, MAX_TURNS, PlayerId};
 use serde_json::error::Category;
 
-use super::{EventRecord, Frame, Replay, zstd};
+use super::{EventRecord, Frame, Replay, scan, zstd};
 use crate::{files, output::Kind};
 
 pub(super) const FILE_VERSION: u32 = 3;
@@ -51,10 +51,8 @@ impl Replay {
     /// Reads the replay in a file of any name.
     pub fn read(path: &Path) -> Result<Self, ReplayError> {
         let file = File::open(path)?;
-        if file.metadata()?.len() > MAX_BYTES {
-            return Err(ReplayError::TooLarge);
-        }
-        Self::from_bytes(&read_to_limit(file)?)
+        let size = file.metadata()?.len();
+        Self::from_bytes(&read_to_limit(file, size)?)
     }
 
     /// Reads zstd or plain JSON, in any layout and any usual text encoding.
@@ -76,25 +74,11 @@ impl Replay {
     }
 
     fn from_json(bytes: &[u8]) -> Result<Self, ReplayError> {
-        let foreign = ReplayError::Foreign("it is neither zstd nor a JSON object");
-        let text = match files::decode_text(bytes) {
-            Ok(text) => text,
-            Err(cause) if bytes.starts_with(b"{\"ENGINE_VERSION") => return Err(cause.into()),
-            Err(_) => return Err(foreign),
-        };
-        match text.trim_start().chars().next() {
-            Some('{') => {}
-            Some(_) => return Err(foreign),
-            None => return Err(ReplayError::Empty),
-        }
-        let mut replay: Self =
-            serde_json::from_str(&text).map_err(|error| match error.classify() {
-                Category::Eof => ReplayError::Truncated,
-                _ if !text.contains("\"GAME_CONSTANTS\"") => {
-                    ReplayError::Foreign("its JSON has no GAME_CONSTANTS")
-                }
-                _ => ReplayError::Damaged(error.to_string()),
-            })?;
+        let scanned = scan::take_frames(bytes).and_then(|(full_frames, rest)| {
+            let rest = Self::parse(&rest).ok().filter(|rest| rest.full_frames.is_empty())?;
+            Some(Self { full_frames, ..rest })
+        });
+        let mut replay = scanned.map_or_else(|| Self::parse(bytes), Ok)?;
         if replay.file_version > FILE_VERSION {
             return Err(ReplayError::Newer(replay.file_version));
         }
@@ -108,6 +92,27 @@ impl Replay {
         replay.complete();
         replay.check().map_err(ReplayError::Damaged)?;
         Ok(replay)
+    }
+
+    fn parse(bytes: &[u8]) -> Result<Self, ReplayError> {
+        let foreign = ReplayError::Foreign("it is neither zstd nor a JSON object");
+        let text = match files::decode_text(bytes) {
+            Ok(text) => text,
+            Err(cause) if bytes.starts_with(b"{\"ENGINE_VERSION") => return Err(cause.into()),
+            Err(_) => return Err(foreign),
+        };
+        match text.trim_start().chars().next() {
+            Some('{') => {}
+            Some(_) => return Err(foreign),
+            None => return Err(ReplayError::Empty),
+        }
+        serde_json::from_str(&text).map_err(|error| match error.classify() {
+            Category::Eof => ReplayError::Truncated,
+            _ if !text.contains("\"GAME_CONSTANTS\"") => {
+                ReplayError::Foreign("its JSON has no GAME_CONSTANTS")
+            }
+            _ => ReplayError::Damaged(error.to_string()),
+        })
     }
 
     /// Some prototypes of the official engine numbered the players from 1.
@@ -191,20 +196,26 @@ fn begins_a_replay(head: &[u8]) -> bool {
 }
 
 fn decompress(bytes: &[u8]) -> Result<Vec<u8>, ReplayError> {
-    if zstd::stated_size(bytes) > Some(MAX_BYTES) {
-        return Err(ReplayError::TooLarge);
-    }
-    read_to_limit(zstd::decoder(bytes)?).map_err(|error| match error {
-        ReplayError::Unreadable(cause) if cause.kind() == std::io::ErrorKind::UnexpectedEof => {
-            ReplayError::Truncated
+    read_to_limit(zstd::decoder(bytes)?, zstd::stated_size(bytes).unwrap_or(0)).map_err(|error| {
+        match error {
+            ReplayError::Unreadable(cause) if cause.kind() == std::io::ErrorKind::UnexpectedEof => {
+                ReplayError::Truncated
+            }
+            ReplayError::Unreadable(cause) => ReplayError::Damaged(format!("zstd says: {cause}")),
+            other => other,
         }
-        ReplayError::Unreadable(cause) => ReplayError::Damaged(format!("zstd says: {cause}")),
-        other => other,
     })
 }
 
-fn read_to_limit(source: impl Read) -> Result<Vec<u8>, ReplayError> {
-    let mut bytes = Vec::new();
-    source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+/// All of `source`, which says that it has `size` bytes.
+fn read_to_limit(source: impl Read, size: u64) -> Result<Vec<u8>, ReplayError> {
+    if size > MAX_BYTES {
+        return Err(ReplayError::TooLarge);
+    }
+    // With room for the whole text, zstd unpacks it in one pass and copies nothing.
+    let (mut source, mut bytes) = (source.take(MAX_BYTES + 1), vec![0; size as usize]);
+    let first = source.read(&mut bytes)?;
+    bytes.truncate(first);
+    source.read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_BYTES { Err(ReplayError::TooLarge) } else { Ok(bytes) }
 }

@@ -9,6 +9,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 pub struct Keyed<T>(pub(super) Vec<(i64, T)>);
 
 impl<T> Keyed<T> {
+    pub(super) fn new(mut entries: Vec<(i64, T)>) -> Self {
+        entries.sort_unstable_by_key(|entry| entry.0);
+        Self(entries)
+    }
+
     /// The value for `key`.
     pub fn get(&self, key: impl Into<i64>) -> Option<&T> {
         let key = key.into();
@@ -29,9 +34,7 @@ impl<T> Default for Keyed<T> {
 
 impl<T> FromIterator<(i64, T)> for Keyed<T> {
     fn from_iter<I: IntoIterator<Item = (i64, T)>>(entries: I) -> Self {
-        let mut entries: Vec<_> = entries.into_iter().collect();
-        entries.sort_unstable_by_key(|entry| entry.0);
-        Self(entries)
+        Self::new(entries.into_iter().collect())
     }
 }
 

@@ -64,7 +64,7 @@ impl Replay {
         let defaults = constants::to_table(&Constants::default());
         for key in UNUSED_CONSTANTS {
             let alone =
-                self.constants.get(key).map(|it| Map::from_iter([(key.into(), it.clone())]));
+                self.constants.get(key).map(|value| Map::from_iter([(key.into(), value.clone())]));
             if alone.is_none_or(|alone| constants::from_table(&alone).is_err()) {
                 self.constants.insert(key.to_owned(), defaults[key].clone());
             }
@@ -75,9 +75,10 @@ impl Replay {
         if statistics.number_turns == 0 {
             statistics.number_turns = self.full_frames.len().saturating_sub(1) as u32;
         }
-        if !statistics.player_statistics.iter().map(|it| it.player_id).eq(seats.clone()) {
+        if !statistics.player_statistics.iter().map(|record| record.player_id).eq(seats.clone()) {
             let last = self.full_frames.last();
-            let bank = |id: PlayerId| last.and_then(|it| it.energy.get(id.0)).copied().unwrap_or(0);
+            let bank =
+                |id: PlayerId| last.and_then(|frame| frame.energy.get(id.0)).copied().unwrap_or(0);
             let record = |player_id| StatisticsRecord {
                 player_id,
                 final_production: bank(player_id),
@@ -128,8 +129,9 @@ mod tests {
                 let replay = read_with(pointer, value);
                 assert_eq!(replay.verify(), Ok(()), "{pointer}");
                 let records = replay.game_statistics.player_statistics;
-                let placings =
-                    Vec::from_iter(records.iter().map(|it| (it.rank, it.final_production)));
+                let placings = Vec::from_iter(
+                    records.iter().map(|record| (record.rank, record.final_production)),
+                );
                 assert_eq!(placings, [(2, 4000), (1, 5000)], "{pointer}");
             }
         }

@@ -8,6 +8,7 @@ mod find;
 mod keyed;
 mod lenient;
 mod record;
+mod scan;
 mod verify;
 mod wire;
 mod zstd;
@@ -31,7 +32,7 @@ pub struct Replay {
     #[serde(rename = "ENGINE_VERSION", default, deserialize_with = "lenient::any")]
     pub engine_version: String,
     #[serde(rename = "GAME_CONSTANTS")]
-    constants: constants::Table,
+    pub(crate) constants: constants::Table,
     #[serde(rename = "REPLAY_FILE_VERSION", default, deserialize_with = "lenient::any")]
     file_version: u32,
     /// The start, a frame for each turn, and the end.
@@ -56,6 +57,11 @@ impl Replay {
     /// The game's constants, with the defaults for those that an old engine did not have.
     pub fn constants(&self) -> Result<Constants, ConstantsError> {
         constants::from_table(&self.constants)
+    }
+
+    /// The turns that were played.
+    pub fn turns(&self) -> u32 {
+        self.full_frames.len() as u32 - 2
     }
 }
 
@@ -107,6 +113,20 @@ pub struct Frame {
     pub moves: Keyed<Vec<MoveRecord>>,
 }
 
+impl Frame {
+    /// Who has `ship` before the turn.
+    pub fn owner_of(&self, ship: ShipId) -> Option<PlayerId> {
+        let (seat, _) = self.entities.iter().find(|(_, fleet)| fleet.get(ship.0).is_some())?;
+        Some(PlayerId(seat as u8))
+    }
+
+    /// Whether `ship` sinks in the turn.
+    pub fn wrecks(&self, ship: ShipId) -> bool {
+        let sinks = |event: &EventRecord| matches!(event, EventRecord::Shipwreck { ships, .. } if ships.contains(&ship));
+        self.events.iter().any(sinks)
+    }
+}
+
 /// A cell's halite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CellRecord {
@@ -154,6 +174,34 @@ pub enum MoveRecord {
     Command(Command),
     /// The explicit deposit of the engines of August 2018.
     Deposit(ShipId),
+}
+
+impl MoveRecord {
+    /// The command, if today's rules have it.
+    #[inline]
+    pub const fn command(self) -> Option<Command> {
+        if let Self::Command(command) = self { Some(command) } else { None }
+    }
+
+    /// The ship that is ordered, if any.
+    #[inline]
+    pub const fn ship(self) -> Option<ShipId> {
+        match self {
+            Self::Command(command) => command.ship(),
+            Self::Deposit(ship) => Some(ship),
+        }
+    }
+
+    /// The protocol's letter for the direction of a move, or for the kind of another command.
+    #[inline]
+    pub const fn letter(self) -> char {
+        match self {
+            Self::Command(Command::Move(_, direction)) => direction.letter(),
+            Self::Command(Command::Construct(_)) => 'c',
+            Self::Command(Command::Spawn) => 'g',
+            Self::Deposit(_) => 'd',
+        }
+    }
 }
 
 /// Something that changed the set of ships.

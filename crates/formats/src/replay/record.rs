@@ -21,7 +21,8 @@ impl Recording {
         let mut entities = ships(cursor.state(), |id| id);
         while cursor.advance() {
             let (game, orders) = (cursor.game(), cursor.orders());
-            let mut frame = turn_frame(game, |id| id);
+            let mut frame =
+                Frame { cells: marked_cells(game), events: events(game, |id| id), ..banks(game) };
             frame.entities = std::mem::replace(&mut entities, ships(game.state(), |id| id));
             let playing =
                 game.state().player_ids().filter(|&id| game.standing(id) != Standing::Terminated);
@@ -90,14 +91,18 @@ fn first_frame(opening: &Opening) -> Frame {
     frame
 }
 
-/// What a frame says about the moment after the latest turn, with ships renamed by `name`.
-pub(super) fn turn_frame(game: &Game, name: impl Fn(ShipId) -> ShipId + Copy) -> Frame {
+/// The cells that the latest turn marked.
+pub(super) fn marked_cells(game: &Game) -> Vec<CellRecord> {
     let turn = game.last_turn();
     let mut marked: Vec<Cell> = turn.marked_cells().filter(|_| !turn.aborted).collect();
     marked.sort_unstable();
     marked.dedup();
-    let events = turn.events.iter().map(|event| event_record(event, name)).collect();
-    Frame { cells: cell_records(game.state(), marked), events, ..banks(game) }
+    cell_records(game.state(), marked)
+}
+
+/// The events of the latest turn, with ships renamed by `name`.
+pub(super) fn events(game: &Game, name: impl Fn(ShipId) -> ShipId + Copy) -> Vec<EventRecord> {
+    game.last_turn().events.iter().map(|event| event_record(event, name)).collect()
 }
 
 pub(super) fn banks(game: &Game) -> Frame {

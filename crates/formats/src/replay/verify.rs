@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use foldhash::fast::RandomState;
 use saltern_game::{
-    Command, Dropoff, Event, Generator, Player, PlayerId, Setup, Ship, ShipId, State,
+    Command, Dropoff, Event, Game, Generator, Grid, Halite, Player, PlayerId, Setup, Ship, ShipId,
+    State,
 };
 
-use super::{EventRecord, Frame, GameStatistics, MoveRecord, Replay, compare, record};
+use super::{EventRecord, Frame, GameStatistics, MoveRecord, Replay, ShipRecord, compare, record};
 use crate::{Opening, Recording, constants};
 
 /// Why a replay does not re-simulate.
@@ -48,7 +50,7 @@ impl Replay {
 
     /// Re-simulates the whole game, and checks its statistics too.
     pub fn verify(&self) -> Result<(), Rejection> {
-        let recording = Verifier::new(self)?.finish()?;
+        let recording = Recording::following(self, |_| {})?;
         // Earlier engines, and other people's, keep other statistics.
         if supported_version(self)? < Some([1, 2, 0]) || self.game_statistics.is_foreign {
             return Ok(());
@@ -65,9 +67,20 @@ impl Replay {
 impl Recording {
     /// The game in `replay`, every turn of which must be what the rules give.
     pub fn from_replay(replay: &Replay) -> Result<Self, Rejection> {
-        let mut recording = Verifier::new(replay)?.finish()?;
+        let mut recording = Self::following(replay, |_| {})?;
         recording.shrink();
         Ok(recording)
+    }
+
+    /// As [`Self::from_replay`], showing `watch` the game at its start and after each turn.
+    pub fn following(replay: &Replay, mut watch: impl FnMut(&Game)) -> Result<Self, Rejection> {
+        let mut verifier = Verifier::new(replay)?;
+        loop {
+            watch(verifier.recording.game());
+            if !verifier.advance()? {
+                return Ok(verifier.recording);
+            }
+        }
     }
 
     /// As [`Self::from_replay`], but it reads and checks at most `turns` turns.
@@ -102,8 +115,13 @@ struct Verifier<'a> {
     version: Version,
     recording: Recording,
     /// Ship ids from this engine's to the replay's, and back.
-    recorded_ids: HashMap<ShipId, ShipId>,
-    own_ids: HashMap<ShipId, ShipId>,
+    recorded_ids: HashMap<ShipId, ShipId, RandomState>,
+    own_ids: HashMap<ShipId, ShipId, RandomState>,
+    orders: Vec<Vec<Command>>,
+    /// For each cell, the latest turn that marked it and whose frame has not yet been found to list it.
+    marks: Grid<u32>,
+    /// For the replay of another engine, the halite as its frames have it so far.
+    foreign_halite: Option<Grid<Halite>>,
 }
 
 /// The first three numbers of an official engine's version. Other engines have none.
@@ -114,7 +132,8 @@ impl<'a> Verifier<'a> {
         let version = supported_version(replay)?;
         let mut recording = Recording::new(replay.opening()?);
         recording.names = replay.players.iter().map(|player| player.name.clone()).collect();
-        let ids: HashMap<_, _> = recording.state().ships().map(|ship| (ship.id, ship.id)).collect();
+        let ids: HashMap<_, _, _> =
+            recording.state().ships().map(|ship| (ship.id, ship.id)).collect();
         compare::banks(&replay.full_frames[0], &record::banks(recording.game()))
             .map_err(|found| found.on(0))?;
         for record in &replay.players {
@@ -126,12 +145,17 @@ impl<'a> Verifier<'a> {
                 recording.withdraw(record.player_id);
             }
         }
-        Ok(Self { replay, version, recording, recorded_ids: ids.clone(), own_ids: ids })
-    }
-
-    fn finish(mut self) -> Result<Recording, Rejection> {
-        while self.advance()? {}
-        Ok(self.recording)
+        let halite = recording.state().halite();
+        Ok(Self {
+            replay,
+            version,
+            recorded_ids: ids.clone(),
+            own_ids: ids,
+            orders: vec![Vec::new(); replay.players.len()],
+            marks: halite.map(|_| 0),
+            foreign_halite: version.is_none().then(|| halite.clone()),
+            recording,
+        })
     }
 
     fn recorded_id(&self, ship: ShipId) -> ShipId {
@@ -144,8 +168,10 @@ impl<'a> Verifier<'a> {
         let turn = game.state().turn() as usize;
         let frame = &self.replay.full_frames[turn];
         let last = turn + 1 == self.replay.full_frames.len();
-        let ships = record::ships(game.state(), |id| self.recorded_id(id));
-        compare::ships(&frame.entities, &ships).map_err(|found| found.on(turn))?;
+        if !self.has_ships_of(frame) {
+            let ships = record::ships(game.state(), |id| self.recorded_id(id));
+            compare::ships(&frame.entities, &ships).map_err(|found| found.on(turn))?;
+        }
         let ending = |over| if over { "the end of the game" } else { "another turn" };
         compare::value("full_frames", ending(last), ending(game.is_over()))
             .map_err(|found| found.on(turn))?;
@@ -170,51 +196,83 @@ impl<'a> Verifier<'a> {
             && survivors
     }
 
-    fn play(&mut self, frame: &Frame) -> Result<(), compare::Difference> {
-        let orders = self.orders(frame)?;
-        for id in self.recording.state().player_ids().filter(|id| frame.moves.get(id.0).is_none()) {
-            self.recording.terminate(id);
-        }
-        let halite_before = self.version.is_none().then(|| self.recording.state().halite().clone());
-        self.recording.step(&orders);
-        self.learn_ids(frame);
-        let mut simulated = record::turn_frame(self.recording.game(), |id| self.recorded_id(id));
-        let mut recorded_events = frame.events.clone();
-        if self.version.is_some_and(|version| version < [1, 1, 6]) {
-            drop_wrecked_spawns(&mut simulated.events, &mut recorded_events);
-        }
-        compare::events(recorded_events, simulated.events.clone())?;
-        let mut recorded_cells = frame.cells.clone();
-        if let Some(before) = halite_before {
-            // Other people's engines do not agree on which unchanged cells to list.
-            for cells in [&mut recorded_cells, &mut simulated.cells] {
-                cells.retain(|record| record.production != before[record.cell()]);
-            }
-        }
-        // When no bot answers, the official engine repeats the cells of the turn before.
-        if frame.moves.iter().len() > 0 {
-            compare::cells(recorded_cells, &simulated.cells)?;
-        }
-        compare::banks(frame, &simulated)
+    /// A quick test, which may fail for a frame that has the right ships.
+    fn has_ships_of(&self, frame: &Frame) -> bool {
+        let players = self.recording.state().players();
+        let record = |&Ship { id, cell, cargo, inspired, .. }: &Ship| {
+            let record = ShipRecord { energy: cargo, is_inspired: inspired, x: cell.x, y: cell.y };
+            (self.recorded_id(id).0, record)
+        };
+        frame.entities.iter().map(|(seat, _)| seat).eq(0..players.len() as i64)
+            && frame.entities.iter().zip(players).all(|((_, fleet), player)| {
+                fleet.0.iter().copied().eq(player.ships.iter().map(record))
+            })
     }
 
-    /// Each seat's commands in `frame`, which the rules must allow.
-    fn orders(&self, frame: &Frame) -> Result<Vec<Vec<Command>>, compare::Difference> {
-        let state = self.recording.state();
-        let commands = |id: PlayerId| {
-            let (moves, field) = (frame.moves.get(id.0), || format!("moves of player {id}"));
-            if self.recording.termination(id).is_some() && moves.is_some() {
-                compare::value(&field(), "commands", "none after its termination")?;
+    fn play(&mut self, frame: &Frame) -> Result<(), compare::Difference> {
+        let field = |id: PlayerId| format!("moves of player {id}");
+        let mut orders = std::mem::take(&mut self.orders);
+        for (id, commands) in self.recording.state().player_ids().zip(&mut orders) {
+            commands.clear();
+            match frame.moves.get(id.0) {
+                Some(_) if self.recording.termination(id).is_some() => {
+                    compare::value(&field(id), "commands", "none after its termination")?;
+                }
+                Some(moves) => {
+                    commands.extend(moves.iter().map(|&record| self.own_command(record)))
+                }
+                None => self.recording.terminate(id),
             }
-            let commands: Vec<_> =
-                moves.into_iter().flatten().map(|&record| self.own_command(record)).collect();
-            if let Some(violation) = state.violations(id, &commands).first() {
-                let simulated = format!("a termination ({violation})");
-                compare::value(&field(), "commands that were played", &simulated)?;
+        }
+        self.recording.step(&orders);
+        self.orders = orders;
+        if let Some((id, violation)) = self.recording.game().last_turn().violations.first() {
+            let simulated = format!("a termination ({violation})");
+            compare::value(&field(*id), "commands that were played", &simulated)?;
+        }
+        self.learn_ids(frame);
+        let mut simulated = record::events(self.recording.game(), |id| self.recorded_id(id));
+        let mut recorded = frame.events.clone();
+        if self.version.is_some_and(|version| version < [1, 1, 6]) {
+            drop_wrecked_spawns(&mut simulated, &mut recorded);
+        }
+        compare::events(recorded, simulated)?;
+        // When no bot answers, the official engine repeats the cells of the turn before.
+        if frame.moves.iter().len() > 0 {
+            self.check_cells(frame)?;
+        }
+        compare::banks(frame, &record::banks(self.recording.game()))
+    }
+
+    fn check_cells(&mut self, frame: &Frame) -> Result<(), compare::Difference> {
+        if self.foreign_halite.is_none() && self.has_cells_of(frame) {
+            return Ok(());
+        }
+        let (mut recorded, mut simulated) =
+            (frame.cells.clone(), record::marked_cells(self.recording.game()));
+        if let Some(halite) = &mut self.foreign_halite {
+            // Other people's engines do not agree on which unchanged cells to list.
+            for cells in [&mut recorded, &mut simulated] {
+                cells.retain(|record| record.production != halite[record.cell()]);
             }
-            Ok(commands)
-        };
-        state.player_ids().map(commands).collect()
+            simulated.iter().for_each(|record| halite[record.cell()] = record.production);
+        }
+        compare::cells(recorded, &simulated)
+    }
+
+    /// A quick test that `frame` lists each marked cell once, with its halite, and no other.
+    fn has_cells_of(&mut self, frame: &Frame) -> bool {
+        let (game, marks, mut marked) = (self.recording.game(), &mut self.marks, 0);
+        let (turn, halite) = (game.state().turn(), game.state().halite());
+        game.last_turn().marked_cells().for_each(|cell| {
+            marked += usize::from(std::mem::replace(&mut marks[cell], turn) != turn);
+        });
+        !game.last_turn().aborted
+            && frame.cells.len() == marked
+            && frame.cells.iter().all(|record| {
+                std::mem::take(&mut marks[record.cell()]) == turn
+                    && halite[record.cell()] == record.production
+            })
     }
 
     fn own_command(&self, record: MoveRecord) -> Command {
@@ -323,7 +381,7 @@ fn drop_wrecked_spawns(simulated: &mut Vec<EventRecord>, recorded: &mut [EventRe
         if ships.contains(&UNRECORDED) {
             ships.retain(|&ship| ship != UNRECORDED);
             let ships = ships.clone();
-            let same = |record: &&mut EventRecord| matches!(record, EventRecord::Shipwreck { ships: it, .. } if *it == ships);
+            let same = |record: &&mut EventRecord| matches!(record, EventRecord::Shipwreck { ships: sunk, .. } if *sunk == ships);
             recorded.iter_mut().filter(same).for_each(|record| record.clone_from(event));
         }
     }

@@ -109,6 +109,12 @@ impl Turn {
         self.scratch.plans[player.index()].notes.all()
     }
 
+    /// What the ship `id` of `player` did, if the player had it before the turn.
+    pub fn ship(&self, player: PlayerId, id: ShipId) -> Option<ShipFlows> {
+        let notes = &self.scratch.plans[player.index()].notes;
+        notes.before.binary_search_by_key(&id, |ship| ship.id).ok().map(|index| notes.flows(index))
+    }
+
     /// [`Self::ships`] of every player, by seat.
     #[inline]
     pub fn all_ships(&self) -> impl Iterator<Item = ShipFlows> + Clone {

@@ -4,10 +4,11 @@ use rayon::prelude::*;
 use saltern_analysis::{
     PositionError,
     evaluation::evaluate_game,
-    review::{Finding, GameReview, GameSource, TurningPoint},
+    review::{Example, GameReview, GameSource, TurningPoint},
 };
 use saltern_formats::replay::Replay;
 use saltern_game::{Halite, PlayerId};
+use saltern_report::ExampleLink;
 use serde::Serialize;
 
 use super::champion::{self, ChampionOrders};
@@ -28,9 +29,34 @@ pub(super) struct Analysis {
 #[derive(Serialize)]
 struct SeatReview {
     seat: usize,
-    findings: Vec<Finding>,
+    /// The findings as HTML, with an `a.example` for each of `examples`.
+    findings: String,
+    examples: Vec<PageExample>,
     turning_points: Vec<TurningPoint>,
     notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct PageExample {
+    /// The number of its finding, from 1, and that finding's title.
+    finding: (usize, &'static str),
+    #[serde(flatten)]
+    example: Example,
+}
+
+impl SeatReview {
+    fn new(GameReview { seat, findings, turning_points, notes, .. }: GameReview) -> Self {
+        let link = |Example { turn, x, y, .. }: &Example| ExampleLink {
+            label: format!("Turn {turn} at ({x}, {y})"),
+            href: format!("#turn={turn}"),
+        };
+        let html = saltern_report::findings(&findings, 1, link).into_string();
+        let examples = (1..).zip(findings).flat_map(|(number, finding)| {
+            let examples = finding.examples.into_iter();
+            examples.map(move |example| PageExample { finding: (number, finding.title), example })
+        });
+        Self { seat, findings: html, examples: examples.collect(), turning_points, notes }
+    }
 }
 
 impl Analysis {
@@ -57,22 +83,16 @@ impl Analysis {
         let reviews = reviews.collect::<Result<Vec<_>, _>>()?;
         let turns = reviews
             .first()
-            .map_or_else(|| evaluate_game(replay), |it| Ok(it.evaluation.clone()))?;
+            .map_or_else(|| evaluate_game(replay), |review| Ok(review.evaluation.clone()))?;
         let of_seat = |seat: usize| {
             let thousandths = |chance: f32| (1000.0 * chance).round() as u16;
-            turns.iter().map(|it| (thousandths(it.win_chance[seat]), it.score[seat])).unzip()
+            turns.iter().map(|turn| (thousandths(turn.win_chance[seat]), turn.score[seat])).unzip()
         };
         let (chances, scores) = (0..replay.players.len()).map(of_seat).unzip();
-        let for_page = |GameReview { seat, findings, turning_points, notes, .. }| SeatReview {
-            seat,
-            findings,
-            turning_points,
-            notes,
-        };
         Ok(Self {
             chances,
             scores,
-            reviews: reviews.into_iter().map(for_page).collect(),
+            reviews: reviews.into_iter().map(SeatReview::new).collect(),
             ..Self::default()
         })
     }

@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use saltern_bots::BuiltIn;
-use saltern_formats::{Recording, replay::Replay};
-use saltern_game::{Command, PlayerId};
-use saltern_kit::{Thought, Topic};
+use saltern_formats::{
+    Recording,
+    replay::{MoveRecord, Replay},
+};
+use saltern_game::{Command, PlayerId, ShipId};
+use saltern_kit::{Role, Topic};
 use serde::Serialize;
 
 /// Cells times turns times seats. It is four times the largest contest game.
@@ -26,14 +29,25 @@ pub(super) struct ChampionOrders {
 struct ShipOrders {
     /// The protocol's letter for each moment of the ship's life.
     orders: String,
-    /// Each change of plan: the ship's age, its role and its target cell.
-    plans: Vec<(usize, String, usize)>,
+    /// Each change of plan, with the ship's age.
+    plans: Vec<(usize, Plan)>,
+}
+
+/// The words that explain an order.
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+struct Plan {
+    /// Why the order does not lead to the target, or why there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'static str>,
+    /// What the target is for, and its cell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<(&'static str, usize)>,
 }
 
 /// Its orders in each of `seats`, and a sentence if some are missing.
 pub(super) fn orders(replay: &Replay, seats: &[PlayerId]) -> (Vec<ChampionOrders>, Option<String>) {
     let missing = |cause: &str| (Vec::new(), Some(format!("The champion was not asked: {cause}.")));
-    let turns = replay.full_frames.len() - 2;
+    let turns = replay.turns() as usize;
     match seats.len() * turns * replay.production_map.values().len() {
         0 => return (Vec::new(), None),
         1..=MAX_WORK => {}
@@ -43,8 +57,8 @@ pub(super) fn orders(replay: &Replay, seats: &[PlayerId]) -> (Vec<ChampionOrders
         Err(cause) => missing(&cause.to_string()),
         Ok((recording, cause)) => (
             seats.par_iter().map(|&seat| follow(&recording, seat)).collect(),
-            cause.map(|it| {
-                format!("The champion's orders end with turn {}: {it}.", recording.turns())
+            cause.map(|cause| {
+                format!("The champion's orders end with turn {}: {cause}.", recording.turns())
             }),
         ),
     }
@@ -60,33 +74,35 @@ fn follow(recording: &Recording, seat: PlayerId) -> ChampionOrders {
     {
         let state = cursor.state();
         let commands = bot.play(state);
-        let thoughts = bot.thoughts(state);
-        let plans: BTreeMap<_, _> = thoughts
-            .windows(2)
-            .filter(|pair| [pair[0].topic, pair[1].topic] == [Topic::Ship, Topic::Target])
-            .map(|pair| (pair[0].cell, (role(&pair[0]), state.torus().index(pair[1].cell))))
-            .collect();
-        all.spawns.push(if commands.contains(&Command::Spawn) { '1' } else { '0' });
-        for ship in &state.player(seat).ships {
-            let letter = commands.iter().find_map(|&command| match command {
-                Command::Move(id, direction) if id == ship.id => Some(direction.letter()),
-                Command::Construct(id) if id == ship.id => Some('c'),
-                _ => None,
-            });
-            let so_far = all.ships.entry(recording.recorded_id(ship.id).0).or_default();
-            let (role, target) = plans.get(&ship.cell).copied().unwrap_or_default();
-            if so_far.plans.last().is_none_or(|last| (&*last.1, last.2) != (role, target)) {
-                so_far.plans.push((so_far.orders.len(), role.to_owned(), target));
+        let ships = &state.player(seat).ships;
+        let place = |id: Option<ShipId>| ships.binary_search_by_key(&id?, |ship| ship.id).ok();
+        let mut decisions = vec![('o', Plan::default()); ships.len()];
+        for &command in &commands {
+            if let Some(place) = place(command.ship()) {
+                decisions[place].0 = MoveRecord::Command(command).letter();
             }
-            so_far.orders.push(letter.unwrap_or('o'));
+        }
+        for thought in bot.thoughts(state).iter().filter(|thought| thought.role.is_some()) {
+            let Some((_, plan)) = place(thought.ship).map(|place| &mut decisions[place]) else {
+                continue;
+            };
+            let words = thought.role.map(Role::words);
+            if thought.topic == Topic::Target {
+                plan.target = words.map(|words| (words, state.torus().index(thought.cell)));
+                plan.reason = plan.reason.filter(|_| plan.reason != words);
+            } else {
+                plan.reason = words;
+            }
+        }
+        all.spawns.push(if commands.contains(&Command::Spawn) { '1' } else { '0' });
+        for (ship, (letter, plan)) in ships.iter().zip(decisions) {
+            let so_far = all.ships.entry(recording.recorded_id(ship.id).0).or_default();
+            if so_far.plans.last().is_none_or(|&(_, last)| last != plan) {
+                so_far.plans.push((so_far.orders.len(), plan));
+            }
+            so_far.orders.push(letter);
         }
         cursor.advance();
     }
     all
-}
-
-/// The word `mining` of "ship 7: mining for 31 a turn, at (3, 4)".
-fn role(thought: &Thought) -> &str {
-    let (_, description) = thought.text.split_once(": ").unwrap_or_default();
-    description.split([' ', ',']).next().unwrap_or_default()
 }

@@ -1,23 +1,22 @@
 //! A game as the page reads it; `web/types.d.ts` describes the same fields.
 //!
-//! It comes from the recorded frames and not from the rules, so that any replay can be shown.
+//! It comes from the replay's timeline, so that a replay of any engine can be shown.
 //! *Moment* m is the position before turn m + 1, and the last moment is the end of the game.
 
 use std::path::Path;
 
 use saltern_formats::{
     ENGINE_VERSION,
-    replay::{Frame, Replay},
+    timeline::{PositionError, Timeline},
 };
-use saltern_game::{Grid, Halite};
+use saltern_game::{Cell, Halite};
 use serde::Serialize;
 
 use super::{
     GamePage,
     ledger::{self, LedgerEntry},
-    players::{PlayerData, constants, players, turns},
-    ships::{GameEvent, ShipHistory, ShipTracker},
-    structures::{Structure, structures},
+    players::{PlayerData, players},
+    ships::{PageEvent, PageShip, Structure, ships_and_events, structures},
 };
 
 #[derive(Serialize)]
@@ -25,7 +24,7 @@ use super::{
 pub(super) struct PageData<'a> {
     name: &'a str,
     back: Option<&'a str>,
-    notes: &'a [String],
+    notes: Vec<String>,
     /// The replay's absolute path as a word of a command line, if it has a file.
     file: Option<String>,
     engine: &'a str,
@@ -40,39 +39,39 @@ pub(super) struct PageData<'a> {
     changes: Vec<Vec<i64>>,
     players: Vec<PlayerData<'a>>,
     structures: Vec<Structure>,
-    ships: Vec<ShipHistory>,
-    events: Vec<GameEvent>,
+    ships: Vec<PageShip>,
+    events: Vec<PageEvent>,
     ledger: Vec<LedgerEntry>,
     /// Why the ledger is empty.
     rejection: Option<String>,
 }
 
 impl<'a> PageData<'a> {
-    pub fn new(page: &'a GamePage<'_>) -> Self {
+    pub fn new(page: &'a GamePage<'_>) -> Result<Self, PositionError> {
         let replay = page.replay;
         let (torus, seed) = (replay.production_map.torus(), replay.map_generator_seed);
         let (width, height) = (torus.width(), torus.height());
-        let constants = constants(replay);
-        let players = players(replay);
-        let structures = structures(replay);
-
-        let mut halite = first_halite(replay);
-        let first = halite.values().to_vec();
-        let mut tracker = ShipTracker::new(replay, constants, &structures);
-        let mut changes = Vec::new();
-        for (moment, [frame, next]) in turns(replay).enumerate() {
-            tracker.follow(moment, frame, next, &halite);
-            changes.push(apply(frame, &mut halite));
-        }
-        let (ships, events) = tracker.finish();
+        let timeline = Timeline::new(replay)?;
+        let mut players = players(replay);
+        players
+            .iter_mut()
+            .zip(&timeline.banks)
+            .for_each(|(player, bank)| player.bank.clone_from(bank));
+        let (constants, (ships, events)) =
+            (timeline.start.constants(), ships_and_events(&timeline));
+        let flat = |changes: &Vec<(Cell, Halite)>| {
+            changes.iter().flat_map(|&(cell, gain)| [torus.index(cell) as i64, gain]).collect()
+        };
+        let early_end =
+            timeline.error.as_ref().map(|cause| format!("The page ends early: {cause}."));
         let (ledger, rejection) = match ledger::entries(replay) {
             Ok(ledger) => (ledger, None),
             Err(rejection) => (Vec::new(), Some(rejection.to_string())),
         };
-        Self {
+        Ok(Self {
             name: &page.name,
             back: page.back.as_deref(),
-            notes: &page.notes,
+            notes: page.notes.iter().cloned().chain(early_end).collect(),
             file: page.file.as_deref().and_then(command_word),
             engine: &replay.engine_version,
             // The official engine wants as many players as the header says, and ignores the generator.
@@ -85,37 +84,18 @@ impl<'a> PageData<'a> {
             height,
             capacity: constants.max_energy,
             max_cell_halite: constants.max_cell_production,
-            halite: first,
-            changes,
+            halite: timeline.start.halite().values().to_vec(),
+            changes: timeline.changes.iter().map(flat).collect(),
             players,
-            structures,
+            structures: structures(&timeline),
             ships,
             events,
             ledger,
             rejection,
-        }
+        })
     }
 }
 
 fn command_word(file: &Path) -> Option<String> {
     Some(saltern_formats::shell::quote(std::path::absolute(file).ok()?.to_str()?))
-}
-
-fn first_halite(replay: &Replay) -> Grid<Halite> {
-    let mut halite = replay.production_map.clone();
-    replay.players.iter().for_each(|player| halite[player.factory_location] = 0);
-    apply(&replay.full_frames[0], &mut halite);
-    halite
-}
-
-fn apply(frame: &Frame, halite: &mut Grid<Halite>) -> Vec<i64> {
-    let mut changes = Vec::new();
-    for record in &frame.cells {
-        let before = std::mem::replace(&mut halite[record.cell()], record.production);
-        if before != record.production {
-            let index = halite.torus().index(record.cell()) as i64;
-            changes.extend([index, record.production.saturating_sub(before)]);
-        }
-    }
-    changes
 }

@@ -6,11 +6,11 @@ mod data;
 mod ledger;
 pub(crate) mod players;
 mod ships;
-mod structures;
 #[cfg(feature = "native")]
 mod temporary;
 #[cfg(test)]
 mod tests;
+mod thoughts;
 
 use std::path::{Path, PathBuf};
 
@@ -25,6 +25,7 @@ use crate::{
 };
 use analysis::Analysis;
 use data::PageData;
+use thoughts::PageFlog;
 
 /// The page of any readable replay. One that does not re-simulate has no ledger.
 #[derive(Clone, Debug)]
@@ -77,7 +78,7 @@ impl<'a> GamePage<'a> {
         let (torus, frames) = (self.replay.production_map.torus(), self.replay.full_frames.len());
         let outside = flog
             .remarks()
-            .filter(|it| !torus.contains(it.cell) || it.turn as usize >= frames)
+            .filter(|remark| !torus.contains(remark.cell) || remark.turn as usize >= frames)
             .count();
         let outside = (outside > 0)
             .then(|| format!("entries beyond this game's map or last turn: {outside}"));
@@ -121,9 +122,12 @@ impl<'a> GamePage<'a> {
     /// Thoughts are a block of their own, so that the first picture need not wait for them.
     fn game_blocks(&self, suffix: &str) -> Markup {
         let torus = self.replay.production_map.torus();
-        let flogs: Vec<_> = self.flogs.iter().map(|flog| flog.for_page(torus)).collect();
+        let flogs: Vec<_> = self.flogs.iter().map(|flog| PageFlog::new(flog, torus)).collect();
         html! {
-            (data_block(&format!("game{suffix}"), &PageData::new(self)))
+            @match PageData::new(self) {
+                Ok(data) => (data_block(&format!("game{suffix}"), &data)),
+                Err(cause) => (data_block(&format!("game{suffix}"), &cause.to_string())),
+            }
             @if !flogs.is_empty() { (data_block(&format!("thoughts{suffix}"), &flogs)) }
         }
     }

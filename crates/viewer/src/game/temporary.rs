@@ -55,12 +55,16 @@ fn write(path: &Path, text: &str) -> io::Result<()> {
 fn delete_older(folder: &Path, newest: &Path, kept: usize) -> io::Result<()> {
     let is_ours = |path: &PathBuf| {
         let hash = path.file_stem().and_then(|stem| stem.to_str()?.strip_prefix(PREFIX));
-        hash.is_some_and(|hash| hash.len() == 16 && hash.bytes().all(|it| it.is_ascii_hexdigit()))
+        hash.is_some_and(|hash| {
+            hash.len() == 16 && hash.bytes().all(|digit| digit.is_ascii_hexdigit())
+        })
     };
     let mut others: Vec<_> =
-        fs::read_dir(folder)?.flatten().map(|it| it.path()).filter(is_ours).collect();
+        fs::read_dir(folder)?.flatten().map(|entry| entry.path()).filter(is_ours).collect();
     others.retain(|other| other != newest && other.extension() == newest.extension());
-    others.sort_by_cached_key(|other| Reverse(other.metadata().and_then(|it| it.modified()).ok()));
+    others.sort_by_cached_key(|other| {
+        Reverse(other.metadata().and_then(|file| file.modified()).ok())
+    });
     for old in others.iter().skip(kept) {
         // Another user's files cannot be deleted, and need not be.
         let _ = fs::remove_file(old);

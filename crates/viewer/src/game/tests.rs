@@ -15,16 +15,14 @@ use super::*;
 fn replay(drawing: &str, turns: &[[&[Command]; 2]]) -> Replay {
     let mut setup = Setup::drawn_on(16, 16, 0, drawing);
     setup.constants = setup.constants.with_turn_limit(turns.len() as u32);
-    let mut opening = Opening::standard(16, 2, 1).unwrap();
-    (opening.state, opening.from_snapshot) = (setup.into_state(), true);
-    let mut recording = Recording::new(opening);
+    let mut recording = Recording::new(Opening::from_position(setup, 1).unwrap());
     recording.names = ["</script><b>", "b"].map(String::from).into();
     turns.iter().for_each(|orders| recording.step(orders));
     recording.to_replay(Duration::ZERO)
 }
 
 fn page_data(replay: &Replay) -> Value {
-    serde_json::to_value(PageData::new(&GamePage::new(replay))).unwrap()
+    serde_json::to_value(PageData::new(&GamePage::new(replay)).unwrap()).unwrap()
 }
 
 fn trip() -> Replay {
@@ -51,7 +49,7 @@ fn events_name_their_ships_with_the_cargo_after_fuel() {
     let data = page_data(&replay("A a:300/100 b:40 b:7 B", &[orders]));
     let expected = json!([
         { "kind": "dropoff", "moment": 0, "cell": 3, "beneficiary": 1, "ships": [{ "id": 2, "owner": 1, "cargo": 7 }] },
-        { "kind": "wreck", "moment": 0, "cell": 2, "beneficiary": null, "ships": [
+        { "kind": "collision", "moment": 0, "cell": 2, "beneficiary": null, "ships": [
             { "id": 0, "owner": 0, "cargo": 290 }, { "id": 1, "owner": 1, "cargo": 40 },
         ] },
     ]);
@@ -101,8 +99,7 @@ fn no_changed_number_in_a_readable_replay_causes_a_panic() {
         }
         for number in [0, 1, i64::MAX, i64::MIN] {
             if let Ok(replay) = Replay::from_bytes(format!("{head}{number}{rest}").as_bytes()) {
-                PageData::new(&GamePage::new(&replay));
-                shown += 1;
+                shown += usize::from(PageData::new(&GamePage::new(&replay)).is_ok());
             }
         }
     }
@@ -121,29 +118,6 @@ fn a_page_has_no_users_text_in_its_markup() {
         assert!(!page.contains(absent), "{absent}");
     }
     assert_eq!(page.matches("</script>").count(), 5);
-}
-
-/// Ships' histories come from the frames and the ledger from the rules, so each checks the other.
-#[test]
-fn the_ships_of_official_games_add_up_to_their_ledgers() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/conformance/games");
-    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let mut checked = 0;
-    for path in paths.filter(|path| path.extension().is_some_and(|it| it == "hlt")) {
-        let replay = Replay::read(&path).unwrap();
-        let Ok(books) = saltern_analysis::LedgerRecorder::of_replay(&replay) else { continue };
-        let data = page_data(&replay);
-        for (seat, ledger) in books.ledgers().iter().enumerate() {
-            let total = |key: &str| -> i64 {
-                let fleet =
-                    data["ships"].as_array().unwrap().iter().filter(|it| it["owner"] == seat);
-                fleet.flat_map(|it| it[key].as_array().unwrap()).flat_map(Value::as_i64).sum()
-            };
-            assert_eq!([total("mined"), total("bonus")], [ledger.mined, ledger.bonus], "{path:?}");
-        }
-        checked += 1;
-    }
-    assert!(checked > 40, "only {checked}");
 }
 
 #[test]
@@ -177,7 +151,8 @@ fn a_page_reviews_the_seats_that_it_is_told_to() {
     ] {
         let analysis = json!(GamePage { reviewed, ..GamePage::new(&replay) }.analysis());
         for part in ["reviews", "champion"] {
-            let found = analysis[part].as_array().unwrap().iter().map(|it| it["seat"].clone());
+            let found =
+                analysis[part].as_array().unwrap().iter().map(|review| review["seat"].clone());
             assert_eq!(Value::from_iter(found), json!(seats), "{part}");
         }
         assert_eq!(analysis["chances"][0][2], 1000);
@@ -205,7 +180,8 @@ fn the_champion_would_give_the_orders_that_it_gave() {
         ship["orders"].as_str().unwrap().starts_with(advised)
     };
     let ships = page_data(&replay)["ships"].take();
-    let fleet = |seat: u8| ships.as_array().unwrap().iter().filter(move |it| it["owner"] == seat);
+    let fleet =
+        |seat: u8| ships.as_array().unwrap().iter().filter(move |ship| ship["owner"] == seat);
     assert!(fleet(1).count() > 0 && fleet(1).all(agrees));
     assert!(!fleet(0).all(agrees));
 }

@@ -67,3 +67,10 @@ fn what_is_written_is_plain_json_and_reads_back() {
         check(&text, &remarks[..count]);
     }
 }
+
+#[test]
+fn a_message_names_ships_by_the_word_and_a_number() {
+    let named =
+        ships_named("Ship 7 meets ship#12, SHIP=3 and ship: 40; flagship 5, ships 6, ship é, sé");
+    assert_eq!(Vec::from_iter(named.map(|ship| ship.0)), [7, 12, 3, 40]);
+}

@@ -2,11 +2,11 @@
 
 use std::{borrow::Cow, fs::File, io::Read, path::Path};
 
-use saltern_formats::files;
-use saltern_game::Cell;
+use saltern_game::{Cell, MAX_PLAYERS, PlayerId};
 use serde_json::{Deserializer, Value};
 
 use super::{Flog, Remark};
+use crate::files;
 
 const MAX_BYTES: u64 = 1 << 30;
 
@@ -28,7 +28,8 @@ pub enum FlogError {
 }
 
 impl Flog {
-    /// Reads a file in any usual text encoding. The log takes the file's name.
+    /// Reads a file in any usual text encoding. The log takes the file's name, and the seat in a name
+    /// like `game.hlt.2.flog` or `seat-2.flog`.
     pub fn read(path: &Path) -> Result<Self, FlogError> {
         let (file, mut bytes) = (File::open(path)?, Vec::new());
         if file.metadata()?.len() > MAX_BYTES
@@ -37,10 +38,13 @@ impl Flog {
             return Err(FlogError::TooLarge);
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        Self::parse(&name, &files::decode_text(&bytes)?)
+        let seat = PlayerId::all(MAX_PLAYERS).find(|&seat| {
+            name == Self::name_for_bot(seat) || name.ends_with(&format!(".{seat}.flog"))
+        });
+        Ok(Self { seat, ..Self::parse(&name, &files::decode_text(&bytes)?)? })
     }
 
-    /// Brackets and commas are optional, and the last entry may be cut short.
+    /// Reads the text of an f-log. Brackets and commas are optional, and the last entry may be cut short.
     pub fn parse(name: &str, text: &str) -> Result<Self, FlogError> {
         let text = text.trim_end();
         let mut rest = text.trim_start();

@@ -14,10 +14,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use saltern_formats::output::Kind;
-use saltern_game::{Cell, PlayerId, Torus};
+use saltern_game::{Cell, PlayerId, ShipId};
 use serde::Serialize;
 
+use crate::output::Kind;
 pub use read::FlogError;
 
 /// What a bot says about one cell on one turn. Any of its texts may be empty.
@@ -35,10 +35,41 @@ pub struct Remark<'a> {
     pub topic: &'a str,
 }
 
+impl Remark<'_> {
+    /// Whether a terminal lists it. Paths and dangers cover many cells, and say little of each.
+    pub fn is_listed(&self) -> bool {
+        !self.message.is_empty() && !matches!(self.topic, "path" | "danger")
+    }
+
+    /// Whether a terminal lists it for `ship`, which is on `cell`: it is on that cell, or names the ship.
+    pub fn is_about(&self, ship: ShipId, cell: Cell) -> bool {
+        self.is_listed()
+            && (self.cell == cell || ships_named(self.message).any(|named| named == ship))
+    }
+}
+
+/// The ships that `message` names, as in `ship 7`, `Ship #7` or `ship=7`.
+pub fn ships_named(message: &str) -> impl Iterator<Item = ShipId> {
+    message.match_indices(['s', 'S']).filter_map(|(start, _)| {
+        let (before, (word, rest)) = (&message[..start], message[start..].split_at_checked(4)?);
+        let is_word = word.eq_ignore_ascii_case("ship")
+            && !before.ends_with(|letter: char| letter.is_alphanumeric() || letter == '_');
+        let mut numbers = rest
+            .trim_start_matches([' ', '#', ':', '='])
+            .split(|letter: char| !letter.is_ascii_digit());
+        numbers.next().filter(|_| is_word)?.parse().ok().map(ShipId)
+    })
+}
+
 /// An f-log in memory. Each text is kept once, since a bot repeats itself for a whole game.
 #[derive(Clone, Debug, Default)]
 pub struct Flog {
-    name: String,
+    /// What a page calls its author, unless that is the player in [`Self::seat`].
+    pub name: String,
+    /// The seat that it was written in.
+    pub seat: Option<PlayerId>,
+    /// Whether another bot than the game's own wrote it, in that seat.
+    pub is_rerun: bool,
     texts: Vec<String>,
     indices: HashMap<String, u32>,
     /// For each turn, the cells with the indices of their message, colour and topic.
@@ -58,6 +89,16 @@ impl Flog {
         Self { name: name.into(), ..Self::default() }
     }
 
+    /// An empty log of the player in `seat`.
+    pub fn of_seat(seat: PlayerId) -> Self {
+        Self { seat: Some(seat), ..Self::new(format!("Player {seat}")) }
+    }
+
+    /// The name of the file that a bot in `seat` writes in its own folder, as the starters do.
+    pub fn name_for_bot(seat: PlayerId) -> String {
+        format!("seat-{seat}.flog")
+    }
+
     /// Where the f-log of `seat` lies beside a replay.
     pub fn path_beside(replay: &Path, seat: PlayerId) -> PathBuf {
         let mut path = replay.as_os_str().to_owned();
@@ -73,12 +114,28 @@ impl Flog {
 
     /// The remarks, by turn and then as they were added.
     pub fn remarks(&self) -> impl Iterator<Item = Remark<'_>> {
-        self.turns.iter().flat_map(move |(&turn, remarks)| {
-            remarks.iter().map(move |&(cell, indices)| {
-                let [message, colour, topic] = indices.map(|index| &*self.texts[index as usize]);
-                Remark { turn, cell, message, colour, topic }
-            })
+        self.turns.keys().flat_map(|&turn| self.remarks_on(turn))
+    }
+
+    /// The remarks on one turn.
+    pub fn remarks_on(&self, turn: u32) -> impl Iterator<Item = Remark<'_>> {
+        self.turns.get(&turn).into_iter().flatten().map(move |&(cell, indices)| {
+            let [message, colour, topic] = indices.map(|index| &*self.texts[index as usize]);
+            Remark { turn, cell, message, colour, topic }
         })
+    }
+
+    /// Each remark's turn and cell, with the places of its message, colour and topic in [`Self::texts`].
+    pub fn entries(&self) -> impl Iterator<Item = (u32, Cell, [u32; 3])> {
+        let turns = self.turns.iter();
+        turns.flat_map(|(&turn, remarks)| {
+            remarks.iter().map(move |&(cell, texts)| (turn, cell, texts))
+        })
+    }
+
+    /// Its different texts.
+    pub fn texts(&self) -> &[String] {
+        &self.texts
     }
 
     /// What was passed over when the log was read.
@@ -97,16 +154,6 @@ impl Flog {
         bytes
     }
 
-    /// The form that the page reads, without the remarks that lie off `torus`.
-    pub(crate) fn for_page(&self, torus: Torus) -> impl Serialize {
-        let flat = |remarks: &Vec<(Cell, [u32; 3])>| -> Vec<u32> {
-            let on_the_map = remarks.iter().filter(|(cell, _)| torus.contains(*cell));
-            on_the_map.flat_map(|&(cell, [a, b, c])| [torus.index(cell) as u32, a, b, c]).collect()
-        };
-        let turns = self.turns.iter().map(|(&turn, remarks)| (turn, flat(remarks))).collect();
-        PageFlog { name: &self.name, texts: &self.texts, turns }
-    }
-
     fn index_of(&mut self, text: &str) -> u32 {
         self.indices.get(text).copied().unwrap_or_else(|| {
             let index = self.texts.len() as u32;
@@ -115,13 +162,6 @@ impl Flog {
             index
         })
     }
-}
-
-#[derive(Serialize)]
-struct PageFlog<'a> {
-    name: &'a str,
-    texts: &'a [String],
-    turns: BTreeMap<u32, Vec<u32>>,
 }
 
 /// Writes an f-log as a game goes on. Readers accept one that was never finished.
