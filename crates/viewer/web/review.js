@@ -156,7 +156,7 @@ function leadingTo(row, visit) {
 /** It adds each example's row to `rows`. @type {(view: View, review: SeatReview, rows: Map<Example, HTMLElement>) => Child[]} */
 function reviewList(view, { findings, examples, turning_points: points }, rows) {
   // The Rust side wrote this markup, and escaped every text in it.
-  const list = el("div", { innerHTML: findings });
+  const list = Object.assign(el("div"), { innerHTML: findings });
   list.querySelectorAll("a").forEach((row, index) => {
     rows.set(
       examples[index],
