@@ -35,7 +35,7 @@ def outcome(saltern: str, kit: Path, scratch: Path) -> str:
         return "does not play: " + (added.stdout + added.stderr).strip()
     league("run", "--games", "0", "--jobs", "1")
     league("export", "-o", str(scratch / "marks.csv"))
-    with open(scratch / "marks.csv", encoding="utf-8-sig") as file:
+    with (scratch / "marks.csv").open(encoding="utf-8-sig") as file:
         return "plays" if next(csv.DictReader(file))["mark"] == "1" else "fails in a whole game"
 
 

@@ -165,7 +165,8 @@ impl Language {
 fn first_program(line: &str) -> Option<String> {
     const SHELL_WORDS: [&str; 12] =
         [".", ":", "cd", "case", "exec", "exit", "export", "for", "if", "set", "ulimit", "while"];
-    let word = split_words(line)?.into_iter().next()?;
+    let sets_variable = |word: &String| word.contains('=') && !word.starts_with("PATH=");
+    let word = split_words(line)?.into_iter().find(|word| !sets_variable(word))?;
     let is_name = word.chars().all(|letter| letter.is_alphanumeric() || "_-+.".contains(letter));
     ((is_name && !SHELL_WORDS.contains(&word.as_str())) || Path::new(&word).is_absolute())
         .then_some(word)
@@ -191,8 +192,9 @@ mod tests {
     fn tools_are_the_first_words_unless_they_are_listed() {
         assert_eq!(known("MyBot.java").tools(), ["javac", "java"]);
         assert_eq!(known("MyBot.go").tools(), ["go"]);
+        assert_eq!(first_program("HOME=. julia MyBot.jl").unwrap(), "julia");
         assert!(known("MyBot").tools().is_empty());
-        for line in ["./build.sh", "cd src && make", "X=1 make", "{program}"] {
+        for line in ["./build.sh", "cd src && make", "PATH=bin make", "{program}"] {
             assert_eq!(first_program(line), None, "{line}");
         }
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use crate::{
     hand_in::Refusal,
-    language::{INSTALL_SCRIPT, Language, extension, is_document, is_named_my_bot, split_path},
+    language::{INSTALL_SCRIPT, Language, extension, is_document, is_main_file, is_named_my_bot, split_path},
 };
 
 /// A file that is named as a language's main file, in any case.
@@ -75,14 +75,17 @@ pub(super) fn choose<'a>(
     let rivals: Vec<_> = found.iter().filter(is_rival).map(|file| file.path).collect();
     match rivals[..] {
         [_] => Ok(first),
-        _ => Err(format!("it holds several bots: {}. Hand in only one", list(&rivals))),
+        _ => Err(format!(
+            "it holds several bots: {}. Hand in one, or the teacher can `saltern league pick` one",
+            list(&rivals)
+        )),
     }
 }
 
-/// The folders above `folder`, the top first.
-fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-    let below_top = folder.match_indices('/').map(|(slash, _)| &folder[..=slash]);
-    [""].into_iter().chain(below_top).filter(move |outer| *outer != folder)
+/// The folders above a file or folder, the top first.
+fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    let below_top = path.match_indices('/').map(|(slash, _)| &path[..=slash]);
+    [""].into_iter().chain(below_top).filter(move |outer| *outer != path)
 }
 
 /// A bot that is one source file may have any name, unless an `install.sh` may make the bot.
@@ -135,12 +138,29 @@ pub(super) fn other_bots<'a>(
     found.into_iter().map(|file| file.path).collect()
 }
 
+/// The bot's files, from its folder. The folders of its older copies are left out, since their
+/// sources would define everything twice.
+pub(super) fn sources<'a>(files: &'a [String], main: MainFile<'_>, others: &[&str]) -> Vec<&'a str> {
+    let others = others.iter().filter_map(|path| path.strip_prefix(main.folder())).map(split_path);
+    let copies = others.filter(|(folder, name)| !folder.is_empty() && *name == main.language.file);
+    let copies: BTreeSet<_> = copies.map(|(folder, _)| folder).collect();
+    let inside = files.iter().filter_map(|path| path.strip_prefix(main.folder()));
+    inside.filter(|path| !ancestors(path).any(|folder| copies.contains(folder))).collect()
+}
+
 fn no_bot(files: &[String]) -> Refusal {
     if let Some(path) = files.iter().find(|path| is_named_my_bot(path) && !is_document(path)) {
         return format!(
             "`{path}` is in a language that this league does not know. The teacher can add it \
              under [[languages]] in league.toml"
         );
+    }
+    // Windows hides the ending that Notepad adds.
+    let is_misnamed = |path: &&String| {
+        path.strip_suffix(".txt").is_some_and(|name| is_main_file(name) && !extension(name).is_empty())
+    };
+    if let Some(path) = files.iter().find(is_misnamed) {
+        return format!("there is no bot: take `.txt` off the name of `{path}`");
     }
     let held: Vec<_> = files.iter().map(String::as_str).collect();
     if held.iter().all(|path| is_document(path)) {
@@ -211,6 +231,7 @@ mod tests {
     fn what_is_there_in_place_of_a_bot_is_named() {
         assert!(found("main.py util.py", None).ends_with("It holds `main.py`, `util.py`"));
         assert!(found("generate.py install.sh", None).starts_with("there is no bot"));
+        assert!(found("MyBot.py.txt", None).ends_with("take `.txt` off the name of `MyBot.py.txt`"));
         assert!(found("link.html", None).ends_with("a link, a text or a picture: `link.html`"));
         assert!(
             found("plot.py src/MyBot.zig", None).starts_with("`src/MyBot.zig` is in a language")

@@ -5,23 +5,17 @@
 
 mod crates;
 mod find;
+mod machine;
 mod output;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 mod workspace;
 
-use std::{
-    fs,
-    io::Write,
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
-};
+use std::{path::PathBuf, sync::Arc};
 
 pub(crate) use output::end_of;
 use saltern_arena::{Job, JobSettings, NamedBot, Program, SavedBot};
-use saltern_formats::shell::quote;
-use saltern_referee::{Exit, Sandbox, ShellCommand, run_command};
+use saltern_referee::Sandbox;
 use serde::{Deserialize, Serialize};
 use workspace::Workspace;
 
@@ -33,8 +27,6 @@ use crate::{
 };
 
 pub(crate) const CHECK_TURNS: u32 = 30;
-/// A failure is held against a hand-in only if the disks still have this much room.
-const SPARE_BYTES: usize = 16 << 20;
 
 /// What stands between hand-ins and this machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,7 +154,10 @@ impl Builder<'_> {
             self.require_tools("install.sh", &["bash".to_owned()], None)?;
             // The contest goes on whatever the script's status is.
             install_failure = workspace.install(split_path(script).0, &mut build.log)?;
-            build.notes.extend(install_failure.clone());
+            if install_failure.is_some() {
+                let network = if self.is_offline() { " (builds have no network)" } else { "" };
+                build.notes.push(format!("install.sh failed{network}: its output is in the build's log"));
+            }
         }
 
         let paths = workspace.files.clone();
@@ -181,14 +176,7 @@ impl Builder<'_> {
 
         let (language, folder) = (main.language, main.folder());
         self.require_tools(&language.name, &language.tools(), language.packages.as_deref())?;
-        // Another copy's sources would define everything twice.
-        let copies = others.iter().map(|path| split_path(path));
-        let copies =
-            copies.filter(|(other, name)| other.len() > folder.len() && *name == language.file);
-        let copies: Vec<_> = copies.map(|(other, _)| other).collect();
-        let sources = paths.iter().filter(|path| !copies.iter().any(|copy| path.starts_with(copy)));
-        let sources: Vec<_> = sources.filter_map(|path| path.strip_prefix(folder)).collect();
-        if let Some(line) = language.build_command(&sources)?
+        if let Some(line) = language.build_command(&find::sources(&paths, main, &others))?
             && let Some(failure) = workspace.compile(folder, &line, language, &mut build.log)?
         {
             self.check_tools_start(&language.tools())?;
@@ -248,14 +236,6 @@ impl Builder<'_> {
         Ok(Some(end_of(&fault.message, output::KEPT_BYTES)))
     }
 
-    /// Fails if the machine may be why a bot could not play: its runtime is gone, a disk is full, or
-    /// no sandbox starts.
-    pub fn check_can_play(&self, built: &BuiltBot) -> Result {
-        self.check_machine()?;
-        self.require_tools("a bot", built.runtime.as_slice(), None)?;
-        self.check_tools_start(built.runtime.as_slice())
-    }
-
     /// A sandbox that shows the teacher's tools and the installations of these programs.
     fn sandbox(&self, programs: impl IntoIterator<Item = String>) -> Sandbox {
         Sandbox {
@@ -268,63 +248,6 @@ impl Builder<'_> {
 
     fn is_offline(&self) -> bool {
         self.isolation == Isolation::Sandbox && !self.settings.network
-    }
-
-    fn has_tool(&self, tool: &str) -> bool {
-        match self.isolation {
-            Isolation::Sandbox => self.sandbox([tool.to_owned()]).has(tool),
-            Isolation::None if Path::new(tool).is_absolute() => Path::new(tool).is_file(),
-            Isolation::None => which::which(tool).is_ok(),
-        }
-    }
-
-    fn require_tools(&self, user: &str, tools: &[String], packages: Option<&str>) -> Result {
-        let Some(tool) = tools.iter().find(|tool| !self.has_tool(tool)) else { return Ok(()) };
-        self.check_machine()?;
-        let step =
-            packages.map(|names| format!(" (`sudo apt install {names}`)")).unwrap_or_default();
-        Err(Error::Run(format!(
-            "{user} needs `{tool}`, which this machine lacks: install it{step}, or list its \
-             folder under `tools` in league.toml"
-        )))
-    }
-
-    /// Fails if a tool is there but cannot start, as with a launcher whose program is gone. A shell
-    /// gives the status 126 or 127 for that.
-    fn check_tools_start(&self, tools: &[String]) -> Result {
-        for tool in tools.iter().filter(|tool| cfg!(unix) && extension(tool) != "dll") {
-            let scratch = tempfile::tempdir_in(&self.store)?;
-            let line = format!("{} --version; test $? != 126 -a $? != 127", quote(tool));
-            let mut command = ShellCommand::new(line);
-            match self.isolation {
-                Isolation::Sandbox => {
-                    command.wrapper = Some(Arc::new(self.sandbox(tools.to_vec())))
-                }
-                Isolation::None => command.folder = Some(scratch.path().to_owned()),
-            }
-            if let (Exit::Failed, output) = run_command(&command, Duration::from_secs(60))? {
-                return Err(Error::Run(format!(
-                    "`{tool}` cannot start:{}",
-                    output::excerpt(&output)
-                )));
-            }
-        }
-        Ok(())
-    }
-
-    /// Fails if the machine is in a state that can make a sound hand-in fail.
-    fn check_machine(&self) -> Result {
-        let mut folders = vec![self.store.clone()];
-        match self.isolation {
-            Isolation::Sandbox => Sandbox::check().map_err(Error::Run)?,
-            Isolation::None => folders.push(std::env::temp_dir()),
-        }
-        // Only writing shows a quota.
-        folders.iter().try_for_each(|folder| {
-            fs::create_dir_all(folder)
-                .and_then(|()| tempfile::tempfile_in(folder)?.write_all(&vec![1; SPARE_BYTES]))
-                .map_err(|cause| Error::writing(folder, cause))
-        })
     }
 }
 

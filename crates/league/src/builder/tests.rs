@@ -1,5 +1,7 @@
 //! Builds and check games of small bots, in real sandboxes.
 
+use std::fs;
+
 use tempfile::TempDir;
 
 use super::*;
@@ -93,7 +95,8 @@ fn a_build_goes_on_after_install_fails_and_scripts_may_come_from_windows() {
     let files = [("Install.sh", script), ("source", &SHELL_BOT.replace('\n', "\r\n"))];
     for isolation in [Isolation::Sandbox, Isolation::None] {
         let class = Class { isolation, ..Class::new() };
-        assert_eq!(class.plays(&files).notes, ["install.sh failed\n    no luck"]);
+        let build = class.plays(&files);
+        assert!(build.notes[0].starts_with("install.sh failed") && build.log.contains("no luck"));
         let reason = class.build(&files[..1]).unwrap().outcome.unwrap_err();
         assert!(reason.starts_with("install.sh failed") && reason.ends_with("no luck"), "{reason}");
     }
