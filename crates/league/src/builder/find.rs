@@ -7,7 +7,9 @@ use std::collections::BTreeSet;
 
 use crate::{
     hand_in::Refusal,
-    language::{INSTALL_SCRIPT, Language, extension, is_document, is_main_file, is_named_my_bot, split_path},
+    language::{
+        INSTALL_SCRIPT, Language, extension, is_document, is_main_file, is_named_my_bot, split_path,
+    },
 };
 
 /// A file that is named as a language's main file, in any case.
@@ -140,7 +142,11 @@ pub(super) fn other_bots<'a>(
 
 /// The bot's files, from its folder. The folders of its older copies are left out, since their
 /// sources would define everything twice.
-pub(super) fn sources<'a>(files: &'a [String], main: MainFile<'_>, others: &[&str]) -> Vec<&'a str> {
+pub(super) fn sources<'a>(
+    files: &'a [String],
+    main: MainFile<'_>,
+    others: &[&str],
+) -> Vec<&'a str> {
     let others = others.iter().filter_map(|path| path.strip_prefix(main.folder())).map(split_path);
     let copies = others.filter(|(folder, name)| !folder.is_empty() && *name == main.language.file);
     let copies: BTreeSet<_> = copies.map(|(folder, _)| folder).collect();
@@ -157,7 +163,8 @@ fn no_bot(files: &[String]) -> Refusal {
     }
     // Windows hides the ending that Notepad adds.
     let is_misnamed = |path: &&String| {
-        path.strip_suffix(".txt").is_some_and(|name| is_main_file(name) && !extension(name).is_empty())
+        path.strip_suffix(".txt")
+            .is_some_and(|name| is_main_file(name) && !extension(name).is_empty())
     };
     if let Some(path) = files.iter().find(is_misnamed) {
         return format!("there is no bot: take `.txt` off the name of `{path}`");
@@ -231,7 +238,9 @@ mod tests {
     fn what_is_there_in_place_of_a_bot_is_named() {
         assert!(found("main.py util.py", None).ends_with("It holds `main.py`, `util.py`"));
         assert!(found("generate.py install.sh", None).starts_with("there is no bot"));
-        assert!(found("MyBot.py.txt", None).ends_with("take `.txt` off the name of `MyBot.py.txt`"));
+        assert!(
+            found("MyBot.py.txt", None).ends_with("take `.txt` off the name of `MyBot.py.txt`")
+        );
         assert!(found("link.html", None).ends_with("a link, a text or a picture: `link.html`"));
         assert!(
             found("plot.py src/MyBot.zig", None).starts_with("`src/MyBot.zig` is in a language")

@@ -28,7 +28,12 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn require_tools(&self, user: &str, tools: &[String], packages: Option<&str>) -> Result {
+    pub(super) fn require_tools(
+        &self,
+        user: &str,
+        tools: &[String],
+        packages: Option<&str>,
+    ) -> Result {
         let Some(tool) = tools.iter().find(|tool| !self.has_tool(tool)) else { return Ok(()) };
         self.check_machine()?;
         let step =
@@ -53,10 +58,7 @@ impl Builder<'_> {
                 Isolation::None => command.folder = Some(scratch.path().to_owned()),
             }
             if let (Exit::Failed, output) = run_command(&command, Duration::from_secs(60))? {
-                return Err(Error::Run(format!(
-                    "`{tool}` cannot start:{}",
-                    excerpt(&output)
-                )));
+                return Err(Error::Run(format!("`{tool}` cannot start:{}", excerpt(&output))));
             }
         }
         Ok(())
@@ -77,4 +79,3 @@ impl Builder<'_> {
         })
     }
 }
-

@@ -156,7 +156,9 @@ impl Builder<'_> {
             install_failure = workspace.install(split_path(script).0, &mut build.log)?;
             if install_failure.is_some() {
                 let network = if self.is_offline() { " (builds have no network)" } else { "" };
-                build.notes.push(format!("install.sh failed{network}: its output is in the build's log"));
+                build
+                    .notes
+                    .push(format!("install.sh failed{network}: its output is in the build's log"));
             }
         }
 

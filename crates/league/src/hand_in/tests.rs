@@ -213,9 +213,9 @@ fn brightspace_attempts_are_in_order_or_none_is_taken() {
         ("15-77 - Ed - Oct 10, 2030 1205 AM - bot.zip", &bot("js")),
         ("15-77 - Ed - Oct 9, 2030 1130 PM - bot.zip", &bot("py")),
         ("16-77 - Flo - Ng - 9 October 2030 1505/a - b.py", b""),
-        ("17-77 - Gus - 9 déc. 2030 15 h 05 - bot.zip", &bot("py")),
-        ("17-77 - Gus - 10 déc. 2030 15 h 05 - bot.zip", &bot("py")),
-        ("18-77 - Hal - 10 déc. 2030 15 h 05 - bot.zip", &bot("py")),
+        ("17-77 - Gus - 9 juil. 2030 15 h 05 - bot.zip", &bot("py")),
+        ("17-77 - Gus - 10 juil. 2030 15 h 05 - bot.zip", &bot("py")),
+        ("18-77 - Hal - 10 juil. 2030 15 h 05 - bot.zip", &bot("py")),
     ];
     let expected = [
         "brightspace 15 Ed: 2030-10-09T23:30:00Z MyBot.py; 2030-10-10T00:05:00Z MyBot.js",

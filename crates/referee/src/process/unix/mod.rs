@@ -1,9 +1,10 @@
 //! Processes on Linux and macOS.
 
 mod family;
-#[cfg_attr(target_os = "macos", path = "macos.rs")]
-#[cfg_attr(not(target_os = "macos"), path = "linux.rs")]
-mod process_table;
+#[cfg(not(target_os = "macos"))]
+mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
 
 use std::{
     io::{self, Read, Write},
@@ -14,6 +15,10 @@ use std::{
 };
 
 use family::{Family, GameMark};
+#[cfg(not(target_os = "macos"))]
+use linux as process_table;
+#[cfg(target_os = "macos")]
+use macos as process_table;
 use rustix::{
     event::{PollFd, PollFlags, Timespec, poll},
     io::{Errno, ioctl_fionbio},
