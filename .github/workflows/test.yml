@@ -43,9 +43,42 @@ jobs:
           python -m pip install --group test ".[cluster,train]"
           python -m pytest
 
+  studio:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - name: Build and test the studio
+        run: |
+          # Chromium's sandbox needs user namespaces too.
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          scripts/test-studio
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: dist/studio
+
+  # It runs once the repository's Pages source is "GitHub Actions" and its variable PUBLISH_STUDIO is "true".
+  pages:
+    if: github.ref == 'refs/heads/main' && vars.PUBLISH_STUDIO == 'true'
+    needs: [test, studio]
+    runs-on: ubuntu-24.04
+    concurrency: pages
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v4
+
   package:
     if: github.ref_type == 'tag'
-    needs: test
+    needs: [test, studio]
     strategy:
       matrix:
         os: [ubuntu-24.04, macos-15, windows-2025]
@@ -56,7 +89,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: python scripts/package --native
+      - run: python scripts/package --native ${{ runner.os == 'Linux' && '--studio' || '' }}
       - uses: actions/upload-artifact@v4
         with:
           name: packages-${{ runner.os }}

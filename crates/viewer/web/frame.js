@@ -6,15 +6,18 @@
 export const addStyle = (style) => document.querySelector("style")?.append(style);
 
 /**
- * The parent sends `{turn}` to seek, and `{analysis}` as JSON once it has worked that out.
- * It is sent `{turn}` at first, and whenever the turn changes.
+ * The parent sends `{turn}` to seek, `{tab}` to open a tab, and `{analysis}` as JSON once it has
+ * worked that out. It is sent `{turn, tab}` at first, and whenever either changes.
  * @type {(view: View) => void}
  */
 export function mountFrame(view) {
-  view.watch(["moment"], () => parent.postMessage({ turn: view.state.moment + 1 }, "*"));
+  view.watch(["moment", "tab"], () => {
+    parent.postMessage({ turn: view.state.moment + 1, tab: view.state.tab }, "*");
+  });
   addEventListener("message", ({ source, data }) => {
     if (source !== parent) return;
     if (data.turn !== undefined) view.seek(data.turn - 1);
+    if (data.tab !== undefined) view.set({ tab: data.tab });
     if (data.analysis !== undefined) view.set({ analysis: JSON.parse(data.analysis) });
     // Browsers give no animation frames to a frame that is out of sight.
     view.flush();

@@ -20,7 +20,7 @@ def play(game: Game) -> list[str]:
     commands = []
     taken: set[Cell] = set()
     for ship in sorted(
-        me.ships, key=lambda it: (targets[it.id] != it.cell, it.cell != me.shipyard)
+        me.ships, key=lambda ship: (targets[ship.id] != ship.cell, ship.cell != me.shipyard)
     ):
         direction = steer(game, ship.cell, targets[ship.id], taken)
         taken.add(game.step(ship.cell, direction))

@@ -43,7 +43,8 @@ class Game:
         self.players = [Player((x, y)) for _, x, y in (_numbers() for _ in range(count))]
         self.me = self.players[self.seat]
         self.width, self.height = _numbers()
-        self.halite = {(x, y): it for y in range(self.height) for x, it in enumerate(_numbers())}
+        rows = [_numbers() for _ in range(self.height)]
+        self.halite = {(x, y): rows[y][x] for y in range(self.height) for x in range(self.width)}
         self.turn = 0
         self._logged = False
 

@@ -205,7 +205,7 @@ fn line() -> Option<String> {
 
 fn row() -> Option<Vec<i32>> {
     let line = line()?;
-    line.split_whitespace().map(|it| it.parse().ok()).collect()
+    line.split_whitespace().map(|word| word.parse().ok()).collect()
 }
 
 fn numbers<const N: usize>() -> Option<[i32; N]> {
