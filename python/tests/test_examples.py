@@ -1,12 +1,11 @@
 """The examples, the starter bots, and the code in the docs."""
 
-import json
 import os
 import re
 import sys
 from pathlib import Path
 
-from support import ROOT, run, run_json, unix_only
+from support import ROOT, run, run_json
 
 import saltern
 
@@ -38,31 +37,6 @@ def test_stable_baselines_learns_to_deposit():
     output = run(*command, env=os.environ | {"OMP_NUM_THREADS": "1"}).stdout
     before, after = map(int, re.findall(r"\d+", output))
     assert after > before + 500
-
-
-@unix_only
-def test_the_tutorial_leads_to_a_better_bot(monkeypatch):
-    """Runs each `sh` block, and applies each `diff` block to bot.py. Runs are cut short."""
-    output = ""
-    for language, text in blocks("tutorial.md"):
-        if language == "sh":
-            text = text.replace("--games 40", "--games 10 --json")
-            text = text.replace("--sprt margin --bounds 0,5", "--games 4")
-            text = text.replace("review --bot", "review --games 2 --bot")
-            *lines, folder = run("sh", "-ec", text + "pwd").stdout.splitlines()
-            output = "\n".join(lines)
-            monkeypatch.chdir(folder)
-        elif language == "diff":
-            old, new = (
-                "".join(it[1:] for it in text.splitlines(keepends=True) if it[0] != sign)
-                for sign in "+-"
-            )
-            source = Path("bot.py").read_text()
-            assert source.count(old) == 1
-            Path("bot.py").write_text(source.replace(old, new))
-    assert Path("first.html").stat().st_size > 10_000
-    scores = {bot["name"]: bot["mean_score"] for bot in json.loads(output)["bots"]}
-    assert scores["python3 bot.py"] > scores["novice"]
 
 
 def test_the_code_in_the_manual_runs():

@@ -24,6 +24,7 @@ pub fn read_settings(path: &Path) -> io::Result<String> {
 }
 
 /// Decodes UTF-8, or what a byte order mark names.
+#[cfg(not(target_family = "wasm"))]
 pub fn decode_text(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed {
@@ -31,6 +32,15 @@ pub fn decode_text(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
         return Err(io::Error::new(io::ErrorKind::InvalidData, reason));
     }
     Ok(text)
+}
+
+/// Decodes UTF-8. The library's tables of other encodings would add 130 kB to the studio's download.
+#[cfg(target_family = "wasm")]
+pub fn decode_text(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
+    let reason = "the text is not valid UTF-8; save it as UTF-8";
+    let text =
+        str::from_utf8(bytes).map_err(|_| io::Error::new(io::ErrorKind::InvalidData, reason))?;
+    Ok(text.trim_start_matches('\u{feff}').into())
 }
 
 /// Someone else's text, with nothing in it that a terminal would obey.

@@ -99,7 +99,13 @@ mod tests {
         let summary = summarise(&games(&[0.59, -0.4, 0.11]), &games(&[0.5, -0.5, 0.0])).unwrap();
         let summary: Value = from_json(&summary).unwrap();
         // The gains are 9, 10 and 11, and Student's quantile for two degrees of freedom is 4.303.
-        assert_eq!(summary["gain"], json!({"sign": 1, "margin": "+10.0 ± 2.5", "score": "+100 ± 25"}));
-        assert_eq!((&summary["sides"][0]["wins"], &summary["sides"][0]["sign"]), (&json!(2), &json!(0)));
+        assert_eq!(
+            summary["gain"],
+            json!({"sign": 1, "margin": "+10.0 ± 2.5", "score": "+100 ± 25"})
+        );
+        assert_eq!(
+            (&summary["sides"][0]["wins"], &summary["sides"][0]["sign"]),
+            (&json!(2), &json!(0))
+        );
     }
 }

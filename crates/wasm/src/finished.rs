@@ -145,7 +145,8 @@ fn follow(recording: &mut Recording, turns: &[String]) -> Result<Option<String>,
 /// Lets `bot` play `seats` to the end of the game.
 fn play_on(recording: &mut Recording, bot: &BuiltIn, seats: &[PlayerId]) {
     let turn = recording.turns() + 1;
-    let mut bots: Vec<_> = seats.iter().map(|&id| (id, bot.take_over(recording, turn, id))).collect();
+    let mut bots: Vec<_> =
+        seats.iter().map(|&id| (id, bot.take_over(recording, turn, id))).collect();
     let mut orders = vec![Vec::new(); recording.names.len()];
     while !recording.game().is_over() {
         for (id, bot) in &mut bots {
