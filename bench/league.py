@@ -7,7 +7,9 @@ The stored games are made up, and written straight into the database. The games 
 pages are timed are real, on all cores.
 """
 
+import json
 import random
+import re
 import shutil
 import sqlite3
 import statistics
@@ -35,11 +37,16 @@ def invent_games(database: Path) -> None:
     with sqlite3.connect(database) as store:
         versions = store.execute("SELECT id, entrant FROM versions").fetchall()
         (first,) = store.execute("SELECT count(*) + 1 FROM games").fetchone()
+        (rules,) = store.execute("SELECT max(id) FROM rules").fetchone()
         for game in range(first, first + GAMES):
             seats = rng.sample(versions, 2 + 2 * (game % 2))
             seats.sort(key=lambda seat: seat[0] + rng.gauss(0, 20))
             size = rng.choice([32, 40, 48, 56, 64])
-            store.execute("INSERT INTO games VALUES (?, ?, NULL, ?, 1)", (game, now, size))
+            lineup = json.dumps([version for version, _ in seats])
+            store.execute(
+                "INSERT INTO games VALUES (?, ?, 'ranked', 0, ?, ?, 1, ?)",
+                (game, now, lineup, size, rules),
+            )
             for seat, (version, entrant) in enumerate(seats):
                 row = (game, seat, version, entrant, seat + 1)
                 store.execute("INSERT INTO seats VALUES (?, ?, ?, ?, ?, 9000, NULL)", row)
@@ -47,8 +54,8 @@ def invent_games(database: Path) -> None:
                     pair = (min(version, other), max(version, other))
                     weight[pair] += 2
                     won[pair] += 2 * (version < other)
-        pairs = [(*pair, weight[pair] / 3, won[pair] / 3) for pair in weight]
-        store.executemany("REPLACE INTO pairs VALUES (?, ?, ?, ?)", pairs)
+        pairs = [(rules, *pair, weight[pair] / 3, won[pair] / 3) for pair in weight]
+        store.executemany("REPLACE INTO pairs VALUES (?, ?, ?, ?, ?)", pairs)
         history = [
             (entrant, games, now, rng.gauss(1000, 300), 50)
             for _, entrant in versions
@@ -73,25 +80,28 @@ def pages(saltern: str, folder: Path) -> None:
     call(saltern, "league", "add", league, folder / "all", "--each")
     call(saltern, "league", "run", league, "--games", "0")
     invent_games(league / "league.db")
-    tokens = call(saltern, "league", "invite", league, "entrant 7", "--teacher").splitlines()
-    entrant, teacher = (line.split("#")[1] for line in tokens)
+    tokens = call(saltern, "league", "invite", league, "entrant 7", "--teacher")
+    entrant, teacher = re.findall(r"#(\w{32})", tokens)
 
     def played() -> int:
         with sqlite3.connect(league / "league.db", timeout=60) as store:
-            return int(store.execute("SELECT max(id) FROM games").fetchone()[0])
+            query = "SELECT max(id) FROM games WHERE purpose = 'ranked'"
+            return int(store.execute(query).fetchone()[0])
 
     words = [saltern, "league", "serve", str(league), "--port", "0"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
             address, before = server.stdout.readline().strip(), played()
+            front = urllib.request.urlopen(address).read().decode()
             for name, path, token in [
-                ("standings", "", ""),
-                ("an entrant's results", "entrant-8.html", ""),
+                ("the front page", "", ""),
+                ("standings", "standings.html", ""),
+                ("an entrant's results", re.findall(r"entrant-\w+\.html", front)[0], ""),
                 ("games", "games.html?before=50000", ""),
                 ("an entrant's own page", "api/page", entrant),
+                ("the games behind a mark", "api/page?explain=true", entrant),
                 ("the teacher's page", "api/page", teacher),
-                ("a solo game in the viewer", "game-1.html", ""),
                 ("the latest game in the viewer", "game-{}.html", ""),
             ]:
                 times, headers = [], {"Authorization": f"Bearer {token}"}

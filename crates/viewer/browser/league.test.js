@@ -12,6 +12,8 @@ import { FOLDER, LAPTOP, launch, PHONE, run, SALTERN, saltern, scripted } from "
 
 const SETTINGS = `version = 1
 title = "Algorithms <i>2</i>"
+description = "The <i>autumn</i> contest."
+studio = "../studio"
 games = { players = [2], sizes = [16], turns = 60, enough = 6 }
 house = [{ bot = "novice", rating = 500 }, { bot = "idle" }]
 languages = [{ name = "Shell", file = "MyBot.sh", run = "sh MyBot.sh" }]
@@ -22,7 +24,18 @@ marks = [
 `;
 const MARKUP = "<img src=x onerror=alert(1)>";
 const league = (action, ...words) => saltern("league", action, "class", ...words);
-const invite = (who) => league("invite", who).trim().split("\t")[1];
+const invite = (who) => /http\S+/.exec(league("invite", who))[0];
+
+/** A page that hands in as the studio does. */
+const STUDIO = `<!doctype html><link rel="icon" href="data:,"><button>Hand in</button><script type="module">
+  const { hand_in } = await (await fetch("league.json")).json();
+  document.querySelector("button").onclick = () => {
+    const file = { version: 1, name: "MyBot.sh", base64: btoa(${JSON.stringify(scripted("bot"))}) };
+    localStorage.setItem("saltern-hand-in", JSON.stringify(file));
+    location.assign(hand_in);
+  };
+  document.title = "ready";
+</script>`;
 
 function write(folder, file, text) {
   mkdirSync(join(FOLDER, folder), { recursive: true });
@@ -41,11 +54,13 @@ describe("a league", { skip: process.platform !== "linux" }, () => {
 
   before(async () => {
     write("class", "league.toml", SETTINGS);
+    write("studio", "index.html", STUDIO);
     league("new");
     write(`hand-ins/${MARKUP}`, "MyBot.sh", scripted("bot"));
     write("hand-ins/Maximiliana Wolfeschlegelsteinhausen", "MyBot.sh", scripted("bot", "g"));
     write("hand-ins/Bo", "MyBot.sh", `echo '${MARKUP} went wrong' >&2`);
     league("add", "hand-ins", "--each");
+    league("rename", MARKUP, MARKUP);
     league("run", "--games", "30", "--jobs", "1");
     const words = ["league", "serve", "class", "--port", "0", "--jobs", "1"];
     server = spawn(SALTERN, words, { cwd: FOLDER, stdio: ["ignore", "pipe", "ignore"] });
@@ -63,7 +78,8 @@ describe("a league", { skip: process.platform !== "linux" }, () => {
     const [page, problems] = [await browser.newPage(device), []];
     page.setDefaultTimeout(180_000);
     page.on("pageerror", (error) => problems.push(error.stack));
-    page.on("console", (it) => it.text().includes("status of 4") || problems.push(it.text()));
+    const isRefusal = (text) => /status of 4|ERR_CONNECTION_REFUSED/.test(text);
+    page.on("console", (message) => isRefusal(message.text()) || problems.push(message.text()));
     page.on("request", (request) => {
       const sent = `${request.url().split("#")[0]} ${request.headers().referer}`;
       const isOwn = sent.startsWith(address) || /^(file|blob|data):/.test(sent);
@@ -82,13 +98,26 @@ describe("a league", { skip: process.platform !== "linux" }, () => {
     assert.equal(await page.locator("img, i").count(), 0);
   }
 
-  async function watchFirstGame(page) {
-    await page.getByText("Watch game").first().click();
+  async function watch(page, link) {
+    await link.click();
+    await page.locator("#board").waitFor();
     await page.locator("#notice").waitFor({ state: "hidden" });
-    assert.ok(await page.locator("canvas").first().isVisible());
   }
 
-  test("an entrant hands in, mends a mistake, asks for a game and learns from it", async (t) => {
+  const go = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
+  const firstGame = (part) => part.getByRole("link", { name: "Watch game" }).first();
+
+  /** An open page refreshes itself on a timer, and at once when its tab is shown again. */
+  const comeBack = (page) =>
+    page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+
+  async function downloaded(page, control) {
+    const download = page.waitForEvent("download");
+    await control.click();
+    return (await download).path();
+  }
+
+  test("a student hands in, mends a mistake, asks for a game and learns from it", async (t) => {
     const page = await open(t, PHONE, invite("Zoë"));
     const upload = async (file) => {
       await page.getByLabel("Your bot").setInputFiles(file);
@@ -98,7 +127,8 @@ describe("a league", { skip: process.platform !== "linux" }, () => {
     await page.locator("#upload").getByText("refused").waitFor();
     write("typo", "MyBot.py", "print('bot'\n");
     await upload(zip("typo"));
-    await page.locator("#versions").getByText("SyntaxError").waitFor();
+    await page.locator("#failures").getByText("SyntaxError").first().waitFor();
+    await fits(page, "student-failing");
     saltern("new", "mended");
     const source = readFileSync(join(FOLDER, "mended/bot.py"), "utf8");
     write("mended", "bot.py", `print("${MARKUP} thinks", file=open("bot-0.log", "w"))\n${source}`);
@@ -106,38 +136,75 @@ describe("a league", { skip: process.platform !== "linux" }, () => {
     await page.locator("#versions").getByText("playing").waitFor();
 
     await page.getByLabel("Opponent").selectOption("idle");
-    await page.getByRole("button", { name: "Play unranked" }).click();
-    const game = page.locator("#games li", { hasText: "requested" });
-    await game.getByText("Your log").click();
-    await game.getByText(`${MARKUP} thinks`).waitFor();
-    await page.getByRole("button", { name: "Review" }).click();
+    await page.getByRole("button", { name: "Play unranked" }).dblclick();
+    await watch(page, firstGame(page.locator("#requested")));
+    await fits(page, "game-phone");
+    await go(page, "Your page");
     await page.locator("#findings").getByText("In its latest").waitFor();
-    await fits(page, "entrant");
-    await watchFirstGame(page);
+    assert.equal(await page.locator("#requested .games > li").count(), 1);
+    assert.equal(await page.locator("#requested [data-busy]").count(), 0);
+    await fits(page, "student");
+    await page.getByRole("link", { name: "See the games behind it" }).click();
+    const solo = firstGame(page.locator("#marks li", { hasText: "Mining" }));
+    await solo.waitFor();
+    await fits(page, "mark");
+    await watch(page, solo);
+    await go(page, "Your page");
+
+    await page.locator("#requested").getByRole("link", { name: "Log" }).click();
+    await page.getByText(`${MARKUP} thinks`).waitFor();
+    await fits(page, "log");
+    const log = await downloaded(page, page.getByRole("button", { name: "Download log" }));
+    assert.ok(readFileSync(log, "utf8").includes(`${MARKUP} thinks`));
+    const replay = await downloaded(page, page.getByRole("link", { name: "Download replay" }));
+    assert.match(saltern("stats", replay), /idle/);
+
+    await go(page, "Your page");
+    await page.getByLabel("Your alias").fill("Sea Otter");
+    await page.getByRole("button", { name: "Change" }).click();
+    await page.locator("#heading").getByText("Sea Otter").waitFor();
+    await go(page, "Standings");
+    assert.match(await page.locator("tr[aria-current]").innerText(), /Sea Otter/);
   });
 
-  test("the teacher sees who is missing, what fails and the marks", async (t) => {
+  test("a student hands in from the studio, which is given no token", async (t) => {
+    const page = await open(t, LAPTOP, invite("Di"));
+    await page.locator("#upload").waitFor();
+    await go(page, "Studio");
+    await page.waitForFunction(() => document.title === "ready");
+    const seen = await page.evaluate(() =>
+      JSON.stringify([location.href, document.referrer, document.cookie, { ...localStorage }]),
+    );
+    assert.doesNotMatch(seen, /[0-9a-f]{32}/);
+    await page.getByRole("button", { name: "Hand in" }).click();
+    await page.getByText("The studio has packed your bot").waitFor();
+    await page.getByText("Nothing has been handed in").waitFor();
+    await page.getByRole("button", { name: "Hand in" }).click();
+    await page.locator("#versions").getByText("playing").waitFor();
+    assert.equal(await page.evaluate(() => localStorage.length), 0);
+  });
+
+  test("the teacher sees who is missing, what fails and how a mark came about", async (t) => {
     invite("Cy");
-    const link = invite("--teacher");
-    const page = await open(t, LAPTOP, link);
+    const page = await open(t, LAPTOP, invite("--teacher"));
     assert.match(await page.locator("#missing").innerText(), /Cy/);
-    await page.locator("#failures li", { hasText: "Bo" }).locator("summary").click();
-    await page.locator("#failures").getByText(`${MARKUP} went wrong`).waitFor();
+    const failure = page.locator("#failures li", { hasText: "Bo" });
+    await failure.locator("summary").click();
+    await failure.locator("pre").getByText(`${MARKUP} went wrong`).waitFor();
     const row = page.locator("#table tr", { hasText: MARKUP });
     assert.equal(await row.locator("td").nth(1).innerText(), "40");
-    const download = page.waitForEvent("download");
-    await page.getByRole("button", { name: "Download" }).click();
-    assert.match(readFileSync(await (await download).path(), "utf8"), /\nBo,check_failed,1,/);
+    const marks = await downloaded(page, page.getByRole("button", { name: "Download" }));
+    assert.match(readFileSync(marks, "utf8"), /\bBo,.*check_failed/);
     await fits(page, "teacher");
     await page.setViewportSize(PHONE.viewport);
     await fits(page, "teacher-phone");
 
-    league("invite", "--teacher", "--revoke");
-    await page.reload();
-    await page.getByText("This link is not valid").waitFor();
+    await row.getByRole("link").click();
+    await page.locator("#marks").getByText("40 of 40").waitFor();
+    assert.equal(await page.locator("form").count(), 0);
   });
 
-  test("a visitor goes from the standings to a game, on the site and in its export", async (t) => {
+  test("a visitor goes from the front page to a game, on the site and in its export", async (t) => {
     league("export", "-o", "public");
     const exported = pathToFileURL(join(FOLDER, "public/index.html")).href;
     for (const [name, device, link] of [
@@ -145,13 +212,38 @@ describe("a league", { skip: process.platform !== "linux" }, () => {
       ["phone", PHONE, address],
     ]) {
       const page = await open(t, device, link);
-      assert.match(await page.locator("#standings").innerText(), /\d+ ± \d+/);
-      assert.ok(await page.locator("figure svg").isVisible());
+      await page.getByText("The <i>autumn</i> contest.").waitFor();
+      assert.match(await page.locator("#leaders").innerText(), /\d+ ± \d+/);
+      await fits(page, `front-${name}`);
+      await watch(page, firstGame(page.locator("#featured")));
+      await go(page, "Standings");
+      await page.locator("figure [role=img] svg").waitFor();
       await fits(page, `standings-${name}`);
       await page.getByRole("link", { name: MARKUP }).click();
       await page.getByRole("heading", { name: "By opponent" }).waitFor();
       await fits(page, `results-${name}`);
-      await watchFirstGame(page);
+      await watch(page, firstGame(page));
     }
+  });
+
+  test("an open page tells of the deadline, a revoked link and a stopped league", async (t) => {
+    const withDeadline = (date) => write("class", "league.toml", `deadline = ${date}\n${SETTINGS}`);
+    withDeadline("2999-01-01");
+    const [own, front] = [await open(t, PHONE, invite("Ed")), await open(t, PHONE, address)];
+    await own.getByText("Time left").waitFor();
+    withDeadline("2001-01-01");
+    for (const page of [own, front]) {
+      await comeBack(page);
+      await page.locator("#figures").getByText("Hand-ins closed").waitFor();
+    }
+    assert.equal(await own.locator("#upload").count(), 0);
+
+    league("invite", "Ed", "--revoke");
+    await own.getByRole("alert").getByText("This link is not valid").waitFor();
+    server.kill("SIGKILL");
+    await once(server, "exit");
+    await comeBack(front);
+    await front.getByRole("alert").getByText("The league does not answer").waitFor();
+    await fits(front, "stopped");
   });
 });

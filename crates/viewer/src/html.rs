@@ -59,6 +59,11 @@ pub(crate) fn application(generator: &str, content: &Markup) -> String {
     document(generator, &nonce, &body)
 }
 
+/// The `page` of a game, with the `nav` element of the site that it belongs to in its header.
+pub fn with_navigation(page: &str, navigation: &Markup) -> String {
+    page.replacen("</h1>", &format!("</h1>{}", navigation.0), 1)
+}
+
 /// The page that says why a game or a list cannot be shown, with a link to `back`.
 #[cfg(feature = "native")]
 pub(crate) fn problem_page(reason: &str, back: &str) -> String {

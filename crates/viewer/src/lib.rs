@@ -18,7 +18,7 @@ mod native;
 mod report;
 
 pub use game::{GamePage, Reviewed};
-pub use html::{PAGE, REPORT};
+pub use html::{PAGE, REPORT, with_navigation};
 pub use list::{GameList, ListedGame, ListedPlayer};
 #[cfg(feature = "native")]
 pub use native::{GameCollection, HttpServer, ListServer, LoadedGame, ReplayFolder};

@@ -265,7 +265,7 @@ fn serve(
     let (league, isolation, mut executor) = arguments.open(connect)?;
     let site = Site::bind(&league, host, port, isolation)?;
     let _interrupts = defer_interrupts().map_err(Failure::run)?;
-    say!("http://{}/", site.address().map_err(Failure::run)?);
+    say!("http://{}/", site.address());
     thread::spawn(|| site.run().map_err(|cause| note!("error: the site stopped: {cause}")));
     let own = league.reopen()?;
     thread::spawn(|| keep_backups(own));

@@ -1,5 +1,6 @@
 //! `saltern league`, with shell scripts for hand-ins and short games on small maps.
 
+mod privacy;
 mod site;
 
 use std::{fs, process::Stdio, time::Duration};

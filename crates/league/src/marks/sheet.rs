@@ -66,6 +66,11 @@ impl Marks<'_> {
         })
     }
 
+    /// A student's mark without its games, which is quicker.
+    pub fn summary(&self, student: EntrantId) -> Result<Option<Mark>> {
+        self.context.store.snapshot(|| self.with_games(student, 0))
+    }
+
     /// A student's mark with every game behind it, for the teacher.
     pub fn explain(&self, student: EntrantId) -> Result<Option<Mark>> {
         self.context.store.snapshot(|| self.with_games(student, usize::MAX))

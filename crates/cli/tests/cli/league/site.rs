@@ -10,13 +10,13 @@ use std::{
 use super::*;
 
 /// It ends by `kill -9`.
-struct Server {
+pub(super) struct Server {
     process: Child,
     address: String,
 }
 
 impl Server {
-    fn start(league: &League, flags: &[&str]) -> Self {
+    pub fn start(league: &League, flags: &[&str]) -> Self {
         let words = [&["league", "serve", "l", "--port", "0", "--jobs", "1"], flags].concat();
         let mut command = league.0.command(SALTERN, &words);
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
@@ -27,6 +27,14 @@ impl Server {
 
     fn ask(&self, request: &str, token: &str, body: &str) -> String {
         ask(&self.address, request, token, body).unwrap()
+    }
+
+    /// The status and the body of an answer.
+    pub fn get(&self, path: &str, token: &str) -> (u32, Vec<u8>) {
+        let request = format!("GET {path} HTTP/1.0\r\nAuthorization: Bearer {token}\r\n\r\n");
+        let answer = exchange(&self.address, &request).unwrap();
+        let body = answer.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap() + 4;
+        (String::from_utf8_lossy(&answer[9..12]).parse().unwrap(), answer[body..].to_vec())
     }
 
     fn status(&self, request: &str, token: &str, body: &str) -> u32 {
@@ -41,15 +49,28 @@ impl Drop for Server {
     }
 }
 
-fn ask(address: &str, request: &str, token: &str, body: &str) -> std::io::Result<String> {
-    let (mut stream, mut answer) = (TcpStream::connect(address)?, String::new());
-    let head = format!("Authorization: Bearer {token}\r\nContent-Length: {}", body.len());
-    stream.write_all(format!("{request} HTTP/1.0\r\n{head}\r\n\r\n{body}").as_bytes())?;
-    stream.read_to_string(&mut answer).map(|_| answer)
+fn exchange(address: &str, request: &str) -> std::io::Result<Vec<u8>> {
+    let (mut stream, mut answer) = (TcpStream::connect(address)?, Vec::new());
+    stream.write_all(request.as_bytes())?;
+    stream.read_to_end(&mut answer).map(|_| answer)
 }
 
-fn token(league: &League, who: &str) -> String {
+fn ask(address: &str, request: &str, token: &str, body: &str) -> std::io::Result<String> {
+    let head = format!("Authorization: Bearer {token}\r\nContent-Length: {}", body.len());
+    let answer = exchange(address, &format!("{request} HTTP/1.0\r\n{head}\r\n\r\n{body}"))?;
+    Ok(String::from_utf8_lossy(&answer).into_owned())
+}
+
+pub(super) fn token(league: &League, who: &str) -> String {
     league.ok("invite", &[who]).stdout.trim().rsplit_once('#').unwrap().1.to_owned()
+}
+
+impl League {
+    /// Makes games longer than the 30 turns of the check game.
+    pub(super) fn lengthen_games(&self) {
+        let settings = self.0.read("l/league.toml").replace("turns = 5", "turns = 40");
+        self.0.write("l/league.toml", settings);
+    }
 }
 
 const UPLOAD: &str = "POST /api/upload?name=MyBot.sh";
@@ -107,6 +128,114 @@ fn uploads_and_requests_are_limited() {
     league.configure("", limits);
     let unguarded = Server::start(&league, &["--no-sandbox"]);
     assert!(unguarded.ask(UPLOAD, &bo, "").contains("takes no uploads"));
+}
+
+/// The text of an HTML answer, with a space in place of each run of tags.
+fn words(html: &str) -> String {
+    let texts = html.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text));
+    texts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_bot_that_crashes_in_its_games_is_a_failure_with_its_error() {
+    let league = League::new("", MARKS);
+    league.lengthen_games();
+    // It gets through the 30 turns of the check game.
+    league.add(
+        "ada",
+        "echo bot; yes '' | head -34; echo out of ideas >&2; echo nonsense; cat >/dev/null",
+        &[],
+    );
+    league.play(4);
+    let [ada, teacher] = ["ada", "--teacher"].map(|who| token(&league, who));
+    let server = Server::start(&league, &[]);
+
+    let page = words(&server.ask("GET /api/page", &teacher, ""));
+    assert!(page.contains("Playing 0 of 1") && page.contains("fails in games"), "{page}");
+    assert!(page.contains("What fails ada version 1 terminated in"), "{page}");
+    assert!(page.contains("out of ideas"), "{page}");
+    let page = words(&server.ask("GET /api/page", &ada, ""));
+    assert!(page.contains("Mend first An error") && page.contains("out of ideas"), "{page}");
+    let review = words(&server.ask("POST /api/review", &ada, ""));
+    assert!(review.contains("version 1 won 0,") && review.contains("out of ideas"), "{review}");
+}
+
+#[test]
+fn a_review_counts_neither_solo_games_nor_ties_as_wins() {
+    let league = League::new("", MARKS);
+    league.add("ada", &bot(0), &[]);
+    league.play(1);
+    let ada = token(&league, "ada");
+    let server = Server::start(&league, &[]);
+    let review = words(&server.ask("POST /api/review", &ada, ""));
+    assert!(review.contains("against other bots, version 1 won 0,"), "{review}");
+}
+
+#[test]
+fn a_students_standing_is_too_close_to_call_and_then_the_finals() {
+    let league = League::new("", MARKS);
+    for (name, ships) in [("ada", 0), ("bo", 0), ("cy", 1)] {
+        league.add(name, &bot(ships), &[]);
+    }
+    league.play(3);
+    let links = ["ada", "bo", "cy"].map(|who| token(&league, who));
+    let server = Server::start(&league, &[]);
+    let page = |token| words(&server.ask("GET /api/page", token, ""));
+    assert!(page(&links[2]).contains("to 3 are too close to call."), "{}", page(&links[2]));
+    assert!(server.ask("GET /standings.html", "", "").contains("Too close to call"));
+
+    league.ok("final", &["--jobs", "1"]);
+    for token in &links[..2] {
+        assert!(page(token).contains("Final Rank 1 of 3"), "{}", page(token));
+        assert!(page(token).contains("It shares this rank with 1 other."));
+    }
+    assert!(page(&links[2]).contains("Final Rank 3 of 3"));
+}
+
+#[test]
+fn a_mistake_in_the_settings_is_on_the_teachers_page_until_it_is_mended() {
+    let league = League::new("", "");
+    let teacher = token(&league, "--teacher");
+    let server = Server::start(&league, &[]);
+    league.configure("titel = 'x'", "");
+    let page = server.ask("GET /api/page", &teacher, "");
+    assert!(page.contains("league.toml has a mistake") && page.contains("titel"), "{page}");
+    assert!(!server.ask("GET /", "", "").contains("titel"));
+    league.configure("", "");
+    assert!(!server.ask("GET /api/page", &teacher, "").contains("mistake"));
+}
+
+#[test]
+fn the_studios_folder_is_served_and_nothing_beside_it() {
+    let league = League::new("studio = '../studio'", "");
+    for file in ["studio/index.html", "studio/lib/engine.wasm", "studio/.env", "index.html"] {
+        league.write(file, "a file");
+    }
+    std::os::unix::fs::symlink("../l/league.db", league.0.path("studio/link")).unwrap();
+    let teacher = token(&league, "--teacher");
+    let server = Server::start(&league, &[]);
+    assert!(server.ask("GET /", "", "").contains(r#"href="studio/""#));
+    assert!(server.ask("GET /studio/", "", "").ends_with("a file"));
+    assert!(server.ask("GET /studio/lib/engine.wasm", "", "").contains("application/wasm"));
+    assert!(server.ask("GET /studio/league.json", "", "").contains("../private.html"));
+    for path in ["../l/league.db", "..%2Fl%2Fleague.db", "link", ".env", "lib", "lib/"] {
+        assert_eq!(server.status(&format!("GET /studio/{path}"), "", ""), 404, "{path}");
+    }
+
+    league.configure("studio = '..'", "");
+    assert_eq!(server.status("GET /studio/l/league.db", "", ""), 404);
+    assert!(server.ask("GET /api/page", &teacher, "").contains("The studio is not served"));
+}
+
+#[test]
+fn the_site_answers_to_the_host_of_its_address_and_to_no_other() {
+    let league = League::new("address = 'https://halite.example.org'", "");
+    let server = Server::start(&league, &[]);
+    let status = |host| {
+        let answer = exchange(&server.address, &format!("GET / HTTP/1.0\r\nHost: {host}\r\n\r\n"));
+        String::from_utf8_lossy(&answer.unwrap()[9..12]).into_owned()
+    };
+    assert_eq!(["halite.example.org", "other.example.org"].map(status), ["200", "403"]);
 }
 
 /// `SALTERN_KILLS` asks for more than the usual number.
