@@ -6,7 +6,7 @@ use saltern_game::{Command, Direction, Halite, PlayerId, State};
 use crate::{Bot, definition::Definition};
 
 parameters! {
-    /// The habits of `random`.
+    /// The parameters of `random`.
     pub(crate) struct Parameters {
         /// A ship wanders on from a cell with less halite than this.
         poor_cell: Halite = 100, 0..=1000;

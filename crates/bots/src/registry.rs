@@ -270,11 +270,6 @@ impl BuiltIn {
         self.weights.as_ref().map_or(&[], |(files, _)| files)
     }
 
-    /// The first of [`Self::weights_files`].
-    pub fn weights_file(&self) -> Option<&Path> {
-        self.weights_files().first().map(PathBuf::as_path)
-    }
-
     /// Every parameter, and the weights file, as commented TOML that [`Self::load`] reads back.
     pub fn to_toml(&self) -> String {
         file::write(self.name, &self.parameters, self.model.map(|_| self.weights_files()))

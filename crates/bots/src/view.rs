@@ -26,7 +26,7 @@ impl<'a> PlayerView<'a> {
         self.state.player_ids().filter(move |&id| id != self.me).map(|id| self.state.player(id))
     }
 
-    /// If so, a collision benefits the players who are not in it.
+    /// With over two players, a collision benefits the players who are not in it.
     pub fn has_over_two_players(self) -> bool {
         self.state.players().len() > 2
     }

@@ -139,11 +139,16 @@ fn a_file_names_weights_from_its_own_folder() {
 
 #[test]
 fn files_that_set_what_is_gone_still_open() {
-    assert_eq!(values(&bot("champion", "effort = 4"), "effort"), [1.0]);
+    for name in ["champion", "unet"] {
+        let mut stored = BuiltIn::named(name).unwrap();
+        stored
+            .load(&in_crate(&format!("../../testdata/released/17d0f46/parameters/{name}.toml")))
+            .unwrap();
+        assert_eq!(stored.parameters(), bot(name, "").parameters());
+    }
+    assert_eq!(values(&bot("champion", "effort = 2"), "effort"), [1.0]);
     assert!(BuiltIn::named("champion").unwrap().read_toml("effort = 5").is_err());
     assert!(BuiltIn::named("champion").unwrap().set("effort", 2.0).is_err());
-    let unet = bot("unet", "greedy = false\ngreedy_radius = 16");
-    assert_eq!(unet.parameters(), bot("unet", "").parameters());
 }
 
 #[test]

@@ -91,7 +91,7 @@ impl Episode {
         &self.recording
     }
 
-    /// The position.
+    /// The position before the coming turn.
     pub fn state(&self) -> &State {
         self.recording.state()
     }

@@ -13,7 +13,7 @@ use crate::Episode;
 /// What one ship did in one turn.
 #[derive(Clone, Copy, Debug)]
 pub struct ShipStep {
-    /// The turn.
+    /// The turn of the game, from 1.
     pub turn: u32,
     /// Whether its move was its own choice: it had the fuel, and did not become a dropoff.
     pub is_free: bool,

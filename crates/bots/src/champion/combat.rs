@@ -276,7 +276,7 @@ fn elimination_weight(view: PlayerView) -> f32 {
     let lives =
         |player: &Player| Some(player.ships.len() as Halite + player.bank.checked_div(price)?);
     let Some(ours) = lives(view.player()) else { return 0.0 };
-    // With as many, trades lead to one ship each, and then luck counts for more than skill.
+    // With equal fleets the danger still counts: trading down to one ship each leaves the game to luck.
     if !view.has_over_two_players() && view.opponents().all(|other| lives(other) < Some(ours)) {
         return 0.0;
     }

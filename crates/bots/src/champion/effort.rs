@@ -2,7 +2,7 @@
 
 parameters! {
     pub(super) struct Parameters {
-        /// At 0 it considers fewer cells, trips and moves, which halves its time.
+        /// At 0 it considers fewer cells, trips and moves, and takes about half the time.
         effort: u32, 0..=1;
     }
 }

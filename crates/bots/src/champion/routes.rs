@@ -141,7 +141,7 @@ pub(super) fn outward(
             };
         }
     }
-    // The longer axis first keeps more ways open.
+    // Taking the longer axis first leaves more shortest ways to choose from later.
     let bias = p.long_axis * rate * (across as f32 - down as f32) / (across + down) as f32;
     let (horizontal, vertical) = (onward[1][0] - bias, onward[0][1] + bias);
     let least = horizontal.min(vertical);

@@ -202,7 +202,7 @@ impl Scorer<'_> {
         Miner { cell, cargo, room: room.max(1.0), fuel: self.cells.fuel[cell], last_target }
     }
 
-    /// Offers the cells worth a thought, scored by the halite per turn of the whole trip. If any
+    /// Offers the promising cells, scored by the halite per turn of the whole trip. If any
     /// are `remembered`, only those and the cells nearby are judged.
     pub fn offer(&self, miner: Miner, remembered: &[(Cell, f32)], shortlist: &mut Shortlist) {
         let (halite, spent_turns) = (miner.cargo + miner.room, self.spent_turns(miner));

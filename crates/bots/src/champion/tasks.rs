@@ -95,7 +95,7 @@ impl TaskPlanner {
         intent_of(&self.before, ship).map_or(ship.cell, |intent| intent.ship.cell)
     }
 
-    /// From 1 if another ship is mining `cell`, falling to 0 the later one means to.
+    /// From 1 if another ship is mining `cell`, and less the later another plans to arrive there.
     pub fn claimed_soon(&self, ship: ShipId, cell: Cell) -> f32 {
         1.0 / (1.0 + 0.3 * self.claims.arrival_of_other(ship, cell))
     }
@@ -219,7 +219,7 @@ fn forced_role(
     }
 }
 
-/// Mining on at `cell` must beat leaving that room to the next trip, if there is time for one.
+/// A ship returns early if another trip would fill its remaining room faster than `cell` does.
 fn mine_or_return(
     p: &Parameters,
     scorer: &Scorer,

@@ -7,7 +7,7 @@ use saltern_game::{Cell, Grid, Torus};
 
 use super::context::lesser;
 
-/// The rounds of a turn. The first so many steps of each way are then up to date.
+/// The rounds of value iteration in a turn. As many steps of each way are then up to date.
 const ROUNDS: usize = 12;
 
 #[derive(Clone)]

@@ -68,7 +68,7 @@ impl<'a> CombatRules<'a> {
         } else if cell == ship.cell {
             surplus >= self.flight_margin
         } else {
-            // Near the end, cargo that waits is lost as surely as cargo that sinks.
+            // Near the end, waiting for a safe way would lose the cargo anyway.
             let desperate = *role == Order::Recall
                 && self.view.distance(ship.cell, *target) + 1 >= self.view.state.turns_left();
             !desperate && (surplus >= self.wary_margin || self.view.enemy_at(cell).is_some())

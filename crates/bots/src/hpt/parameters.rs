@@ -17,7 +17,7 @@ parameters! {
         neighbourhood_weight: f32 = 0.35, 0.0..=2.0;
         /// The turns taken off the way to a cell where a ship would be inspired.
         inspired_head_start: f32 = 1.0, 0.0..=3.0;
-        /// Multiplies the halite of the other cells, lest ships care for nothing but inspiration.
+        /// Multiplies the halite of the other cells, so that ships do not chase only inspiration.
         uninspired_boost: ByFormat<f32> = ByFormat { two: [1.0; 5], four: [1.1; 5] }, 0.5..=3.0;
         /// The share of the mean halite around a ship that each step is taken to burn.
         travel_burn: ByFormat<f32> = ByFormat::by_size([0.025, 0.025, 0.05, 0.05, 0.075]), 0.0..=0.5;
@@ -39,7 +39,7 @@ parameters! {
         wary_margin: Halite = 300, -1000..=1000;
         /// A ship that is mining leaves only for an enemy that carries this much less.
         flight_margin: Halite = 400, -1000..=1000;
-        /// Before this share of the game a ship is too precious to move into any enemy's reach.
+        /// Before this share of the game no ship moves into an enemy's reach.
         cautious_until: f32 = 0.1, 0.0..=1.0;
         /// A ship attacks an enemy that carries this much more than it does.
         attack_surplus: ByFormat<Halite> = ByFormat { two: [100; 5], four: [200; 5] }, 0..=1000;

@@ -86,7 +86,7 @@ pub struct Parameter {
     pub kind: Kind,
     /// The values that the bot accepts.
     pub range: RangeInclusive<f64>,
-    /// Its value.
+    /// The present value, with a switch as 0 or 1.
     pub value: f64,
 }
 

@@ -19,7 +19,7 @@ pub(super) fn choose_cells(inputs: TurnInputs<'_>, intents: &mut [Intent<Status>
 }
 
 /// The cell with the highest ratio of its halite, less the fuel to get there, to the halite under
-/// the ship times the distance and a bit. With no ratio above 1, that is the ship's own.
+/// the ship times the distance plus a margin. With no ratio above 1, that is the ship's own.
 fn best_cell(inputs: TurnInputs<'_>, ship: &Ship, open: &Grid<f32>, richest: f32) -> Cell {
     let (p, state) = (inputs.parameters, inputs.view.state);
     let constants = state.constants();

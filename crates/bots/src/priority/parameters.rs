@@ -47,7 +47,7 @@ parameters! {
         site_range: u32 = 12, 0..=64;
         /// A site needs this many of our ships around it for each enemy.
         site_friends: f32 = 0.3, 0.0..=5.0;
-        /// So few enemies around a site are ignored.
+        /// Up to this many enemies around a site are ignored.
         site_enemies: usize = 2, 0..=50;
         /// Another dropoff needs this many ships for each structure that we have.
         ships_per_structure: usize = 15, 2..=200;

@@ -1,5 +1,5 @@
 //! `genetic`: the parameterised bot of lnmangione's study. Its defaults are evolved by the command
-//! in `bench/study/train`.
+//! in `docs/study.md`.
 
 use saltern_game::{Cell, Direction, PlayerId, Ship, State};
 use saltern_tactics::{Rings, must_return};
@@ -8,7 +8,7 @@ use super::{ReturnState, ShipPolicy, SingleShip, is_open, towards};
 use crate::{definition::Definition, view::PlayerView};
 
 parameters! {
-    /// The genes.
+    /// The thresholds that were evolved.
     pub(crate) struct Parameters {
         /// The ship returns when its hold is this full.
         return_share: f32 = 0.9565, 0.5..=1.0;

@@ -3,7 +3,7 @@
 //! A game's result is one noisy number for 50,000 decisions. A move changes little beyond the next
 //! turns of the ships around it, so those alone judge it.
 
-use super::episode::{Episode, Step};
+use super::{episode::Episode, step::Step};
 
 const DISCOUNT: f32 = 0.99;
 /// The weight of a ship by its distance. A move can change the inspiration of one 5 steps away.

@@ -6,7 +6,7 @@
 use saltern_game::{Grid, Halite, MAX_PLAYERS};
 use saltern_tactics::Rings;
 
-use super::episode::Step;
+use super::step::Step;
 
 /// Who profits from a cell is judged by the earnings within this distance, from this many turns
 /// later. Earlier ones are in the advantages.

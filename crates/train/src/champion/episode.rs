@@ -8,23 +8,13 @@ use super::{
     depletion,
     exploration::{Decision, Exploration},
     player::Player,
+    step::Step,
 };
 use crate::network::with_zero_head;
 
 /// While money buys ships, cargo loses this share of its worth with each turn afloat. It is the
 /// rate at which fleets grow.
 const INTEREST: f32 = 0.015;
-
-pub(super) struct Step {
-    pub decision: Decision,
-    /// The halite that the ship took off its cell.
-    pub mined: f32,
-    /// That with any bonus, less fuel.
-    pub earned: f32,
-    /// What the turn added to its player's lead. Cargo counts as soon as it is mined.
-    pub reward: f32,
-    pub has_sunk: bool,
-}
 
 pub(super) struct Episode {
     pub torus: Torus,

@@ -12,6 +12,7 @@ mod matches;
 mod player;
 mod recipe;
 mod run;
+mod step;
 mod terms;
 #[cfg(test)]
 mod tests;

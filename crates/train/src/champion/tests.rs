@@ -5,9 +5,10 @@ use saltern_game::{Cell, Grid, PlayerId, Ship, ShipId, Torus};
 
 use super::{
     Recipe, Run, credit, depletion,
-    episode::{Episode, Step},
+    episode::Episode,
     exploration::Decision,
     player::Player,
+    step::Step,
     terms::{self, Terms},
 };
 

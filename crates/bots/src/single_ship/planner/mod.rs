@@ -45,7 +45,7 @@ pub(crate) struct PlannerPolicy {
     parameters: Parameters,
     shipyard: Cell,
     plan: VecDeque<PlannedTurn>,
-    /// Whether a plan has failed. Others are about then, and it is no use to look past one trip.
+    /// Whether a plan has failed. Other ships are then in the way, so it plans only one trip.
     pub(super) disturbed: bool,
 }
 
