@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -61,7 +62,7 @@ def test_the_champions_recipe_gives_the_same_file_after_a_kill_and_on_other_core
     text = run("saltern", "train", "champion", "--print-recipe").stdout
     assert text == (RECIPES / "champion.toml").read_text("utf-8")
     small = {"games": 24, "games_per_round": 2, "games_per_checkpoint": 4, "critic_steps": 2}
-    small |= {"sizes": "[16]\nturns = 100", "validation_duels": 0, "final_duels": 4}
+    small |= {"sizes": "[16]\nturns = 100", "validation_duels": 1, "final_duels": 4}
     for key, value in (small | {"final_games_of_four": 4}).items():
         text = re.sub(f"^{key} = .*", f"{key} = {value}", text, flags=re.M)
     Path("small.toml").write_text(text)
@@ -77,3 +78,18 @@ def test_the_champions_recipe_gives_the_same_file_after_a_kill_and_on_other_core
     files = {Path(it, "corrections.safetensors").read_bytes() for it in ("whole", "broken")}
     assert len(files) == 1
     run("saltern", "play", whole["bot"], "idle", "--turns=5", "--no-replay")
+
+
+def test_a_champion_with_two_networks_of_its_own_can_be_saved_and_played():
+    files = [
+        next(ROOT.glob(f"crates/*/data/{name}.safetensors")) for name in ("moves", "corrections")
+    ]
+    own = [shutil.copy(file, ".") for file in files]
+    run("saltern", "versions", "save", "both", "champion@" + ",".join(own))
+    for file in own:
+        Path(file).unlink()
+    flags = ["hpt", "--size=32", "--seed=1", "--turns=100", "--no-replay"]
+    saved, shipped = (
+        run_json("saltern", "play", bot, *flags) for bot in ("saved:both", "champion")
+    )
+    assert saved["stats"] == shipped["stats"]

@@ -75,6 +75,7 @@ pub(super) struct Folder {
 impl Folder {
     /// Claims the files of a run that reads `inputs`.
     pub fn claim(path: &Path, inputs: &[PathBuf]) -> Result<Self, Error> {
+        require(!path.is_file(), format!("{} is a file, and a folder is needed", path.display()))?;
         fs::create_dir_all(path).map_err(|cause| Error::in_file(path, cause))?;
         let mut guard = Guard::new(inputs);
         let mut claim = |name, kind| guard.claim(&path.join(name), kind).map_err(Error::input);

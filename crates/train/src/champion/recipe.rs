@@ -136,6 +136,7 @@ impl Recipe {
                 (1..=800_000).contains(&training.critic_memory),
                 "`critic_memory` must be 1 to 800000",
             ),
+            (matches.validation_duels > 0, "`validation_duels` must be at least 1"),
             (match_sizes.iter().all(|&games| games <= 10_000), "a match has at most 10000 games"),
             (
                 tuning.steps.values().chain([&tuning.rate]).all(|value| (0.0..1e6).contains(value)),
