@@ -62,14 +62,9 @@ def main() -> None:
 
     torch.manual_seed(1)
     network = Network()
-    settings = (
-        MyBot.RULES
-        | options
-        | {"batch": 256, "rate": 0.01, "gamma": 0.97, "against": "novice", "validation": 4}
-    )
-    trained = fit(
-        network, folder, features=features, reward=reward, by_map=True, gate=0, **settings
-    )
+    settings: dict[str, Any] = {"batch": 256, "rate": 0.01, "gamma": 0.97, "gate": 0}
+    settings |= {"against": "novice", "validation": 4, **MyBot.RULES, **options}
+    trained = fit(network, folder, features=features, reward=reward, by_map=True, **settings)
 
     hand_in = folder / "hand-in"
     hand_in.mkdir(exist_ok=True)
