@@ -106,6 +106,14 @@ fn save(games: &mut [SavedGame], folder: &Path) -> Result {
 }
 
 impl Climb {
+    /// In each game, the bot's score less the best of its opponents'.
+    pub fn leads(&self) -> impl Iterator<Item = f64> {
+        self.games.iter().map(|SavedGame { seat, seats, .. }| {
+            let others = seats.iter().enumerate().filter(|(other, _)| other != seat);
+            (seats[*seat].score - others.map(|(_, other)| other.score).max().unwrap_or(0)) as f64
+        })
+    }
+
     /// The games to review.
     pub fn games(&self) -> ReviewGames {
         ReviewGames::played(&self.games)

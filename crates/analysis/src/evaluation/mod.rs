@@ -1,11 +1,25 @@
 //! The chances of the players through a game.
 
+mod position;
+#[cfg(test)]
+mod tests;
+
 use saltern_formats::replay::Replay;
 use saltern_game::{Halite, State};
-use saltern_models::value::{Evaluation, ValueModel};
+use saltern_models::value::Evaluation;
 use serde::Serialize;
 
 use crate::{PositionError, positions::positions};
+
+/// The share of the way from the last turn's evaluation to the position's own that one turn goes,
+/// and the share after a turn in which a ship was lost.
+const QUIET_STEP: f32 = 0.08;
+const EVENTFUL_STEP: f32 = 0.2;
+/// With this many turns left the share is 1. It falls in proportion before that.
+const LAST_TURNS: f32 = 3.0;
+/// Until the last [`ENDING`] turns, about this many of a game's positions are evaluated afresh.
+const SAMPLES: u32 = 130;
+const ENDING: u32 = 40;
 
 /// What to expect before one turn of a game.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -19,27 +33,64 @@ pub struct TurnEvaluation {
 }
 
 impl TurnEvaluation {
-    /// Evaluates a position with the shipped model.
+    /// Evaluates a position by itself. [`evaluate_game`] is steadier, since it knows the turns before.
     pub fn of(state: &State) -> Self {
-        let Evaluation { win_chance, score } = ValueModel::shipped().evaluate(state);
-        let score = score.iter().map(|score| score.round() as Halite).collect();
-        Self { turn: state.turn(), win_chance, score }
+        Self::new(state, &position::evaluate(state))
+    }
+
+    fn new(state: &State, evaluation: &Evaluation) -> Self {
+        let score = evaluation.score.iter().map(|score| score.round() as Halite).collect();
+        Self { turn: state.turn(), win_chance: position::rounded(&evaluation.win_chance), score }
+    }
+}
+
+/// Evaluates the positions of one game, in order. A single position's evaluation swings with
+/// passing details, such as which ships are inspired, so each turn only moves towards it.
+#[derive(Default)]
+pub(crate) struct Evaluator {
+    turns: Vec<TurnEvaluation>,
+    /// The latest position's own evaluation, and the smoothed one.
+    latest: Option<(Evaluation, Evaluation)>,
+    ships: usize,
+    able: usize,
+    is_over: bool,
+}
+
+impl Evaluator {
+    pub fn add(&mut self, state: &State) {
+        let (ships, able) = (state.ships().count(), state.player_ids().filter(|&id| state.is_able(id)).count());
+        let stride = (state.constants().max_turns / SAMPLES).max(1);
+        let is_due = state.turn().is_multiple_of(stride) || state.turns_left() <= ENDING;
+        let (own, smooth) = match self.latest.take().filter(|_| able == self.able) {
+            None => (position::evaluate(state), position::evaluate(state)),
+            Some((own, mut smooth)) => {
+                let own = if is_due { position::evaluate(state) } else { own };
+                let step = if ships < self.ships { EVENTFUL_STEP } else { QUIET_STEP };
+                let step = (LAST_TURNS / state.turns_left() as f32).clamp(step, 1.0);
+                position::blend(&mut smooth, &own, step);
+                (own, smooth)
+            }
+        };
+        self.turns.push(TurnEvaluation::new(state, &smooth));
+        self.latest = Some((own, smooth));
+        (self.ships, self.able) = (ships, able);
+        self.is_over = state.turns_left() == 0 || able < 2 || state.halite_left() == 0;
+    }
+
+    /// Unless the game was broken off, the last entry becomes the recorded result.
+    pub fn finish(mut self, replay: &Replay) -> Vec<TurnEvaluation> {
+        let results = replay.game_statistics.player_statistics.iter();
+        if let Some(last) = self.turns.last_mut().filter(|_| self.is_over) {
+            (last.win_chance, last.score) =
+                results.map(|result| (f32::from(result.rank == 1), result.final_production)).unzip();
+        }
+        self.turns
     }
 }
 
 /// The evaluation before each turn of a replay of any engine, and then its result.
 pub fn evaluate_game(replay: &Replay) -> Result<Vec<TurnEvaluation>, PositionError> {
-    let turns = positions(replay).map(|state| Ok(TurnEvaluation::of(&state?)));
-    let mut evaluation = turns.collect::<Result<Vec<_>, _>>()?;
-    set_result(&mut evaluation, replay);
-    Ok(evaluation)
-}
-
-/// Makes the last entry the recorded result, which also knows ties and early endings.
-pub(crate) fn set_result(evaluation: &mut [TurnEvaluation], replay: &Replay) {
-    let results = replay.game_statistics.player_statistics.iter();
-    if let Some(last) = evaluation.last_mut() {
-        (last.win_chance, last.score) =
-            results.map(|it| (f32::from(it.rank == 1), it.final_production)).unzip();
-    }
+    let mut evaluator = Evaluator::default();
+    positions(replay).try_for_each(|state| state.map(|state| evaluator.add(&state)))?;
+    Ok(evaluator.finish(replay))
 }

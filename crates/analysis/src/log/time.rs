@@ -12,9 +12,11 @@ const LEAST_RATE: f32 = 0.006;
 const RICH_CELL: f32 = 1.1;
 /// A ship that comes home with less than this share of its hold came early.
 const LIGHT_LOAD: f32 = 0.7;
+/// With less than this share, it is taken to have come by chance.
+const LEAST_LOAD: f32 = 0.1;
 /// A hold counts as full from this share.
 const FULL_LOAD: f32 = 0.9;
-/// A laden ship that stands this long with a free way is idle, and not held up.
+/// A ship that stands this long is idle, unless another stands beside it all the while.
 const LONG_WAIT: usize = 12;
 
 /// A way to waste a ship's turns.
@@ -78,14 +80,17 @@ impl TimeUse {
     pub fn of(log: &GameLog, player: PlayerId) -> Self {
         let mut time = Self::default();
         for ship in &log.players[player.index()].ships {
-            for turns in ship.turns.split_inclusive(|turn| turn.delivered > 0) {
-                time.add(&Trip::new(log, ship.id, turns));
+            let mut trips = ship.turns.split_inclusive(|turn| turn.delivered > 0).peekable();
+            while let Some(turns) = trips.next() {
+                let next = trips.peek().and_then(|next| next.iter().find(|turn| turn.gain > 0));
+                time.add(&Trip::new(log, ship.id, turns), next.map(|turn| turn.cell));
             }
         }
         time
     }
 
-    fn add(&mut self, trip: &Trip<'_>) {
+    /// `next` is where the ship first mined after the trip.
+    fn add(&mut self, trip: &Trip<'_>, next: Option<Cell>) {
         self.loads.extend(trip.delivery());
         let (mut start, earlier) = (0, self.delays.len());
         for run in trip.turns.chunk_by(|a, b| a.moved() == b.moved()) {
@@ -102,7 +107,7 @@ impl TimeUse {
         let laden_turn = homeward.first().map_or(u32::MAX, |turn| turn.turn);
         let delays = self.delays[earlier..].iter().filter(|delay| delay.turn < laden_turn);
         let lost_turns = delays.map(|delay| delay.lost_turns).sum();
-        self.delays.extend(trip.rich_cells_left(lost_turns).chain(trip.early_return()));
+        self.delays.extend(trip.rich_cells_left(lost_turns).chain(trip.early_return(next)));
     }
 
     /// Adds the turns that a ship stayed on one cell, the first of which is `start` of its trip.
@@ -119,11 +124,15 @@ impl TimeUse {
         };
         let next = trip.turns.get(start + run.len()).map(|turn| turn.to);
         let is_barred = most(&|turn| trip.is_way_barred(turn, is_laden, next));
+        // A ship that mines its cell down for this long is not waiting for its way to clear.
+        let is_slow_miner = run.len() - empty >= LONG_WAIT / 2 && 2 * empty < poor.len();
+        let is_long = poor.len() >= LONG_WAIT && empty > 1;
+        let is_jammed = is_long && (0..4).any(|way| most(&|turn| turn.occupied[way]));
         let waste = if is_laden && most(&|turn| turn.home_blocked) {
             Waste::Blockaded
-        } else if poor.len() >= LONG_WAIT && !(is_laden && is_barred) && empty > 1 {
+        } else if is_long && !is_jammed {
             Waste::Idle
-        } else if is_laden && (empty > 0 || start >= trip.laden_from) || is_barred && empty > 0 {
+        } else if is_jammed || is_laden && empty > 0 || is_barred && (is_laden || empty > 0) && !is_slow_miner {
             Waste::Blocked
         } else if empty > 1 || empty == poor.len() {
             Waste::Idle
@@ -132,7 +141,7 @@ impl TimeUse {
         };
         *(if waste == Waste::Idle { &mut self.idle } else { &mut self.blocked }) += empty as u64;
         // Waiting for an enemy to pass is the price of not losing the ship.
-        if waste != Waste::Blocked || !most(&|turn| turn.enemy_near) {
+        if waste != Waste::Blocked || is_jammed || !most(&|turn| turn.enemy_near) {
             let duration = poor[poor.len() - 1].turn + 1 - first.turn;
             let lost_turns = poor.iter().map(|turn| lost(turn)).sum();
             self.delays.push(Delay { duration, ..trip.delay(waste, first, lost_turns) });
@@ -247,12 +256,17 @@ impl<'a> Trip<'a> {
     }
 
     /// With fuller holds, the same halite takes fewer trips there and back.
-    fn early_return(&self) -> Option<Delay> {
+    fn early_return(&self, next: Option<Cell>) -> Option<Delay> {
         let (hold, homeward) = (self.constants.max_energy as f32, &self.turns[self.laden_from..]);
         let turned = homeward.iter().find(|turn| turn.moved())?;
         let turns_left = self.constants.max_turns.saturating_sub(turned.turn);
         let is_last_trip = turns_left < turned.home_distance + 30;
-        if is_last_trip || turned.enemy_near || self.load as f32 >= LIGHT_LOAD * hold {
+        // A ship whose way to its next cell leads over home has not turned back.
+        let (home, distance) = (homeward.last()?.to, |from, to| self.torus.distance(from, to));
+        let is_passing = next.is_some_and(|next| {
+            distance(turned.cell, home) + distance(home, next) == distance(turned.cell, next)
+        });
+        if is_last_trip || is_passing || (self.load as f32) < LEAST_LOAD * hold || turned.enemy_near || self.load as f32 >= LIGHT_LOAD * hold {
             return None;
         }
         let gains = self.turns.iter().map(|turn| (turn.gain as f32, turn.home_distance as f32));

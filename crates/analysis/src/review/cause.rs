@@ -32,6 +32,8 @@ macro_rules! kinds {
 kinds! {
     SelfCollision "self_collision" "Sinks its own ships",
     LostTrade "lost_trade" "Loses by collisions with enemies",
+    Attrition "attrition" "Is worn down by trades of ships",
+    MissedAttack "missed_attack" "Passes up good attacks",
     CargoAfloat "cargo_afloat" "Ends with cargo at sea",
     EarlyRecall "early_recall" "Ends its mining too soon",
     LateShips "late_ships" "Buys ships that cannot repay their price",
@@ -43,18 +45,27 @@ kinds! {
     Blockaded "blockaded" "Lets an enemy block its home",
     EarlyReturn "early_return" "Comes home with light loads",
     PoorMining "poor_mining" "Mines poorly",
-    MissedInspiration "missed_inspiration" "Gets less inspiration than it gives",
+    MissedInspiration "missed_inspiration" "Passes up inspiration",
     Terminated "terminated" "Is terminated",
     Eliminated "eliminated" "Runs out of ships and money",
 }
 
 impl FindingKind {
+    /// What its measured cost is multiplied by, so that it matches the gain of mending the fault in
+    /// experiments. `bench/review-trials costs` fits these.
+    pub(super) const fn weight(self) -> f32 {
+        match self {
+            Self::MissedAttack => 0.5,
+            _ => 1.0,
+        }
+    }
+
     /// The part of a bot's play that it belongs to, if it has one.
     pub const fn part(self) -> Option<Part> {
         Some(match self {
             Self::IdleShips | Self::PoorMining | Self::MissedInspiration => Part::Mining,
             Self::Traffic | Self::Blockaded | Self::EarlyReturn => Part::Hauling,
-            Self::LostTrade => Part::Fights,
+            Self::LostTrade | Self::Attrition | Self::MissedAttack => Part::Fights,
             Self::LateShips | Self::TooFewShips => Part::Spawns,
             Self::BadDropoff | Self::MissingDropoff => Part::Dropoffs,
             Self::CargoAfloat | Self::EarlyRecall => Part::Ending,
@@ -74,6 +85,8 @@ impl Serialize for FindingKind {
 pub(super) enum Cause {
     SelfCollision,
     LostTrade,
+    Attrition,
+    MissedAttack,
     CargoAfloat,
     EarlyRecall,
     LateShips,
@@ -85,6 +98,7 @@ pub(super) enum Cause {
     Backtrack,
     Detour,
     Blockaded,
+    BlockadedAtTheEnd,
     EarlyReturn,
     PoorCell,
     LeftRichCell,
@@ -100,6 +114,8 @@ impl Cause {
         match self {
             Self::SelfCollision => FindingKind::SelfCollision,
             Self::LostTrade => FindingKind::LostTrade,
+            Self::Attrition => FindingKind::Attrition,
+            Self::MissedAttack => FindingKind::MissedAttack,
             Self::CargoAfloat => FindingKind::CargoAfloat,
             Self::EarlyRecall => FindingKind::EarlyRecall,
             Self::LateShips => FindingKind::LateShips,
@@ -108,7 +124,7 @@ impl Cause {
             Self::MissingDropoff => FindingKind::MissingDropoff,
             Self::Idle => FindingKind::IdleShips,
             Self::Blocked | Self::Backtrack | Self::Detour => FindingKind::Traffic,
-            Self::Blockaded => FindingKind::Blockaded,
+            Self::Blockaded | Self::BlockadedAtTheEnd => FindingKind::Blockaded,
             Self::EarlyReturn => FindingKind::EarlyReturn,
             Self::PoorCell | Self::LeftRichCell | Self::PassedRichCell | Self::Fuel => {
                 FindingKind::PoorMining
@@ -129,8 +145,20 @@ impl Cause {
                 format!("Collisions of its own ships: {n} a game, with {total} of cargo in all.")
             }
             Self::LostTrade => format!(
-                "Collisions with enemies: {n} a game. Besides the ships, it loses {total} more \
-                 cargo in them than it recovers."
+                "Collisions in which it loses more cargo than its opponents, after both have picked \
+                 up what they could: {n} a game, losing {each} more each."
+            ),
+            Self::Attrition => format!(
+                "Enemies sink {n} of the {total} ships that it buys in a game. Each trade leaves it \
+                 a smaller share of all ships."
+            ),
+            Self::MissedAttack => format!(
+                "Laden enemies that stood beside a lighter ship, with its own side near the wreck: \
+                 {n} a game, worth about {each} each."
+            ),
+            Self::BlockadedAtTheEnd => format!(
+                "Ships that an enemy on their home keeps out until the game is over: {n} a game, \
+                 holding {total}."
             ),
             Self::CargoAfloat => {
                 format!("Laden ships at sea after the last turn: {n} a game, holding {total}.")
@@ -181,7 +209,7 @@ impl Cause {
             }
             Self::Fuel => format!("It burns its cargo as fuel: {total}% of what it mines."),
             Self::MissedInspiration => {
-                format!("Its inspiration bonus is {total} a game below its opponents'.")
+                format!("It leaves or passes up a safe, inspired cell {n} times a game.")
             }
             Self::Terminated => format!(
                 "It crashed, timed out or gave an illegal order in {share} of its games, and so \
@@ -203,6 +231,14 @@ impl Cause {
             Self::LostTrade => {
                 "Keep laden ships off the cells that a lighter enemy can reach, and accept a \
                  collision only where your ships are nearer to pick up the cargo."
+            }
+            Self::Attrition => {
+                "With the smaller fleet, or with more than two players, even an equal trade is a \
+                 loss. Keep light ships out of an enemy's reach too, and match its fleet early."
+            }
+            Self::MissedAttack => {
+                "Ram a mining enemy that carries much more than your ship does, if your ships with \
+                 room outnumber its own within three moves. Then pick up the wreck."
             }
             Self::CargoAfloat => {
                 "Send each ship home when its distance plus a few turns reaches the turns left, \
@@ -240,7 +276,7 @@ impl Cause {
                 "Let a ship keep its target until another is clearly better, and once it turns \
                  home, keep it going. A blocked ship should swap or wait, not step back."
             }
-            Self::Blockaded => {
+            Self::Blockaded | Self::BlockadedAtTheEnd => {
                 "Ignore an enemy on your own structure, and move onto it: the cargo of both ships \
                  goes to you."
             }

@@ -5,14 +5,15 @@
 //! consequences: more mining leaves less on the map for later, and early money buys ships, the
 //! opponents' too.
 
-use saltern_game::{Cell, PlayerId};
+use saltern_game::PlayerId;
 use saltern_models::value::{Fleet, Regions};
 
 use crate::log::GameLog;
 
 /// A game is cut into about this many periods.
-const PERIODS: u32 = 50;
-const SAVING_PERIODS: usize = 6;
+const PERIODS: u32 = 33;
+/// Saving for a dropoff takes up to this many.
+const SAVING_PERIODS: usize = 4;
 /// The turns at the end in which even a sound fleet is mostly on its way home.
 const RECALL_TURNS: f32 = 20.0;
 /// A period's own skill counts as much as the whole game's once it has this many ships.
@@ -43,8 +44,6 @@ pub(super) struct Change {
     /// Turns of ships that it did not have, or with a minus sign, that it had.
     pub ship_turns: Vec<f32>,
     pub cash: Vec<f32>,
-    /// All its dropoffs, with the turn in which each is built.
-    pub dropoffs: Vec<(u32, Cell)>,
     /// Before this period it buys ships with whatever it left in the bank.
     pub buys_until: usize,
 }
@@ -74,8 +73,8 @@ pub(super) struct Economy<'a> {
     period_turns: u32,
     /// By seat, and then by period.
     periods: Vec<Vec<Period>>,
-    /// The map at the start of each period of the unchanged game.
-    maps: Vec<Regions>,
+    /// The map at the start.
+    map: Regions,
     /// The effect of one more ship during each period alone.
     ship_effects: Vec<Effect>,
 }
@@ -89,7 +88,7 @@ impl<'a> Economy<'a> {
             me: me.index(),
             period_turns,
             periods: vec![vec![Period::default(); count]; log.players.len()],
-            maps: Vec::new(),
+            map: Regions::new(&log.start),
             ship_effects: vec![Effect::default(); count],
         };
         economy.add_up_periods();
@@ -115,18 +114,12 @@ impl<'a> Economy<'a> {
         period as u32 * self.period_turns + 1
     }
 
-    /// The model's map at the start of the period of `turn`.
-    pub fn map_at(&self, turn: u32) -> &Regions {
-        &self.maps[self.period_of(turn)]
-    }
-
     pub fn no_change(&self) -> Change {
         let zeros = vec![0.0; self.period_count()];
         Change {
             saved_turns: zeros.clone(),
             ship_turns: zeros.clone(),
             cash: zeros,
-            dropoffs: self.dropoffs_of(self.me),
             buys_until: 0,
         }
     }
@@ -160,7 +153,7 @@ impl<'a> Economy<'a> {
     fn life(&self, turn: u32, sinks: bool) -> Vec<f32> {
         let (mut turns, mut afloat) = (vec![0.0; self.period_count()], 1.0);
         self.spread(&mut turns, turn + 1, self.log.turns, 1.0);
-        for (period, turns) in turns.iter_mut().enumerate().filter(|it| sinks && *it.1 > 0.0) {
+        for (period, turns) in turns.iter_mut().enumerate().filter(|(_, turns)| sinks && **turns > 0.0) {
             *turns *= afloat;
             afloat *= self.survival(period);
         }
@@ -171,21 +164,21 @@ impl<'a> Economy<'a> {
     /// being small would not lose more by growing, so the losses are shared among the largest fleet.
     fn survival(&self, period: usize) -> f32 {
         let sunk = self.periods[self.me][period].sunk;
-        let ship_turns = self.periods.iter().map(|it| it[period].ship_turns).fold(0.0, f32::max);
+        let ship_turns = self.periods.iter().map(|periods| periods[period].ship_turns).fold(0.0, f32::max);
         1.0 - sunk / (sunk + ship_turns / self.period_turns as f32 + 1.0)
     }
 
     fn value_of(&self, life: &[f32]) -> Effect {
         let sum = |part: fn(&Effect) -> f32| {
-            let effects = self.ship_effects.iter().zip(life).map(|(it, turns)| turns * part(it));
+            let effects = self.ship_effects.iter().zip(life).map(|(effect, turns)| turns * part(effect));
             effects.sum::<f32>() / self.period_turns as f32
         };
-        Effect { gain: sum(|it| it.gain), rivals_gain: sum(|it| it.rivals_gain), ships_bought: 0.0 }
+        Effect { gain: sum(|effect| effect.gain), rivals_gain: sum(|effect| effect.rivals_gain), ships_bought: 0.0 }
     }
 
-    /// What one more turn of one ship gains at about `turn`.
+    /// What one more turn of one ship adds to the lead at about `turn`.
     pub fn turn_value(&self, turn: u32) -> f32 {
-        self.ship_effects[self.period_of(turn)].gain.max(0.0) / self.period_turns as f32
+        self.ship_effects[self.period_of(turn)].lead().max(0.0) / self.period_turns as f32
     }
 
     /// The money that the player held from `period` on, for longer than saving for a dropoff takes.
@@ -193,20 +186,19 @@ impl<'a> Economy<'a> {
         self.periods[self.me][period..]
             .iter()
             .take(SAVING_PERIODS)
-            .map(|it| it.least_bank)
+            .map(|period| period.least_bank)
             .fold(f32::MAX, f32::min)
     }
 
     /// Plays the game with `change`.
     pub fn effect(&self, change: &Change) -> Effect {
-        let (mut map, mut incomes) = (self.maps[0].clone(), vec![0.0; self.periods.len()]);
-        let (mut fleets, mut dropoffs) = (self.first_fleets(&map), self.all_dropoffs());
-        dropoffs[self.me].clone_from(&change.dropoffs);
+        let (mut map, mut incomes) = (self.map.clone(), vec![0.0; self.periods.len()]);
+        let mut fleets = self.first_fleets();
         let (skills, payouts) = (self.skills(change), self.payouts());
         let (mut cash, mut bought, mut afloat) = (0.0, 0.0, 0.0);
         let mut rival_ships = vec![0.0; self.periods.len()];
         for (period, skill) in skills.into_iter().enumerate() {
-            self.begin_period(period, &mut map, &mut fleets, &dropoffs);
+            self.begin_period(period, &mut map, &mut fleets);
             cash += change.cash[period];
             let ships = self.purchases(period, cash, change.buys_until);
             (cash, bought) = (cash - ships * self.ship_price(), bought + ships);
@@ -215,7 +207,7 @@ impl<'a> Economy<'a> {
             afloat = (afloat + ships) * self.survival(period);
             let turns = change.saved_turns[period] + change.ship_turns[period] + new_turns;
             fleets[self.me].ship_turns = (fleets[self.me].ship_turns + turns * skill).max(0.0);
-            for (seat, ships) in rival_ships.iter_mut().enumerate().filter(|it| it.0 != self.me) {
+            for (seat, ships) in rival_ships.iter_mut().enumerate().filter(|&(seat, _)| seat != self.me) {
                 fleets[seat].ship_turns *= self.respond(seat, period, incomes[seat], ships);
             }
             for (seat, mined) in map.mine(&fleets).into_iter().enumerate() {
@@ -263,7 +255,7 @@ impl<'a> Economy<'a> {
     fn skills(&self, change: &Change) -> Vec<f32> {
         let periods = &self.periods[self.me];
         let used = periods.iter().zip(&change.saved_turns);
-        let used: Vec<f32> = used.map(|(it, saved)| (it.ship_turns - saved).max(0.0)).collect();
+        let used: Vec<f32> = used.map(|(period, saved)| (period.ship_turns - saved).max(0.0)).collect();
         let weight = SHIPS_FOR_SKILL * self.period_turns as f32;
         let effort: f32 = periods.iter().map(|period| period.effort).sum();
         let overall = (effort + weight * USUAL_SKILL) / (used.iter().sum::<f32>() + weight);
@@ -279,7 +271,7 @@ impl<'a> Economy<'a> {
     fn payouts(&self) -> Vec<f32> {
         let payout = |periods: &Vec<Period>| {
             let sum = |part: fn(&Period) -> f32| periods.iter().map(part).sum::<f32>();
-            (sum(|it| it.income) + 1000.0 * USUAL_PAYOUT) / (sum(|it| it.mined) + 1000.0)
+            (sum(|period| period.income) + 1000.0 * USUAL_PAYOUT) / (sum(|period| period.mined) + 1000.0)
         };
         self.periods.iter().map(payout).collect()
     }
@@ -288,33 +280,19 @@ impl<'a> Economy<'a> {
         self.log.start.constants().new_entity_energy_cost as f32
     }
 
-    fn dropoffs_of(&self, seat: usize) -> Vec<(u32, Cell)> {
-        self.log.players[seat].dropoffs.iter().map(|it| (it.turn, it.cell)).collect()
-    }
-
-    fn all_dropoffs(&self) -> Vec<Vec<(u32, Cell)>> {
-        (0..self.periods.len()).map(|seat| self.dropoffs_of(seat)).collect()
-    }
-
-    fn first_fleets(&self, map: &Regions) -> Vec<Fleet> {
-        self.log.start.players().iter().map(|player| map.fleet(player.structures())).collect()
+    fn first_fleets(&self) -> Vec<Fleet> {
+        self.log.start.players().iter().map(|player| self.map.fleet(player.structures())).collect()
     }
 
     /// Adds the period's spills and dropoffs, and gives each fleet its effort.
-    fn begin_period(
-        &self,
-        period: usize,
-        map: &mut Regions,
-        fleets: &mut [Fleet],
-        dropoffs: &[Vec<(u32, Cell)>],
-    ) {
+    fn begin_period(&self, period: usize, map: &mut Regions, fleets: &mut [Fleet]) {
         let collisions = &self.log.collisions;
-        let first = collisions.partition_point(|it| self.period_of(it.turn) < period);
-        let wrecks = collisions[first..].iter().take_while(|it| self.period_of(it.turn) == period);
-        wrecks.filter(|it| it.host.is_none()).for_each(|it| map.spill(it.cell, it.cargo() as f32));
-        for ((fleet, dropoffs), periods) in fleets.iter_mut().zip(dropoffs).zip(&self.periods) {
-            let built = dropoffs.iter().filter(|(turn, _)| self.period_of(*turn) == period);
-            built.for_each(|&(_, cell)| map.add_structure(fleet, cell));
+        let first = collisions.partition_point(|wreck| self.period_of(wreck.turn) < period);
+        let wrecks = collisions[first..].iter().take_while(|wreck| self.period_of(wreck.turn) == period);
+        wrecks.filter(|wreck| wreck.host.is_none()).for_each(|wreck| map.spill(wreck.cell, wreck.cargo() as f32));
+        for ((fleet, player), periods) in fleets.iter_mut().zip(&self.log.players).zip(&self.periods) {
+            let built = player.dropoffs.iter().filter(|dropoff| self.period_of(dropoff.turn) == period);
+            built.for_each(|dropoff| map.add_structure(fleet, dropoff.cell));
             fleet.ship_turns = periods[period].effort;
         }
     }
@@ -329,7 +307,7 @@ impl<'a> Economy<'a> {
                 period.income += (turn.gain - turn.fuel) as f32;
             }
             let id = PlayerId(seat as u8);
-            for collision in self.log.collisions.iter().filter(|it| it.ships_of(id).count() == 1) {
+            for collision in self.log.collisions.iter().filter(|wreck| wreck.ships_of(id).count() == 1) {
                 let index = self.period_of(collision.turn);
                 self.periods[seat][index].sunk += 1.0;
             }
@@ -344,11 +322,9 @@ impl<'a> Economy<'a> {
     /// Scales each effort until the model mines what was mined. What it then mines is kept, so that
     /// no change has exactly no effect.
     fn fit_efforts(&mut self) {
-        let mut map = Regions::new(&self.log.start);
-        let (mut fleets, dropoffs) = (self.first_fleets(&map), self.all_dropoffs());
+        let (mut map, mut fleets) = (self.map.clone(), self.first_fleets());
         for index in 0..self.period_count() {
-            self.maps.push(map.clone());
-            self.begin_period(index, &mut map, &mut fleets, &dropoffs);
+            self.begin_period(index, &mut map, &mut fleets);
             for _ in 0..6 {
                 let mined = map.clone().mine(&fleets);
                 for ((fleet, periods), mined) in fleets.iter_mut().zip(&self.periods).zip(mined) {

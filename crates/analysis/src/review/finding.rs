@@ -11,7 +11,7 @@ const EXAMPLES: usize = 3;
 const LEAST_SHARE: f32 = 0.02;
 const LEAST_COST: f32 = 200.0;
 
-/// A fault, and what mending it alone would gain.
+/// A fault, and an estimate of what mending it alone would gain.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
@@ -19,7 +19,7 @@ pub struct Finding {
     pub kind: FindingKind,
     /// Its name for people.
     pub title: &'static str,
-    /// The gain in halite a game.
+    /// The estimated gain in the lead over the opponents, in halite a game.
     pub cost: Halite,
     /// How often it happens in a game.
     pub per_game: f64,
@@ -27,7 +27,7 @@ pub struct Finding {
     pub games: usize,
     /// What happens, and how often.
     pub summary: String,
-    /// How strong bots avoid it.
+    /// How strong bots avoid measured.
     pub advice: &'static str,
     /// The worst cases, worst first.
     pub examples: Vec<Example>,
@@ -91,6 +91,13 @@ impl Measurement {
         Self { cause, cost, count, amount, games, examples: worst(examples) }
     }
 
+    /// Applies the weight of its kind.
+    pub fn weigh(&mut self) {
+        let weight = self.cause.kind().weight();
+        self.cost *= weight;
+        self.examples.iter_mut().for_each(|example| example.cost = (weight * example.cost as f32) as Halite);
+    }
+
     pub fn add(&mut self, other: &Self) {
         self.cost += other.cost;
         self.count += other.count;
@@ -109,7 +116,7 @@ fn worst(mut examples: Vec<Example>) -> Vec<Example> {
 
 /// The findings worth listing, by falling cost, from the totals of `games` with this mean `score`.
 pub(super) fn findings(measurements: &[Measurement], games: usize, score: f32) -> Vec<Finding> {
-    let mut sorted: Vec<_> = measurements.iter().filter(|it| it.cost > 0.0).collect();
+    let mut sorted: Vec<_> = measurements.iter().filter(|measured| measured.cost > 0.0).collect();
     sorted.sort_by(|a, b| a.cause.kind().cmp(&b.cause.kind()).then(b.cost.total_cmp(&a.cost)));
     let kinds = sorted.chunk_by(|a, b| a.cause.kind() == b.cause.kind());
     let mut findings: Vec<_> = kinds.map(|causes| finding(causes, games as f32)).collect();
@@ -122,17 +129,17 @@ pub(super) fn findings(measurements: &[Measurement], games: usize, score: f32) -
 
 /// `causes` share a kind, and come by falling cost. Only those that matter are described.
 fn finding(causes: &[&Measurement], games: f32) -> Finding {
-    let (main, cost) = (causes[0], causes.iter().map(|it| it.cost).sum::<f32>());
-    let described = causes.iter().filter(|it| it.cost >= 0.25 * cost);
+    let (main, cost) = (causes[0], causes.iter().map(|measured| measured.cost).sum::<f32>());
+    let described = causes.iter().filter(|measured| measured.cost >= 0.25 * cost);
     let sentences =
-        described.clone().map(|it| it.cause.describe(it.count / games, it.amount / games));
-    let per_game = described.map(|it| f64::from(it.count / games)).sum::<f64>();
+        described.clone().map(|measured| measured.cause.describe(measured.count / games, measured.amount / games));
+    let per_game = described.map(|measured| f64::from(measured.count / games)).sum::<f64>();
     Finding {
         kind: main.cause.kind(),
         title: main.cause.kind().title(),
         cost: (cost / games).round() as Halite,
         per_game: (per_game * 100.0).round() / 100.0,
-        games: causes.iter().map(|it| it.games).max().unwrap_or(0),
+        games: causes.iter().map(|measured| measured.games).max().unwrap_or(0),
         summary: sentences.collect::<Vec<_>>().join(" "),
         advice: main.cause.advice(),
         examples: main.examples.clone(),

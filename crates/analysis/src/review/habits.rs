@@ -59,7 +59,7 @@ habits! {
     Recovered Fights "recovered_after_collisions" 30.0 "The halite picked up from a wreck"
         "collides, and its side picks up {}",
     Ships Spawns "ships_bought" 1.0 "The ships bought in a game" "",
-    LastShip Spawns "last_purchase" 5.0 "The turn of the last purchase" "is the last one bought",
+    LastShip Spawns "last_purchase" 5.0 "The turn of the last purchase" "it buys its last ship",
     Dropoffs Dropoffs "dropoffs_built" 0.3 "The dropoffs built in a game" "",
     FirstDropoff Dropoffs "first_dropoff" 5.0 "The turn of the first dropoff" "becomes the first dropoff",
     Distance Dropoffs "distance_from_home" 0.5 "The distance from home at which a ship turns back"
@@ -211,8 +211,8 @@ fn samples(log: &GameLog, me: PlayerId) -> Vec<Vec<Sample>> {
             add(Habit::Recovered, collision.recovered[me.index()], turn, cell, Some(ship));
         }
     }
-    if let Some(&(turn, ship)) = player.spawns.last() {
-        add(Habit::LastShip, turn.into(), turn, shipyard, Some(ship));
+    if let Some(&(turn, _)) = player.spawns.last() {
+        add(Habit::LastShip, turn.into(), turn, shipyard, None);
     }
     if let Some(first) = player.dropoffs.first() {
         add(Habit::FirstDropoff, first.turn.into(), first.turn, first.cell, Some(first.ship));

@@ -1,11 +1,12 @@
 //! Halite that the fleet could have brought in: wasted turns, fuel and inspiration.
 
-use saltern_game::{Halite, PlayerId};
+use saltern_game::Halite;
 
 use super::{
     Reviewer,
     cause::Cause,
     finding::{Example, Measurement},
+    opportunities::Missed,
     text::thousands,
 };
 use crate::log::{Delay, ShipLog, ShipTurn, TimeUse, Waste};
@@ -27,10 +28,8 @@ const WASTES: [(Waste, Cause, f32); 9] = [
 const USUAL_FUEL: f32 = 0.33;
 /// Leaving cells sooner burns more fuel: for each turn saved, this share of a usual turn's mining.
 const HASTE: f32 = 0.6;
-/// Equal bots differ by about this share of their bonus.
-const LUCKY_BONUS: f32 = 0.08;
-/// Seeking inspiration gives the enemy at most this share of what is mined as a further bonus.
-const MUTUAL_BONUS: f32 = 0.05;
+/// Bots that seek inspiration miss about this share of what they mine.
+const USUAL_MISSED_BONUS: f32 = 0.02;
 /// The share of saved fuel that is a net gain, since it fills a hold that must be
 /// carried home.
 const NET_SHARE: f32 = 0.7;
@@ -39,7 +38,7 @@ impl Reviewer<'_> {
     pub(super) fn wasted_turns(&self, time: &TimeUse) -> impl Iterator<Item = Measurement> {
         let all = self.player().ship_turns().count() as f32;
         let clear = self.player().ship_turns().filter(|turn| !turn.enemy_near).count() as f32;
-        let mining_rate = self.total(self.me, |turn| turn.mined) / all.max(1.0);
+        let mining_rate = self.total(|turn| turn.mined) / all.max(1.0);
         WASTES.into_iter().map(move |(waste, cause, usual)| {
             let delays = time.delays.iter().filter(|delay| delay.waste == waste);
             let lost: f32 = delays.clone().map(|delay| delay.lost_turns).sum();
@@ -63,7 +62,7 @@ impl Reviewer<'_> {
             let loads = delays.clone().map(|delay| delay.halite as f32).sum();
             let amount = if waste == Waste::EarlyReturn { loads } else { lost };
             let examples = delays.map(|delay| self.delay_example(delay)).collect();
-            Measurement::new(cause, self.economy.effect(&change).gain, amount, examples)
+            Measurement::new(cause, self.economy.effect(&change).lead(), amount, examples)
         })
     }
 
@@ -87,12 +86,11 @@ impl Reviewer<'_> {
 
     /// The fuel beyond the usual share that no wasted turn explains.
     pub(super) fn fuel(&self, time: &TimeUse) -> Measurement {
-        let total = |part: fn(&ShipTurn) -> Halite| self.total(self.me, part);
-        let (fuel, mined) = (total(|turn| turn.fuel).max(1.0), total(|turn| turn.mined).max(1.0));
+        let (fuel, mined) = (self.total(|turn| turn.fuel).max(1.0), self.total(|turn| turn.mined).max(1.0));
         let explained: f32 = time.delays.iter().map(|delay| delay.fuel as f32).sum();
         let excess = (fuel - explained - USUAL_FUEL * mined).max(0.0);
         let example = |ship: &ShipLog| {
-            let turn = ship.turns.iter().max_by_key(|turn| turn.fuel).filter(|it| it.fuel > 0)?;
+            let turn = ship.turns.iter().max_by_key(|turn| turn.fuel).filter(|turn| turn.fuel > 0)?;
             let ShipTurn { fuel, halite, .. } = *turn;
             let text = format!("ship {} burns {fuel} to leave a cell of {halite}", ship.id);
             Some(Example::new(turn.turn, turn.cell, Some(ship.id), fuel as f32, text))
@@ -102,55 +100,43 @@ impl Reviewer<'_> {
         Measurement::new(Cause::Fuel, cost, 100.0 * fuel / mined, examples)
     }
 
-    /// The bonus must be short both in all and for each halite mined, or else a smaller or a larger
-    /// fleet would be blamed for it.
-    pub(super) fn missed_inspiration(&self) -> Option<Measurement> {
-        let rivals = self.log.start.player_ids().filter(|&id| id != self.me);
-        let count = Some(rivals.clone().count() as f32).filter(|&count| count > 0.0)?;
-        let theirs = |part| rivals.clone().map(|id| self.total(id, part)).sum::<f32>() / count;
-        let bonus: fn(&ShipTurn) -> Halite = |turn| (turn.gain - turn.mined).max(0);
-        let mined: fn(&ShipTurn) -> Halite = |turn| turn.mined;
-        let (own_bonus, own_mined) = (self.total(self.me, bonus), self.total(self.me, mined));
-        let at_their_rate = own_mined * theirs(bonus) / theirs(mined).max(1.0);
-        let gap = theirs(bonus) - own_bonus;
-        let shortfall = (at_their_rate - own_bonus).clamp(gap.min(0.0), gap.max(0.0));
-
-        // Ships that go where they are inspired inspire the enemy too, so closing a gap that is
-        // more than luck takes up to twice as much.
-        let most_mutual = shortfall.clamp(0.0, MUTUAL_BONUS * own_mined);
-        let shortfall = shortfall + (gap - LUCKY_BONUS * theirs(bonus)).clamp(0.0, most_mutual);
-
-        let example = |ship: &ShipLog| {
-            let left = ship.turns.iter().filter(|turn| turn.inspired && turn.moved());
-            let constants = self.log.start.constants();
-            let missed = |turn: &ShipTurn| {
-                let room = (constants.max_energy - turn.cargo).max(0);
-                constants.mine(turn.halite, room, true).1
+    /// It counts only choices: the `passed` inspired cells, and those that a ship leaves with no
+    /// enemy near. A stronger opponent gets more of the bonus in any case.
+    pub(super) fn missed_inspiration(&self, passed: &[Missed]) -> Measurement {
+        let constants = self.log.start.constants();
+        let mut examples: Vec<_> = passed.iter().map(Missed::inspiration_example).collect();
+        for ship in &self.player().ships {
+            let is_free = |turn: &&ShipTurn| {
+                let has_time = turn.turn + turn.home_distance + 20 < constants.max_turns;
+                !turn.enemy_near && has_time && 10 * turn.cargo < 7 * constants.max_energy
             };
-            let turn = left.max_by_key(|turn| missed(turn))?;
-            let text = format!(
-                "ship {} is inspired, and leaves a cell that would give it {}",
-                ship.id,
-                thousands(missed(turn) as f32)
-            );
-            Some(Example::new(turn.turn, turn.cell, Some(ship.id), missed(turn) as f32, text))
-        };
-        let examples = self.player().ships.iter().filter_map(example).collect();
-        let cost = self.worth_of_income(shortfall, |it| it.gain - it.mined + it.mined / 10);
-        Some(Measurement::new(Cause::MissedInspiration, cost, gap, examples))
+            for turn in ship.turns.iter().filter(|turn| turn.inspired && turn.moved()).filter(is_free) {
+                let gain = constants.mine(turn.halite, constants.max_energy - turn.cargo, true).1 as f32;
+                // The cell that it goes to may be inspired too.
+                let loss = gain - 2.0 * turn.alternative;
+                if loss > 0.0 {
+                    let text = format!("ship {} is inspired, and leaves a cell that would give it {}", ship.id, thousands(gain));
+                    examples.push(Example::new(turn.turn, turn.cell, Some(ship.id), loss, text));
+                }
+            }
+        }
+        let missed: f32 = examples.iter().map(|example| example.cost as f32).sum();
+        let excess = (missed - USUAL_MISSED_BONUS * self.total(|turn| turn.mined)).max(0.0);
+        let cost = self.worth_of_income(excess, |turn| turn.gain - turn.mined + turn.mined / 10);
+        Measurement::new(Cause::MissedInspiration, cost, missed, examples)
     }
 
     /// What `amount` more income is worth, if it comes in as the turns have `weight`.
     fn worth_of_income(&self, amount: f32, weight: fn(&ShipTurn) -> Halite) -> f32 {
-        let share = amount / self.total(self.me, weight).max(1.0);
+        let share = amount / self.total(weight).max(1.0);
         let mut change = self.economy.no_change();
         for turn in self.player().ship_turns() {
             change.cash[self.economy.period_of(turn.turn)] += share * weight(turn) as f32;
         }
-        self.economy.effect(&change).gain
+        self.economy.effect(&change).lead()
     }
 
-    fn total(&self, player: PlayerId, part: fn(&ShipTurn) -> Halite) -> f32 {
-        self.log.players[player.index()].ship_turns().map(|turn| part(turn) as f32).sum()
+    fn total(&self, part: fn(&ShipTurn) -> Halite) -> f32 {
+        self.player().ship_turns().map(|turn| part(turn) as f32).sum()
     }
 }

@@ -1,4 +1,4 @@
-//! What a bot should mend next, and what that is worth.
+//! What a bot should mend next, and an estimate of what that is worth.
 //!
 //! ```
 //! use saltern_analysis::review::{FindingKind, GameReview, GameSource};
@@ -18,18 +18,21 @@
 
 mod cause;
 mod collisions;
+mod dropoffs;
 mod economy;
 mod exits;
+mod fights;
 mod finding;
+mod gap;
 mod habits;
 mod mining;
+mod opportunities;
 mod player;
-mod purchases;
-mod rollouts;
 mod source;
+mod spawns;
 mod summary;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod text;
 mod turning_points;
 
@@ -37,10 +40,13 @@ pub use cause::FindingKind;
 use economy::Economy;
 use finding::Measurement;
 pub use finding::{Example, Finding};
+use gap::GameGap;
+pub use gap::{Gap, LedgerDifference};
 pub use habits::{Conduct, HabitDifference, Habits};
+use opportunities::Opportunities;
 pub use player::{PlayerChoice, PlayerCount};
 use saltern_formats::replay::Replay;
-use saltern_game::{Halite, PlayerId, State};
+use saltern_game::{Halite, PlayerId};
 use serde::Serialize;
 pub use source::GameSource;
 pub use summary::{Review, ReviewTotals};
@@ -48,8 +54,8 @@ pub use text::{Text, excerpt, thousands};
 pub use turning_points::TurningPoint;
 
 use crate::{
-    PositionError,
-    evaluation::{TurnEvaluation, set_result},
+    LedgerRecorder, PositionError,
+    evaluation::{Evaluator, TurnEvaluation},
     log::{GameLog, PlayerLog, TimeUse},
 };
 
@@ -81,6 +87,8 @@ pub struct GameReview {
     /// Every cause, however small, for the means over many games.
     #[serde(skip)]
     measurements: Vec<Measurement>,
+    #[serde(skip)]
+    gap: GameGap,
 }
 
 impl GameReview {
@@ -94,21 +102,32 @@ impl GameReview {
         seat: PlayerId,
         source: &GameSource,
     ) -> Result<Self, PositionError> {
-        let (mut evaluation, mut early) = (Vec::new(), None);
+        let (mut evaluator, mut missed) = (Evaluator::default(), Opportunities::new(seat));
         let log = GameLog::new(replay, |state| {
-            evaluation.push(TurnEvaluation::of(state));
-            if state.turn() as f32 >= rollouts::TAKEOVER * state.constants().max_turns as f32 {
-                early.get_or_insert_with(|| state.clone());
-            }
+            evaluator.add(state);
+            missed.add(state);
         })?;
-        set_result(&mut evaluation, replay);
+        let evaluation = evaluator.finish(replay);
         let reviewer = Reviewer { log: &log, me: seat, economy: Economy::new(&log, seat) };
         let mut measurements = match reviewer.player().exit {
-            Some(exit) => reviewer.exit(exit, &evaluation, source.error(seat).as_deref()),
-            None => reviewer.measure(early.as_ref()),
+            Some(exit) => reviewer.exit(exit, &evaluation, source.error(replay, seat)),
+            None => reviewer.measure(&missed),
         };
-        measurements.iter_mut().flat_map(|it| &mut it.examples).for_each(|it| source.label(it));
+        for measurement in &mut measurements {
+            measurement.cost = measurement.cost.min(reviewer.highest_cost());
+            for example in &mut measurement.examples {
+                example.ship = example.ship.filter(|&ship| reviewer.has_ship(ship, example.turn));
+                source.label(example);
+            }
+        }
 
+        let ledgers = LedgerRecorder::of_replay(replay).map(|recorder| recorder.ledgers().to_vec());
+        let unverified = ledgers.as_ref().err().map(|cause| {
+            format!(
+                "It cannot be re-simulated ({cause}). The review reads its frames unchecked, and \
+                 the fuel, the costs and the chances assume today's rules."
+            )
+        });
         let results = &replay.game_statistics.player_statistics;
         let names: Vec<_> = replay.players.iter().map(|player| player.name.clone()).collect();
         let scores: Vec<_> = results.iter().map(|result| result.final_production).collect();
@@ -118,8 +137,9 @@ impl GameReview {
             ranks: results.iter().map(|result| result.rank).collect(),
             findings: finding::findings(&measurements, 1, scores[seat.index()] as f32),
             turning_points: turning_points::find(&log, &evaluation, seat, &names),
-            notes: reviewer.notes(replay),
+            notes: unverified.into_iter().chain(reviewer.early_end()).collect(),
             source: source.clone(),
+            gap: GameGap::new(replay, seat, ledgers.ok()),
             names,
             scores,
             evaluation,
@@ -129,9 +149,15 @@ impl GameReview {
 
     /// Changes the [`GameSource::index`] of its examples.
     pub fn set_index(&mut self, index: usize) {
-        let listed = self.findings.iter_mut().flat_map(|it| &mut it.examples);
-        let measured = self.measurements.iter_mut().flat_map(|it| &mut it.examples);
+        let listed = self.findings.iter_mut().flat_map(|finding| &mut finding.examples);
+        let measured = self.measurements.iter_mut().flat_map(|cause| &mut cause.examples);
         listed.chain(measured).for_each(|example| example.game = index);
+    }
+
+    /// Whether it had opponents, and ended with more halite than each. The engine ranks even a tie.
+    pub fn has_won(&self) -> bool {
+        let others = self.scores.iter().enumerate().filter(|&(seat, _)| seat != self.seat);
+        others.map(|(_, &score)| score).max().is_some_and(|best| self.scores[self.seat] > best)
     }
 }
 
@@ -143,37 +169,38 @@ struct Reviewer<'a> {
 }
 
 impl Reviewer<'_> {
-    /// `early` is the position from which rollouts begin.
-    fn measure(&self, early: Option<&State>) -> Vec<Measurement> {
+    fn measure(&self, missed: &Opportunities) -> Vec<Measurement> {
         let time = TimeUse::of(self.log, self.me);
-        let mut measurements = vec![self.self_collisions(), self.lost_trades(), self.fuel(&time)];
-        measurements.extend(self.wasted_turns(&time).chain(self.missed_inspiration()));
-        if !self.log.was_cut_short() {
-            measurements.extend([self.cargo_afloat(), self.early_recall(), self.late_ships()]);
-            let missing = match early.filter(|_| self.player().dropoffs.is_empty()) {
-                Some(state) => self.dropoffs_by_rollouts(state),
-                None => self.missing_dropoffs(),
-            };
-            measurements.extend([self.bad_dropoffs(), missing]);
+        let mut measurements = vec![self.self_collisions(), self.lost_trades(), self.attrition()];
+        measurements.extend([self.missed_attacks(&missed.attacks), self.missed_inspiration(&missed.inspiration)]);
+        measurements.extend(self.wasted_turns(&time).chain([self.fuel(&time)]));
+        if reached_its_end(self.log) {
+            measurements.extend(self.cargo_afloat());
+            measurements.extend([self.early_recall(), self.late_ships()]);
+            measurements.extend([self.bad_dropoffs(), self.missing_dropoffs()]);
             measurements.extend(self.too_few_ships());
         }
+        measurements.iter_mut().for_each(Measurement::weigh);
         measurements
     }
 
-    fn notes(&self, replay: &Replay) -> Vec<String> {
-        let unverified = replay.verify().err().map(|cause| {
-            format!(
-                "It cannot be re-simulated ({cause}). The review reads its frames unchecked, and \
-                 the fuel, the costs and the chances assume today's rules."
-            )
-        });
-        let cut_short = (self.log.was_cut_short() && self.player().exit.is_none()).then(|| {
-            let turns = self.log.turns;
-            format!(
-                "It ended early, on turn {turns}, so purchases and the last return are not judged."
-            )
-        });
-        unverified.into_iter().chain(cut_short).collect()
+    fn early_end(&self) -> Option<String> {
+        let (turns, limit) = (self.log.turns, self.log.start.constants().max_turns);
+        (!reached_its_end(self.log) && self.player().exit.is_none()).then(|| {
+            format!("It ended early, on turn {turns} of {limit}, so purchases and the last return are not judged.")
+        })
+    }
+
+    /// No fault costs more than the map's halite and what the player began with.
+    fn highest_cost(&self) -> f32 {
+        let player = self.log.start.player(self.me);
+        (self.log.start.halite_left() + player.bank + player.cargo()) as f32
+    }
+
+    /// Whether `show` finds the player's ship before `turn`. One that is bought or captured then is not there.
+    fn has_ship(&self, id: i64, turn: u32) -> bool {
+        let ship = self.player().ships.iter().find(|ship| ship.id.0 == id);
+        ship.and_then(|ship| ship.turns.first()).is_some_and(|first| first.turn <= turn)
     }
 
     fn player(&self) -> &PlayerLog {
@@ -187,4 +214,9 @@ impl Reviewer<'_> {
     fn last_spawn(&self) -> u32 {
         self.player().spawns.last().map_or(0, |&(turn, _)| turn)
     }
+}
+
+/// Whether the game went on to its last turn.
+fn reached_its_end(log: &GameLog) -> bool {
+    log.turns >= log.start.constants().max_turns
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use saltern_formats::files;
+use saltern_formats::{files, replay::Replay};
 use saltern_game::PlayerId;
 
 use super::{Example, excerpt};
@@ -27,9 +27,16 @@ impl GameSource {
         Self { replay: replay.into(), index, ..Self::default() }
     }
 
+    /// Its path, with its name in a database.
+    pub(super) fn name(&self) -> String {
+        let game = self.stored_game.as_ref().map(|name| format!(" game {name}"));
+        format!("{}{}", self.replay, game.unwrap_or_default())
+    }
+
     /// Why the bot in `seat` was terminated, if that is known.
-    pub(super) fn error(&self, seat: PlayerId) -> Option<String> {
+    pub(super) fn error(&self, replay: &Replay, seat: PlayerId) -> Option<String> {
         let given = self.errors.get(seat.index()).cloned().flatten();
+        let given = given.or_else(|| replay.players[seat.index()].error.clone());
         Some(excerpt(&given.or_else(|| self.error_log(seat))?))
     }
 

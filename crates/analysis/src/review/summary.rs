@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::{
     Finding, GameReview, TurningPoint,
     finding::{self, Measurement},
+    gap::{Gap, GapTotals},
 };
 
 const MOST_NOTES: usize = 3;
@@ -19,13 +20,16 @@ pub struct Review {
     pub player: String,
     /// How many games there were.
     pub games_reviewed: usize,
-    /// In how many of them it came first.
+    /// In how many of them it beat all its opponents. A solo game is no win.
     pub wins: usize,
     /// Its mean score.
     pub mean_score: Halite,
     /// The faults that cost most, by falling cost.
     pub findings: Vec<Finding>,
-    /// The deepest falls of its chance, each with its game's [`GameReview::replay`].
+    /// How far it is behind its opponents, and why.
+    #[serde(flatten)]
+    pub gap: Gap,
+    /// The deepest falls of its chance, each with the name of its game.
     #[serde(skip)]
     pub turning_points: Vec<(String, TurningPoint)>,
     /// The first few notes of the games.
@@ -39,6 +43,7 @@ pub struct ReviewTotals {
     review: Review,
     score: f64,
     notes: usize,
+    gap: GapTotals,
     measurements: Vec<Measurement>,
 }
 
@@ -50,7 +55,8 @@ impl ReviewTotals {
             review.player.clone_from(&game.names[game.seat]);
         }
         review.games_reviewed += 1;
-        review.wins += usize::from(game.ranks[game.seat] == 1 && game.scores[game.seat] > 0);
+        review.wins += usize::from(game.has_won());
+        self.gap.add(&game.gap);
         self.score += game.scores[game.seat] as f64;
         for new in &game.measurements {
             match measurements.iter_mut().find(|total| total.cause == new.cause) {
@@ -59,10 +65,10 @@ impl ReviewTotals {
             }
         }
         self.notes += game.notes.len();
-        review.notes.extend(game.notes.iter().map(|note| format!("{}: {note}", game.replay)));
+        review.notes.extend(game.notes.iter().map(|note| format!("{}: {note}", game.source.name())));
         review.notes.truncate(MOST_NOTES);
         let points = &mut review.turning_points;
-        points.extend(game.turning_points.iter().map(|it| (game.replay.clone(), it.clone())));
+        points.extend(game.turning_points.iter().map(|point| (game.source.name(), point.clone())));
         if points.len() > MOST_TURNING_POINTS {
             points.sort_by(|(_, a), (_, b)| (a.after - a.before).total_cmp(&(b.after - b.before)));
             points.truncate(MOST_TURNING_POINTS);
@@ -74,6 +80,7 @@ impl ReviewTotals {
         let (mut review, games) = (self.review.clone(), self.review.games_reviewed.max(1));
         review.mean_score = (self.score / games as f64).round() as Halite;
         review.findings = finding::findings(&self.measurements, games, review.mean_score as f32);
+        review.gap = self.gap.gap(&review.findings);
         if self.notes > MOST_NOTES {
             review.notes.push(format!("More such notes: {}.", self.notes - MOST_NOTES));
         }

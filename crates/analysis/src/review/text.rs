@@ -80,18 +80,26 @@ impl From<Text> for String {
     }
 }
 
+impl Review {
+    /// How the player did, in a sentence.
+    pub fn record(&self) -> String {
+        let (player, score) = (&self.player, thousands(self.mean_score as f32));
+        match (self.games_reviewed, self.wins, self.gap.gap) {
+            (1, _, None) => format!("{player} scored {score} alone."),
+            (games, _, None) => format!("{player} scored {score} on average in {games} solo games."),
+            (1, 1, _) => format!("{player} came first with {score}."),
+            (1, _, Some(0)) => format!("{player} drew with {score}."),
+            (1, ..) => format!("{player} lost with {score}."),
+            (games, wins, _) => format!("{player} won {wins} of {games} games, with {score} on average."),
+        }
+    }
+}
+
 impl Display for Review {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (player, score) = (printable(&self.player), thousands(self.mean_score as f32));
         let mut text = Text::default();
-        text.line(match (self.games_reviewed, self.wins) {
-            (1, 1) => format!("{player} came first with {score}."),
-            (1, _) => format!("{player} lost with {score}."),
-            (games, wins) => {
-                format!("{player} won {wins} of {games} games, with {score} on average.")
-            }
-        });
-        self.notes.iter().for_each(|note| text.paragraph("", note));
+        text.line(printable(&self.record()));
+        self.gap.sentences().iter().chain(&self.notes).for_each(|words| text.paragraph("", words));
         if self.findings.is_empty() {
             text.line("\nNo fault costs it enough to list.");
         }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use saltern_game::{Halite, PlayerId};
 use serde::Serialize;
 
-use super::{TurnEvaluation, text::thousands};
+use super::{TurnEvaluation, reached_its_end, text::thousands};
 use crate::log::{Collision, Exit, GameLog};
 
 const MOST: usize = 3;
@@ -55,7 +55,7 @@ pub(super) fn find(
         let rise = |id: &PlayerId| after.win_chance[id.index()] - before.win_chance[id.index()];
         let rival = log.start.player_ids().max_by(|a, b| rise(a).total_cmp(&rise(b))).unwrap_or(me);
         let steps = (from..to).map(|step| (step, step + 1));
-        let steepest = steps.max_by(|a, b| fall(a).total_cmp(&fall(b))).map_or(from, |it| it.0);
+        let steepest = steps.max_by(|a, b| fall(a).total_cmp(&fall(b))).map_or(from, |(turn, _)| turn);
         points.push(TurningPoint {
             turn: evaluation[steepest].turn,
             first_turn: before.turn,
@@ -84,18 +84,18 @@ fn explain(
     }
     let both = |figure: &dyn Fn(PlayerId) -> Halite| (figure(me), figure(rival));
     let wrecks = |id| {
-        let counts = move |it: &&Collision| !log.is_pile_up(it, id);
-        log.collisions.iter().filter(|it| turns.contains(&it.turn)).filter(counts)
+        let counts = move |wreck: &&Collision| !log.is_pile_up(wreck, id);
+        log.collisions.iter().filter(|wreck| turns.contains(&wreck.turn)).filter(counts)
     };
-    let lost = both(&|id| wrecks(id).map(|it| it.ships_of(id).count() as Halite).sum());
-    let sunk = both(&|id| wrecks(id).map(|it| it.cargo_of(id)).sum());
+    let lost = both(&|id| wrecks(id).map(|wreck| wreck.ships_of(id).count() as Halite).sum());
+    let sunk = both(&|id| wrecks(id).map(|wreck| wreck.cargo_of(id)).sum());
     let player = |id: PlayerId| &log.players[id.index()];
-    let during = |id| player(id).ship_turns().filter(|it| turns.contains(&it.turn));
+    let during = |id| player(id).ship_turns().filter(|turn| turns.contains(&turn.turn));
     let gained = both(&|id| during(id).map(|turn| turn.gain - turn.fuel).sum());
     let bonus = both(&|id| during(id).map(|turn| turn.gain - turn.mined).sum());
     let bought =
-        both(&|id| player(id).spawns.iter().filter(|it| turns.contains(&it.0)).count() as Halite);
-    let built = |id| player(id).dropoffs.iter().find(|it| turns.contains(&it.turn));
+        both(&|id| player(id).spawns.iter().filter(|(turn, _)| turns.contains(turn)).count() as Halite);
+    let built = |id| player(id).dropoffs.iter().find(|site| turns.contains(&site.turn));
     let afloat: Halite = player(me).survivors.iter().map(|ship| ship.cargo).sum();
 
     let (halite, mut reasons) = (|amount: Halite| thousands(amount as f32), Vec::new());
@@ -116,13 +116,13 @@ fn explain(
     if bought.1 > bought.0 + 1 && !is_late || bought.0 > bought.1 && is_late {
         reasons.push(format!("ships bought: {} by it, {} by {name}", bought.0, bought.1));
     }
-    reasons.extend(built(rival).map(|it| format!("{name} built a dropoff at {}", it.cell)));
-    reasons.extend(built(me).map(|it| format!("it paid for a dropoff at {}", it.cell)));
-    if turns.end() + WINDOW as u32 > log.turns && afloat > 0 {
+    reasons.extend(built(rival).map(|site| format!("{name} built a dropoff at {}", site.cell)));
+    reasons.extend(built(me).map(|site| format!("it paid for a dropoff at {}", site.cell)));
+    if reached_its_end(log) && turns.end() + WINDOW as u32 > log.turns && afloat > 0 {
         reasons.push(format!("{} of its cargo did not get home", halite(afloat)));
     }
     if reasons.is_empty() {
-        reasons.push(format!("nothing was lost, but the ships of {name} got to better ground"));
+        reasons.push(format!("no one event explains it, but the position of {name} improved"));
     }
     reasons.join("; ")
 }

@@ -18,6 +18,8 @@ use crate::{
 
 /// So many games that cannot be reviewed are named on stderr.
 const SHOWN_OMISSIONS: usize = 5;
+/// The most games of the experiments, for each game that is reviewed.
+const EXPERIMENTS_PER_GAME: usize = 16;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").args(["paths", "bot"]).required(true))]
@@ -103,7 +105,7 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     let mut experiments = None;
     if let Some((mut session, climb)) = played.filter(|_| !arguments.quick) {
         let _interrupts = saltern_referee::defer_interrupts().map_err(Failure::run)?;
-        match session.experiments(&climb) {
+        match session.experiments(&climb, EXPERIMENTS_PER_GAME) {
             Ok(results) => experiments.insert(results).sort_in(&review.findings),
             Err(error) => outcome = Err(failure(error)),
         }

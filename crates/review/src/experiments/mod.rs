@@ -16,8 +16,6 @@ use self::arm::Arm;
 pub use self::results::{Experiment, Experiments};
 use crate::{Climb, Session, climb::SavedGame};
 
-/// The most games of all experiments, for each game that was reviewed.
-const GAMES_PER_MAP: usize = 16;
 /// So many replays at most are in memory at once.
 const BATCH: usize = 96;
 /// Two parts need no more games if their gains differ by less than this share of the bot's score.
@@ -43,8 +41,9 @@ struct Trials<'a, 'b> {
 
 impl Session<'_> {
     /// Tries each part on the maps of `climb`, and then spends further games on the best parts
-    /// whose order is in doubt.
-    pub fn experiments(&mut self, climb: &Climb) -> Result<Experiments> {
+    /// whose order is in doubt. It plays at most `games_per_map` games for each of those maps, of
+    /// which the first round takes up to 8.
+    pub fn experiments(&mut self, climb: &Climb, games_per_map: usize) -> Result<Experiments> {
         let own =
             climb.games.par_iter().enumerate().map(|(index, game)| Played::saved(game, index));
         let own = own.collect::<Result<Vec<_>>>()?;
@@ -52,7 +51,7 @@ impl Session<'_> {
         if 2 * own.iter().filter(|game| game.error.is_some()).count() > maps {
             return Ok(Experiments::skipped());
         }
-        let budget = GAMES_PER_MAP * maps;
+        let budget = games_per_map * maps;
         self.begin_stage("experiments", budget as u64);
         let arms = Part::ALL.map(|part| Arm::new(part, Spawning::Champion)).into();
         let mut trials = Trials { session: self, opponent: &climb.opponent, own, arms, games: 0 };

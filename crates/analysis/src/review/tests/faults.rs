@@ -1,12 +1,12 @@
 //! Faults that can be planted in any bot, by changing what it sees or overruling its orders.
 
 use fastrand::Rng;
+use saltern_bots::Bot;
 use saltern_game::{Cell, Command, Direction, PlayerId, Setup, Ship, ShipId, State};
-use saltern_kit::Bot;
 use saltern_tactics::{MoveCosts, MoveSolver, Nearest};
 
 /// Each fault's name, which begins with the kind of finding that it should lead to.
-pub const FAULTS: [&str; 16] = [
+pub const FAULTS: [&str; 15] = [
     "self_collision",
     "lost_trade",
     "cargo_afloat",
@@ -22,7 +22,6 @@ pub const FAULTS: [&str; 16] = [
     "poor_mining: leaves",
     "missed_inspiration",
     "terminated",
-    "eliminated",
 ];
 
 /// A sound bot with one fault.
@@ -45,10 +44,10 @@ impl Planted {
     /// The position as the bot is shown it, if that is not the true one.
     fn illusion(&self, state: &State) -> Option<State> {
         let change: fn(&mut Setup) = match self.fault {
-            "cargo_afloat" if state.turns_left() < 60 => |it| it.constants.max_turns += 100,
-            "missed_inspiration" => |it| it.constants.inspiration_enabled = false,
+            "cargo_afloat" if state.turns_left() < 60 => |setup| setup.constants.max_turns += 100,
+            "missed_inspiration" => |setup| setup.constants.inspiration_enabled = false,
             "too_few_ships" if state.player(self.me).ships.len() >= 12 => {
-                |it| it.players.iter_mut().for_each(|player| player.bank = 0)
+                |setup| setup.players.iter_mut().for_each(|player| player.bank = 0)
             }
             _ => return None,
         };
@@ -64,8 +63,8 @@ impl Planted {
         let is_mining = ship.cargo < 900 && ship.cell != home && state.turns_left() > 40;
         match self.fault {
             "lost_trade" if ship.cargo > 400 && state.turn() > 100 && ship.id.0 % 3 == 0 => {
-                let is_light = |it: &Ship| it.owner != self.me && it.cargo + 300 < ship.cargo;
-                let near = state.ships().filter(|it| torus.distance(it.cell, ship.cell) <= 2);
+                let is_light = |other: &Ship| other.owner != self.me && other.cargo + 300 < ship.cargo;
+                let near = state.ships().filter(|other| torus.distance(other.cell, ship.cell) <= 2);
                 let enemy = near.copied().find(is_light)?;
                 neighbours.into_iter().min_by_key(|&cell| torus.distance(cell, enemy.cell))
             }
@@ -90,11 +89,11 @@ impl Planted {
                     ship.cargo >= 350 && self.mark(ship) || self.marked.contains(&ship.id);
                 let is_clear = |&cell: &Cell| {
                     let mut near = torus.neighbours(cell).into_iter().chain([cell]);
-                    near.all(|it| state.ship_at(it).is_none_or(|it| it.owner == self.me))
+                    near.all(|cell| state.ship_at(cell).is_none_or(|other| other.owner == self.me))
                 };
                 let ways = neighbours.into_iter().filter(is_clear);
                 let nearer =
-                    ways.filter(|&it| torus.distance(it, home) < torus.distance(ship.cell, home));
+                    ways.filter(|&way| torus.distance(way, home) < torus.distance(ship.cell, home));
                 nearer.min_by_key(|&cell| halite[cell]).filter(|_| returns)
             }
             "poor_mining: stays" if is_mining && self.mined.contains(&ship.id) => {
@@ -147,32 +146,15 @@ impl Bot for Planted {
         let (player, turn, homes) =
             (state.player(self.me), state.turn(), Nearest::homes(state, self.me));
         let mut builder =
-            player.ships.iter().find(|it| orders.contains(&Command::Construct(it.id)));
+            player.ships.iter().find(|other| orders.contains(&Command::Construct(other.id)));
         if self.fault == "bad_dropoff"
             && turn > 240
             && turn.is_multiple_of(30)
             && state.turns_left() > 40
         {
-            builder = player.ships.iter().find(|it| (1..=3).contains(&homes.distance(it.cell)));
+            builder = player.ships.iter().find(|other| (1..=3).contains(&homes.distance(other.cell)));
         }
-        builder = builder.filter(|it| state.construct_cost(it) <= player.bank);
-        if self.fault == "eliminated" && turn * 100 >= 40 * state.constants().max_turns {
-            // Every ship sails home, where spawns sink it until the money is gone. The last rams.
-            let enemy = state.ships().find(|ship| ship.owner != self.me);
-            let is_last = player.ships.len() == 1 && player.bank < 1000;
-            let target = enemy.filter(|_| is_last).map_or(player.shipyard, |ship| ship.cell);
-            let ships = player.ships.iter().map(|ship| {
-                let distance = |way: &Direction| {
-                    state.torus().distance(state.torus().step(ship.cell, *way), target)
-                };
-                Command::Move(
-                    ship.id,
-                    Direction::ALL.into_iter().min_by_key(distance).unwrap_or(Direction::Still),
-                )
-            });
-            let spawn = (player.bank >= 1000).then_some(Command::Spawn);
-            return ships.chain(spawn).collect();
-        }
+        builder = builder.filter(|other| state.construct_cost(other) <= player.bank);
 
         let mut fleet = Vec::new();
         for ship in player.ships.iter().filter(|ship| Some(*ship) != builder) {
@@ -199,8 +181,8 @@ impl Bot for Planted {
         }
         commands.extend(
             builder
-                .filter(|it| commands.iter().all(|order| order.ship() != Some(it.id)))
-                .map(|it| Command::Construct(it.id)),
+                .filter(|other| commands.iter().all(|order| order.ship() != Some(other.id)))
+                .map(|other| Command::Construct(other.id)),
         );
         let is_stay =
             |ship: &&Ship| destination(state, ship, &commands) == ship.cell && state.can_move(ship);
