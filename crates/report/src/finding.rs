@@ -16,11 +16,12 @@ impl ExampleLink {
     /// The link to the example's turn, ship and cell on the page at `address`, which shows the
     /// review of `seat` in the game called `game`.
     pub fn to_game(example: &Example, game: &str, address: &str, seat: usize) -> Self {
-        let Example { turn, x, y, ship, .. } = example;
+        let Example { turn, x, y, ship, text, .. } = example;
+        let note: String = form_urlencoded::byte_serialize(text.as_bytes()).collect();
         let ship = ship.map(|id| format!("&ship={id}")).unwrap_or_default();
         Self {
             label: format!("{game}, turn {turn}"),
-            href: format!("{address}#turn={turn}&review={seat}{ship}&cell={x},{y}"),
+            href: format!("{address}#turn={turn}&review={seat}{ship}&cell={x},{y}&note={note}"),
         }
     }
 }
@@ -40,7 +41,7 @@ pub fn findings(
                     h3 {
                         span.pin { (index + 1) }
                         (finding.title)
-                        span.cost { (thousands(finding.cost as f32)) @if games > 1 { " a game" } }
+                        span.cost title="An estimate of what mending it would add to the lead" { "about " (thousands(finding.cost as f32)) @if games > 1 { " a game" } }
                     }
                     meter max=(highest_cost) value=(finding.cost) aria-label="Its cost beside the highest" {}
                     p {

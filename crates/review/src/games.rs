@@ -17,6 +17,7 @@ use crate::climb::SavedGame;
 const MOST_IN_MEMORY: usize = 16;
 
 /// The games of a review. They are read a few at a time, when they are reviewed.
+#[derive(Default)]
 pub struct ReviewGames(Vec<Entry>);
 
 enum Entry {
@@ -24,6 +25,8 @@ enum Entry {
     /// A game of the database at this path.
     Stored(PathBuf, StoredGame),
     Played(SavedGame),
+    /// A replay in memory, and what to call it.
+    Loaded(PathBuf, Box<Replay>),
 }
 
 /// A game that could not be reviewed.
@@ -55,6 +58,16 @@ impl ReviewGames {
             }
         }
         Ok(Self(entries))
+    }
+
+    /// Adds the games of `other` at the end.
+    pub fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// A game that is in memory, which its examples call `path`.
+    pub fn loaded(replay: Replay, path: PathBuf) -> Self {
+        Self(vec![Entry::Loaded(path, Box::new(replay))])
     }
 
     pub(crate) fn played(games: &[SavedGame]) -> Self {
@@ -135,6 +148,7 @@ impl Entry {
                 game.replay.as_deref().filter(|path| path.is_file()).unwrap_or(database)
             }
             Self::Played(game) => &game.replay,
+            Self::Loaded(path, _) => path,
         }
     }
 
@@ -152,6 +166,7 @@ impl Entry {
     fn read(&self) -> Option<Result<Replay, String>> {
         Some(match self {
             Self::File(candidate) => candidate.read()?.map_err(|cause| cause.to_string()),
+            Self::Loaded(_, replay) => Ok(Replay::clone(replay)),
             Self::Played(game) => Replay::read(&game.replay).map_err(|cause| cause.to_string()),
             Self::Stored(database, game) => Archive::open(database)
                 .and_then(|archive| archive.replay(game.run, game.number))
@@ -162,7 +177,7 @@ impl Entry {
     fn review(&self, choice: &PlayerChoice) -> Option<Result<(GameReview, Replay), Omission>> {
         let mut source = GameSource::new(self.path().display().to_string(), 0);
         let seat = match self {
-            Self::File(_) => None,
+            Self::File(_) | Self::Loaded(..) => None,
             Self::Stored(database, game) => {
                 source.errors = game.seats.iter().map(|seat| seat.fault.clone()).collect();
                 source.stored_game = (self.path() == database).then(|| game.name());

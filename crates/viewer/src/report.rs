@@ -26,8 +26,9 @@ const GRAPH_POINTS: usize = 40;
 #[derive(Default)]
 pub struct ReviewReport {
     games: Vec<ReviewedGame>,
-    /// What follows the findings, and the games that it links to.
-    sections: Vec<Markup>,
+    /// The conclusion of the experiments, their section, and the games that it links to.
+    measured: Option<String>,
+    experiments: Option<Markup>,
     linked: BTreeSet<usize>,
 }
 
@@ -53,20 +54,16 @@ impl ReviewReport {
         let summary = GameSummary {
             seat: *seat,
             chances: (0..GRAPH_POINTS).map(percent).collect(),
-            finding: review.findings.first().map(|it| (it.title, it.cost)),
+            finding: review.findings.first().map(|finding| (finding.title, finding.cost)),
             command: None,
         };
-        let deepest_fall = review.turning_points.iter().max_by_key(|it| fall(it)).cloned();
+        let deepest_fall = review.turning_points.iter().max_by_key(|point| fall(point)).cloned();
         self.games.push(ReviewedGame { row, summary, source: source.clone(), deepest_fall });
     }
 
-    /// Adds a `section` after the findings, which [links](Self::link) to `examples`.
-    pub fn add_section<'a>(
-        &mut self,
-        section: Markup,
-        examples: impl Iterator<Item = &'a Example>,
-    ) {
-        self.sections.push(section);
+    /// Adds the `conclusion` and the `section` of experiments, which [links](Self::link) to `examples`.
+    pub fn add_experiments<'a>(&mut self, conclusion: Option<String>, section: Markup, examples: impl Iterator<Item = &'a Example>) {
+        (self.measured, self.experiments) = (conclusion, Some(section));
         self.linked.extend(examples.map(|example| example.game));
     }
 
@@ -83,8 +80,8 @@ impl ReviewReport {
             .collect();
         falls.sort_by_key(|(_, point)| Reverse(fall(point)));
         falls.truncate(TURNING_POINTS);
-        let examples = review.findings.iter().flat_map(|it| &it.examples).map(|it| it.game);
-        let mut held: BTreeSet<_> = examples.chain(falls.iter().map(|it| it.0)).collect();
+        let examples = review.findings.iter().flat_map(|finding| &finding.examples).map(|example| example.game);
+        let mut held: BTreeSet<_> = examples.chain(falls.iter().map(|&(index, _)| index)).collect();
         held.extend(&self.linked);
         for index in 0..self.games.len() {
             if held.len() < HELD_GAMES {
@@ -133,24 +130,26 @@ impl ReviewReport {
                 h2 #conclusion {
                     bdi { (player) } " won " (wins) " of " (games) @if *games == 1 { " game" } @else { " games" }
                     ", with " (thousands(review.mean_score as f32)) " halite on average. "
-                    @match findings.first() {
-                        Some(top) => {
-                            "Mending “" (top.title) "” would gain most: about "
+                    @match (&self.measured, findings.first()) {
+                        (Some(measured), _) => (measured),
+                        (None, Some(top)) => {
+                            "By estimate, mending “" (top.title) "” would gain most: about "
                             (thousands(top.cost as f32)) " a game."
                         }
-                        None => "No fault costs it enough to list.",
+                        (None, None) => "No fault costs it enough to list.",
                     }
                 }
                 @if let Some(standing) = standing { p #standing { (standing) } }
+                @if let Some(gap) = review.gap.sentences() { p #gap { (gap) } }
                 @for note in &review.notes { p .fault { (note) } }
+                @if let Some(section) = &self.experiments { (section) h2 { "The findings" } }
                 @if !findings.is_empty() {
                     p .quiet {
-                        "A cost is the halite that mending that fault alone would gain in a game. "
+                        "A cost is an estimate of what mending that fault alone would add to its lead in a game. "
                         "Each example opens its game at that turn and ship."
                     }
                 }
                 div #report-findings { (saltern_report::findings(findings, *games, |example| self.link(example))) }
-                @for section in &self.sections { (section) }
                 @if !falls.is_empty() {
                     h2 { "Where its chance of coming first fell most" }
                     div .card.finding {
@@ -177,7 +176,8 @@ impl ReviewReport {
     fn link_to_turns(&self, index: usize, point: &TurningPoint) -> String {
         let ReviewedGame { row, summary, .. } = &self.games[index];
         let TurningPoint { first_turn, last_turn, .. } = point;
-        format!("?game={}#turn={first_turn}&until={last_turn}&review={}", row.id, summary.seat)
+        let note: String = form_urlencoded::byte_serialize(point.fall().as_bytes()).collect();
+        format!("?game={}#turn={first_turn}&until={last_turn}&review={}&note={note}", row.id, summary.seat)
     }
 }
 

@@ -16,7 +16,9 @@ const LIGHT_LOAD: f32 = 0.7;
 const LEAST_LOAD: f32 = 0.1;
 /// A hold counts as full from this share.
 const FULL_LOAD: f32 = 0.9;
-/// A ship that stands this long is idle, unless another stands beside it all the while.
+/// A ship that stands with this share of a hold is taken to be on its way home.
+const JAMMED_LOAD: f32 = 0.6;
+/// A ship that stands this long is idle, unless it is in a jam.
 const LONG_WAIT: usize = 12;
 
 /// A way to waste a ship's turns.
@@ -59,6 +61,8 @@ pub(crate) struct TimeUse {
     /// What each trip delivered.
     pub loads: Vec<Halite>,
     pub delays: Vec<Delay>,
+    /// The long idle stays beside another ship: each one's index in `delays`, and its idle turns.
+    crowded: Vec<(usize, u64)>,
 }
 
 /// A ship's turns from one delivery to the next, or to its end.
@@ -86,7 +90,27 @@ impl TimeUse {
                 time.add(&Trip::new(log, ship.id, turns), next.map(|turn| turn.cell));
             }
         }
+        time.widen_jams(log.start.torus());
         time
+    }
+
+    /// A ship that stands for long among others, next to a jam, is part of that jam.
+    fn widen_jams(&mut self, torus: Torus) {
+        let is_jam = |delay: &&Delay| delay.waste == Waste::Blocked && delay.duration as usize >= LONG_WAIT;
+        let mut jams: Vec<Delay> = self.delays.iter().filter(is_jam).copied().collect();
+        while let Some(jam) = jams.pop() {
+            let delays = &self.delays;
+            let joins = |&mut (index, _): &mut (usize, u64)| {
+                let Delay { cell, turn, duration, .. } = delays[index];
+                let together = (turn + duration).min(jam.turn + jam.duration).saturating_sub(turn.max(jam.turn));
+                torus.distance(cell, jam.cell) <= 1 && 2 * together > duration
+            };
+            for (index, turns) in self.crowded.extract_if(.., joins).collect::<Vec<_>>() {
+                self.delays[index].waste = Waste::Blocked;
+                (self.idle, self.blocked) = (self.idle - turns, self.blocked + turns);
+                jams.push(self.delays[index]);
+            }
+        }
     }
 
     /// `next` is where the ship first mined after the trip.
@@ -127,10 +151,13 @@ impl TimeUse {
         // A ship that mines its cell down for this long is not waiting for its way to clear.
         let is_slow_miner = run.len() - empty >= LONG_WAIT / 2 && 2 * empty < poor.len();
         let is_long = poor.len() >= LONG_WAIT && empty > 1;
-        let is_jammed = is_long && (0..4).any(|way| most(&|turn| turn.occupied[way]));
+        let is_jammed = is_long && trip.is_jammed(start, &poor);
         let waste = if is_laden && most(&|turn| turn.home_blocked) {
             Waste::Blockaded
         } else if is_long && !is_jammed {
+            if most(&|turn| turn.occupied.contains(&true)) {
+                self.crowded.push((self.delays.len(), empty as u64));
+            }
             Waste::Idle
         } else if is_jammed || is_laden && empty > 0 || is_barred && (is_laden || empty > 0) && !is_slow_miner {
             Waste::Blocked
@@ -210,6 +237,18 @@ impl<'a> Trip<'a> {
             Some(way) => taken(way),
             None => (0..4).filter(|&way| taken(way)).count() >= 3,
         }
+    }
+
+    /// Whether a ship stood in this one's way for nearly all the `turns` of a stay that began at
+    /// `start`: on its way home if it carries much, or else straight ahead.
+    fn is_jammed(&self, start: usize, turns: &[&ShipTurn]) -> bool {
+        let last_move = start.checked_sub(1).map(|index| &self.turns[index]);
+        let is_wanted = |turn: &ShipTurn, way: usize| match turn.cargo as f32 >= JAMMED_LOAD * self.constants.max_energy as f32 {
+            true => turn.homeward[way],
+            false => last_move.is_none_or(|last| self.torus.neighbours(last.cell)[way] == last.to),
+        };
+        let is_barred = |turn: &&&ShipTurn| (0..4).any(|way| is_wanted(turn, way) && turn.occupied[way]);
+        10 * turns.iter().filter(is_barred).count() >= 9 * turns.len()
     }
 
     /// Each step away from the end of a leg takes another to undo, unless it was to avoid an enemy.

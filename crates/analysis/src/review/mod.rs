@@ -137,7 +137,7 @@ impl GameReview {
             ranks: results.iter().map(|result| result.rank).collect(),
             findings: finding::findings(&measurements, 1, scores[seat.index()] as f32),
             turning_points: turning_points::find(&log, &evaluation, seat, &names),
-            notes: unverified.into_iter().chain(reviewer.early_end()).collect(),
+            notes: reviewer.early_end().into_iter().chain(unverified).collect(),
             source: source.clone(),
             gap: GameGap::new(replay, seat, ledgers.ok()),
             names,

@@ -127,7 +127,7 @@ pub(crate) fn run(arguments: Arguments, connect: Connect<'_>) -> Outcome {
     if let Some((output, mut report)) = report.filter(|_| review.games_reviewed > 0) {
         if let Some(experiments) = &experiments {
             let section = experiments.to_html(|example| report.link(example));
-            report.add_section(section, experiments.examples());
+            report.add_experiments(experiments.conclusion(), section, experiments.examples());
         }
         let standing = standing.map(|standing| standing.to_string());
         let page = report.to_html(&review, standing.as_deref(), |game| {

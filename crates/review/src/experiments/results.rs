@@ -121,6 +121,12 @@ impl Experiments {
         })
     }
 
+    /// Names the best part, if its gain is clear.
+    pub fn conclusion(&self) -> Option<String> {
+        let best = self.parts.first().filter(|best| best.low.is_some_and(|low| low > 0))?;
+        Some(format!("It has most to gain in {}: {}.", best.part.key(), best.figure()))
+    }
+
     /// The text for a terminal.
     pub fn to_text(&self) -> String {
         let mut text = Text::default();

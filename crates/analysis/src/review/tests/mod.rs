@@ -126,9 +126,8 @@ fn no_cost_exceeds_the_halite_that_there_is() {
 
 #[test]
 fn a_fleet_that_is_traded_away_is_told_of_attrition_first() {
-    let game = review(&play(Match { seed: 1, ..Match::default() }, &["adept", "kamikaze"].map(bot)));
     let worn_down = review(&play(Match { seed: 2, ..Match::default() }, &["hpt", "champion"].map(bot)));
-    assert_eq!(worn_down.findings[0].kind, Attrition, "{:?} {:?}", worn_down.findings, game.findings);
+    assert_eq!(worn_down.findings[0].kind, Attrition, "{:?}", worn_down.findings);
 }
 
 #[test]
@@ -144,6 +143,14 @@ fn a_laden_enemy_that_is_left_alone_among_our_ships_is_a_missed_attack() {
 fn cargo_that_an_enemy_on_the_shipyard_keeps_out_is_blockaded() {
     let game = review(&scripted("a:800 A/b a:700 . . . B", 20, first_turn(&[])));
     assert_eq!((kinds(&game), game.findings[0].per_game), (vec![Blockaded], 2.0));
+}
+
+#[test]
+fn ships_that_block_each_other_for_good_are_traffic() {
+    let drawing = format!("A a . a:750 a:750 . . B\n{}", "300 ".repeat(8));
+    let game = review(&scripted(&drawing, 200, first_turn(&[Move(ShipId(0), East)])));
+    let cost = |kind| game.measurements.iter().filter(|found| found.cause.kind() == kind).map(|found| found.count).sum::<f32>();
+    assert_eq!([cost(Traffic), cost(IdleShips)], [3.0, 0.0]);
 }
 
 #[test]
