@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use saltern_game::{Cell, Command, Direction, Halite, PlayerId, Ship, ShipId, State};
+use saltern_game::{Cell, Command, Direction, Grid, Halite, PlayerId, Ship, ShipId, State};
 use saltern_tactics::{MoveCosts, MoveSolver};
 use serde::{Deserialize, Serialize};
 
@@ -19,8 +19,11 @@ use crate::{
 /// What it costs to hold back one of the bot's ships, and to send it another way, in holds.
 const HOLD_BACK: f32 = 0.1;
 const DIVERT: f32 = 0.15;
-/// A move is a mistake in a fight if its risk exceeds that of the champion's move by this many holds.
+/// A ship is in a fight if a collision is expected to cost or gain this many holds. The bot's order
+/// is a mistake in that fight if its risk exceeds that of the champion's by as much.
 const MISTAKE: f32 = 0.03;
+/// Picking up a wreck is part of a fight for this many turns.
+const SALVAGE_TURNS: u32 = 10;
 /// [`Spawning::More`] and [`Spawning::Fewer`] change the number of ships by this share.
 const FLEET_CHANGE: f32 = 0.3;
 /// A dropoff of the bot's own game is sought from this many turns before its time there, and until
@@ -110,6 +113,9 @@ pub struct RunningTakeover {
     hauling: BTreeSet<ShipId>,
     /// The ships whose order to build was refused. The bot would keep them waiting on the site.
     stranded: BTreeSet<ShipId>,
+    /// The halite of the last turn, and the cells on which cargo has lately spilled, with the turn.
+    halite: Grid<Halite>,
+    spills: Vec<(Cell, u32)>,
     bought: usize,
     solver: MoveSolver,
 }
@@ -131,6 +137,8 @@ impl Takeover {
             has_differed: false,
             hauling: BTreeSet::new(),
             stranded: BTreeSet::new(),
+            halite: state.halite().clone(),
+            spills: Vec::new(),
             bought: 0,
             solver: MoveSolver::default(),
         }
@@ -161,6 +169,7 @@ impl RunningTakeover {
         let (view, hold) = (PlayerView { state, me: seat }, state.constants().max_energy as f32);
         let turn = Turn { view, orders: commands, champion: &appraisal, hold };
         self.follow_errands(&turn);
+        self.follow_spills(state);
         let is_ending = state.turns_left() <= Part::ending_turns(state);
         if self.has_differed || self.takeover.spawning != Spawning::Champion {
             match (self.takeover.part, is_ending) {
@@ -187,6 +196,13 @@ impl RunningTakeover {
         }
     }
 
+    fn follow_spills(&mut self, state: &State) {
+        self.spills.retain(|&(_, turn)| state.turn() < turn + SALVAGE_TURNS);
+        let spilled = state.torus().cells().filter(|&cell| state.halite()[cell] > self.halite[cell]);
+        self.spills.extend(spilled.map(|cell| (cell, state.turn())));
+        self.halite.clone_from(state.halite());
+    }
+
     /// The orders of both, made into one set in which no ship is sunk that the bot would not sink.
     fn merge(&mut self, turn: &Turn, is_ending: bool) -> Vec<Command> {
         let (view, state, me) = (turn.view, turn.view.state, turn.view.me);
@@ -206,6 +222,10 @@ impl RunningTakeover {
         let sailing = view.ships().iter().filter(|ship| !builders.contains(ship));
         let taken = |ship: &Ship| match site {
             Some(site) if Some(ship) == settler => Some(turn.towards(ship, site)),
+            // The bot may be keeping its shipyard clear for a ship that it does not get.
+            _ if turn.spawns() && !spawns && self.is_about_to_unload(turn, ship) => {
+                turn.appraisal(ship).map(|appraisal| appraisal.moves)
+            }
             _ if is_ending => None,
             _ => self.champions_moves(turn, ship),
         };
@@ -242,6 +262,10 @@ impl RunningTakeover {
         commands
     }
 
+    fn is_about_to_unload(&self, turn: &Turn, ship: &Ship) -> bool {
+        self.hauling.contains(&ship.id) && turn.view.distance(ship.cell, turn.view.player().shipyard) == 1
+    }
+
     /// The champion's costs for a ship, if it steers that ship in this turn.
     fn champions_moves(&self, turn: &Turn, ship: &Ship) -> Option<MoveCosts> {
         let (appraisal, is_hauling) = (turn.appraisal(ship)?, self.hauling.contains(&ship.id));
@@ -249,10 +273,14 @@ impl RunningTakeover {
             [turn.orders, &turn.champion.commands].map(|orders| turn.way(ship, orders) as usize);
         let risks = appraisal.risks;
         let is_mistake = risks[ordered] - risks[advised] > MISTAKE * turn.hold;
+        // Mistakes in fights are left to the bot, or mending them would be credited to these parts too.
         let is_taken = match self.takeover.part {
             Part::Mining => !is_hauling && !is_mistake,
             Part::Hauling => is_hauling && (!is_mistake || turn.is_near_home(ship)),
-            Part::Fights => is_mistake,
+            Part::Fights => {
+                let is_at_stake = risks.iter().any(|risk| risk.abs() > MISTAKE * turn.hold);
+                is_at_stake || self.spills.iter().any(|&(cell, _)| cell == appraisal.target)
+            }
             // A bot that builds no dropoffs may not know how to use one.
             Part::Dropoffs => {
                 let shows_way = self.takeover.own.dropoffs.is_empty() && is_hauling;

@@ -148,18 +148,20 @@ impl TimeUse {
         };
         let next = trip.turns.get(start + run.len()).map(|turn| turn.to);
         let is_barred = most(&|turn| trip.is_way_barred(turn, is_laden, next));
-        // A ship that mines its cell down for this long is not waiting for its way to clear.
-        let is_slow_miner = run.len() - empty >= LONG_WAIT / 2 && 2 * empty < poor.len();
         let is_long = poor.len() >= LONG_WAIT && empty > 1;
-        let is_jammed = is_long && trip.is_jammed(start, &poor);
+        let is_jammed = poor.len() >= LONG_WAIT / 2 && trip.is_jammed(start, &poor);
+        // A ship that spends most of a long stay mining its cell down is not waiting.
+        let is_slow_miner = run.len() - empty >= LONG_WAIT / 2 && 2 * empty < poor.len();
         let waste = if is_laden && most(&|turn| turn.home_blocked) {
             Waste::Blockaded
+        } else if is_slow_miner && !is_jammed {
+            Waste::PoorCell
         } else if is_long && !is_jammed {
             if most(&|turn| turn.occupied.contains(&true)) {
                 self.crowded.push((self.delays.len(), empty as u64));
             }
             Waste::Idle
-        } else if is_jammed || is_laden && empty > 0 || is_barred && (is_laden || empty > 0) && !is_slow_miner {
+        } else if is_jammed && is_long || is_laden && empty > 0 || is_barred && (is_laden || empty > 0) {
             Waste::Blocked
         } else if empty > 1 || empty == poor.len() {
             Waste::Idle
@@ -168,7 +170,7 @@ impl TimeUse {
         };
         *(if waste == Waste::Idle { &mut self.idle } else { &mut self.blocked }) += empty as u64;
         // Waiting for an enemy to pass is the price of not losing the ship.
-        if waste != Waste::Blocked || is_jammed || !most(&|turn| turn.enemy_near) {
+        if waste != Waste::Blocked || is_jammed && is_long || !most(&|turn| turn.enemy_near) {
             let duration = poor[poor.len() - 1].turn + 1 - first.turn;
             let lost_turns = poor.iter().map(|turn| lost(turn)).sum();
             self.delays.push(Delay { duration, ..trip.delay(waste, first, lost_turns) });

@@ -56,6 +56,12 @@ impl FindingKind {
     pub(super) const fn weight(self) -> f32 {
         match self {
             Self::MissedAttack => 0.5,
+            Self::Traffic => 0.7,
+            Self::SelfCollision | Self::IdleShips => 0.8,
+            Self::PoorMining => 0.9,
+            Self::BadDropoff | Self::MissedInspiration => 1.2,
+            Self::LateShips => 1.3,
+            Self::EarlyReturn => 1.6,
             _ => 1.0,
         }
     }

@@ -12,7 +12,6 @@ use super::{
 use crate::log::{Delay, ShipLog, ShipTurn, TimeUse, Waste};
 
 /// Each way to waste turns, and the share of all ship-turns that a strong bot may lose in that way too.
-/// That is not charged. Most lose less, so the allowance shrinks as the waste exceeds it.
 const WASTES: [(Waste, Cause, f32); 9] = [
     (Waste::Idle, Cause::Idle, 0.01),
     (Waste::Blocked, Cause::Blocked, 0.015),
@@ -29,7 +28,7 @@ const USUAL_FUEL: f32 = 0.33;
 /// Leaving cells sooner burns more fuel: for each turn saved, this share of a usual turn's mining.
 const HASTE: f32 = 0.6;
 /// Bots that seek inspiration miss about this share of what they mine.
-const USUAL_MISSED_BONUS: f32 = 0.02;
+const USUAL_MISSED_BONUS: f32 = 0.08;
 /// The share of saved fuel that is a net gain, since it fills a hold that must be
 /// carried home.
 const NET_SHARE: f32 = 0.7;
@@ -49,8 +48,7 @@ impl Reviewer<'_> {
                 }
                 _ => 1.0,
             };
-            let usual_part = usual * all / lost.max(1.0);
-            let excess = (1.0 - usual_part * usual_part).max(0.0) / judged;
+            let excess = unusual_share(lost, usual * all) / judged;
             let fuel_per_turn = if waste == Waste::PoorCell { HASTE * mining_rate } else { 0.0 };
             let mut change = self.economy.no_change();
             for &Delay { turn, duration, lost_turns, fuel, .. } in delays.clone() {
@@ -121,7 +119,7 @@ impl Reviewer<'_> {
             }
         }
         let missed: f32 = examples.iter().map(|example| example.cost as f32).sum();
-        let excess = (missed - USUAL_MISSED_BONUS * self.total(|turn| turn.mined)).max(0.0);
+        let excess = missed * unusual_share(missed, USUAL_MISSED_BONUS * self.total(|turn| turn.mined));
         let cost = self.worth_of_income(excess, |turn| turn.gain - turn.mined + turn.mined / 10);
         Measurement::new(Cause::MissedInspiration, cost, missed, examples)
     }
@@ -139,4 +137,10 @@ impl Reviewer<'_> {
     fn total(&self, part: fn(&ShipTurn) -> Halite) -> f32 {
         self.player().ship_turns().map(|turn| part(turn) as f32).sum()
     }
+}
+
+/// The share of a `loss` that is charged, where strong bots may lose the `usual` amount. Most lose
+/// less, so the allowance shrinks as the loss exceeds it.
+fn unusual_share(loss: f32, usual: f32) -> f32 {
+    (1.0 - (usual / loss.max(1.0)).powi(2)).max(0.0)
 }

@@ -25,6 +25,7 @@ pub(crate) struct ShipAppraisal {
     /// The part of each cost that is due to collisions. It is negative for a good attack.
     pub risks: [f32; 5],
     pub is_homebound: bool,
+    pub target: Cell,
 }
 
 impl Champion {
@@ -41,6 +42,7 @@ impl Champion {
                 moves,
                 risks: options.risks.map(|risk| risk.cost),
                 is_homebound: options.intent.role.is_homebound(),
+                target: options.intent.target,
             });
             appraisal.ships = ships.collect();
             (appraisal.spawns, appraisal.site) = (purchases.spawns, site);

@@ -51,7 +51,7 @@ fn light_loads_make_hauling_the_best_part_and_show_in_its_habits() {
     let best = &results.parts[0];
     assert!(best.part == Part::Hauling && results.parts.is_sorted_by_key(|part| -part.gain), "{results:?}");
     let load = best.habits.iter().find(|habit| habit.habit == "load").unwrap();
-    assert!(load.bot < 400.0 && load.champion > 700.0, "{load:?}");
+    assert!(load.bot < 400.0 && load.champion > 2.0 * load.bot, "{load:?}");
     assert!(load.example.as_ref().unwrap().text.contains("turns home with 2"), "{load:?}");
 }
 

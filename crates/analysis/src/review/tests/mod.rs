@@ -81,7 +81,7 @@ fn own_ships_that_meet_are_a_fault_except_at_home_at_the_end() {
     let meet = [Move(ShipId(0), East), Move(ShipId(1), West)];
     let at_sea = review(&scripted("a:700 . a:300 A B", 20, first_turn(&meet)));
     let (finding, example) = (&at_sea.findings[0], &at_sea.findings[0].examples[0]);
-    assert!(finding.kind == SelfCollision && (1000..1100).contains(&finding.cost));
+    assert!(finding.kind == SelfCollision && (1000.0..1100.0).contains(&(finding.cost as f32 / SelfCollision.weight())));
     assert_eq!((example.turn, example.x, example.y, example.ship), (1, 1, 0, Some(0)));
     assert_eq!(example.command, "saltern show game.hlt --turn 1 --ship 0");
     assert_eq!(kinds(&review(&scripted("a:700 A a:300 B", 20, first_turn(&meet)))), []);

@@ -21,7 +21,7 @@ fn a_planted_fault_is_the_first_finding() {
     let first = |fault| {
         let review = review(&play(Match { seed: 5, ..Match::default() }, &[planted(&bot("priority"), fault)]));
         let found: Vec<_> = review.findings.iter().map(|found| (found.kind.key(), found.cost)).collect();
-        (!found.first().is_some_and(|first| fault.starts_with(first.0))).then(|| { println!("{fault} {:?} {:?}", review.scores, review.measurements.iter().map(|m| (m.cause, m.cost, m.count, m.amount, m.examples.first().map(|e| (e.turn, &e.text)))).collect::<Vec<_>>()); (fault, found) })
+        (!found.first().is_some_and(|first| fault.starts_with(first.0))).then_some((fault, found))
     };
     let faults = FAULTS.into_iter().filter(|fault| !needs_opponents.contains(fault));
     assert_eq!(faults.filter_map(first).collect::<Vec<_>>(), []);
