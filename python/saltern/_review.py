@@ -17,7 +17,7 @@ _Played: TypeAlias = Game | Replay | FilePath
 def review(
     games: _Played | Iterable[_Played], player: str | int | None = None, *, run: int | None = None
 ) -> Results:
-    """The review of `saltern review`, for games and replays, or for files, folders and databases.
+    """The review of `saltern review`, for any mix of games, replays, files, folders and databases.
 
     `player` is a name or a seat. Without one, it is the loser of a single game, or the bot that is
     in most of several. `run` chooses among a database's runs. A file that cannot be reviewed is
@@ -25,11 +25,8 @@ def review(
     """
     listed = [games] if isinstance(games, Game | Replay | str | os.PathLike) else list(games)
     name = None if player is None else str(player)
-    paths = [it for it in listed if not isinstance(it, Game | Replay)]
-    if len(paths) == len(listed):
-        results = Results(*native.review_files(paths, name, whole_or_none("run", run, 1, 2**53)))
-    else:
-        results = Results(*native.review_replays([_replay(it) for it in listed], name))
+    sources = [_source(game) for game in listed]
+    results = Results(*native.review_games(sources, name, whole_or_none("run", run, 1, 2**53)))
     for omission in results["omitted"]:
         warnings.warn(f"{omission['path']}: not reviewed: {omission['reason']}", stacklevel=2)
     if not results["games"]:
@@ -37,7 +34,7 @@ def review(
     return results
 
 
-def _replay(game: _Played) -> native.Replay:
+def _source(game: _Played) -> native.Replay | FilePath:
     if isinstance(game, Game):
         return game._game.to_replay()
-    return game._replay if isinstance(game, Replay) else native.Replay(game)
+    return game._replay if isinstance(game, Replay) else game

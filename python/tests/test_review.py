@@ -20,7 +20,7 @@ def test_a_review_is_that_of_the_command_for_a_game_a_replay_and_a_file(battle):
             it["summary"] for it in expected["findings"]
         ]
         assert str(found).strip() == text.stdout.strip()
-    assert saltern.review([battle, "game.hlt"], player=0)["games_reviewed"] == 2
+    assert saltern.review([battle, "game.hlt", "."], player=0)["games_reviewed"] == 3
 
 
 def test_what_cannot_be_reviewed_is_named(battle):
@@ -34,8 +34,9 @@ def test_what_cannot_be_reviewed_is_named(battle):
 
 def test_a_state_is_evaluated_as_the_review_does_it(battle):
     battle.save_replay("game.hlt")
-    expected = saltern.review(battle)["games"][0]["evaluation"][189]
-    evaluation = saltern.Game.from_replay("game.hlt", 190).state.evaluate()
-    assert (expected["turn"], list(evaluation.score)) == (190, expected["score"])
+    # The review smooths over earlier turns, but not at the very end.
+    expected = saltern.review(battle)["games"][0]["evaluation"][-2]
+    evaluation = saltern.Game.from_replay("game.hlt", expected["turn"]).state.evaluate()
+    assert list(evaluation.score) == expected["score"]
     assert evaluation.win_chance == pytest.approx(expected["win_chance"], abs=1e-3)
     assert evaluation.win_chance[battle.ranks.index(1)] > 0.5

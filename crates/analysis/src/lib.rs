@@ -25,5 +25,4 @@ pub mod stats;
 pub use board::{Board, BoardError, Focus, boards};
 pub use decisions::{Decision, decisions};
 pub use ledger::{Entry, Ledger, LedgerRecorder, MeanLedger};
-use saltern_formats::timeline as positions;
 pub use saltern_formats::timeline::{PositionError, positions};

@@ -28,6 +28,7 @@ const RATINGS: &[(&str, f64)] = &[
     ("fleet", 2630.0),
     ("unet", 2770.0),
     ("champion-late-36", 2980.0),
+    ("champion-late-30", 3240.0),
     ("champion-late-24", 3490.0),
     ("champion-late-17", 3750.0),
     ("champion-late-11", 3970.0),
@@ -169,10 +170,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_scale_rises() {
+    fn no_step_of_the_scale_is_over_300() {
         let ratings: Vec<f64> = BuiltIn::graded().map(|bot| bot.rating().unwrap()).collect();
         assert_eq!(ratings.len(), RATINGS.len());
-        assert!(ratings.windows(2).all(|pair| pair[0] <= pair[1]));
+        assert!(ratings.windows(2).all(|pair| (0.0..=300.0).contains(&(pair[1] - pair[0]))));
         let milestones: Vec<_> = BuiltIn::milestones().map(|bot| bot.rating().unwrap()).collect();
         assert!(milestones.len() == MILESTONES.len() && milestones.is_sorted());
     }

@@ -34,7 +34,7 @@ mod native {
         game::Game,
         outputs::{Output, read_settings},
         replay::{Replay, ReplayError},
-        review::{review_files, review_replays},
+        review::review_games,
         samples::{Demonstration, encode_samples},
         settings::GameSettings,
         shell_bot::ShellBot,

@@ -4,12 +4,10 @@ mod position;
 #[cfg(test)]
 mod tests;
 
-use saltern_formats::replay::Replay;
+use saltern_formats::{replay::Replay, timeline::{Playback, PositionError}};
 use saltern_game::{Halite, State};
 use saltern_models::value::Evaluation;
 use serde::Serialize;
-
-use crate::{PositionError, positions::positions};
 
 /// The share of the way from the last turn's evaluation to the position's own that one turn goes,
 /// and the share after a turn in which a ship was lost.
@@ -90,7 +88,11 @@ impl Evaluator {
 
 /// The evaluation before each turn of a replay of any engine, and then its result.
 pub fn evaluate_game(replay: &Replay) -> Result<Vec<TurnEvaluation>, PositionError> {
-    let mut evaluator = Evaluator::default();
-    positions(replay).try_for_each(|state| state.map(|state| evaluator.add(&state)))?;
-    Ok(evaluator.finish(replay))
+    let (mut evaluator, mut playback) = (Evaluator::default(), Playback::new(replay)?);
+    loop {
+        evaluator.add(playback.state());
+        if !playback.advance()? {
+            return Ok(evaluator.finish(replay));
+        }
+    }
 }

@@ -2,7 +2,7 @@ use std::{env, path::PathBuf};
 
 use fastrand::Rng;
 use saltern_bots::BuiltIn;
-use saltern_formats::replay;
+use saltern_formats::{replay, timeline::positions};
 use saltern_game::Setup;
 use saltern_models::value::ValueModel;
 

@@ -123,12 +123,6 @@ impl GameLog {
         Ok(log)
     }
 
-    /// Whether the game ended early because players went out.
-    pub fn was_cut_short(&self) -> bool {
-        self.turns < self.start.constants().max_turns
-            && self.players.iter().any(|player| player.exit.is_some())
-    }
-
     /// Whether a collision is the last return of `player`.
     pub fn is_pile_up(&self, collision: &Collision, player: PlayerId) -> bool {
         collision.kind == EventKind::PileUp && collision.host == Some(player)

@@ -1,5 +1,7 @@
 //! How a fleet spent its turns, and which of them it wasted. No turn is wasted in two ways.
 
+use std::collections::HashSet;
+
 use saltern_game::{Cell, Constants, Halite, PlayerId, ShipId, Torus};
 
 use super::{GameLog, ShipTurn};
@@ -91,7 +93,22 @@ impl TimeUse {
             }
         }
         time.widen_jams(log.start.torus());
+        time.blame_slow_miners(log.start.torus());
         time
+    }
+
+    /// A ship that waits behind one that stays too long on a poor cell loses its turns to that stay.
+    fn blame_slow_miners(&mut self, torus: Torus) {
+        let is_slow = |delay: &&Delay| delay.waste == Waste::PoorCell && delay.duration as usize >= LONG_WAIT / 2;
+        let slow = self.delays.iter().filter(is_slow);
+        let taken: HashSet<(Cell, u32)> = slow.flat_map(|stay| (stay.turn..stay.turn + stay.duration).map(|turn| (stay.cell, turn))).collect();
+        for wait in self.delays.iter_mut().filter(|delay| delay.waste == Waste::Blocked) {
+            let middle = wait.turn + wait.duration / 2;
+            let is_behind = torus.neighbours(wait.cell).iter().any(|&cell| taken.contains(&(cell, middle)));
+            if is_behind && (wait.duration as usize) < 2 * LONG_WAIT {
+                wait.waste = Waste::PoorCell;
+            }
+        }
     }
 
     /// A ship that stands for long among others, next to a jam, is part of that jam.
@@ -149,19 +166,19 @@ impl TimeUse {
         let next = trip.turns.get(start + run.len()).map(|turn| turn.to);
         let is_barred = most(&|turn| trip.is_way_barred(turn, is_laden, next));
         let is_long = poor.len() >= LONG_WAIT && empty > 1;
-        let is_jammed = poor.len() >= LONG_WAIT / 2 && trip.is_jammed(start, &poor);
+        let is_jammed = is_long && trip.is_jammed(start, &poor);
         // A ship that spends most of a long stay mining its cell down is not waiting.
         let is_slow_miner = run.len() - empty >= LONG_WAIT / 2 && 2 * empty < poor.len();
         let waste = if is_laden && most(&|turn| turn.home_blocked) {
             Waste::Blockaded
-        } else if is_slow_miner && !is_jammed {
+        } else if is_slow_miner {
             Waste::PoorCell
         } else if is_long && !is_jammed {
             if most(&|turn| turn.occupied.contains(&true)) {
                 self.crowded.push((self.delays.len(), empty as u64));
             }
             Waste::Idle
-        } else if is_jammed && is_long || is_laden && empty > 0 || is_barred && (is_laden || empty > 0) {
+        } else if is_jammed || is_laden && empty > 0 || is_barred && (is_laden || empty > 0) {
             Waste::Blocked
         } else if empty > 1 || empty == poor.len() {
             Waste::Idle
@@ -170,7 +187,7 @@ impl TimeUse {
         };
         *(if waste == Waste::Idle { &mut self.idle } else { &mut self.blocked }) += empty as u64;
         // Waiting for an enemy to pass is the price of not losing the ship.
-        if waste != Waste::Blocked || is_jammed && is_long || !most(&|turn| turn.enemy_near) {
+        if waste != Waste::Blocked || is_jammed || !most(&|turn| turn.enemy_near) {
             let duration = poor[poor.len() - 1].turn + 1 - first.turn;
             let lost_turns = poor.iter().map(|turn| lost(turn)).sum();
             self.delays.push(Delay { duration, ..trip.delay(waste, first, lost_turns) });

@@ -8,7 +8,7 @@
 use saltern_game::PlayerId;
 use saltern_models::value::{Fleet, Regions};
 
-use crate::log::GameLog;
+use crate::log::{GameLog, PlayerLog};
 
 /// A game is cut into about this many periods.
 const PERIODS: u32 = 33;
@@ -46,6 +46,9 @@ pub(super) struct Change {
     pub cash: Vec<f32>,
     /// Before this period it buys ships with whatever it left in the bank.
     pub buys_until: usize,
+    /// Whether the fleet's own figures are taken to be spoiled by the fault. The turns that it gains
+    /// are then as good as a usual fleet's, and new ships repay for half the game.
+    pub becomes_sound: bool,
 }
 
 /// What a [`Change`] leads to.
@@ -75,6 +78,8 @@ pub(super) struct Economy<'a> {
     periods: Vec<Vec<Period>>,
     /// The map at the start.
     map: Regions,
+    /// By seat, the last turn on which it would have bought a ship if it had had the money.
+    buying_until: Vec<u32>,
     /// The effect of one more ship during each period alone.
     ship_effects: Vec<Effect>,
 }
@@ -89,6 +94,7 @@ impl<'a> Economy<'a> {
             period_turns,
             periods: vec![vec![Period::default(); count]; log.players.len()],
             map: Regions::new(&log.start),
+            buying_until: log.players.iter().map(|player| buying_until(log, player)).collect(),
             ship_effects: vec![Effect::default(); count],
         };
         economy.add_up_periods();
@@ -120,7 +126,7 @@ impl<'a> Economy<'a> {
             saved_turns: zeros.clone(),
             ship_turns: zeros.clone(),
             cash: zeros,
-            buys_until: 0,
+            buys_until: 0, becomes_sound: false,
         }
     }
 
@@ -195,12 +201,13 @@ impl<'a> Economy<'a> {
         let (mut map, mut incomes) = (self.map.clone(), vec![0.0; self.periods.len()]);
         let mut fleets = self.first_fleets();
         let (skills, payouts) = (self.skills(change), self.payouts());
+        let least_payout = if change.becomes_sound { USUAL_PAYOUT } else { 0.0 };
         let (mut cash, mut bought, mut afloat) = (0.0, 0.0, 0.0);
         let mut rival_ships = vec![0.0; self.periods.len()];
         for (period, skill) in skills.into_iter().enumerate() {
             self.begin_period(period, &mut map, &mut fleets);
             cash += change.cash[period];
-            let ships = self.purchases(period, cash, change.buys_until);
+            let ships = self.purchases(period, cash, change);
             (cash, bought) = (cash - ships * self.ship_price(), bought + ships);
             // Ships are bought throughout a period, so they work for half of it.
             let new_turns = (afloat + ships / 2.0) * self.period_turns as f32;
@@ -215,7 +222,7 @@ impl<'a> Economy<'a> {
                 // A period with little mining says little about the share that is banked.
                 let payout = (income + 100.0 * payouts[seat]) / (before + 100.0);
                 incomes[seat] += (mined - before) * payout.max(0.0);
-                cash += if seat == self.me { (mined - before) * payout.max(0.0) } else { 0.0 };
+                cash += if seat == self.me { (mined - before) * payout.max(least_payout) } else { 0.0 };
             }
         }
         let rivals = incomes.iter().sum::<f32>() - incomes[self.me];
@@ -235,19 +242,18 @@ impl<'a> Economy<'a> {
 
     /// Whether a player that was still buying ships lacked the money for one in `period`.
     fn was_short(&self, seat: usize, period: usize) -> bool {
-        let last_spawn = self.log.players[seat].spawns.last().map_or(0, |spawn| spawn.0);
-        self.first_turn(period) <= last_spawn
+        self.first_turn(period) <= self.buying_until[seat]
             && self.periods[seat][period].least_bank < self.ship_price().max(1.0)
     }
 
     /// The ships that `cash`, the difference that a change has made so far, buys or costs.
-    fn purchases(&self, period: usize, cash: f32, buys_until: usize) -> f32 {
+    fn purchases(&self, period: usize, cash: f32, change: &Change) -> f32 {
         let (price, turn) = (self.ship_price().max(1.0), self.first_turn(period));
-        if period < buys_until {
+        if period < change.buys_until {
             return ((cash + self.spare_cash(period)) / price).clamp(0.0, self.period_turns as f32);
         }
         let was_short = self.was_short(self.me, period);
-        let repays = || self.ship_value(turn + self.period_turns / 2).gain > price;
+        let repays = || change.becomes_sound && 2 * turn < self.log.turns || self.ship_value(turn + self.period_turns / 2).gain > price;
         if was_short && repays() { (cash / price).min(self.period_turns as f32) } else { 0.0 }
     }
 
@@ -261,8 +267,9 @@ impl<'a> Economy<'a> {
         let overall = (effort + weight * USUAL_SKILL) / (used.iter().sum::<f32>() + weight);
         let skill = |(index, (period, used)): (usize, (&Period, &f32))| {
             let turns_left = self.log.turns.saturating_sub(self.first_turn(index + 1));
-            let expected = overall * (turns_left as f32 / RECALL_TURNS).min(1.0);
-            (period.effort + weight * expected) / (used + weight)
+            let working = (turns_left as f32 / RECALL_TURNS).min(1.0);
+            let own = (period.effort + weight * overall * working) / (used + weight);
+            if change.becomes_sound { USUAL_SKILL * working } else { own }
         };
         periods.iter().zip(&used).enumerate().map(skill).collect()
     }
@@ -341,4 +348,11 @@ impl<'a> Economy<'a> {
             }
         }
     }
+}
+
+/// A player has stopped buying once it can pay for a ship after its last, and does not.
+fn buying_until(log: &GameLog, player: &PlayerLog) -> u32 {
+    let price = log.start.constants().new_entity_energy_cost;
+    let last = player.spawns.last().map_or(0, |&(turn, _)| turn);
+    last + player.banks.iter().skip(last as usize).take_while(|&&bank| bank < price).count() as u32
 }

@@ -23,10 +23,12 @@ const WASTES: [(Waste, Cause, f32); 9] = [
     (Waste::LeftRichCell, Cause::LeftRichCell, 0.02),
     (Waste::PassedRichCell, Cause::PassedRichCell, 0.07),
 ];
+/// A fleet that loses this share of its turns in one way shows little of what it could do.
+const CRIPPLING: f32 = 0.45;
 /// Strong bots burn up to this share of what they mine.
 const USUAL_FUEL: f32 = 0.33;
 /// Leaving cells sooner burns more fuel: for each turn saved, this share of a usual turn's mining.
-const HASTE: f32 = 0.6;
+const HASTE: f32 = 0.4;
 /// Bots that seek inspiration miss about this share of what they mine.
 const USUAL_MISSED_BONUS: f32 = 0.08;
 /// The share of saved fuel that is a net gain, since it fills a hold that must be
@@ -60,7 +62,12 @@ impl Reviewer<'_> {
             let loads = delays.clone().map(|delay| delay.halite as f32).sum();
             let amount = if waste == Waste::EarlyReturn { loads } else { lost };
             let examples = delays.map(|delay| self.delay_example(delay)).collect();
-            Measurement::new(cause, self.economy.effect(&change).lead(), amount, examples)
+            let mut cost = self.economy.effect(&change).lead();
+            if lost > CRIPPLING * all {
+                change.becomes_sound = true;
+                cost = cost.max(self.economy.effect(&change).lead());
+            }
+            Measurement::new(cause, cost, amount, examples)
         })
     }
 

@@ -102,25 +102,22 @@ impl GameReview {
         seat: PlayerId,
         source: &GameSource,
     ) -> Result<Self, PositionError> {
-        let (mut evaluator, mut missed) = (Evaluator::default(), Opportunities::new(seat));
+        Ok(Self::of_seats(replay, &[seat], source)?.remove(0))
+    }
+
+    /// Reviews the players in `seats`, and goes through the game only once.
+    ///
+    /// # Panics
+    ///
+    /// If the game lacks one of the seats.
+    pub fn of_seats(replay: &Replay, seats: &[PlayerId], source: &GameSource) -> Result<Vec<Self>, PositionError> {
+        let mut evaluator = Evaluator::default();
+        let mut missed: Vec<_> = seats.iter().map(|&seat| Opportunities::new(seat)).collect();
         let log = GameLog::new(replay, |state| {
             evaluator.add(state);
-            missed.add(state);
+            missed.iter_mut().for_each(|missed| missed.add(state));
         })?;
         let evaluation = evaluator.finish(replay);
-        let reviewer = Reviewer { log: &log, me: seat, economy: Economy::new(&log, seat) };
-        let mut measurements = match reviewer.player().exit {
-            Some(exit) => reviewer.exit(exit, &evaluation, source.error(replay, seat)),
-            None => reviewer.measure(&missed),
-        };
-        for measurement in &mut measurements {
-            measurement.cost = measurement.cost.min(reviewer.highest_cost());
-            for example in &mut measurement.examples {
-                example.ship = example.ship.filter(|&ship| reviewer.has_ship(ship, example.turn));
-                source.label(example);
-            }
-        }
-
         let ledgers = LedgerRecorder::of_replay(replay).map(|recorder| recorder.ledgers().to_vec());
         let unverified = ledgers.as_ref().err().map(|cause| {
             format!(
@@ -131,20 +128,30 @@ impl GameReview {
         let results = &replay.game_statistics.player_statistics;
         let names: Vec<_> = replay.players.iter().map(|player| player.name.clone()).collect();
         let scores: Vec<_> = results.iter().map(|result| result.final_production).collect();
-        Ok(Self {
-            replay: source.replay.clone(),
-            seat: seat.index(),
-            ranks: results.iter().map(|result| result.rank).collect(),
-            findings: finding::findings(&measurements, 1, scores[seat.index()] as f32),
-            turning_points: turning_points::find(&log, &evaluation, seat, &names),
-            notes: reviewer.early_end().into_iter().chain(unverified).collect(),
-            source: source.clone(),
-            gap: GameGap::new(replay, seat, ledgers.ok()),
-            names,
-            scores,
-            evaluation,
-            measurements,
-        })
+
+        let review = |(&seat, missed): (&PlayerId, &Opportunities)| {
+            let reviewer = Reviewer { log: &log, me: seat, economy: Economy::new(&log, seat) };
+            let mut measurements = match reviewer.player().exit {
+                Some(exit) => reviewer.exit(exit, &evaluation, source.error(replay, seat)),
+                None => reviewer.measure(missed),
+            };
+            measurements.iter_mut().for_each(|measurement| reviewer.finish(measurement, source));
+            Self {
+                replay: source.replay.clone(),
+                seat: seat.index(),
+                names: names.clone(),
+                ranks: results.iter().map(|result| result.rank).collect(),
+                scores: scores.clone(),
+                findings: finding::findings(&measurements, 1, scores[seat.index()] as f32),
+                turning_points: turning_points::find(&log, &evaluation, seat, &names),
+                notes: reviewer.early_end().into_iter().chain(unverified.clone()).collect(),
+                evaluation: evaluation.clone(),
+                source: source.clone(),
+                gap: GameGap::new(replay, seat, ledgers.as_ref().ok().cloned()),
+                measurements,
+            }
+        };
+        Ok(seats.iter().zip(&missed).map(review).collect())
     }
 
     /// Changes the [`GameSource::index`] of its examples.
@@ -182,6 +189,15 @@ impl Reviewer<'_> {
         }
         measurements.iter_mut().for_each(Measurement::weigh);
         measurements
+    }
+
+    /// Limits the cost, and tells the examples their game.
+    fn finish(&self, measurement: &mut Measurement, source: &GameSource) {
+        measurement.cost = measurement.cost.min(self.highest_cost());
+        for example in &mut measurement.examples {
+            example.ship = example.ship.filter(|&ship| self.has_ship(ship, example.turn));
+            source.label(example);
+        }
     }
 
     fn early_end(&self) -> Option<String> {

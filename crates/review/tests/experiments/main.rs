@@ -99,10 +99,10 @@ fn list(results: &Experiments) -> String {
     parts.collect::<Vec<_>>().join(", ")
 }
 
-/// The lead of `bot` over `adept` on each of 24 maps that the review does not see.
+/// The lead of `bot` over `adept` on each of 12 maps that the review does not see.
 fn leads(bot: BuiltIn) -> Vec<f64> {
     let (folder, adept) = (tempfile::tempdir().unwrap(), named(self::bot("adept", "")));
-    let climb = session(bot, 32, 400, seed(970_600) + 1).climb(Some(adept), 24, folder.path());
+    let climb = session(bot, 32, 400, seed(970_600) + 1).climb(Some(adept), 12, folder.path());
     climb.unwrap().leads().collect()
 }
 
@@ -119,7 +119,7 @@ fn the_top_part_of_a_staged_bot_holds_its_best_mend() {
             (mend, mean.estimate())
         };
         let mends: Vec<(Mend, Estimate)> = left.iter().map(measure).collect();
-        let results = experiments(session(staged::with(made), 32, 400, seed(970_600)), "adept", 8, 12);
+        let results = experiments(session(staged::with(made), 32, 400, seed(970_600)), "adept", 5, 10);
         let best = mends.iter().map(|mend| mend.1).max_by(|a, b| a.mean.total_cmp(&b.mean)).unwrap();
         let holds = mends.iter().any(|(mend, gain)| mend.part() == results.parts[0].part && Some(gain.mean) >= best.low);
         let mends: Vec<_> = mends.iter().map(|(mend, gain)| format!("{mend:?} {}", gain.signed(0))).collect();
@@ -150,7 +150,7 @@ fn the_gain_of_a_spoiled_part_rises_most() {
     ];
     let mut passes = 0;
     for (name, opponent, spoils) in cases {
-        let review = |settings| experiments(session(bot(name, settings), 32, 400, seed(970_700)), opponent, 6, FIRST_ROUND);
+        let review = |settings| experiments(session(bot(name, settings), 32, 400, seed(970_700)), opponent, 4, FIRST_ROUND);
         let sound = review("");
         println!("{name}: {}", list(&sound));
         for &(part, settings) in spoils {

@@ -1,6 +1,5 @@
 //! What the page says about a game besides what happened: chances, findings and the champion's orders.
 
-use rayon::prelude::*;
 use saltern_analysis::{
     PositionError,
     evaluation::evaluate_game,
@@ -79,8 +78,7 @@ impl Analysis {
         seats: &[PlayerId],
         source: &GameSource,
     ) -> Result<Self, PositionError> {
-        let reviews = seats.par_iter().map(|&seat| GameReview::new(replay, seat, source));
-        let reviews = reviews.collect::<Result<Vec<_>, _>>()?;
+        let reviews = GameReview::of_seats(replay, seats, source)?;
         let turns = reviews
             .first()
             .map_or_else(|| evaluate_game(replay), |review| Ok(review.evaluation.clone()))?;

@@ -68,6 +68,9 @@ impl Planted {
                 let enemy = near.copied().find(is_light)?;
                 neighbours.into_iter().min_by_key(|&cell| torus.distance(cell, enemy.cell))
             }
+            "never gets home" if ship.cargo > 0 && chosen == home => {
+                neighbours.into_iter().max_by_key(|&cell| torus.distance(cell, home))
+            }
             "idle_ships" => {
                 let is_idle =
                     state.turn() > 100 && ship.id.0 % 5 == 0 && torus.distance(ship.cell, home) > 3;

@@ -27,6 +27,13 @@ fn a_planted_fault_is_the_first_finding() {
     assert_eq!(faults.filter_map(first).collect::<Vec<_>>(), []);
 }
 
+#[test]
+fn the_cost_of_never_getting_home_counts_the_ships_that_the_cargo_would_buy() {
+    let [sound, faulty] = ["none", "never gets home"].map(|fault| review(&play(Match::default(), &[planted(&bot("novice"), fault), bot("novice")])));
+    let gain = sound.scores[0] - faulty.scores[0];
+    assert!(3 * faulty.findings[0].cost >= gain, "{gain}: {:?}", faulty.findings[0]);
+}
+
 /// The means of some duels: the lead of seat 0, and the cost of each kind of fault.
 #[derive(Default)]
 struct Means {
