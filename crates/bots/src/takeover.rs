@@ -198,7 +198,8 @@ impl RunningTakeover {
 
     fn follow_spills(&mut self, state: &State) {
         self.spills.retain(|&(_, turn)| state.turn() < turn + SALVAGE_TURNS);
-        let spilled = state.torus().cells().filter(|&cell| state.halite()[cell] > self.halite[cell]);
+        let spilled =
+            state.torus().cells().filter(|&cell| state.halite()[cell] > self.halite[cell]);
         self.spills.extend(spilled.map(|cell| (cell, state.turn())));
         self.halite.clone_from(state.halite());
     }
@@ -263,7 +264,8 @@ impl RunningTakeover {
     }
 
     fn is_about_to_unload(&self, turn: &Turn, ship: &Ship) -> bool {
-        self.hauling.contains(&ship.id) && turn.view.distance(ship.cell, turn.view.player().shipyard) == 1
+        self.hauling.contains(&ship.id)
+            && turn.view.distance(ship.cell, turn.view.player().shipyard) == 1
     }
 
     /// The champion's costs for a ship, if it steers that ship in this turn.

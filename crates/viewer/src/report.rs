@@ -62,7 +62,12 @@ impl ReviewReport {
     }
 
     /// Adds the `conclusion` and the `section` of experiments, which [links](Self::link) to `examples`.
-    pub fn add_experiments<'a>(&mut self, conclusion: Option<String>, section: Markup, examples: impl Iterator<Item = &'a Example>) {
+    pub fn add_experiments<'a>(
+        &mut self,
+        conclusion: Option<String>,
+        section: Markup,
+        examples: impl Iterator<Item = &'a Example>,
+    ) {
         (self.measured, self.experiments) = (conclusion, Some(section));
         self.linked.extend(examples.map(|example| example.game));
     }
@@ -80,7 +85,11 @@ impl ReviewReport {
             .collect();
         falls.sort_by_key(|(_, point)| Reverse(fall(point)));
         falls.truncate(TURNING_POINTS);
-        let examples = review.findings.iter().flat_map(|finding| &finding.examples).map(|example| example.game);
+        let examples = review
+            .findings
+            .iter()
+            .flat_map(|finding| &finding.examples)
+            .map(|example| example.game);
         let mut held: BTreeSet<_> = examples.chain(falls.iter().map(|&(index, _)| index)).collect();
         held.extend(&self.linked);
         for index in 0..self.games.len() {
@@ -177,7 +186,10 @@ impl ReviewReport {
         let ReviewedGame { row, summary, .. } = &self.games[index];
         let TurningPoint { first_turn, last_turn, .. } = point;
         let note: String = form_urlencoded::byte_serialize(point.fall().as_bytes()).collect();
-        format!("?game={}#turn={first_turn}&until={last_turn}&review={}&note={note}", row.id, summary.seat)
+        format!(
+            "?game={}#turn={first_turn}&until={last_turn}&review={}&note={note}",
+            row.id, summary.seat
+        )
     }
 }
 

@@ -4,7 +4,10 @@ mod position;
 #[cfg(test)]
 mod tests;
 
-use saltern_formats::{replay::Replay, timeline::{Playback, PositionError}};
+use saltern_formats::{
+    replay::Replay,
+    timeline::{Playback, PositionError},
+};
 use saltern_game::{Halite, State};
 use saltern_models::value::Evaluation;
 use serde::Serialize;
@@ -56,7 +59,8 @@ pub(crate) struct Evaluator {
 
 impl Evaluator {
     pub fn add(&mut self, state: &State) {
-        let (ships, able) = (state.ships().count(), state.player_ids().filter(|&id| state.is_able(id)).count());
+        let (ships, able) =
+            (state.ships().count(), state.player_ids().filter(|&id| state.is_able(id)).count());
         let stride = (state.constants().max_turns / SAMPLES).max(1);
         let is_due = state.turn().is_multiple_of(stride) || state.turns_left() <= ENDING;
         let (own, smooth) = match self.latest.take().filter(|_| able == self.able) {
@@ -79,8 +83,9 @@ impl Evaluator {
     pub fn finish(mut self, replay: &Replay) -> Vec<TurnEvaluation> {
         let results = replay.game_statistics.player_statistics.iter();
         if let Some(last) = self.turns.last_mut().filter(|_| self.is_over) {
-            (last.win_chance, last.score) =
-                results.map(|result| (f32::from(result.rank == 1), result.final_production)).unzip();
+            (last.win_chance, last.score) = results
+                .map(|result| (f32::from(result.rank == 1), result.final_production))
+                .unzip();
         }
         self.turns
     }

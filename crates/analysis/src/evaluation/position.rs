@@ -47,7 +47,8 @@ pub(super) fn blend(evaluation: &mut Evaluation, target: &Evaluation, share: f32
 
 /// The chances without the negligible ones.
 pub(super) fn rounded(chances: &[f32]) -> Vec<f32> {
-    let mut chances: Vec<_> = chances.iter().map(|&chance| if chance < LEAST_CHANCE { 0.0 } else { chance }).collect();
+    let mut chances: Vec<_> =
+        chances.iter().map(|&chance| if chance < LEAST_CHANCE { 0.0 } else { chance }).collect();
     normalise(&mut chances);
     chances
 }
@@ -78,9 +79,14 @@ fn without_stranded_cargo(state: &State) -> Option<State> {
 
 /// A generous bound on the player's final score.
 fn highest_score(state: &State, player: &Player) -> f32 {
-    let (hold, price) = (state.constants().max_energy as f32, state.constants().new_entity_energy_cost);
-    let gain = |spare: u32| if spare == 0 { 0.0 } else { hold * (1.0 + HIGHEST_RATE * spare as f32) };
-    let ships = player.ships.iter().filter_map(|ship| Some(ship.cargo as f32 + gain(spare_turns(state, ship)?)));
+    let (hold, price) =
+        (state.constants().max_energy as f32, state.constants().new_entity_energy_cost);
+    let gain =
+        |spare: u32| if spare == 0 { 0.0 } else { hold * (1.0 + HIGHEST_RATE * spare as f32) };
+    let ships = player
+        .ships
+        .iter()
+        .filter_map(|ship| Some(ship.cargo as f32 + gain(spare_turns(state, ship)?)));
     // A new ship needs three turns to be launched, to leave and to return.
     let turns = state.turns_left().saturating_sub(3);
     let new_ships = (player.bank / price.max(1)).min(turns.into()) as f32;
@@ -91,18 +97,22 @@ fn highest_score(state: &State, player: &Player) -> f32 {
 fn count(state: &State) -> Evaluation {
     let (mut score, mut all, mut squares) = (Vec::new(), 0.0, 0.0);
     for id in state.player_ids() {
-        let arriving = state.player(id).ships.iter().filter(|ship| spare_turns(state, ship).is_some());
+        let arriving =
+            state.player(id).ships.iter().filter(|ship| spare_turns(state, ship).is_some());
         let cargoes = arriving.map(|ship| ship.cargo as f32);
         let cargo: f32 = cargoes.clone().sum();
         (all, squares) = (all + cargo, squares + cargoes.map(|cargo| cargo * cargo).sum::<f32>());
-        score.push(f32::from(state.is_able(id)) * (state.player(id).bank as f32 + ARRIVING * cargo));
+        score
+            .push(f32::from(state.is_able(id)) * (state.player(id).bank as f32 + ARRIVING * cargo));
     }
     // Single ships may fail to arrive, and the more turns are left, the more a whole fleet may.
     let later = (state.turns_left() - 1) as f32;
     let spread = 1.0 + (0.1 + 0.02 * later) * sqrtf(squares) + 0.01 * later * all;
     let best = score.iter().copied().fold(0.0, f32::max);
     let odds = state.player_ids().zip(&score);
-    let mut win_chance: Vec<_> = odds.map(|(id, score)| f32::from(state.is_able(id)) * expf((score - best) / spread)).collect();
+    let mut win_chance: Vec<_> = odds
+        .map(|(id, score)| f32::from(state.is_able(id)) * expf((score - best) / spread))
+        .collect();
     normalise(&mut win_chance);
     Evaluation { win_chance, score }
 }

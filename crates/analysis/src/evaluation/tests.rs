@@ -20,7 +20,10 @@ fn cargo_that_cannot_get_home_is_worth_nothing() {
     let laden = "A . . . . . . . . . . . a:900 a:900 a:900 a:900 . . . . B b";
     let empty = laden.replace(":900", "");
     for turn in [390, 400] {
-        assert_eq!(evaluate(laden, turn, [20_000, 20_500]), evaluate(&empty, turn, [20_000, 20_500]));
+        assert_eq!(
+            evaluate(laden, turn, [20_000, 20_500]),
+            evaluate(&empty, turn, [20_000, 20_500])
+        );
     }
     let last = evaluate(laden, 400, [20_000, 20_050]);
     assert_eq!((last.win_chance, last.score), (vec![0.0, 1.0], vec![20_000, 20_050]));
@@ -41,7 +44,8 @@ fn the_chance_does_not_jump_in_a_quiet_opening() {
     for seed in 1..4 {
         let game = Match { seed, turns: Some(50), ..Match::default() };
         let turns = evaluate_game(&play(game, &["adept", "priority"].map(bot))).unwrap();
-        let steps = turns.windows(2).map(|pair| (pair[1].win_chance[0] - pair[0].win_chance[0]).abs());
+        let steps =
+            turns.windows(2).map(|pair| (pair[1].win_chance[0] - pair[0].win_chance[0]).abs());
         assert!(steps.fold(0.0, f32::max) < 0.035, "seed {seed}");
     }
 }
@@ -57,9 +61,16 @@ fn bot(name: &str) -> BuiltIn {
 fn measure_the_evaluation() {
     let mut rng = Rng::with_seed(970_401);
     let neighbours = [
-        ["novice", "novice"], ["quitter-1", "novice"], ["novice", "apprentice"], ["apprentice", "adept"],
-        ["adept", "adept"], ["adept", "priority"], ["priority", "priority"], ["priority", "hpt"],
-        ["random", "random"], ["adept", "champion"],
+        ["novice", "novice"],
+        ["quitter-1", "novice"],
+        ["novice", "apprentice"],
+        ["apprentice", "adept"],
+        ["adept", "adept"],
+        ["adept", "priority"],
+        ["priority", "priority"],
+        ["priority", "hpt"],
+        ["random", "random"],
+        ["adept", "champion"],
     ];
     let duels = neighbours.into_iter().cycle().take(200).map(|mut names| {
         rng.shuffle(&mut names);
@@ -77,12 +88,16 @@ fn measure_the_evaluation() {
 fn report(title: &str, replays: impl Iterator<Item = Replay>) -> f32 {
     let (mut games, mut decided, mut brier) = (0.0, [0.0; 2], [[0.0; 4]; 2]);
     for replay in replays {
-        let ours: Vec<_> = evaluate_game(&replay).unwrap().into_iter().map(|turn| turn.win_chance).collect();
-        let bare = positions(&replay).map(|state| ValueModel::shipped().evaluate(&state.unwrap()).win_chance);
+        let ours: Vec<_> =
+            evaluate_game(&replay).unwrap().into_iter().map(|turn| turn.win_chance).collect();
+        let bare = positions(&replay)
+            .map(|state| ValueModel::shipped().evaluate(&state.unwrap()).win_chance);
         let (result, last) = (ours[ours.len() - 1].clone(), ours.len() - 2);
         for (way, chances) in [ours, bare.collect()].iter().enumerate() {
-            let errors = |turn: usize| chances[turn].iter().zip(&result).map(|(chance, won)| chance - won);
-            let square = |turn| errors(turn).map(|error| error * error).sum::<f32>() / result.len() as f32;
+            let errors =
+                |turn: usize| chances[turn].iter().zip(&result).map(|(chance, won)| chance - won);
+            let square =
+                |turn| errors(turn).map(|error| error * error).sum::<f32>() / result.len() as f32;
             (1..4).for_each(|quarter| brier[way][quarter - 1] += square(last * quarter / 4));
             brier[way][3] += (0..=last).map(square).sum::<f32>() / (last + 1) as f32;
             decided[way] += f32::from(errors(last).all(|error| error.abs() <= 0.05));
@@ -91,7 +106,9 @@ fn report(title: &str, replays: impl Iterator<Item = Replay>) -> f32 {
     }
     for (way, name) in ["evaluation", "bare network"].into_iter().enumerate() {
         let (decided, brier) = (decided[way], brier[way].map(|sum| sum / games));
-        println!("{games} {title}, {name}: {decided} decided; Brier at the quarters and overall {brier:.4?}");
+        println!(
+            "{games} {title}, {name}: {decided} decided; Brier at the quarters and overall {brier:.4?}"
+        );
     }
     decided[0] / games
 }

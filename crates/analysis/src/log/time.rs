@@ -99,12 +99,17 @@ impl TimeUse {
 
     /// A ship that waits behind one that stays too long on a poor cell loses its turns to that stay.
     fn blame_slow_miners(&mut self, torus: Torus) {
-        let is_slow = |delay: &&Delay| delay.waste == Waste::PoorCell && delay.duration as usize >= LONG_WAIT / 2;
+        let is_slow = |delay: &&Delay| {
+            delay.waste == Waste::PoorCell && delay.duration as usize >= LONG_WAIT / 2
+        };
         let slow = self.delays.iter().filter(is_slow);
-        let taken: HashSet<(Cell, u32)> = slow.flat_map(|stay| (stay.turn..stay.turn + stay.duration).map(|turn| (stay.cell, turn))).collect();
+        let taken: HashSet<(Cell, u32)> = slow
+            .flat_map(|stay| (stay.turn..stay.turn + stay.duration).map(|turn| (stay.cell, turn)))
+            .collect();
         for wait in self.delays.iter_mut().filter(|delay| delay.waste == Waste::Blocked) {
             let middle = wait.turn + wait.duration / 2;
-            let is_behind = torus.neighbours(wait.cell).iter().any(|&cell| taken.contains(&(cell, middle)));
+            let is_behind =
+                torus.neighbours(wait.cell).iter().any(|&cell| taken.contains(&(cell, middle)));
             if is_behind && (wait.duration as usize) < 2 * LONG_WAIT {
                 wait.waste = Waste::PoorCell;
             }
@@ -113,13 +118,16 @@ impl TimeUse {
 
     /// A ship that stands for long among others, next to a jam, is part of that jam.
     fn widen_jams(&mut self, torus: Torus) {
-        let is_jam = |delay: &&Delay| delay.waste == Waste::Blocked && delay.duration as usize >= LONG_WAIT;
+        let is_jam =
+            |delay: &&Delay| delay.waste == Waste::Blocked && delay.duration as usize >= LONG_WAIT;
         let mut jams: Vec<Delay> = self.delays.iter().filter(is_jam).copied().collect();
         while let Some(jam) = jams.pop() {
             let delays = &self.delays;
             let joins = |&mut (index, _): &mut (usize, u64)| {
                 let Delay { cell, turn, duration, .. } = delays[index];
-                let together = (turn + duration).min(jam.turn + jam.duration).saturating_sub(turn.max(jam.turn));
+                let together = (turn + duration)
+                    .min(jam.turn + jam.duration)
+                    .saturating_sub(turn.max(jam.turn));
                 torus.distance(cell, jam.cell) <= 1 && 2 * together > duration
             };
             for (index, turns) in self.crowded.extract_if(.., joins).collect::<Vec<_>>() {
@@ -262,11 +270,14 @@ impl<'a> Trip<'a> {
     /// `start`: on its way home if it carries much, or else straight ahead.
     fn is_jammed(&self, start: usize, turns: &[&ShipTurn]) -> bool {
         let last_move = start.checked_sub(1).map(|index| &self.turns[index]);
-        let is_wanted = |turn: &ShipTurn, way: usize| match turn.cargo as f32 >= JAMMED_LOAD * self.constants.max_energy as f32 {
+        let is_wanted = |turn: &ShipTurn, way: usize| match turn.cargo as f32
+            >= JAMMED_LOAD * self.constants.max_energy as f32
+        {
             true => turn.homeward[way],
             false => last_move.is_none_or(|last| self.torus.neighbours(last.cell)[way] == last.to),
         };
-        let is_barred = |turn: &&&ShipTurn| (0..4).any(|way| is_wanted(turn, way) && turn.occupied[way]);
+        let is_barred =
+            |turn: &&&ShipTurn| (0..4).any(|way| is_wanted(turn, way) && turn.occupied[way]);
         10 * turns.iter().filter(is_barred).count() >= 9 * turns.len()
     }
 
@@ -324,7 +335,12 @@ impl<'a> Trip<'a> {
         let is_passing = next.is_some_and(|next| {
             distance(turned.cell, home) + distance(home, next) == distance(turned.cell, next)
         });
-        if is_last_trip || is_passing || (self.load as f32) < LEAST_LOAD * hold || turned.enemy_near || self.load as f32 >= LIGHT_LOAD * hold {
+        if is_last_trip
+            || is_passing
+            || (self.load as f32) < LEAST_LOAD * hold
+            || turned.enemy_near
+            || self.load as f32 >= LIGHT_LOAD * hold
+        {
             return None;
         }
         let gains = self.turns.iter().map(|turn| (turn.gain as f32, turn.home_distance as f32));

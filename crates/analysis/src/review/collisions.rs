@@ -68,24 +68,38 @@ impl Reviewer<'_> {
         let (player, torus) = (self.player(), self.log.start.torus());
         let first = self.log.start.player(self.me).structures();
         let homes = first.chain(player.dropoffs.iter().map(|dropoff| dropoff.cell));
-        let distance = |ship: &Ship| homes.clone().map(|home| torus.distance(home, ship.cell)).min().unwrap_or(0);
+        let distance = |ship: &Ship| {
+            homes.clone().map(|home| torus.distance(home, ship.cell)).min().unwrap_or(0)
+        };
         let last = player.ship_turns().filter(|turn| turn.turn + 30 > self.log.turns);
         let income = last.clone().map(|turn| turn.gain - turn.fuel).sum::<Halite>() as f32;
         let rate = (income / last.count().max(1) as f32).max(0.0);
         let is_kept_out = |ship: &Ship| {
-            let turns = player.ships.iter().filter(|log| log.id == ship.id).flat_map(|log| &log.turns);
+            let turns =
+                player.ships.iter().filter(|log| log.id == ship.id).flat_map(|log| &log.turns);
             let blocked = turns.rev().take(LAST_TURNS).filter(|turn| turn.home_blocked);
             distance(ship) <= QUEUE_RADIUS && 3 * blocked.count() >= LAST_TURNS
         };
         [(Cause::BlockadedAtTheEnd, true), (Cause::CargoAfloat, false)].map(|(cause, kept_out)| {
             let example = |ship: &Ship| {
                 let (cargo, distance) = (ship.cargo as f32, distance(ship));
-                let cost = if kept_out { cargo } else { (cargo - rate * distance as f32).max(0.5 * cargo) };
+                let cost = if kept_out {
+                    cargo
+                } else {
+                    (cargo - rate * distance as f32).max(0.5 * cargo)
+                };
                 let why = if kept_out { ", on which an enemy stood" } else { "" };
-                let text = format!("ship {} ends with {}, {distance} from home{why}", ship.id, thousands(cargo));
+                let text = format!(
+                    "ship {} ends with {}, {distance} from home{why}",
+                    ship.id,
+                    thousands(cargo)
+                );
                 Example::new(self.log.turns, ship.cell, Some(ship.id), cost, text)
             };
-            let laden = player.survivors.iter().filter(|ship| ship.cargo > 0 && is_kept_out(ship) == kept_out);
+            let laden = player
+                .survivors
+                .iter()
+                .filter(|ship| ship.cargo > 0 && is_kept_out(ship) == kept_out);
             let examples: Vec<_> = laden.clone().map(example).collect();
             let cost = examples.iter().map(|example| example.cost as f32).sum();
             Measurement::new(cause, cost, laden.map(|ship| ship.cargo as f32).sum(), examples)

@@ -126,7 +126,8 @@ impl<'a> Economy<'a> {
             saved_turns: zeros.clone(),
             ship_turns: zeros.clone(),
             cash: zeros,
-            buys_until: 0, becomes_sound: false,
+            buys_until: 0,
+            becomes_sound: false,
         }
     }
 
@@ -159,7 +160,9 @@ impl<'a> Economy<'a> {
     fn life(&self, turn: u32, sinks: bool) -> Vec<f32> {
         let (mut turns, mut afloat) = (vec![0.0; self.period_count()], 1.0);
         self.spread(&mut turns, turn + 1, self.log.turns, 1.0);
-        for (period, turns) in turns.iter_mut().enumerate().filter(|(_, turns)| sinks && **turns > 0.0) {
+        for (period, turns) in
+            turns.iter_mut().enumerate().filter(|(_, turns)| sinks && **turns > 0.0)
+        {
             *turns *= afloat;
             afloat *= self.survival(period);
         }
@@ -170,16 +173,22 @@ impl<'a> Economy<'a> {
     /// being small would not lose more by growing, so the losses are shared among the largest fleet.
     fn survival(&self, period: usize) -> f32 {
         let sunk = self.periods[self.me][period].sunk;
-        let ship_turns = self.periods.iter().map(|periods| periods[period].ship_turns).fold(0.0, f32::max);
+        let ship_turns =
+            self.periods.iter().map(|periods| periods[period].ship_turns).fold(0.0, f32::max);
         1.0 - sunk / (sunk + ship_turns / self.period_turns as f32 + 1.0)
     }
 
     fn value_of(&self, life: &[f32]) -> Effect {
         let sum = |part: fn(&Effect) -> f32| {
-            let effects = self.ship_effects.iter().zip(life).map(|(effect, turns)| turns * part(effect));
+            let effects =
+                self.ship_effects.iter().zip(life).map(|(effect, turns)| turns * part(effect));
             effects.sum::<f32>() / self.period_turns as f32
         };
-        Effect { gain: sum(|effect| effect.gain), rivals_gain: sum(|effect| effect.rivals_gain), ships_bought: 0.0 }
+        Effect {
+            gain: sum(|effect| effect.gain),
+            rivals_gain: sum(|effect| effect.rivals_gain),
+            ships_bought: 0.0,
+        }
     }
 
     /// What one more turn of one ship adds to the lead at about `turn`.
@@ -214,7 +223,9 @@ impl<'a> Economy<'a> {
             afloat = (afloat + ships) * self.survival(period);
             let turns = change.saved_turns[period] + change.ship_turns[period] + new_turns;
             fleets[self.me].ship_turns = (fleets[self.me].ship_turns + turns * skill).max(0.0);
-            for (seat, ships) in rival_ships.iter_mut().enumerate().filter(|&(seat, _)| seat != self.me) {
+            for (seat, ships) in
+                rival_ships.iter_mut().enumerate().filter(|&(seat, _)| seat != self.me)
+            {
                 fleets[seat].ship_turns *= self.respond(seat, period, incomes[seat], ships);
             }
             for (seat, mined) in map.mine(&fleets).into_iter().enumerate() {
@@ -222,7 +233,8 @@ impl<'a> Economy<'a> {
                 // A period with little mining says little about the share that is banked.
                 let payout = (income + 100.0 * payouts[seat]) / (before + 100.0);
                 incomes[seat] += (mined - before) * payout.max(0.0);
-                cash += if seat == self.me { (mined - before) * payout.max(least_payout) } else { 0.0 };
+                cash +=
+                    if seat == self.me { (mined - before) * payout.max(least_payout) } else { 0.0 };
             }
         }
         let rivals = incomes.iter().sum::<f32>() - incomes[self.me];
@@ -253,7 +265,10 @@ impl<'a> Economy<'a> {
             return ((cash + self.spare_cash(period)) / price).clamp(0.0, self.period_turns as f32);
         }
         let was_short = self.was_short(self.me, period);
-        let repays = || change.becomes_sound && 2 * turn < self.log.turns || self.ship_value(turn + self.period_turns / 2).gain > price;
+        let repays = || {
+            change.becomes_sound && 2 * turn < self.log.turns
+                || self.ship_value(turn + self.period_turns / 2).gain > price
+        };
         if was_short && repays() { (cash / price).min(self.period_turns as f32) } else { 0.0 }
     }
 
@@ -261,7 +276,8 @@ impl<'a> Economy<'a> {
     fn skills(&self, change: &Change) -> Vec<f32> {
         let periods = &self.periods[self.me];
         let used = periods.iter().zip(&change.saved_turns);
-        let used: Vec<f32> = used.map(|(period, saved)| (period.ship_turns - saved).max(0.0)).collect();
+        let used: Vec<f32> =
+            used.map(|(period, saved)| (period.ship_turns - saved).max(0.0)).collect();
         let weight = SHIPS_FOR_SKILL * self.period_turns as f32;
         let effort: f32 = periods.iter().map(|period| period.effort).sum();
         let overall = (effort + weight * USUAL_SKILL) / (used.iter().sum::<f32>() + weight);
@@ -278,7 +294,8 @@ impl<'a> Economy<'a> {
     fn payouts(&self) -> Vec<f32> {
         let payout = |periods: &Vec<Period>| {
             let sum = |part: fn(&Period) -> f32| periods.iter().map(part).sum::<f32>();
-            (sum(|period| period.income) + 1000.0 * USUAL_PAYOUT) / (sum(|period| period.mined) + 1000.0)
+            (sum(|period| period.income) + 1000.0 * USUAL_PAYOUT)
+                / (sum(|period| period.mined) + 1000.0)
         };
         self.periods.iter().map(payout).collect()
     }
@@ -295,10 +312,16 @@ impl<'a> Economy<'a> {
     fn begin_period(&self, period: usize, map: &mut Regions, fleets: &mut [Fleet]) {
         let collisions = &self.log.collisions;
         let first = collisions.partition_point(|wreck| self.period_of(wreck.turn) < period);
-        let wrecks = collisions[first..].iter().take_while(|wreck| self.period_of(wreck.turn) == period);
-        wrecks.filter(|wreck| wreck.host.is_none()).for_each(|wreck| map.spill(wreck.cell, wreck.cargo() as f32));
-        for ((fleet, player), periods) in fleets.iter_mut().zip(&self.log.players).zip(&self.periods) {
-            let built = player.dropoffs.iter().filter(|dropoff| self.period_of(dropoff.turn) == period);
+        let wrecks =
+            collisions[first..].iter().take_while(|wreck| self.period_of(wreck.turn) == period);
+        wrecks
+            .filter(|wreck| wreck.host.is_none())
+            .for_each(|wreck| map.spill(wreck.cell, wreck.cargo() as f32));
+        for ((fleet, player), periods) in
+            fleets.iter_mut().zip(&self.log.players).zip(&self.periods)
+        {
+            let built =
+                player.dropoffs.iter().filter(|dropoff| self.period_of(dropoff.turn) == period);
             built.for_each(|dropoff| map.add_structure(fleet, dropoff.cell));
             fleet.ship_turns = periods[period].effort;
         }
@@ -314,7 +337,9 @@ impl<'a> Economy<'a> {
                 period.income += (turn.gain - turn.fuel) as f32;
             }
             let id = PlayerId(seat as u8);
-            for collision in self.log.collisions.iter().filter(|wreck| wreck.ships_of(id).count() == 1) {
+            for collision in
+                self.log.collisions.iter().filter(|wreck| wreck.ships_of(id).count() == 1)
+            {
                 let index = self.period_of(collision.turn);
                 self.periods[seat][index].sunk += 1.0;
             }

@@ -27,7 +27,8 @@ impl Reviewer<'_> {
                 let cost = if expected(before) > 0.0 { expected(before) } else { best };
                 let unknown = "it gives no valid answer; the replay does not hold the error";
                 let shipyard = self.log.start.player(self.me).shipyard;
-                let example = Example::new(turn, shipyard, None, cost, error.unwrap_or(unknown.into()));
+                let example =
+                    Example::new(turn, shipyard, None, cost, error.unwrap_or(unknown.into()));
                 vec![Measurement::new(Cause::Terminated, cost, 0.0, vec![example])]
             }
             Exit::Eliminated(turn) => {
@@ -40,11 +41,13 @@ impl Reviewer<'_> {
     /// Shares `cost` among the ways in which the player lost its ships.
     fn elimination(&self, turn: u32, cost: f32) -> Vec<Measurement> {
         let player = self.player();
-        let by_own: usize = self.accidents().map(|collision| collision.ships_of(self.me).count()).sum();
+        let by_own: usize =
+            self.accidents().map(|collision| collision.ships_of(self.me).count()).sum();
         let (by_enemies, built) = (self.trades().count(), player.dropoffs.len());
         let per_ship = (1.0 - LAST_STRAW) * cost / (by_own + by_enemies).max(1) as f32;
 
-        let accidents = self.accidents().map(|collision| self.accident_example(collision, 2.0 * per_ship));
+        let accidents =
+            self.accidents().map(|collision| self.accident_example(collision, 2.0 * per_ship));
         let cargo = self.accidents().map(|collision| collision.cargo_of(self.me) as f32).sum();
         let trades = self.trades().map(|trade| self.trade_example(trade, per_ship));
         let text = format!(
@@ -52,13 +55,25 @@ impl Reviewer<'_> {
             player.banks[turn as usize],
         );
         let last = self.log.collisions.iter().filter(|collision| collision.turn == turn);
-        let last = last.filter_map(|collision| Some((collision.cell, collision.ships_of(self.me).next()?.id))).next();
+        let last = last
+            .filter_map(|collision| Some((collision.cell, collision.ships_of(self.me).next()?.id)))
+            .next();
         let cell = last.map_or(self.log.start.player(self.me).shipyard, |(cell, _)| cell);
         let rest = cost - per_ship * (by_own + by_enemies) as f32;
         let example = Example::new(turn, cell, last.map(|(_, ship)| ship), rest, text);
         vec![
-            Measurement::new(Cause::SelfCollision, by_own as f32 * per_ship, cargo, accidents.collect()),
-            Measurement::new(Cause::Attrition, by_enemies as f32 * per_ship, player.spawns.len() as f32, trades.collect()),
+            Measurement::new(
+                Cause::SelfCollision,
+                by_own as f32 * per_ship,
+                cargo,
+                accidents.collect(),
+            ),
+            Measurement::new(
+                Cause::Attrition,
+                by_enemies as f32 * per_ship,
+                player.spawns.len() as f32,
+                trades.collect(),
+            ),
             Measurement::new(Cause::Eliminated, rest, 0.0, vec![example]),
         ]
     }

@@ -25,9 +25,14 @@ impl Reviewer<'_> {
         })
     }
 
-    pub(super) fn trade_example(&self, (collision, ship, enemy): (&Collision, &Ship, &Ship), cost: f32) -> Example {
+    pub(super) fn trade_example(
+        &self,
+        (collision, ship, enemy): (&Collision, &Ship, &Ship),
+        cost: f32,
+    ) -> Example {
         let recovered = collision.recovered[self.me.index()];
-        let [own, theirs, recovered] = [ship.cargo, enemy.cargo, recovered].map(|halite| thousands(halite as f32));
+        let [own, theirs, recovered] =
+            [ship.cargo, enemy.cargo, recovered].map(|halite| thousands(halite as f32));
         let text = format!(
             "ship {} with {own} collides with an enemy carrying {theirs}, and its side recovers {recovered}",
             ship.id
@@ -65,8 +70,18 @@ impl Reviewer<'_> {
         let example = |(collision, ship, _): (&Collision, &Ship, &Ship)| {
             let turn = collision.turn as usize;
             let Harvest { own, all, .. } = harvest[turn.min(harvest.len() - 1)];
-            let text = format!("ship {} is traded for an enemy's, with {own} ships against {}", ship.id, all - own);
-            Example::new(collision.turn, collision.cell, Some(ship.id), costs.get(turn).copied().unwrap_or(0.0), text)
+            let text = format!(
+                "ship {} is traded for an enemy's, with {own} ships against {}",
+                ship.id,
+                all - own
+            );
+            Example::new(
+                collision.turn,
+                collision.cell,
+                Some(ship.id),
+                costs.get(turn).copied().unwrap_or(0.0),
+                text,
+            )
         };
         let bought = self.player().spawns.len() as f32;
         Measurement::new(Cause::Attrition, cost, bought, trades.map(example).collect())
@@ -76,7 +91,8 @@ impl Reviewer<'_> {
     pub(super) fn missed_attacks(&self, attacks: &[Missed]) -> Measurement {
         let costs = self.trade_costs(&self.harvest());
         let example = |attack: &Missed| {
-            let gain = attack.value - costs.get(attack.turn as usize).map_or(0.0, |cost| cost.max(0.0));
+            let gain =
+                attack.value - costs.get(attack.turn as usize).map_or(0.0, |cost| cost.max(0.0));
             (gain > 0.0).then(|| attack.attack_example(gain))
         };
         let examples: Vec<_> = attacks.iter().filter_map(example).collect();

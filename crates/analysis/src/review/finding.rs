@@ -95,7 +95,9 @@ impl Measurement {
     pub fn weigh(&mut self) {
         let weight = self.cause.kind().weight();
         self.cost *= weight;
-        self.examples.iter_mut().for_each(|example| example.cost = (weight * example.cost as f32) as Halite);
+        self.examples
+            .iter_mut()
+            .for_each(|example| example.cost = (weight * example.cost as f32) as Halite);
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -131,8 +133,9 @@ pub(super) fn findings(measurements: &[Measurement], games: usize, score: f32) -
 fn finding(causes: &[&Measurement], games: f32) -> Finding {
     let (main, cost) = (causes[0], causes.iter().map(|measured| measured.cost).sum::<f32>());
     let described = causes.iter().filter(|measured| measured.cost >= 0.25 * cost);
-    let sentences =
-        described.clone().map(|measured| measured.cause.describe(measured.count / games, measured.amount / games));
+    let sentences = described
+        .clone()
+        .map(|measured| measured.cause.describe(measured.count / games, measured.amount / games));
     let per_game = described.map(|measured| f64::from(measured.count / games)).sum::<f64>();
     Finding {
         kind: main.cause.kind(),

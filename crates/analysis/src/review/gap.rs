@@ -59,7 +59,11 @@ pub(super) struct GapTotals {
 impl GameGap {
     pub fn new(replay: &Replay, seat: PlayerId, ledgers: Option<Vec<Ledger>>) -> Self {
         let results = replay.game_statistics.player_statistics.iter();
-        Self { seat: seat.index(), scores: results.map(|result| result.final_production).collect(), ledgers }
+        Self {
+            seat: seat.index(),
+            scores: results.map(|result| result.final_production).collect(),
+            ledgers,
+        }
     }
 }
 
@@ -70,7 +74,8 @@ impl GapTotals {
             return;
         }
         self.games += 1;
-        self.sum += rivals.clone().map(|other| (scores[other] - scores[seat]) as f64).sum::<f64>() / (scores.len() - 1) as f64;
+        self.sum += rivals.clone().map(|other| (scores[other] - scores[seat]) as f64).sum::<f64>()
+            / (scores.len() - 1) as f64;
         if let Some(ledgers) = ledgers {
             self.own.add(&ledgers[seat]);
             let theirs = MeanLedger::from_iter(rivals.map(|other| &ledgers[other])).mean();
@@ -81,14 +86,17 @@ impl GapTotals {
     pub fn gap(&self, findings: &[Finding]) -> Gap {
         let gap = (self.games > 0).then(|| (self.sum / self.games as f64).round() as Halite);
         let costs: Halite = findings.iter().map(|finding| finding.cost).sum();
-        let explained = |gap: Halite| (100.0 * costs as f64 / gap as f64).round().min(100.0) / 100.0;
+        let explained =
+            |gap: Halite| (100.0 * costs as f64 / gap as f64).round().min(100.0) / 100.0;
         let (own, games) = (self.own.mean(), self.own.count().max(1) as f64);
         let line = |&entry: &Entry| {
-            let [bot, opponents] = [own[entry], self.theirs[entry] / games].map(|mean| mean.round() as Halite);
+            let [bot, opponents] =
+                [own[entry], self.theirs[entry] / games].map(|mean| mean.round() as Halite);
             let effect = Halite::from(entry.sign()) * (bot - opponents);
             LedgerDifference { entry: entry.key(), bot, opponents, effect, label: entry.label() }
         };
-        let mut lines: Vec<_> = Entry::ALL.iter().map(line).filter(|line| line.effect != 0).collect();
+        let mut lines: Vec<_> =
+            Entry::ALL.iter().map(line).filter(|line| line.effect != 0).collect();
         lines.sort_by_key(|line| -line.effect.abs());
         lines.truncate(MOST_DIFFERENCES);
         Gap { gap, explained: gap.filter(|&gap| gap > 0).map(explained), ledger_differences: lines }
@@ -103,8 +111,13 @@ impl Gap {
         let mut text = match self.explained {
             None if gap == 0 => "It is level with its opponents.".to_owned(),
             None => format!("It is {size} ahead of its opponents, so there is no gap to explain."),
-            Some(1.0..) => format!("It is {size} behind its opponents. The findings are enough to explain that."),
-            Some(share) => format!("It is {size} behind its opponents. The findings explain about {:.0}% of that.", 100.0 * share),
+            Some(1.0..) => format!(
+                "It is {size} behind its opponents. The findings are enough to explain that."
+            ),
+            Some(share) => format!(
+                "It is {size} behind its opponents. The findings explain about {:.0}% of that.",
+                100.0 * share
+            ),
         };
         let lines = self.ledger_differences.iter().map(|line| {
             let [own, theirs] = [line.bot, line.opponents].map(|amount| thousands(amount as f32));

@@ -91,11 +91,13 @@ impl Reviewer<'_> {
 
     /// The fuel beyond the usual share that no wasted turn explains.
     pub(super) fn fuel(&self, time: &TimeUse) -> Measurement {
-        let (fuel, mined) = (self.total(|turn| turn.fuel).max(1.0), self.total(|turn| turn.mined).max(1.0));
+        let (fuel, mined) =
+            (self.total(|turn| turn.fuel).max(1.0), self.total(|turn| turn.mined).max(1.0));
         let explained: f32 = time.delays.iter().map(|delay| delay.fuel as f32).sum();
         let excess = (fuel - explained - USUAL_FUEL * mined).max(0.0);
         let example = |ship: &ShipLog| {
-            let turn = ship.turns.iter().max_by_key(|turn| turn.fuel).filter(|turn| turn.fuel > 0)?;
+            let turn =
+                ship.turns.iter().max_by_key(|turn| turn.fuel).filter(|turn| turn.fuel > 0)?;
             let ShipTurn { fuel, halite, .. } = *turn;
             let text = format!("ship {} burns {fuel} to leave a cell of {halite}", ship.id);
             Some(Example::new(turn.turn, turn.cell, Some(ship.id), fuel as f32, text))
@@ -115,18 +117,26 @@ impl Reviewer<'_> {
                 let has_time = turn.turn + turn.home_distance + 20 < constants.max_turns;
                 !turn.enemy_near && has_time && 10 * turn.cargo < 7 * constants.max_energy
             };
-            for turn in ship.turns.iter().filter(|turn| turn.inspired && turn.moved()).filter(is_free) {
-                let gain = constants.mine(turn.halite, constants.max_energy - turn.cargo, true).1 as f32;
+            for turn in
+                ship.turns.iter().filter(|turn| turn.inspired && turn.moved()).filter(is_free)
+            {
+                let gain =
+                    constants.mine(turn.halite, constants.max_energy - turn.cargo, true).1 as f32;
                 // The cell that it goes to may be inspired too.
                 let loss = gain - 2.0 * turn.alternative;
                 if loss > 0.0 {
-                    let text = format!("ship {} is inspired, and leaves a cell that would give it {}", ship.id, thousands(gain));
+                    let text = format!(
+                        "ship {} is inspired, and leaves a cell that would give it {}",
+                        ship.id,
+                        thousands(gain)
+                    );
                     examples.push(Example::new(turn.turn, turn.cell, Some(ship.id), loss, text));
                 }
             }
         }
         let missed: f32 = examples.iter().map(|example| example.cost as f32).sum();
-        let excess = missed * unusual_share(missed, USUAL_MISSED_BONUS * self.total(|turn| turn.mined));
+        let excess =
+            missed * unusual_share(missed, USUAL_MISSED_BONUS * self.total(|turn| turn.mined));
         let cost = self.worth_of_income(excess, |turn| turn.gain - turn.mined + turn.mined / 10);
         Measurement::new(Cause::MissedInspiration, cost, missed, examples)
     }

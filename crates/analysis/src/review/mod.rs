@@ -110,7 +110,11 @@ impl GameReview {
     /// # Panics
     ///
     /// If the game lacks one of the seats.
-    pub fn of_seats(replay: &Replay, seats: &[PlayerId], source: &GameSource) -> Result<Vec<Self>, PositionError> {
+    pub fn of_seats(
+        replay: &Replay,
+        seats: &[PlayerId],
+        source: &GameSource,
+    ) -> Result<Vec<Self>, PositionError> {
         let mut evaluator = Evaluator::default();
         let mut missed: Vec<_> = seats.iter().map(|&seat| Opportunities::new(seat)).collect();
         let log = GameLog::new(replay, |state| {
@@ -179,7 +183,10 @@ impl Reviewer<'_> {
     fn measure(&self, missed: &Opportunities) -> Vec<Measurement> {
         let time = TimeUse::of(self.log, self.me);
         let mut measurements = vec![self.self_collisions(), self.lost_trades(), self.attrition()];
-        measurements.extend([self.missed_attacks(&missed.attacks), self.missed_inspiration(&missed.inspiration)]);
+        measurements.extend([
+            self.missed_attacks(&missed.attacks),
+            self.missed_inspiration(&missed.inspiration),
+        ]);
         measurements.extend(self.wasted_turns(&time).chain([self.fuel(&time)]));
         if reached_its_end(self.log) {
             measurements.extend(self.cargo_afloat());

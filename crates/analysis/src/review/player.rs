@@ -30,7 +30,8 @@ impl PlayerChoice {
         let name = |id: &PlayerId| players[id.index()].0.as_str();
         let is_version = |id: &PlayerId| {
             let ending = name(id).strip_prefix(wanted.as_str());
-            let number = ending.and_then(|rest| rest.strip_prefix(" v").or(rest.strip_prefix(" #")));
+            let number =
+                ending.and_then(|rest| rest.strip_prefix(" v").or(rest.strip_prefix(" #")));
             number.is_some_and(|number| number.parse::<u32>().is_ok())
         };
         let exact = seats.clone().filter(|id| name(id) == wanted).max_by_key(rank);

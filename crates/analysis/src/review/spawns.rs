@@ -45,8 +45,10 @@ impl Reviewer<'_> {
 
     pub(super) fn too_few_ships(&self) -> Option<Measurement> {
         let (economy, price) = (&self.economy, self.ship_price());
-        let first = (0..economy.period_count()).find(|&period| economy.spare_cash(period) >= price)?;
-        let effects = (first + 1..economy.period_count()).step_by(2)
+        let first =
+            (0..economy.period_count()).find(|&period| economy.spare_cash(period) >= price)?;
+        let effects = (first + 1..economy.period_count())
+            .step_by(2)
             .map(|buys_until| economy.effect(&Change { buys_until, ..economy.no_change() }));
         // The model knows no queues, so it overrates a larger fleet by about this margin.
         let margin = |effect: &Effect| (MISSING_SHIP - 1.0) * price * effect.ships_bought;
@@ -62,12 +64,8 @@ impl Reviewer<'_> {
         );
         let shipyard = self.log.start.player(self.me).shipyard;
         let examples = vec![Example::new(turn, shipyard, None, value - price, text)];
-        let measurement = Measurement::new(
-            Cause::TooFewShips,
-            best.lead() - margin(&best),
-            0.0,
-            examples,
-        );
+        let measurement =
+            Measurement::new(Cause::TooFewShips, best.lead() - margin(&best), 0.0, examples);
         Some(Measurement { count: best.ships_bought, ..measurement })
     }
 }

@@ -65,7 +65,9 @@ impl ReviewTotals {
             }
         }
         self.notes += game.notes.len();
-        review.notes.extend(game.notes.iter().map(|note| format!("{}: {note}", game.source.name())));
+        review
+            .notes
+            .extend(game.notes.iter().map(|note| format!("{}: {note}", game.source.name())));
         review.notes.truncate(MOST_NOTES);
         let points = &mut review.turning_points;
         points.extend(game.turning_points.iter().map(|point| (game.source.name(), point.clone())));

@@ -86,11 +86,15 @@ impl Review {
         let (player, score) = (&self.player, thousands(self.mean_score as f32));
         match (self.games_reviewed, self.wins, self.gap.gap) {
             (1, _, None) => format!("{player} scored {score} alone."),
-            (games, _, None) => format!("{player} scored {score} on average in {games} solo games."),
+            (games, _, None) => {
+                format!("{player} scored {score} on average in {games} solo games.")
+            }
             (1, 1, _) => format!("{player} came first with {score}."),
             (1, _, Some(0)) => format!("{player} drew with {score}."),
             (1, ..) => format!("{player} lost with {score}."),
-            (games, wins, _) => format!("{player} won {wins} of {games} games, with {score} on average."),
+            (games, wins, _) => {
+                format!("{player} won {wins} of {games} games, with {score} on average.")
+            }
         }
     }
 }

@@ -55,7 +55,8 @@ pub(super) fn find(
         let rise = |id: &PlayerId| after.win_chance[id.index()] - before.win_chance[id.index()];
         let rival = log.start.player_ids().max_by(|a, b| rise(a).total_cmp(&rise(b))).unwrap_or(me);
         let steps = (from..to).map(|step| (step, step + 1));
-        let steepest = steps.max_by(|a, b| fall(a).total_cmp(&fall(b))).map_or(from, |(turn, _)| turn);
+        let steepest =
+            steps.max_by(|a, b| fall(a).total_cmp(&fall(b))).map_or(from, |(turn, _)| turn);
         points.push(TurningPoint {
             turn: evaluation[steepest].turn,
             first_turn: before.turn,
@@ -93,8 +94,9 @@ fn explain(
     let during = |id| player(id).ship_turns().filter(|turn| turns.contains(&turn.turn));
     let gained = both(&|id| during(id).map(|turn| turn.gain - turn.fuel).sum());
     let bonus = both(&|id| during(id).map(|turn| turn.gain - turn.mined).sum());
-    let bought =
-        both(&|id| player(id).spawns.iter().filter(|(turn, _)| turns.contains(turn)).count() as Halite);
+    let bought = both(&|id| {
+        player(id).spawns.iter().filter(|(turn, _)| turns.contains(turn)).count() as Halite
+    });
     let built = |id| player(id).dropoffs.iter().find(|site| turns.contains(&site.turn));
     let afloat: Halite = player(me).survivors.iter().map(|ship| ship.cargo).sum();
 

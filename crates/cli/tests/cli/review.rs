@@ -14,7 +14,8 @@ fn list(value: &Value) -> &[Value] {
 
 /// Runs the command of each example, which must draw its turn and its ship.
 fn assert_examples_open(folder: &Folder, review: &Value) {
-    let examples: Vec<_> = list(&review["findings"]).iter().map(|finding| &finding["examples"][0]).collect();
+    let examples: Vec<_> =
+        list(&review["findings"]).iter().map(|finding| &finding["examples"][0]).collect();
     assert!(!examples.is_empty());
     for example in examples {
         let shown = saltern(folder, &example["command"].as_str().unwrap()["saltern ".len()..]);
@@ -34,13 +35,16 @@ fn one_game_is_reviewed_for_its_loser_with_the_documented_keys() {
     let (game, finding) = (&review["games"][0], &review["findings"][0]);
     assert_eq!((&game["replay"], &game["seat"]), (&"game.hlt".into(), &1.into()));
     assert_eq!(game["findings"], review["findings"]);
-    assert!(list(&review["findings"]).is_sorted_by_key(|finding| -finding["cost"].as_i64().unwrap()));
+    assert!(
+        list(&review["findings"]).is_sorted_by_key(|finding| -finding["cost"].as_i64().unwrap())
+    );
     assert!(finding["kind"].is_string() && finding["advice"].is_string());
     let example = &finding["examples"][0];
     assert!(["replay", "turn", "x", "y", "ship"].iter().all(|key| example.get(key).is_some()));
     assert_eq!(list(&game["evaluation"]).len(), 121);
     for (entry, turn) in list(&game["evaluation"]).iter().zip(1..) {
-        let total: f64 = list(&entry["win_chance"]).iter().map(|chance| chance.as_f64().unwrap()).sum();
+        let total: f64 =
+            list(&entry["win_chance"]).iter().map(|chance| chance.as_f64().unwrap()).sum();
         assert!(
             entry["turn"] == turn && (total - 1.0).abs() < 1e-4 && list(&entry["score"]).len() == 2
         );
@@ -66,7 +70,8 @@ fn a_database_is_reviewed_without_saved_replays() {
 fn a_bot_climbs_until_it_loses_and_only_those_games_are_kept() {
     let folder = Folder::new();
     folder.write("light.toml", "full_cargo = 150");
-    let climb = "review --bot novice@light.toml --games 2 --sizes 24 --turns 150 --seed 1 --json --quick";
+    let climb =
+        "review --bot novice@light.toml --games 2 --sizes 24 --turns 150 --seed 1 --json --quick";
     let review = saltern(&folder, climb).json();
     let standing = &review["standing"];
     assert_eq!((&standing["above"], &standing["below"]), (&"random".into(), &"novice".into()));
@@ -80,18 +85,26 @@ fn experiments_follow_the_findings_by_falling_gain() {
     let command = "review --bot novice --against adept --games 2 --sizes 16 --turns 80 --seed 1";
     let review = saltern(&folder, &format!("{command} --json --brief --report page.html")).json();
     let experiments = list(&review["experiments"]);
-    let mut parts: Vec<_> = experiments.iter().map(|result| result["part"].as_str().unwrap()).collect();
+    let mut parts: Vec<_> =
+        experiments.iter().map(|result| result["part"].as_str().unwrap()).collect();
     let first = format!("\n1. {}: ", parts[0]);
     parts.sort_unstable();
     assert_eq!(parts, ["dropoffs", "ending", "fights", "hauling", "mining", "spawns"]);
     let figures = |result: &Value| ["low", "gain", "high"].map(|key| result[key].as_i64().unwrap());
     assert!(experiments.is_sorted_by_key(|result| -figures(result)[1]));
-    assert!(experiments.iter().all(|result| figures(result).is_sorted() && result["games"].as_u64() >= Some(2)));
-    assert!(review.get("games").is_none() && review["gap"].is_i64() && review["findings"].is_array());
+    assert!(
+        experiments
+            .iter()
+            .all(|result| figures(result).is_sorted() && result["games"].as_u64() >= Some(2))
+    );
+    assert!(
+        review.get("games").is_none() && review["gap"].is_i64() && review["findings"].is_array()
+    );
     let page = folder.read("page.html");
     assert!(page.contains("data-part=\"mining\"") && page.contains("review-1.hlt, turn "));
 
-    let [whole, quick] = ["", " --quick"].map(|flag| saltern(&folder, &format!("{command}{flag}")).stdout);
+    let [whole, quick] =
+        ["", " --quick"].map(|flag| saltern(&folder, &format!("{command}{flag}")).stdout);
     assert!(whole.contains(&first) && !quick.contains("taking over"), "{whole}");
 }
 
@@ -99,10 +112,21 @@ fn experiments_follow_the_findings_by_falling_gain() {
 #[test]
 fn a_shell_bot_is_taken_over_while_its_folder_changes() {
     let folder = Folder::new();
-    folder.write("bot.sh", &format!("echo game >> bot.sh.log; echo '#' >> bot.sh; exec {SALTERN} bot novice\n"));
-    let terms = words("--against idle --games 1 --sizes 12 --turns 40 --seed 1 --no-timeout --json --brief");
-    let review = |bot: &str| folder.run(SALTERN, &[&words("review --bot")[..], &[bot.to_owned()], &terms].concat()).json();
-    let gains = |review: Value| list(&review["experiments"]).iter().map(|result| result["gain"].clone()).collect::<Vec<_>>();
+    folder.write(
+        "bot.sh",
+        &format!("echo game >> bot.sh.log; echo '#' >> bot.sh; exec {SALTERN} bot novice\n"),
+    );
+    let terms = words(
+        "--against idle --games 1 --sizes 12 --turns 40 --seed 1 --no-timeout --json --brief",
+    );
+    let review = |bot: &str| {
+        folder
+            .run(SALTERN, &[&words("review --bot")[..], &[bot.to_owned()], &terms].concat())
+            .json()
+    };
+    let gains = |review: Value| {
+        list(&review["experiments"]).iter().map(|result| result["gain"].clone()).collect::<Vec<_>>()
+    };
     let (outside, inside) = (gains(review("sh bot.sh")), gains(review("novice")));
     assert!(outside.len() == 6 && outside == inside, "{outside:?} {inside:?}");
 }
@@ -113,7 +137,10 @@ fn a_graded_bot_is_rated_near_its_own_rating() {
     let rating = saltern(&folder, "rate apprentice --games 30 --sizes 32 --seed 1 --json").json();
     let known = saltern_bots::BuiltIn::named("apprentice").unwrap().rating().unwrap();
     let [low, high] = ["low", "high"].map(|key| rating[key].as_f64().unwrap());
-    assert!((low..high).contains(&known) && high - low < 400.0 && rating["games"] == 30, "{rating}");
+    assert!(
+        (low..high).contains(&known) && high - low < 400.0 && rating["games"] == 30,
+        "{rating}"
+    );
     saltern(&folder, "rate novice --players 4").fails(2, "ratings are of duels");
 }
 

@@ -214,7 +214,9 @@ impl Experiment {
         match (self.part, self.spawning) {
             (Part::Mining, _) => "The champion steered each ship until it was laden.",
             (Part::Hauling, _) => "The champion steered each laden ship until it had unloaded.",
-            (Part::Fights, _) => "The champion steered the ships that could collide with an enemy, or pick up a wreck.",
+            (Part::Fights, _) => {
+                "The champion steered the ships that could collide with an enemy, or pick up a wreck."
+            }
             (Part::Spawns, Some(Spawning::More)) => {
                 "Of three ways to buy ships, 30% more did best."
             }

@@ -63,7 +63,8 @@ impl Planted {
         let is_mining = ship.cargo < 900 && ship.cell != home && state.turns_left() > 40;
         match self.fault {
             "lost_trade" if ship.cargo > 400 && state.turn() > 100 && ship.id.0 % 3 == 0 => {
-                let is_light = |other: &Ship| other.owner != self.me && other.cargo + 300 < ship.cargo;
+                let is_light =
+                    |other: &Ship| other.owner != self.me && other.cargo + 300 < ship.cargo;
                 let near = state.ships().filter(|other| torus.distance(other.cell, ship.cell) <= 2);
                 let enemy = near.copied().find(is_light)?;
                 neighbours.into_iter().min_by_key(|&cell| torus.distance(cell, enemy.cell))
@@ -155,7 +156,8 @@ impl Bot for Planted {
             && turn.is_multiple_of(30)
             && state.turns_left() > 40
         {
-            builder = player.ships.iter().find(|other| (1..=3).contains(&homes.distance(other.cell)));
+            builder =
+                player.ships.iter().find(|other| (1..=3).contains(&homes.distance(other.cell)));
         }
         builder = builder.filter(|other| state.construct_cost(other) <= player.bank);
 

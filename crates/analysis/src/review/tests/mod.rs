@@ -54,7 +54,9 @@ pub(crate) fn play(terms: Match, bots: &[BuiltIn]) -> Replay {
     let mut takeover = terms.takeover.map(|takeover| takeover.start(game.state()));
     while !game.game().is_over() && Some(game.turns()) != terms.turns {
         let mut orders: Vec<_> = bots.iter_mut().map(|bot| bot.play(game.state())).collect();
-        takeover.iter_mut().for_each(|takeover| takeover.amend(game.state(), PlayerId(0), &mut orders[0]));
+        takeover
+            .iter_mut()
+            .for_each(|takeover| takeover.amend(game.state(), PlayerId(0), &mut orders[0]));
         game.step(&orders);
     }
     game.to_replay(Duration::ZERO)
@@ -81,7 +83,10 @@ fn own_ships_that_meet_are_a_fault_except_at_home_at_the_end() {
     let meet = [Move(ShipId(0), East), Move(ShipId(1), West)];
     let at_sea = review(&scripted("a:700 . a:300 A B", 20, first_turn(&meet)));
     let (finding, example) = (&at_sea.findings[0], &at_sea.findings[0].examples[0]);
-    assert!(finding.kind == SelfCollision && (1000.0..1100.0).contains(&(finding.cost as f32 / SelfCollision.weight())));
+    assert!(
+        finding.kind == SelfCollision
+            && (1000.0..1100.0).contains(&(finding.cost as f32 / SelfCollision.weight()))
+    );
     assert_eq!((example.turn, example.x, example.y, example.ship), (1, 1, 0, Some(0)));
     assert_eq!(example.command, "saltern show game.hlt --turn 1 --ship 0");
     assert_eq!(kinds(&review(&scripted("a:700 A a:300 B", 20, first_turn(&meet)))), []);
@@ -126,7 +131,8 @@ fn no_cost_exceeds_the_halite_that_there_is() {
 
 #[test]
 fn a_fleet_that_is_traded_away_is_told_of_attrition_first() {
-    let worn_down = review(&play(Match { seed: 2, ..Match::default() }, &["hpt", "champion"].map(bot)));
+    let worn_down =
+        review(&play(Match { seed: 2, ..Match::default() }, &["hpt", "champion"].map(bot)));
     assert_eq!(worn_down.findings[0].kind, Attrition, "{:?}", worn_down.findings);
 }
 
@@ -136,7 +142,10 @@ fn a_laden_enemy_that_is_left_alone_among_our_ships_is_a_missed_attack() {
     assert_eq!(kinds(&surrounded), [MissedAttack]);
     let example = &surrounded.findings[0].examples[0];
     assert!(example.text.ends_with("an enemy that stays at (2, 0) with 900"), "{example:?}");
-    assert_eq!(kinds(&review(&scripted("a:600 b:900 b b . . A . . B", 30, first_turn(&[])))), [CargoAfloat]);
+    assert_eq!(
+        kinds(&review(&scripted("a:600 b:900 b b . . A . . B", 30, first_turn(&[])))),
+        [CargoAfloat]
+    );
 }
 
 #[test]
@@ -149,7 +158,13 @@ fn cargo_that_an_enemy_on_the_shipyard_keeps_out_is_blockaded() {
 fn ships_that_block_each_other_for_good_are_traffic() {
     let drawing = format!("A a . a:750 a:750 . . B\n{}", "300 ".repeat(8));
     let game = review(&scripted(&drawing, 200, first_turn(&[Move(ShipId(0), East)])));
-    let cost = |kind| game.measurements.iter().filter(|found| found.cause.kind() == kind).map(|found| found.count).sum::<f32>();
+    let cost = |kind| {
+        game.measurements
+            .iter()
+            .filter(|found| found.cause.kind() == kind)
+            .map(|found| found.count)
+            .sum::<f32>()
+    };
     assert_eq!([cost(Traffic), cost(IdleShips)], [3.0, 0.0]);
 }
 
@@ -158,7 +173,9 @@ fn a_game_that_is_broken_off_has_no_faults_of_its_end() {
     let game = review(&play(Match { turns: Some(60), ..Match::default() }, &["adept"; 2].map(bot)));
     assert!(!kinds(&game).iter().any(|kind| [CargoAfloat, LateShips, TooFewShips].contains(kind)));
     assert!(game.notes[0].starts_with("It ended early, on turn 60 of 400"), "{:?}", game.notes);
-    assert!(game.turning_points.iter().all(|point| point.after > 0.0 && !point.why.contains("home")));
+    assert!(
+        game.turning_points.iter().all(|point| point.after > 0.0 && !point.why.contains("home"))
+    );
 }
 
 #[test]
@@ -173,14 +190,21 @@ fn a_ship_that_passes_over_home_has_not_turned_home() {
         let time = TimeUse::of(&GameLog::new(&replay, |_| {}).unwrap(), PlayerId(0));
         time.delays.iter().filter(|delay| delay.waste == crate::log::Waste::EarlyReturn).count()
     };
-    assert_eq!([early_returns(300, West), early_returns(300, East), early_returns(29, West)], [1, 0, 0]);
+    assert_eq!(
+        [early_returns(300, West), early_returns(300, East), early_returns(29, West)],
+        [1, 0, 0]
+    );
 }
 
 #[test]
 fn a_ship_that_flees_is_not_blamed_for_the_inspiration_that_it_leaves() {
     let missed = |drawing: &str| {
         let game = review(&scripted(drawing, 60, first_turn(&[Move(ShipId(0), West)])));
-        game.measurements.iter().find(|measured| measured.cause.kind() == MissedInspiration).unwrap().count
+        game.measurements
+            .iter()
+            .find(|measured| measured.cause.kind() == MissedInspiration)
+            .unwrap()
+            .count
     };
     assert_eq!([missed("A . 800/a:100 . . b b B"), missed("A . 800/a:100 b b . . B")], [1.0, 0.0]);
 }
@@ -189,7 +213,8 @@ fn a_ship_that_flees_is_not_blamed_for_the_inspiration_that_it_leaves() {
 fn the_gap_is_set_beside_the_findings_and_the_ledger() {
     let game = review(&played(["novice", "priority"]));
     let summary = ReviewTotals::from_iter([&game]).review();
-    let (gap, costs) = (game.scores[1] - game.scores[0], game.findings.iter().map(|finding| finding.cost));
+    let (gap, costs) =
+        (game.scores[1] - game.scores[0], game.findings.iter().map(|finding| finding.cost));
     let share = (costs.sum::<Halite>() as f64 / gap as f64).min(1.0);
     assert!(summary.gap.gap == Some(gap) && (summary.gap.explained.unwrap() - share).abs() < 0.006);
     let lines = &summary.gap.ledger_differences;
@@ -224,8 +249,9 @@ fn the_model_reproduces_the_game_and_values_a_ship_less_as_it_goes_on() {
 fn the_mean_of_one_game_twice_is_that_game() {
     let game = review(&played(["random", "novice"]));
     let twice = ReviewTotals::from_iter([&game, &game]).review();
-    let costs =
-        |findings: &[Finding]| findings.iter().map(|found| (found.kind, found.cost)).collect::<Vec<_>>();
+    let costs = |findings: &[Finding]| {
+        findings.iter().map(|found| (found.kind, found.cost)).collect::<Vec<_>>()
+    };
     assert_eq!(costs(&twice.findings), costs(&game.findings));
     assert!(!game.findings.is_empty() && game.findings.is_sorted_by_key(|found| -found.cost));
 }
@@ -236,7 +262,10 @@ fn a_player_is_chosen_by_name_version_seat_or_losses() {
     let seat = |wanted: &str, names| PlayerChoice::Named(wanted.into()).seat(&game(names));
     assert_eq!(seat("hpt", ["hpt", "hpt #2"]), Some(PlayerId(0)));
     assert_eq!(seat("teccles", ["teccles v4", "teccles2"]), Some(PlayerId(0)));
-    assert_eq!([seat("1", ["1", "b"]), seat("1", ["a", "b"])], [0, 1].map(|seat| Some(PlayerId(seat))));
+    assert_eq!(
+        [seat("1", ["1", "b"]), seat("1", ["a", "b"])],
+        [0, 1].map(|seat| Some(PlayerId(seat)))
+    );
     assert_eq!(seat("hpt", ["hpt@new.toml", "b"]), None);
 
     let mut count = PlayerCount::default();

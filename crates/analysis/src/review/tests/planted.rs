@@ -12,15 +12,21 @@ fn planted(sound: &BuiltIn, fault: &'static str) -> BuiltIn {
         "missing_dropoff" => sound.without_dropoffs().unwrap_or(sound.clone()),
         _ => sound.clone(),
     };
-    BuiltIn::in_process(0, move |state, me| Box::new(faults::Planted::new(sound.start(state, me), fault, me)))
+    BuiltIn::in_process(0, move |state, me| {
+        Box::new(faults::Planted::new(sound.start(state, me), fault, me))
+    })
 }
 
 #[test]
 fn a_planted_fault_is_the_first_finding() {
     let needs_opponents = ["lost_trade", "missing_dropoff", "missed_inspiration"];
     let first = |fault| {
-        let review = review(&play(Match { seed: 5, ..Match::default() }, &[planted(&bot("priority"), fault)]));
-        let found: Vec<_> = review.findings.iter().map(|found| (found.kind.key(), found.cost)).collect();
+        let review = review(&play(
+            Match { seed: 5, ..Match::default() },
+            &[planted(&bot("priority"), fault)],
+        ));
+        let found: Vec<_> =
+            review.findings.iter().map(|found| (found.kind.key(), found.cost)).collect();
         (!found.first().is_some_and(|first| fault.starts_with(first.0))).then_some((fault, found))
     };
     let faults = FAULTS.into_iter().filter(|fault| !needs_opponents.contains(fault));
@@ -29,7 +35,9 @@ fn a_planted_fault_is_the_first_finding() {
 
 #[test]
 fn the_cost_of_never_getting_home_counts_the_ships_that_the_cargo_would_buy() {
-    let [sound, faulty] = ["none", "never gets home"].map(|fault| review(&play(Match::default(), &[planted(&bot("novice"), fault), bot("novice")])));
+    let [sound, faulty] = ["none", "never gets home"].map(|fault| {
+        review(&play(Match::default(), &[planted(&bot("novice"), fault), bot("novice")]))
+    });
     let gain = sound.scores[0] - faulty.scores[0];
     assert!(3 * faulty.findings[0].cost >= gain, "{gain}: {:?}", faulty.findings[0]);
 }
@@ -43,7 +51,11 @@ struct Means {
 }
 
 fn maps(first_seed: u32) -> impl Iterator<Item = Match> + Clone {
-    (0..6).map(move |index| Match { seed: first_seed + index, size: [32, 40][index as usize % 2], ..Match::default() })
+    (0..6).map(move |index| Match {
+        seed: first_seed + index,
+        size: [32, 40][index as usize % 2],
+        ..Match::default()
+    })
 }
 
 fn means(bots: &[BuiltIn], maps: impl Iterator<Item = Match> + Clone) -> Means {
@@ -84,16 +96,26 @@ fn fit_the_costs_of_planted_faults() {
             let key = fault.split(':').next().unwrap();
             let (gain, cost) = (before.lead - after.lead, after.cost(key) - before.cost(key));
             let (top, most) = after.costs.iter().max_by(|a, b| a.1.total_cmp(b.1)).unwrap();
-            println!("  {fault:30} gain {gain:6.0} cost {cost:6.0}  first: {} {most:.0}", top.key());
+            println!(
+                "  {fault:30} gain {gain:6.0} cost {cost:6.0}  first: {} {most:.0}",
+                top.key()
+            );
             let sum = sums.entry(key).or_default();
             *sum = [sum[0] + gain, sum[1] + cost];
             let passes = [true, top.key() == key, (0.5..=2.0).contains(&(cost / gain))];
-            counts.iter_mut().zip(passes).for_each(|(count, passes)| *count += u32::from(passes && gain != 0.0));
+            counts
+                .iter_mut()
+                .zip(passes)
+                .for_each(|(count, passes)| *count += u32::from(passes && gain != 0.0));
         }
     }
-    sums.iter().for_each(|(key, [gain, cost])| println!("{key:20} multiply its weight by {:.2}", gain / cost));
+    sums.iter().for_each(|(key, [gain, cost])| {
+        println!("{key:20} multiply its weight by {:.2}", gain / cost)
+    });
     let [cases, first, within] = counts;
-    println!("Of {cases} faults, {first} came first, and {within} cost within a factor of two of the gain.");
+    println!(
+        "Of {cases} faults, {first} came first, and {within} cost within a factor of two of the gain."
+    );
     assert!(2 * first > cases && 2 * within > cases);
 }
 
@@ -102,18 +124,32 @@ fn fit_the_costs_of_planted_faults() {
 #[ignore = "a measurement, which bench/review-trials runs"]
 fn fit_the_costs_of_fights() {
     let pairs = [
-        ["novice", "novice"], ["novice", "priority"], ["apprentice", "adept"], ["adept", "apprentice"],
-        ["adept", "priority"], ["priority", "priority"], ["priority", "hpt"], ["hpt", "hpt"], ["hpt", "champion"],
+        ["novice", "novice"],
+        ["novice", "priority"],
+        ["apprentice", "adept"],
+        ["adept", "apprentice"],
+        ["adept", "priority"],
+        ["priority", "priority"],
+        ["priority", "hpt"],
+        ["hpt", "hpt"],
+        ["hpt", "champion"],
     ];
     let (mut gains, mut costs) = (0.0, 0.0);
     for (index, names) in (0..).zip(pairs) {
-        let (bots, maps) = (names.map(bot), maps(first_seed() + 10 * index).map(|map| Match { size: 32, ..map }));
+        let (bots, maps) =
+            (names.map(bot), maps(first_seed() + 10 * index).map(|map| Match { size: 32, ..map }));
         let own = means(&bots, maps.clone());
-        let takeover = |own| Some(Takeover { seat: 0, part: Part::Fights, spawning: Spawning::Champion, own });
-        let taken = maps.zip(own.own_games.clone()).map(|(map, own)| Match { takeover: takeover(own), ..map });
+        let takeover =
+            |own| Some(Takeover { seat: 0, part: Part::Fights, spawning: Spawning::Champion, own });
+        let taken = maps
+            .zip(own.own_games.clone())
+            .map(|(map, own)| Match { takeover: takeover(own), ..map });
         let gain = means(&bots, taken).lead - own.lead;
         let each = ["lost_trade", "attrition", "missed_attack"].map(|key| own.cost(key).max(0.0));
-        println!("{names:?}: gain {gain:.0}; lost_trade, attrition, missed_attack {each:.0?}; missed_inspiration {:.0}", own.cost("missed_inspiration"));
+        println!(
+            "{names:?}: gain {gain:.0}; lost_trade, attrition, missed_attack {each:.0?}; missed_inspiration {:.0}",
+            own.cost("missed_inspiration")
+        );
         (gains, costs) = (gains + gain, costs + each.iter().sum::<f32>());
     }
     println!("Multiply their weights by {:.2}", gains / costs);
