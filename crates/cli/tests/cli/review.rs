@@ -114,7 +114,7 @@ fn a_shell_bot_is_taken_over_while_its_folder_changes() {
     let folder = Folder::new();
     folder.write(
         "bot.sh",
-        &format!("echo game >> bot.sh.log; echo '#' >> bot.sh; exec {SALTERN} bot novice\n"),
+        format!("echo game >> bot.sh.log; echo '#' >> bot.sh; exec {SALTERN} bot novice\n"),
     );
     let terms = words(
         "--against idle --games 1 --sizes 12 --turns 40 --seed 1 --no-timeout --json --brief",

@@ -175,7 +175,7 @@ fn the_top_part_of_a_staged_bot_holds_its_best_mend() {
 #[test]
 #[ignore = "a measurement"]
 fn the_gain_of_a_spoiled_part_rises_most() {
-    let cases: [(&str, &str, &[(Part, &str)]); 3] = [
+    let cases: [(_, _, &[_]); 3] = [
         (
             "adept",
             "adept",
