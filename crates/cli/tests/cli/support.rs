@@ -38,6 +38,20 @@ impl Run {
     }
 }
 
+impl Drop for Folder {
+    /// A failed test shows the engine's logs, which say why a bot was terminated.
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            for name in self.game_files().iter().filter(|name| name.contains("errorlog-")).take(4) {
+                eprintln!(
+                    "{name}: {:.2000}",
+                    fs::read_to_string(self.path(name)).unwrap_or_default()
+                );
+            }
+        }
+    }
+}
+
 impl Folder {
     pub fn new() -> Self {
         Self(TempDir::new().unwrap())
