@@ -71,7 +71,7 @@ impl Archive {
         let pairs: Vec<_> = pairs.collect();
         let mut fixed = vec![None; places.len()];
         for bot in saltern_bots::BuiltIn::all() {
-            let rating = None::<f64>;
+            let rating = bot.rating();
             let bot = NamedBot::new("", crate::Program::BuiltIn(bot));
             if let Some(&place) = places.get(&Identity::of(&bot).hash()) {
                 fixed[place] = rating;
