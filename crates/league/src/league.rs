@@ -24,15 +24,16 @@ use crate::{
     marks::{Marks, RatingCache},
     records::HandIns,
     runner::Runner,
-    settings::{LeagueSettings, TEMPLATE},
+    settings::{LeagueSettings, template},
     standings::Standings,
     store::Store,
     upgrade::upgrade,
 };
 
-/// A database up to this size is checked whenever it is opened, which takes a few milliseconds. A
+/// A database within both of these is checked whenever it is opened, which is too quick to notice. A
 /// larger one is checked by each export and backup.
-const ALWAYS_VERIFIED_BYTES: u64 = 4 << 20;
+const ALWAYS_VERIFIED_BYTES: u64 = 64 << 20;
+const ALWAYS_VERIFIED_GAMES: u64 = 5000;
 
 /// An open league. Each thread needs its own: see [`Self::reopen`].
 pub struct League {
@@ -46,7 +47,7 @@ impl League {
         make_folder(folder, &[SETTINGS_FILE])?;
         let settings = folder.join(SETTINGS_FILE);
         if !settings.exists() {
-            files::create([settings], TEMPLATE.as_bytes())
+            files::create([settings], template().as_bytes())
                 .map_err(|cause| Error::in_file(folder, cause))?;
         }
         Store::create(&folder.join(DATABASE_FILE))?;
@@ -66,7 +67,9 @@ impl League {
             format!("{}: there is no league; `saltern league new` makes one", folder.display());
         require(database.is_file(), complaint)?;
         let context = Context::open(folder, upgrade)?;
-        if database.metadata()?.len() <= ALWAYS_VERIFIED_BYTES {
+        if database.metadata()?.len() <= ALWAYS_VERIFIED_BYTES
+            && context.store.game_count()? <= ALWAYS_VERIFIED_GAMES
+        {
             context.store.verify()?;
         }
         Ok(Self { context, ratings: Arc::default() })
@@ -100,6 +103,11 @@ impl League {
     /// The files that no output may replace.
     pub fn own_files(&self) -> [PathBuf; 2] {
         self.context.own_files()
+    }
+
+    #[cfg(test)]
+    pub(crate) fn context(&self) -> &Context {
+        &self.context
     }
 
     pub(crate) fn settings(&self) -> &LeagueSettings {

@@ -49,6 +49,8 @@ mod settings;
 mod site;
 mod standings;
 mod store;
+#[cfg(test)]
+mod tests;
 mod time;
 mod upgrade;
 

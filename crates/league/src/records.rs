@@ -186,11 +186,14 @@ impl HandIns<'_> {
             } else if let Some(old) = earlier().next().filter(|_| came_another_way) {
                 record.position = old.position.just_before();
             } else if order(&record) != (None, None) {
-                // Downloads may be added in any order.
-                let later = records.iter().filter(|other| order(other) > order(&record));
-                let later = later.map(|other| other.position.just_before());
+                // The site's order holds, in whichever order and zone its downloads are added.
+                let ordered = records.iter().filter(|other| order(other) != (None, None));
+                let (before, after): (Vec<_>, Vec<_>) =
+                    ordered.partition(|other| order(other) <= order(&record));
+                let own = calendar.time_of(&record).min(record.received);
+                let own = before.iter().map(|other| other.position).fold(own, Time::max);
                 record.position =
-                    later.fold(calendar.time_of(&record).min(record.received), Time::min);
+                    after.iter().map(|other| other.position.just_before()).fold(own, Time::min);
             }
             let receipt = self.keep(&student, &version, &record, added)?;
             let is_late = |old: &StoredRecord| calendar.is_late(old, &student);

@@ -17,8 +17,15 @@ use crate::{
     time::Deadline,
 };
 
-pub(crate) const TEMPLATE: &str = include_str!("league.toml");
 const VERSION: i64 = 1;
+
+/// The settings of a new league, with the house bots' measured ratings.
+pub(crate) fn template() -> String {
+    let rated = BuiltIn::all().filter_map(|bot| Some((bot.name(), bot.rating()?)));
+    rated.fold(include_str!("league.toml").to_owned(), |text, (name, rating)| {
+        text.replace(&format!("\"rating of {name}\""), &format!("{rating:.0}"))
+    })
+}
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -277,17 +284,21 @@ mod tests {
 
     #[test]
     fn the_template_holds_the_defaults_and_its_examples_are_valid() {
-        let (template, bare) = (parse(TEMPLATE).unwrap(), parse("version = 1"));
+        let text = template();
+        let (template, bare) = (parse(&text).unwrap(), parse("version = 1"));
         let tables =
             |all: LeagueSettings| (all.games, all.limits, all.site, all.finals, all.build.seconds);
         assert_eq!(tables(template), tables(bare.unwrap()));
 
         let is_example = |line: &&str| line.starts_with("[[") || line.contains(" = ");
         let lines =
-            TEMPLATE.lines().map(|line| line.strip_prefix("# ").filter(is_example).unwrap_or(line));
+            text.lines().map(|line| line.strip_prefix("# ").filter(is_example).unwrap_or(line));
         let lines = lines.filter(|line| !line.starts_with("studio"));
         let settings = parse(&lines.collect::<Vec<_>>().join("\n")).unwrap();
         assert_eq!((settings.marks.len(), settings.languages.len()), (3, 1));
+        for house in &settings.house {
+            assert_eq!(house.rating, BuiltIn::named(&house.bot).unwrap().rating().map(f64::round));
+        }
         let deadline = settings.deadline.unwrap().instant(&jiff::tz::TimeZone::UTC);
         assert_eq!(deadline.millis(), 1_909_065_600_000);
     }

@@ -50,7 +50,7 @@ fn draw(
     rng: &mut Rng,
 ) -> Option<usize> {
     let keyed = choices.map(|choice| (rng.f64().ln() / weight(choice), choice));
-    keyed.max_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
+    keyed.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, choice)| choice)
 }
 
 #[cfg(test)]

@@ -26,7 +26,8 @@ impl Simulation {
     }
 
     fn play(&mut self, a: usize, b: usize) {
-        let [first, second] = [a, b].map(|it| Rating { mean: self.strengths[it], deviation: 0.0 });
+        let [first, second] =
+            [a, b].map(|seat| Rating { mean: self.strengths[seat], deviation: 0.0 });
         let won = f64::from(self.rng.f64() < first.chance(second));
         let mut ratings = [self.pool[a].rating, self.pool[b].rating];
         rating::update(&mut ratings, &[Pair { a: 0, b: 1, weight: 1.0, won }]);
@@ -37,9 +38,9 @@ impl Simulation {
     }
 
     fn fit(&mut self) {
-        let mut ratings: Vec<_> = self.pool.iter().map(|it| it.rating).collect();
+        let mut ratings: Vec<_> = self.pool.iter().map(|one| one.rating).collect();
         rating::fit(&mut ratings, &vec![Prior::First; self.pool.len()], &self.pairs);
-        self.pool.iter_mut().zip(ratings).for_each(|(it, rating)| it.rating = rating);
+        self.pool.iter_mut().zip(ratings).for_each(|(one, rating)| one.rating = rating);
     }
 
     fn league(&mut self, games: usize) -> &mut Self {
@@ -75,8 +76,9 @@ impl Simulation {
 
     /// The percentage of entrants whose interval holds their strength.
     fn coverage(&self) -> f64 {
-        let truths = self.pool.iter().map(|it| it.rating).zip(&self.strengths);
-        let inside = truths.filter(|(it, truth)| (it.mean - **truth).abs() <= 2.0 * it.deviation);
+        let truths = self.pool.iter().map(|one| one.rating).zip(&self.strengths);
+        let inside = truths
+            .filter(|(rating, truth)| (rating.mean - **truth).abs() <= 2.0 * rating.deviation);
         100.0 * inside.count() as f64 / ENTRANTS as f64
     }
 }
@@ -87,7 +89,8 @@ fn a_league_ranks_better_than_a_round_robin_of_as_many_games() {
         (0..6).map(|seed| play(&mut Simulation::new(600.0, seed))).sum::<f64>()
     };
     assert!(
-        total(|it| it.league(ROUND_ROBIN).error()) < 0.85 * total(|it| it.round_robin().error())
+        total(|field| field.league(ROUND_ROBIN).error())
+            < 0.85 * total(|field| field.round_robin().error())
     );
 }
 
@@ -100,7 +103,7 @@ fn a_latecomer_plays_first_catches_up_and_meets_its_equals() {
     assert!(league.league(150).pool[ENTRANTS].games >= 30);
     let gaps = league.pairs[1000..]
         .iter()
-        .map(|it| (league.strengths[it.a] - league.strengths[it.b]).abs());
+        .map(|pair| (league.strengths[pair.a] - league.strengths[pair.b]).abs());
     // Between two entrants drawn at random, half of the gaps are over 570.
     assert!(gaps.filter(|&gap| gap < 300.0).count() > 110);
 }
@@ -115,7 +118,7 @@ fn house_bots_alone_have_no_games() {
 #[test]
 #[ignore = "a benchmark"]
 fn compare_with_a_round_robin() {
-    let number = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
+    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
     let (first, count) = (number("FIRST_SEED", 100_000), number("LEAGUES", 400));
     println!(
         "spread: % of pairs misordered by a round robin, by a league in half the games; % covered"
@@ -128,8 +131,8 @@ fn compare_with_a_round_robin() {
         };
         let runs: Vec<_> = (first..first + count).map(run).collect();
         let summary = |column: usize| {
-            let mean = runs.iter().map(|it| it[column]).sum::<f64>() / count as f64;
-            let squares: f64 = runs.iter().map(|it| (it[column] - mean).powi(2)).sum();
+            let mean = runs.iter().map(|run| run[column]).sum::<f64>() / count as f64;
+            let squares: f64 = runs.iter().map(|run| (run[column] - mean).powi(2)).sum();
             format!("{mean:.2} ± {:.2}", 2.0 * squares.sqrt() / count as f64)
         };
         println!("{spread}: {}, {}; {}", summary(0), summary(1), summary(2));

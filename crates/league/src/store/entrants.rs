@@ -100,6 +100,8 @@ impl Entrant {
     pub fn name_and_id(&self) -> String {
         match self.site_id() {
             "" => self.name.clone(),
+            // Saltern 0.2.0 put a namesake's id into the name.
+            id if self.name.ends_with(&format!("({id})")) => self.name.clone(),
             id => format!("{} ({id})", self.name),
         }
     }

@@ -191,6 +191,10 @@ impl Store {
         self.value(query, values)
     }
 
+    pub fn game_count(&self) -> Result<u64> {
+        Ok(self.value("SELECT max(id) FROM games", [])?.unwrap_or(0))
+    }
+
     pub fn game(&self, id: GameId) -> Result<Option<Game>> {
         Ok(self
             .read_games(&format!("SELECT {COLUMNS} FROM games WHERE id = ?"), params![id])?

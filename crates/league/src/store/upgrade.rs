@@ -39,7 +39,8 @@ impl Store {
             if !self.needs_upgrade()? {
                 return Ok(());
             }
-            let batch = |sql: &str| self.connection.execute_batch(sql).map_err(|e| self.error(e));
+            let batch =
+                |sql: &str| self.connection.execute_batch(sql).map_err(|cause| self.error(cause));
             for table in CHANGED_TABLES {
                 batch(&format!("CREATE TEMP TABLE old_{table} AS SELECT * FROM {table}"))?;
                 batch(&format!("DROP TABLE {table}"))?;
