@@ -33,7 +33,7 @@ pub struct Enrolment {
 /// The student whom a row of a list or a download describes.
 pub(crate) struct Identified {
     pub id: EntrantId,
-    pub is_new: bool,
+    pub found: Match,
     /// Why the teacher should check that it is the right one.
     pub doubt: Option<String>,
 }
@@ -104,11 +104,9 @@ impl Class<'_> {
         let having = |test: &dyn Fn(&Entrant) -> bool| {
             entrants.iter().filter(|one| test(one)).map(|one| one.id).collect::<Vec<_>>()
         };
-        let mut found = having(&|one| is_wanted(one.site_id()) || is_wanted(&one.name_and_id()));
-        if found
-            .iter()
-            .all(|id| entrants.iter().any(|one| one.id == *id && one.site_id().is_empty()))
-        {
+        let has_id = |one: &Entrant| is_wanted(one.site_id()) || is_wanted(&one.name_and_id());
+        let mut found = having(&|one| !one.site_id().is_empty() && has_id(one));
+        if found.is_empty() {
             found = having(&|one| is_wanted(&one.name));
         }
         if found.is_empty() {
@@ -126,7 +124,7 @@ impl Class<'_> {
             let (text, options) = (clean(text), options.collect::<Vec<_>>().join("` or `"));
             return Err(Error::Input(format!("`{text}` fits several entrants; say `{options}`")));
         }
-        Ok(found.pop().filter(|_| !wanted.is_empty()))
+        Ok(found.pop())
     }
 
     /// The student with this id or name, who is added if there is none. An alias that a student
@@ -171,18 +169,14 @@ impl Class<'_> {
             for (index, found) in matches {
                 let student = &students[index];
                 let (id, doubt) = match &found {
-                    Match::Id(old) => (ids[*old], None),
-                    Match::Name(old) => (ids[*old], matched_by_name(student, &known[*old])),
+                    Match::Id(old) | Match::Name(old) => (ids[*old], None),
                     Match::New { namesakes } => {
                         let namesakes: Vec<_> = namesakes.iter().map(|&old| &known[old]).collect();
                         (self.add(&student.name, &mut taken)?, has_namesakes(&namesakes))
                     }
                 };
                 store.add_identity(id, student, is_listed)?;
-                all.push((
-                    index,
-                    Identified { id, is_new: matches!(found, Match::New { .. }), doubt },
-                ));
+                all.push((index, Identified { id, found, doubt }));
             }
             all.sort_by_key(|(index, _)| *index);
             Ok(all.into_iter().map(|(_, student)| student).collect())
@@ -191,7 +185,7 @@ impl Class<'_> {
 
     /// Gives a row to each student of a class list. Nobody is removed.
     pub fn enrol(&self, path: &Path) -> Result<Enrolment> {
-        let ClassList { students, skipped: mut notes } = ClassList::read(path)?;
+        let ClassList { students, mut notes } = ClassList::read(path)?;
         let found = self.identify(&students, true)?;
         for student in self.0.store.entrants()? {
             let row = found.iter().find(|row| row.id == student.id);
@@ -202,7 +196,8 @@ impl Class<'_> {
             };
             notes.extend(note.map(|note| format!("{}: {note}", student.name_and_id())));
         }
-        let added = found.iter().filter(|row| row.is_new).count();
+        let added = found.iter().filter(|row| matches!(row.found, Match::New { .. })).count();
+        notes.extend(matched_by_name(&found));
         Ok(Enrolment { added, known: found.len() - added, notes })
     }
 
@@ -266,10 +261,11 @@ impl Class<'_> {
     }
 }
 
-/// Nothing is in doubt where a name is all that either side has.
-fn matched_by_name(student: &Identity, known: &Identity) -> Option<String> {
-    let (id, name) = (student.ids().next()?, &known.name);
-    Some(format!("the id {id} was matched to `{name}` by the name alone"))
+/// One note for all who had no id in common with the league's rows. A note for each would hide the rest.
+pub(crate) fn matched_by_name(students: &[Identified]) -> Option<String> {
+    let count = students.iter().filter(|one| matches!(one.found, Match::Name(_))).count();
+    (count > 0)
+        .then(|| format!("{count} had no known id, and were found by a name that nobody else has"))
 }
 
 fn has_namesakes(namesakes: &[&Identity]) -> Option<String> {

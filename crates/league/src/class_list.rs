@@ -14,11 +14,13 @@ const MAX_BYTES: u64 = 10 << 20;
 const MAX_STUDENTS: usize = 5000;
 /// How far down the headings are looked for.
 const MAX_TITLE_ROWS: usize = 30;
+/// The names of rows that a spreadsheet adds below a table.
+const SUMMARIES: [&str; 5] = ["total", "grand total", "sum", "average", "count"];
 
 pub(crate) struct ClassList {
     pub students: Vec<Identity>,
-    /// A sentence for each row that has a name and was left out.
-    pub skipped: Vec<String>,
+    /// What the teacher should look at, such as a row that was left out.
+    pub notes: Vec<String>,
 }
 
 /// The places of the columns that matter.
@@ -43,7 +45,7 @@ impl Columns {
         };
         let username = find(&["username", "sisloginid", "loginid", "login"]);
         let is_canvas = find(&["student"]).and(find(&["sisuserid", "sisloginid", "section"]));
-        let is_blackboard = find(&["lastaccess", "availability"]);
+        let is_blackboard = find(&["lastaccess", "availability", "studentid"]);
         let site_id = [
             (CourseSite::Moodle, find(&["identifier"])),
             (CourseSite::Canvas, is_canvas.and(find(&["id"]))),
@@ -124,7 +126,7 @@ impl ClassList {
                 "no row has the headings of a class list. It needs `Name`, or `First name` and \
                  `Last name`, and should have `ID`, `Username` or `Email`",
             ))?;
-        let mut list = Self { students: Vec::new(), skipped: Vec::new() };
+        let mut list = Self { students: Vec::new(), notes: Vec::new() };
         for (index, row) in rows(text, separator).enumerate().skip(heading + 1) {
             let student = columns.read(&row);
             let is_heading = || Columns::of(&row).is_some_and(|again| again.has_id());
@@ -137,11 +139,17 @@ impl ClassList {
             }
             let place = format!("row {}", index + 1);
             if columns.has_id() && student.ids().count() == 0 {
-                list.skipped
-                    .push(format!("{place}, `{}`, has no id and was left out", student.name));
+                list.notes.push(format!("{place}, `{}`, has no id and was left out", student.name));
+            } else if SUMMARIES.iter().any(|word| student.name.eq_ignore_ascii_case(word)) {
+                list.notes.push(format!("{place}, `{}`, was left out", student.name));
             } else {
                 list.add(student).map_err(|cause| Error::Input(format!("{place}: {cause}")))?;
             }
+        }
+        if let Some(id) =
+            list.students.iter().flat_map(Identity::ids).find(|id| is_grouped_number(id))
+        {
+            list.notes.push(format!("ids such as `{id}` are kept with their separators, which a spreadsheet may have added"));
         }
         require(!list.students.is_empty(), "it lists no students")?;
         Ok(list)
@@ -152,6 +160,9 @@ impl ClassList {
         if let Some(rounded) = student.ids().find(|id| is_rounded_number(id)) {
             let advice = "export the list again, and do not save it in a spreadsheet";
             return Err(Error::Input(format!("the id `{rounded}` has become a number; {advice}")));
+        }
+        if let Some(error) = student.ids().find(|id| id.ends_with(['!', '?']) || *id == "N/A") {
+            return Err(Error::Input(format!("the id `#{error}` is a spreadsheet's error")));
         }
         let is_same =
             |other: &&Identity| other.main_id() == id && (!id.is_empty() || other.name == name);
@@ -176,6 +187,13 @@ impl ClassList {
 fn is_rounded_number(id: &str) -> bool {
     let is_number = id.replace(',', ".").parse::<f64>().is_ok();
     is_number && (id.contains("E+") || id.ends_with(".0") || id.ends_with(".00"))
+}
+
+/// Whether an id is written as `20,231`, `20.231` or `20 231`.
+fn is_grouped_number(id: &str) -> bool {
+    let groups: Vec<_> = id.split([',', '.', ' ']).collect();
+    let is_number = groups.iter().all(|group| group.parse::<u32>().is_ok());
+    is_number && groups.len() > 1 && groups[1..].iter().all(|group| group.len() == 3)
 }
 
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Vec<String>> {
@@ -218,7 +236,7 @@ mod tests {
             assert_eq!(read(text), [student]);
             let list = ClassList::parse(text).unwrap();
             assert_eq!(list.students[0].site_ids.first().map(|(site, _)| *site), site);
-            assert_eq!(list.skipped, [""; 0]);
+            assert_eq!(list.notes, [""; 0]);
         }
     }
 
@@ -238,7 +256,11 @@ mod tests {
         }
         let with_total = ClassList::parse(&format!("{MOODLE}Total: 2,,,,\n")).unwrap();
         assert_eq!(with_total.students, class);
-        assert_eq!(with_total.skipped, ["row 4, `Total: 2`, has no id and was left out"]);
+        assert_eq!(with_total.notes, ["row 4, `Total: 2`, has no id and was left out"]);
+        let with_sum = ClassList::parse(&format!("{MOODLE}Total,,101,,\n")).unwrap();
+        assert_eq!((with_sum.students, with_sum.notes.len()), (class, 1));
+        let grouped = ClassList::parse("Name;ID\nAnn;20.231").unwrap();
+        assert!(grouped.notes[0].starts_with("ids such as `20.231`"));
     }
 
     #[test]
@@ -249,6 +271,7 @@ mod tests {
             ("Name,ID\nAnn,1\nBo,1\n", "row 3: `Ann` has the id `1` too"),
             ("Name\nAnn\nAnn\n", "row 3: `Ann` is there twice"),
             ("Name,ID\nAnn,1.23457E+11\n", "row 2: the id `1.23457E+11` has become a number"),
+            ("Name,ID\nAnn,#DIV/0!\n", "row 2: the id `#DIV/0!` is a spreadsheet's error"),
             ("Name,ID\n,5\n", "row 2: ``: a name needs"),
         ] {
             let error = ClassList::parse(text).err().unwrap().to_string();

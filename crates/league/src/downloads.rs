@@ -5,7 +5,7 @@ use std::path::Path;
 use saltern_arena::{Error, Result, require};
 
 use crate::{
-    class::Class,
+    class::{Class, matched_by_name},
     context::Context,
     hand_in::{Download, Submission},
     identity::{Identity, clean, clean_name},
@@ -14,13 +14,16 @@ use crate::{
     store::{Origin, Status},
 };
 
+const UNLISTED: &str =
+    "is a new row; if the class has this student under another id or name, `merge` the rows";
+
 /// What became of everything in a download.
 #[derive(Clone, Debug, Default)]
 pub struct Intake {
     /// A row for each student.
     pub rows: Vec<IntakeRow>,
-    /// The files that are nobody's.
-    pub unclaimed: Vec<String>,
+    /// What the teacher should look at, apart from single students.
+    pub notes: Vec<String>,
     /// Why each entry that could not be given to a student was left out.
     pub errors: Vec<String>,
 }
@@ -40,9 +43,16 @@ pub(crate) fn add_each(context: &Context, path: &Path, on_time: bool) -> Result<
     HandIns(context).check_apart(path)?;
     let download = Download::open(path).map_err(|cause| Error::in_file(path, cause))?;
     require(!download.submissions.is_empty(), format!("{}: it holds no hand-ins", path.display()))?;
-    let mut intake = Intake { unclaimed: download.unclaimed.clone(), ..Intake::default() };
+    let before = Class(context).all()?;
+    // A new row may then be that of a listed student under another id or name.
+    let is_anyone_missing = before.iter().any(|one| one.gets_mark() && one.latest.is_none());
     let identities: Vec<_> = download.submissions.iter().filter_map(identity).collect();
-    let mut identified = Class(context).identify(&identities, false)?.into_iter();
+    let identified = Class(context).identify(&identities, false)?;
+    let unclaimed =
+        download.unclaimed.iter().map(|file| format!("{file}: is nobody's, and was not taken"));
+    let notes = unclaimed.chain(matched_by_name(&identified)).collect();
+    let (mut intake, mut identified) =
+        (Intake { notes, ..Intake::default() }, identified.into_iter());
     let mut taken = Vec::<EntrantId>::new();
     for submission in &download.submissions {
         let student = match submission.id.as_ref().and_then(|_| identified.next()) {
@@ -52,7 +62,8 @@ pub(crate) fn add_each(context: &Context, path: &Path, on_time: bool) -> Result<
         match student {
             Ok((id, doubt)) => {
                 let mut row = take(context, &download, submission, id, on_time)?;
-                row.notes.extend(doubt);
+                let is_unlisted = is_anyone_missing && before.iter().all(|one| one.id != id);
+                row.notes.extend(doubt.or(is_unlisted.then(|| UNLISTED.to_owned())));
                 intake.rows.push(row);
                 taken.push(id);
             }

@@ -161,11 +161,11 @@ impl Marks<'_> {
             let Identity { name, number, username, email, section, .. } = student;
             let (name, total) = (text(name), cell(mark.total()));
             let (ids, row) = if gradebook == Gradebook::Canvas {
-                let id = student.id_on(CourseSite::Canvas).unwrap_or_default();
+                let id = student.number_on(CourseSite::Canvas).unwrap_or_default();
                 let [id, number, login] = [id, number, username].map(id_text);
                 ([1, 2, 3], vec![name, id, number, login, text(section), total])
             } else {
-                let participant = student.id_on(CourseSite::Moodle);
+                let participant = student.number_on(CourseSite::Moodle);
                 let participant = cell(participant.map(|id| format!("Participant {id}")));
                 (
                     [0, 2, 3],

@@ -46,9 +46,11 @@ impl Identity {
         self.ids().next().unwrap_or_default()
     }
 
-    /// The latest id that `site` gave.
-    pub fn id_on(&self, site: CourseSite) -> Option<&str> {
-        self.site_ids.iter().rfind(|(own, _)| *own == site).map(|(_, id)| id.as_str())
+    /// The latest number that `site` gave. The code of an anonymous hand-in is none.
+    pub fn number_on(&self, site: CourseSite) -> Option<&str> {
+        let mut ids =
+            self.site_ids.iter().filter(|(own, _)| *own == site).map(|(_, id)| id.as_str());
+        ids.rfind(|id| id.parse::<u64>().is_ok())
     }
 
     fn is_listed(&self) -> bool {
@@ -61,7 +63,7 @@ impl Identity {
 
     /// Whether one site has an id for both. Unless they share one, they are then two students.
     fn shares_site(&self, other: &Self) -> bool {
-        self.site_ids.iter().any(|(site, _)| other.id_on(*site).is_some())
+        self.site_ids.iter().any(|(site, _)| other.site_ids.iter().any(|(its, _)| its == site))
     }
 
     /// Whether an id from class lists agrees. `None` if they have no kind of id in common.

@@ -129,7 +129,7 @@ fn act(action: Action, connect: Connect<'_>) -> Result<(), Stop> {
         Action::Extend { student: Student { folder, name }, until, .. } => {
             let league = folder.open()?;
             if let Some(time) = league.class().extend(&name, until.as_deref())? {
-                say!("The deadline of {} is {}", printable(&name), league.calendar().show(time));
+                print::extension(&league, &league.class().find(&name)?, time)?;
             }
         }
         Action::Merge { student: Student { folder, name }, into } => {
@@ -203,7 +203,7 @@ fn add(arguments: &AddArguments) -> Result<(), Stop> {
         }
     }
     let built = build(&league, *no_sandbox);
-    intakes.iter().try_for_each(|intake| print::intake(&league, intake))?;
+    intakes.iter().try_for_each(|intake| print::intake(&league, intake, *on_time))?;
     built?;
     if is_complete { Ok(()) } else { Err(Failure::Reported(2).into()) }
 }

@@ -1,5 +1,6 @@
 //! `saltern league`, with shell scripts for hand-ins and short games on small maps.
 
+mod marks;
 mod privacy;
 mod site;
 

@@ -73,7 +73,7 @@ impl Blank {
             Self::Unbuilt => "the hand-in is still to be built",
             Self::Machine => "the league's machine could not build the hand-in",
             Self::RivalUnbuilt => "another student's hand-in is still to be built",
-            Self::Games => "its games under today's rules are still to be played",
+            Self::Games => "games under today's rules are still to be played",
             Self::RankedGames => "some marked versions have no ranked games under today's rules",
             Self::NoFinal => "the final is still to be played",
             Self::Final => "the final lacks games of the marked versions under today's rules",

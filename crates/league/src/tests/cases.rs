@@ -179,7 +179,9 @@ fn a_sites_times_and_marks_of_lateness_hold_against_on_time() {
         course.write(file, &Bot::new(serial, 1).text());
     }
     let marked = |on_time| {
-        ["bb", "canvas"].map(|name| course.league.add_each(&course.path(name), on_time).unwrap());
+        for name in ["bb", "canvas"] {
+            course.league.add_each(&course.path(name), on_time).unwrap();
+        }
         course.build();
         ["jo", "7", "8"]
             .map(|id| course.league.class().find(id).unwrap().marked.map(|(one, _)| one.number))
@@ -227,7 +229,10 @@ fn canvas_gets_its_own_ids_and_its_class_list_is_not_written_over() {
     let list = course.write("list.csv", list);
     let notes = course.league.class().enrol(&list).unwrap().notes;
     assert_eq!(notes, ["a: is in the league, and not on this list"]);
-    course.add("alee", Bot::new(5, 4), false);
+    course.write("week/anon_Ab3Cd_9001_MyBot.py", &Bot::new(5, 4).text());
+    let row = course.league.add_each(&course.path("week"), false).unwrap().rows.remove(0);
+    assert!(row.notes[0].starts_with("is a new row"), "{row:?}");
+    course.league.class().merge(&row.receipt.name, "alee").unwrap();
     course.complete();
     course.complete_final();
     assert!(course.league.marks().export(Gradebook::Canvas, &list).is_err());
@@ -345,4 +350,38 @@ fn a_copy_that_was_torn_by_a_game_is_named_as_damaged() {
         let error = League::open(&course.path(name)).err().unwrap().to_string();
         assert!(error.contains("league.db: it is damaged"), "{error}");
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_game_that_is_sent_to_a_worker_keeps_its_sandbox_and_counts_once() {
+    use saltern_arena::{Executor, Job, Work};
+
+    use crate::{Isolation, Until};
+
+    /// Sends games and results as text and reports each twice, as a cluster may.
+    struct Remote;
+
+    impl Executor for Remote {
+        fn execute(&mut self, work: &mut dyn Work) -> saltern_arena::Result {
+            while let Some((ticket, job)) = work.take()? {
+                let job: Job = serde_json::from_str(&serde_json::to_string(&job)?)?;
+                let played = serde_json::to_string(&job.play()?)?;
+                for _ in 0..2 {
+                    assert!(work.finish(ticket, serde_json::from_str(&played)?)?.is_continue());
+                }
+            }
+            Ok(())
+        }
+    }
+
+    let course =
+        Course::new("version = 1\ngames = { sizes = [8], turns = 5 }\nhouse = [{ bot = 'idle' }]");
+    course.write("ada/MyBot", "#!/bin/sh\npwd >&2; echo bot; yes '' | head -99; cat >/dev/null");
+    let ada = course.league.hand_ins().add(&course.path("ada"), None, false).unwrap().entrant;
+    course.league.runner(Isolation::Sandbox, &|_| {}).run(Until::Games(2), &mut Remote).unwrap();
+    let games = course.league.games().list(Audience::Public, Some(ada), None, 9).unwrap();
+    assert_eq!(games.len(), 2);
+    let log = course.league.games().log(Audience::Student(ada), games[0].id, ada).unwrap();
+    assert!(log.unwrap().text.contains("\n/bot\n"));
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use saltern_formats::{files::printable, shell::quote};
 use saltern_league::{
     Added, Attempt, Blank, Entrant, Error, Export, FinalTable, Intake, League, Mark, Receipt, Role,
-    Standings, Status, Version,
+    Standings, Status, Time, Version,
 };
 use saltern_report::text_table;
 
@@ -68,7 +68,7 @@ pub(super) fn cautions(receipt: &Receipt) {
 }
 
 /// Accounts for all that was in a download, and for the students who were not.
-pub(super) fn intake(league: &League, intake: &Intake) -> Result<(), Error> {
+pub(super) fn intake(league: &League, intake: &Intake, on_time: bool) -> Result<(), Error> {
     let (mut rows, mut notes, students) = (Vec::new(), Vec::new(), league.class().all()?);
     for student in &students {
         let Some(row) = intake.rows.iter().find(|row| row.receipt.entrant == student.id) else {
@@ -103,9 +103,7 @@ pub(super) fn intake(league: &League, intake: &Intake) -> Result<(), Error> {
     rows.sort_by_key(|row| row[0].to_lowercase());
     notes.sort_by_key(|note| note.to_lowercase());
     notes.extend(intake.errors.iter().map(|error| format!("not taken: {error}")));
-    notes.extend(
-        intake.unclaimed.iter().map(|file| format!("{file}: is nobody's, and was not taken")),
-    );
+    notes.extend_from_slice(&intake.notes);
     table(
         ["student", "id", "attempt", "version", "bot", "result"],
         rows.into_iter(),
@@ -113,9 +111,23 @@ pub(super) fn intake(league: &League, intake: &Intake) -> Result<(), Error> {
     );
     attention(&notes);
     if intake.rows.iter().any(|row| row.receipt.late) {
+        if !on_time {
+            note!("If only the download was made after the deadline, repeat this with --on-time.");
+        }
         note!(
-            "If only the download was made after the deadline, repeat this with --on-time. To accept \
-             one late version, use `extend` or `revert --on-time`."
+            "To let one late version count, run `saltern league revert DIR NAME VERSION --on-time`."
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn extension(league: &League, student: &Entrant, time: Time) -> Result<(), Error> {
+    let calendar = league.calendar();
+    say!("The deadline of {} is {}", student.name_and_id(), calendar.show(time));
+    if let Some(latest) = league.hand_ins().records(student)?.first().filter(|record| record.late) {
+        let (version, time) = (latest.version, calendar.show(latest.time));
+        note!(
+            "Version {version} is of {time}, and is still late. `revert --on-time` lets it count."
         );
     }
     Ok(())
