@@ -1,9 +1,7 @@
 //! Making a [`GameLog`] while a replay is played back.
 
-use std::collections::BTreeMap;
-
 use saltern_formats::timeline::{EventKind, GameEvent, Playback};
-use saltern_game::{Cell, Direction, Fate, Halite, Ship, ShipFlows, ShipId, State};
+use saltern_game::{Cell, Fate, Grid, Halite, Ship, ShipFlows, ShipId, State};
 use saltern_tactics::Nearest;
 
 use super::{
@@ -20,7 +18,7 @@ pub(super) struct LogRecorder {
     /// By seat, what is known of each ship's turn before it is played.
     begun: Vec<Vec<ShipTurn>>,
     /// For a cell, the collision that last spilled on it, and how much of that still lies there.
-    spills: BTreeMap<Cell, (usize, Halite)>,
+    spills: Grid<(usize, Halite)>,
 }
 
 impl LogRecorder {
@@ -39,7 +37,7 @@ impl LogRecorder {
             surroundings: Surroundings::new(start),
             stay_share: 1.0 - left - left / constants.move_cost_ratio as f32,
             begun: vec![Vec::new(); start.players().len()],
-            spills: BTreeMap::new(),
+            spills: Grid::filled(start.torus(), (0, 0)),
         }
     }
 
@@ -117,9 +115,7 @@ impl LogRecorder {
             let mut collision = Collision { turn, kind, cell, host, ships, recovered };
             match host {
                 Some(host) => collision.recovered[host.index()] = collision.cargo(),
-                None => {
-                    _ = self.spills.insert(cell, (self.log.collisions.len(), collision.cargo()))
-                }
+                None => self.spills[cell] = (self.log.collisions.len(), collision.cargo()),
             }
             return self.log.collisions.push(collision);
         }
@@ -137,12 +133,9 @@ impl LogRecorder {
 
     #[inline]
     fn finished(&self, begun: ShipTurn, flows: &ShipFlows) -> ShipTurn {
-        let (now, torus) =
-            (self.surroundings.around(begun.cell).occupied(), self.log.start.torus());
-        let is_own_way = |way: usize| {
-            (flows.fate == Fate::Afloat)
-                & (torus.step(begun.cell, Direction::CARDINAL[way]) == flows.to)
-        };
+        let now = self.surroundings.around(begun.cell).occupied();
+        let neighbours = self.log.start.torus().neighbours(begun.cell);
+        let is_own_way = |way: usize| (flows.fate == Fate::Afloat) & (neighbours[way] == flows.to);
         ShipTurn {
             to: flows.to,
             mined: flows.mined,
@@ -157,25 +150,21 @@ impl LogRecorder {
     }
 
     fn recover_spill(&mut self, flows: &ShipFlows) {
-        if flows.mined > 0
-            && let Some((collision, left)) = self.spills.get_mut(&flows.to)
-        {
-            let taken = flows.mined.min(*left);
+        let (collision, left) = &mut self.spills[flows.to];
+        let taken = flows.mined.min(*left);
+        if taken > 0 {
             let gained = taken as f64 * flows.gain() as f64 / flows.mined as f64;
             self.log.collisions[*collision].recovered[flows.ship.owner.index()] += gained as Halite;
             *left -= taken;
-            if *left == 0 {
-                self.spills.remove(&flows.to);
-            }
         }
     }
 }
 
 /// The place of a ship's log among `ships`, which go by id. It is made if it is missing, and is usually
-/// at `expected`.
+/// at `expected` or just past the logs of a few lost ships.
 fn place_of(id: ShipId, ships: &mut Vec<ShipLog>, expected: usize) -> usize {
-    if ships.get(expected).is_some_and(|ship| ship.id == id) {
-        return expected;
+    if let Some(skipped) = ships[expected..].iter().take(8).position(|ship| ship.id == id) {
+        return expected + skipped;
     }
     ships.binary_search_by_key(&id, |ship| ship.id).unwrap_or_else(|place| {
         ships.insert(place, ShipLog { id, turns: Vec::new() });

@@ -108,6 +108,7 @@ impl Neighbourhood<'_> {
     }
 
     /// Whether a ship is beside the centre, for each of `Direction::CARDINAL`.
+    #[inline]
     pub fn occupied(self) -> [bool; 4] {
         [self.owner(0, -1), self.owner(0, 1), self.owner(1, 0), self.owner(-1, 0)]
             .map(|bit| bit != 0)
