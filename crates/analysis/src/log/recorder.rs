@@ -1,7 +1,7 @@
 //! Making a [`GameLog`] while a replay is played back.
 
 use saltern_formats::timeline::{EventKind, GameEvent, Playback};
-use saltern_game::{Cell, Fate, Grid, Halite, Ship, ShipFlows, ShipId, State};
+use saltern_game::{Fate, Grid, Halite, Ship, ShipFlows, ShipId, State};
 use saltern_tactics::Nearest;
 
 use super::{

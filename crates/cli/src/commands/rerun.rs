@@ -137,6 +137,7 @@ fn open(replay: &Replay, arguments: &Arguments) -> anyhow::Result<(Recording, Pl
     }
     let Some(turn) = arguments.turn else { return Ok((recording, seat)) };
     let last = recording.termination(seat).unwrap_or(recording.turns());
+    anyhow::ensure!(last > 0, "player {seat} played no turn");
     anyhow::ensure!(
         (1..=last).contains(&turn),
         "--turn is {turn}, but the player has turns 1 to {last}"
