@@ -75,5 +75,5 @@ test("the tutorial's commands run", () => {
     stdio: "pipe",
   });
   assert.ok(statSync(join(FOLDER, "mybot/first.html")).size > 10_000);
-  assert.match(output, /new .* old/);
+  for (const name of ["new", "old"]) assert.match(output, new RegExp(`^${name} +1 `, "m"));
 });

@@ -107,6 +107,7 @@ function acceptFiles(take: (files: File[]) => void): void {
     body.classList.toggle("dropping", event.type !== "drop" && !hasLeft);
     if (event.type === "drop") take([...event.dataTransfer.files]);
   };
+  addEventListener("pointermove", () => body.classList.remove("dropping"));
   for (const name of ["dragenter", "dragover", "dragleave", "drop"] as const) {
     addEventListener(name, onDrag, true);
   }

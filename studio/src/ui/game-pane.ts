@@ -88,6 +88,8 @@ export class GamePane {
       const isUnedited = file && program.files[file] === this.#workspace.bot.files[file];
       if (isUnedited && line) this.#code.showError(file, line);
       this.#showResult(result, job);
+      // On a phone the game lies below the code.
+      byId(result.fault ? "output" : "results").scrollIntoView({ block: "nearest" });
     });
   }
 

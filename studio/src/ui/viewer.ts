@@ -18,14 +18,14 @@ export class Viewer {
   /** The viewer's tab, which stays open from one game to the next. */
   #tab = "review";
   #frame: HTMLIFrameElement | undefined;
-  #onFirstPicture: (() => void) | undefined;
   /** A review takes longer than a game, so it has a worker that the next game need not wait for. */
   #reviewer = new Engine();
 
   constructor(onTurn: (turn: number) => void) {
     addEventListener("message", ({ source, data }) => {
-      if (source !== this.#frame?.contentWindow || !Number.isInteger(data?.turn)) return;
-      if (this.#onFirstPicture) return this.#onFirstPicture();
+      if (source !== this.#frame?.contentWindow) return;
+      if (data?.isDragging) document.body.classList.add("dropping");
+      if (!Number.isInteger(data?.turn)) return;
       [this.turn, this.#tab] = [data.turn, String(data.tab)];
       onTurn(data.turn);
     });
@@ -38,12 +38,19 @@ export class Viewer {
     const frame = el("iframe", { title: "The game", className: "loading", srcdoc: html });
     frame.sandbox.add("allow-scripts", "allow-forms");
     const firstTurn = turn(result);
-    await new Promise<void>((resolve, reject) => {
-      [this.#frame, this.#onFirstPicture] = [frame, resolve];
-      signal.addEventListener("abort", () => reject(signal.reason));
+    // The frame's first message says that it has drawn the game.
+    await new Promise<void>((resolve) => {
+      addEventListener("message", function listener({ source }) {
+        if (source !== frame.contentWindow && frame.isConnected) return;
+        removeEventListener("message", listener);
+        resolve();
+      });
+      signal.addEventListener("abort", () => resolve());
       byId("game").append(frame);
     });
-    [this.#onFirstPicture, this.turn] = [undefined, Math.max(1, firstTurn)];
+    if (signal.aborted) frame.remove();
+    signal.throwIfAborted();
+    [this.#frame, this.turn] = [frame, Math.max(1, firstTurn)];
     const tab = this.#tab === "thoughts" && !flog ? "review" : this.#tab;
     frame.contentWindow?.postMessage({ turn: this.turn, tab }, "*");
     // The last game stays until now, so that the pane does not flash.
