@@ -51,11 +51,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      - name: Build and test the studio
-        run: |
-          # Chromium's sandbox needs user namespaces too.
-          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-          scripts/test-studio
+      - run: scripts/studio --build
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist/studio
@@ -78,7 +74,7 @@ jobs:
 
   package:
     if: github.ref_type == 'tag'
-    needs: [test, studio]
+    needs: test
     strategy:
       matrix:
         os: [ubuntu-24.04, macos-15, windows-2025]

@@ -208,7 +208,10 @@ test("a dropped replay opens with its review, and a damaged one says why", async
   assert.equal(await turnOf(viewer), "1");
   assert.match(await viewer.$eval("#scores", (rows) => rows.textContent), /novice.*random/);
   await tab.drop("cut.hlt", bytes.subarray(0, 500));
-  assert.match(await tab.textWith("#notice", "cut.hlt"), /cannot be opened: the replay is (truncated|damaged)/);
+  assert.match(
+    await tab.textWith("#notice", "cut.hlt"),
+    /cannot be opened: the replay is (truncated|damaged)/,
+  );
 });
 
 test("a match compares two versions on the same maps, and names terminations", async (t) => {
