@@ -72,7 +72,7 @@ impl Places {
                 None => Err(Blank::RankedGames),
                 Some(ratings) => {
                     let places = ranks(&ratings).into_iter().zip(&ratings).map(|(rank, rating)| {
-                        (rank, format!("by a rating of {rating} among the marked versions"))
+                        (rank, format!("by a rating of {rating:.0} among the marked versions"))
                     });
                     let by_student =
                         students.iter().map(|student| student.id).zip(places).collect();
@@ -149,6 +149,14 @@ fn ratings(
 ) -> Result<Option<Vec<f64>>> {
     let (store, (versions, fixed)) = (&context.store, field(entrants));
     let Some(rules) = store.rules_id(&context.settings.rules())? else { return Ok(None) };
+    // Saltern 0.2.0 ranked by the standings' ratings. Its marks hold until the league goes on.
+    if let Some(upgraded) = store.unplayed_since_upgrade(rules)? {
+        let marked = entrants.iter().filter_map(|one| Some((one, one.marked_version()?)));
+        let kept = marked.map(|(student, version)| {
+            (student.games > 0 && version.at <= upgraded).then_some(version.rating.mean)
+        });
+        return Ok(kept.collect());
+    }
     let inputs = FitInputs { versions, fixed, rules, fitted_games: store.fitted_games()? };
     let lock = || cache.0.lock().unwrap_or_else(PoisonError::into_inner);
     let marked = |ratings: &[Option<f64>]| ratings[..students].iter().copied().collect();

@@ -37,6 +37,11 @@ impl Store {
         self.sure_value("SELECT fitted_games FROM league", [])
     }
 
+    /// When the league was upgraded, if that was under `rules` and no ranked game has followed.
+    pub fn unplayed_since_upgrade(&self, rules: RulesId) -> Result<Option<Time>> {
+        self.value("SELECT upgraded_at FROM league WHERE upgraded_rules = ?", [rules])
+    }
+
     pub fn set_rating(&self, version: VersionId, rating: Rating) -> Result {
         let sql = "UPDATE versions SET rating = ?, deviation = ? WHERE id = ?";
         self.execute(sql, params![rating.mean, rating.deviation, version])
@@ -62,7 +67,7 @@ impl Store {
             let won = if a < b { won } else { weight - won };
             self.execute(sql, params![rules, a.min(b), a.max(b), weight, won])?;
         }
-        self.execute("UPDATE league SET ranked_games = ranked_games + 1", [])
+        self.execute("UPDATE league SET ranked_games = ranked_games + 1, upgraded_rules = NULL", [])
     }
 
     /// The ranked meetings among `versions`, by their places in it, under one set of rules or all.

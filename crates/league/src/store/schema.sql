@@ -9,6 +9,8 @@ CREATE TABLE league (
     zone TEXT,                       -- of deadlines that name none
     deadline_text TEXT NOT NULL DEFAULT '',
     deadline INTEGER,                -- what that text meant when it was first read
+    upgraded_rules INTEGER,          -- the rules at an upgrade, until the next ranked game
+    upgraded_at INTEGER,
     ranked_games INTEGER NOT NULL DEFAULT 0,
     fitted_games INTEGER NOT NULL DEFAULT 0,  -- how many the last fit of the ratings saw
     kept_bytes INTEGER NOT NULL DEFAULT 0     -- the sum of replays.bytes

@@ -1,8 +1,10 @@
 -- Copies the tables of version 1, which are there as old_NAME. `today` has one row.
 
 -- After the deadline, the maps that were played stay the ones that count.
-INSERT INTO league (practice_seed, hidden_seed, teacher_token, address, ranked_games, fitted_games, kept_bytes)
-SELECT secret, iif(now > deadline, secret, NULL), teacher_token, address, ranked_games, fitted_games, kept_bytes
+INSERT INTO league (practice_seed, hidden_seed, teacher_token, address, ranked_games, fitted_games, kept_bytes,
+    upgraded_rules, upgraded_at)
+SELECT secret, iif(now > deadline, secret, NULL), teacher_token, address, ranked_games, fitted_games, kept_bytes,
+    rules, now
 FROM old_league, today;
 
 -- Names were public, so each is also the alias.

@@ -13,10 +13,15 @@ fn released(name: &str) -> Vec<u8> {
 }
 
 fn open(edit: impl Fn(String) -> String) -> (League, TempDir) {
+    open_after("", edit)
+}
+
+fn open_after(sql: &str, edit: impl Fn(String) -> String) -> (League, TempDir) {
     let root = tempfile::tempdir().unwrap();
     let folder = root.path().join("league");
     fs::create_dir(&folder).unwrap();
     fs::write(folder.join("league.db"), released("league.db")).unwrap();
+    rusqlite::Connection::open(folder.join("league.db")).unwrap().execute_batch(sql).unwrap();
     let settings = edit(String::from_utf8(released("league.toml")).unwrap());
     fs::write(folder.join("league.toml"), settings).unwrap();
     (League::open(&folder).unwrap(), root)
@@ -63,6 +68,22 @@ fn it_keeps_its_names_marks_links_and_games() {
 fn what_was_on_time_stays_so_under_an_earlier_deadline() {
     let (league, _root) = open(|settings| settings.replace("18:00:00+02", "17:59:00+09"));
     assert_eq!(marks_of(&league), marks(&released("marks.csv")));
+}
+
+#[test]
+fn marks_by_rating_are_kept_too() {
+    let without_final = "PRAGMA foreign_keys = OFF; DELETE FROM finals;
+        CREATE TEMP VIEW gone AS SELECT id FROM games WHERE key LIKE 'final/%';
+        DELETE FROM seats WHERE game IN gone; DELETE FROM logs WHERE game IN gone;
+        DELETE FROM replays WHERE game IN gone; DELETE FROM games WHERE key LIKE 'final/%'";
+    let (league, _root) = open_after(without_final, |settings| settings);
+    let points = |name| {
+        let mark = league.marks().explain(league.class().find(name).unwrap().id).unwrap().unwrap();
+        mark.parts[2].points
+    };
+    // As 0.2.0 exports them.
+    let names = ["Ann Lee", "Falcon", "Wei Wang (102)", "Wei Wang (103)"];
+    assert_eq!(names.map(points), [50.0, 36.67, 23.33, 10.0].map(Ok));
 }
 
 #[test]
