@@ -195,6 +195,9 @@ describe("a league", { skip: process.platform !== "linux" }, () => {
     assert.equal(await row.locator("td").nth(1).innerText(), "40");
     const marks = await downloaded(page, page.getByRole("button", { name: "Download" }));
     assert.match(readFileSync(marks, "utf8"), /\bBo,.*check_failed/);
+    await page.getByLabel("The form of the file").selectOption("canvas");
+    await downloaded(page, page.getByRole("button", { name: "Download" }));
+    await page.getByText(/The file leaves out \d of the students/).waitFor();
     await fits(page, "teacher");
     await page.setViewportSize(PHONE.viewport);
     await fits(page, "teacher-phone");

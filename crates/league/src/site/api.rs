@@ -6,7 +6,7 @@ use axum::{
     body::{Body, to_bytes},
     extract::{Path, Query, State},
     http::{HeaderMap, StatusCode},
-    response::Html,
+    response::{Html, IntoResponse},
 };
 use serde::Deserialize;
 
@@ -82,18 +82,22 @@ pub(super) async fn page(
     shared.for_account(&headers, None, answer).await
 }
 
+/// The CSV file. A header counts the students whom it leaves out, since they have no id there.
 pub(super) async fn marks(
     State(shared): Context,
     Query(query): Query<Parameters>,
     headers: HeaderMap,
-) -> Answer<Vec<u8>> {
+) -> Answer {
     let gradebook = match query.name.as_str() {
         "canvas" => Gradebook::Canvas,
         "moodle" => Gradebook::Moodle,
         _ => Gradebook::Plain,
     };
     let answer = move |league: &League, _: &Shared, account| match account {
-        Account::Teacher => Ok(league.marks().csv(gradebook)?.bytes),
+        Account::Teacher => {
+            let export = league.marks().csv(gradebook)?;
+            Ok(([("saltern-left-out", export.without_id.len())], export.bytes).into_response())
+        }
         Account::Student(_) => Err(Refusal::forbidden("That is for the teacher.")),
     };
     shared.for_account(&headers, None, answer).await

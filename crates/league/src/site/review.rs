@@ -63,7 +63,7 @@ pub(super) fn review_latest_games(
                 (version.number) " won " (wins) ", with " (thousands(review.mean_score as f32))
                 " halite on average. "
                 @if findings.is_empty() { "No fault costs it enough to list." }
-                @else { "Each cost is the halite that mending that fault would gain." }
+                @else { "Each cost is an estimate of what mending that fault alone would add to the lead." }
             }
             (list)
         }

@@ -16,6 +16,8 @@ const privatePage = document.getElementById("private");
 const shown = new Map();
 /** The reviews that were asked for without a click. */
 const requestedReviews = new Set();
+/** What the studio left to be handed in, as JSON. */
+let fromStudio = "";
 let timer = 0;
 let latestRefresh = 0;
 
@@ -126,7 +128,12 @@ function preparePrivatePage(page) {
     if (link.pathname === location.pathname) link.hash = token;
   }
   const offer = document.getElementById("from-studio");
-  if (offer && withStorage(() => localStorage.getItem(FROM_STUDIO))) offer.hidden = false;
+  if (offer?.hidden) {
+    // It leaves the storage at once, so that the computer's next user is not offered it.
+    fromStudio = withStorage(() => localStorage.getItem(FROM_STUDIO));
+    withStorage(() => localStorage.removeItem(FROM_STUDIO));
+    offer.hidden = fromStudio === "";
+  }
 
   const review = document.getElementById("review");
   const wanted = review?.dataset.wanted;
@@ -159,9 +166,15 @@ function upload(file) {
 
 /** @type {(path: string, download: string) => Promise<string>} */
 async function save(path, download) {
-  const href = URL.createObjectURL(await (await call(path)).blob());
+  const response = await call(path);
+  const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download }).click();
-  return "";
+  const leftOut = Number(response.headers.get("saltern-left-out"));
+  if (leftOut === 0) return "";
+  throw new Error(
+    `The file leaves out ${leftOut} of the students, whose ids on that site are not known. ` +
+      "Give its class list to `saltern league enrol`.",
+  );
 }
 
 /**
@@ -178,12 +191,11 @@ const ACTIONS = {
   async "from-studio"(form, choice) {
     let answer = "Nothing was handed in. Your work is still in the studio.";
     if (choice !== "discard") {
-      const packed = JSON.parse(localStorage.getItem(FROM_STUDIO) ?? "null");
+      const packed = JSON.parse(fromStudio);
       if (packed?.version !== 1) throw new Error("Press Hand in in the studio again.");
       const bytes = Uint8Array.from(atob(packed.base64), (letter) => letter.charCodeAt(0));
       answer = await upload(new File([bytes], packed.name));
     }
-    localStorage.removeItem(FROM_STUDIO);
     for (const part of form.querySelectorAll("p, button")) part.remove();
     return answer;
   },

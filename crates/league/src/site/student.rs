@@ -57,6 +57,9 @@ pub(super) fn mostly_fails(version: &Version) -> bool {
 pub(super) fn version_tag(version: &Version) -> Markup {
     match version.status {
         _ if mostly_fails(version) => tag(Tone::Bad, "fails in games"),
+        Status::Waiting if !version.league_error.is_empty() => {
+            tag(Tone::Warning, "held up by the league's machine")
+        }
         Status::Waiting => tag(Tone::Plain, "being built and checked"),
         status => status_tag(status),
     }
@@ -235,7 +238,7 @@ impl StudentPages<'_> {
             section #marks data-live { (mark::card(self.pages.layout, &mark, &links)) }
             p.key {
                 "Games on hidden maps are listed once every student's deadline has passed. "
-                "A rank lists its latest games, and " code { "saltern league explain" } " shows the teacher all."
+                "A rank lists at most 100 games, and " code { "saltern league explain" } " shows the teacher all."
             }
         }))
     }
@@ -266,7 +269,7 @@ impl StudentPages<'_> {
             let record = records.iter().find(|record| record.version == version.number);
             let is_replaced = version.status == Status::Playing && playing != Some(version.id);
             html! {
-                h3 data-busy[version.status == Status::Waiting] {
+                h3 data-busy[version.status == Status::Waiting && version.league_error.is_empty()] {
                     "Version " (version.number)
                     @if is_replaced { (tag(Tone::Plain, "replaced")) } @else { (version_tag(version)) }
                     (lateness(version, records))

@@ -29,7 +29,6 @@ pub(super) fn page(layout: Layout<'_>, memory: &Memory) -> Result<Markup> {
         .filter(|row| row.role == Role::Entrant)
         .partition(|row| row.status == Status::Withdrawn);
     let late: HashSet<_> = present.iter().filter(|row| row.late).map(|row| row.entrant).collect();
-    let without_id = class.iter().filter(|student| student.site_id().is_empty()).count();
 
     let missing: Vec<_> = class.iter().filter(|student| student.latest.is_none()).collect();
     let failures: Vec<_> = class.iter().copied().filter_map(failure).collect();
@@ -71,13 +70,7 @@ pub(super) fn page(layout: Layout<'_>, memory: &Memory) -> Result<Markup> {
         div.scroll #table data-live tabindex="0" role="region" aria-label="Marks" {
             (table(layout, &marks, &late))
         }
-        p.key {
-            "A student's name leads to their page, which shows how each point came about."
-            @if without_id > 0 {
-                " Canvas and Moodle need each student's id, which " (without_id) " lack. "
-                code { "saltern league enrol" } " takes ids from the class list."
-            }
-        }
+        p.key { "A student's name leads to their page, which shows how each point came about." }
         section #withdrawn data-live {
             @if !withdrawn.is_empty() {
                 h2 { "Withdrawn" }

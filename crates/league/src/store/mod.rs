@@ -1,5 +1,6 @@
 //! `league.db`. It keeps SQLite's rollback journal, which also works on a shared file system.
 
+mod columns;
 mod database;
 mod entrants;
 mod finals;

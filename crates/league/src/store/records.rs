@@ -5,7 +5,10 @@ use std::ops::ControlFlow;
 use rusqlite::{Row, params};
 use saltern_arena::Result;
 
-use super::database::{Store, stored_as_text};
+use super::{
+    columns::Columns,
+    database::{Store, stored_as_text},
+};
 use crate::{
     hand_in::SiteTime,
     ids::{EntrantId, RecordId, VersionId},
@@ -77,14 +80,14 @@ impl StoredRecord {
     }
 
     fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        let site_time: Option<String> = row.get("site_time")?;
+        let row = Columns::of(row);
         Ok(Self {
             id: row.get("id")?,
             version: row.get("version")?,
             origin: row.get("origin")?,
             received: row.get("received")?,
             position: row.get("position")?,
-            site_time: site_time.and_then(|text| {
+            site_time: row.get::<Option<String>>("site_time")?.and_then(|text| {
                 let exact = text.parse().map(SiteTime::Exact);
                 exact.or_else(|_| text.parse().map(SiteTime::Local)).ok()
             }),

@@ -5,7 +5,10 @@ use saltern_arena::Result;
 use saltern_stats::rating::Rating;
 use serde::Serialize;
 
-use super::database::{Store, stored_as_text};
+use super::{
+    columns::Columns,
+    database::{Store, stored_as_text},
+};
 use crate::{
     builder::BuiltBot,
     ids::{EntrantId, VersionId},
@@ -104,7 +107,7 @@ pub struct Version {
 
 impl Version {
     fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        let build: Option<String> = row.get("build")?;
+        let row = Columns::of(row);
         Ok(Self {
             id: row.get("id")?,
             entrant: row.get("entrant")?,
@@ -117,11 +120,13 @@ impl Version {
             league_error: row.get("league_error")?,
             language: row.get("language")?,
             source: row.get("source")?,
-            command: row.get("command")?,
             is_picked: row.get("is_picked")?,
-            notes: row.get::<_, String>("notes")?.lines().map(str::to_owned).collect(),
+            notes: row.get::<String>("notes")?.lines().map(str::to_owned).collect(),
+            command: row.get("command")?,
             // A build is only a cache, so one that cannot be read is made again.
-            built: build.and_then(|json| serde_json::from_str(&json).ok()),
+            built: row
+                .get::<Option<String>>("build")?
+                .and_then(|json| serde_json::from_str(&json).ok()),
             rating: Rating { mean: row.get("rating")?, deviation: row.get("deviation")? },
             games: row.get("games")?,
             played: row.get("played")?,

@@ -83,7 +83,7 @@ pub(crate) enum Action {
         /// The port, or 0 for a free one
         #[arg(long, value_name = "N", default_value_t = DEFAULT_PORT)]
         port: u16,
-        /// The address to listen on. The site has no TLS of its own: see docs/league.md
+        /// The address to listen on. The site has no TLS of its own: see docs/league-site.md
         #[arg(long, value_name = "H", default_value = "127.0.0.1")]
         host: String,
     },
