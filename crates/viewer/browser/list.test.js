@@ -12,6 +12,7 @@ import {
   PHONE,
   pageOf,
   play,
+  run,
   saltern,
   scripted,
   serve,
@@ -177,14 +178,25 @@ function serveArena(t) {
   arena("hungarian", "--games 2");
   arena("yes ''", "--games 2 --no-timeout --keep all");
   rmSync(join(FOLDER, "replays"), { recursive: true });
+  // Game 1 of the second run keeps its stored commands, from which it can still be shown.
+  const forget = "DELETE FROM transcripts WHERE game = 2";
+  run(
+    "python3",
+    "-c",
+    `import sqlite3\nwith sqlite3.connect("arena.db") as db: db.execute("${forget}")`,
+  );
   return serve(t, "arena.db");
 }
 
 scenario("a database lists its runs, and opens the games that it can", serveArena, async (it) => {
   const { page, text } = it;
-  await checkSearches(page, { "run 2": "3 4", "cannot be opened": "3 4", "run 1 game 2": "2" });
+  await checkSearches(page, { "run 2": "3 4", "cannot be opened": "4", "run 1 game 2": "2" });
   const listed = await text(".result.won");
   await page.click(".listing");
   await page.locator("#board").waitFor();
   assert.ok((await text("#scores")).includes(listed.match(/[\d,]+$/)[0]), listed);
+  assert.match(page.url(), /game=1%3A2/);
+  await visit(page, pageOf("arena.db", "stored", "--game", "1:2"));
+  assert.ok((await text("#scores")).includes(listed.match(/[\d,]+$/)[0]), listed);
+  assert.throws(() => pageOf("arena.db", "stored", "--game", "2"), /several runs.*RUN:GAME/);
 });

@@ -7,6 +7,7 @@ use saltern_arena::Result;
 use serde::Serialize;
 
 use super::{
+    columns::Columns,
     database::{Store, stored_as_text},
     records::StoredRecord,
     versions::{Status, Version},
@@ -71,6 +72,7 @@ pub struct Entrant {
 impl Entrant {
     /// The versions are left empty.
     fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+        let row = Columns::of(row);
         Ok(Self {
             id: row.get("id")?,
             role: row.get("role")?,

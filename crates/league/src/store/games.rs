@@ -3,7 +3,10 @@
 use rusqlite::{Row, ToSql, params};
 use saltern_arena::{Fault, Finish, GameResult, Result};
 
-use super::database::{Store, stored_as_text};
+use super::{
+    columns::Columns,
+    database::{Store, stored_as_text},
+};
 use crate::{
     fixture::{Event, Fixture, Purpose, Rules},
     ids::{EntrantId, GameId, RequestId, RulesId, VersionId},
@@ -242,6 +245,7 @@ impl Store {
 
     fn read_games(&self, query: &str, values: &[&dyn ToSql]) -> Result<Vec<Game>> {
         let read = |row: &Row<'_>| {
+            let row = Columns::of(row);
             Ok(Game {
                 id: row.get("id")?,
                 at: row.get("at")?,
@@ -262,6 +266,7 @@ impl Store {
         let query =
             "SELECT entrant, version, rank, score, fault FROM seats WHERE game = ? ORDER BY seat";
         let seats = self.rows(query, [game], |row| {
+            let row = Columns::of(row);
             Ok(Seat {
                 entrant: row.get("entrant")?,
                 version: row.get("version")?,

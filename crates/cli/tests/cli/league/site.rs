@@ -245,7 +245,7 @@ fn killing_the_league_loses_and_doubles_nothing() {
     let ada = token(&league, "ada");
     let mut rng = fastrand::Rng::with_seed(16);
     let (mut accepted, mut sent, mut games) = (Vec::new(), 0, 0);
-    for _ in 0..std::env::var("SALTERN_KILLS").map_or(6, |it| it.parse().unwrap()) {
+    for _ in 0..std::env::var("SALTERN_KILLS").map_or(6, |kills| kills.parse().unwrap()) {
         let server = Server::start(&league, &[]);
         let (address, pause) = (server.address.clone(), Duration::from_millis(rng.u64(..900)));
         let upload = |number| ask(&address, UPLOAD, &ada, &format!("{}# {number}", bot(1)));
@@ -263,10 +263,14 @@ fn killing_the_league_loses_and_doubles_nothing() {
     }
     league.play(1);
 
-    let numbers: Vec<_> =
-        accepted.iter().map(|it| it.rsplit(' ').nth(2).unwrap().parse::<u32>().unwrap()).collect();
+    let numbers: Vec<_> = accepted
+        .iter()
+        .map(|answer| answer.rsplit(' ').nth(2).unwrap().parse::<u32>().unwrap())
+        .collect();
     assert!(numbers.is_sorted_by(|a, b| a < b), "{numbers:?}");
-    assert!(league.entrant("ada")["version"].as_u64() >= numbers.last().map(|&it| it.into()));
+    assert!(
+        league.entrant("ada")["version"].as_u64() >= numbers.last().map(|&number| number.into())
+    );
     for fact in [
         "SELECT * FROM pragma_integrity_check",
         "SELECT iif(count(DISTINCT digest) = count(*), 'ok', 'doubled') FROM versions",
