@@ -68,7 +68,7 @@ scenario("the loser's findings lead to their turns and ships by keyboard", GAME,
     await assertAt(it, example);
   }
   const headings = review.findings.map(
-    ({ title, cost }) => `${escaped(title)}\\s+${grouped(cost)}`,
+    ({ title, cost }) => `${escaped(title)}\\s+about ${grouped(cost)}`,
   );
   assert.match(await text("#findings"), new RegExp(headings.join(".*"), "s"));
   await press("Shift+R");

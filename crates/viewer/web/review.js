@@ -100,9 +100,9 @@ export function mountReview(view) {
     setText(byId("review-outlook"), `${verb} ${score}`);
 
     const visitor = linkedNote(view);
-    const current = visitor
-      ? null
-      : [example, ...rows.keys()].find((own) => own && isCurrent(view, own));
+    // Two findings may have examples at one place, and the note says which was chosen.
+    const here = [example, ...rows.keys()].filter((own) => !visitor && own && isCurrent(view, own));
+    const current = here.find((own) => own?.text === note?.text) ?? here[0];
     if (current && !note) view.set({ note: noteOf(current) });
     linked.remove();
     if (visitor) {
