@@ -61,6 +61,10 @@ for (const [name, launch] of Object.entries({ Chromium: launchChromium, Firefox:
         /on turn 37, in MyBot.js, line 18: TypeError: game.nothing/,
       );
       assert.match(await tab.text(".error-line"), /game.nothing/);
+      await tab.press("halite.js");
+      await tab.type("\n\n) ");
+      await tab.run();
+      assert.match(await tab.text("#failure"), /at its start, in halite.js, line 3: SyntaxError/);
     });
   });
 }

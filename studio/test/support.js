@@ -15,7 +15,7 @@ export const FOLDER = mkdtempSync(join(tmpdir(), "saltern-studio-"));
 process.on("exit", () => rmSync(FOLDER, { recursive: true, maxRetries: 5 }));
 
 const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
-export const SALTERN = process.env.SALTERN ?? join(TARGET, "debug/saltern");
+export const SALTERN = resolve(ROOT, process.env.SALTERN ?? join(TARGET, "debug/saltern"));
 /** Every wait has this deadline, in milliseconds. No test depends on speed. */
 const PATIENCE = 180_000;
 

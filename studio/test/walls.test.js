@@ -3,15 +3,24 @@
 import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
 import { starters } from "../tools/content.js";
-import { eachTurn, launchChromium, linkTo, listen, serveStudio, Tab } from "./support.js";
+import {
+  eachTurn,
+  launchChromium,
+  launchFirefox,
+  linkTo,
+  listen,
+  serveStudio,
+  Tab,
+} from "./support.js";
 
 const { javascript, python } = starters;
 const site = await serveStudio();
 // A small heap is full soon, however busy the machine is.
 const browser = await launchChromium("--js-flags=--max-old-space-size=256");
-after(() => browser.close());
-const open = (t, program) =>
-  Tab.open(t, browser, site.address + linkTo(program, { opponent: "idle" }));
+const firefox = await launchFirefox();
+after(() => Promise.all([browser.close(), firefox.close()]));
+const open = (t, program, where = browser) =>
+  Tab.open(t, where, site.address + linkTo(program, { opponent: "idle" }));
 
 /** A bot that tries each expression, prints which ones worked, and exits. */
 const trying = (attempts) => ({
@@ -52,8 +61,12 @@ test("a bot reaches no network", async (t) => {
     peer: "new RTCPeerConnection()",
     control: "1",
   });
-  for (const { origin } of [listener, site]) {
-    const tab = await open(t, trying(attempts(origin)));
+  for (const [{ origin }, where] of [
+    [listener, browser],
+    [site, browser],
+    [listener, firefox],
+  ]) {
+    const tab = await open(t, trying(attempts(origin)), where);
     await tab.run();
     assert.equal(await tab.textWith("#prints", "worked"), "worked: control\n");
   }
@@ -70,25 +83,25 @@ test("a bot reaches no network", async (t) => {
 });
 
 test("a bot reaches neither the page, nor the saved work, nor a token", async (t) => {
-  const tab = await open(
-    t,
-    trying({
-      parent: "parent.document",
-      document: "document.cookie",
-      local: "localStorage.length",
-      session: "sessionStorage.length",
-      database: 'settled(indexedDB.open("a"), "onsuccess")',
-      caches: "caches.keys()",
-      files: "navigator.storage.getDirectory()",
-      serviceWorker: "navigator.serviceWorker.getRegistrations()",
-      message: "postMessage({ turn: 5 })",
-      origin: '{ if (origin === "null") throw 1; }',
-      address: `{ if (!/code=|${site.origin.slice(7)}/.test(location.href)) throw 1; }`,
-      control: "1",
-    }),
-  );
-  await tab.run();
-  assert.equal(await tab.textWith("#prints", "worked"), "worked: control\n");
+  const program = trying({
+    parent: "parent.document",
+    document: "document.cookie",
+    local: "localStorage.length",
+    session: "sessionStorage.length",
+    database: 'settled(indexedDB.open("a"), "onsuccess")',
+    caches: "caches.keys()",
+    files: "navigator.storage.getDirectory()",
+    serviceWorker: "navigator.serviceWorker.getRegistrations()",
+    message: "postMessage({ turn: 5 })",
+    origin: '{ if (origin === "null") throw 1; }',
+    address: `{ if (!/code=|${site.origin.slice(7)}/.test(location.href)) throw 1; }`,
+    control: "1",
+  });
+  for (const where of [browser, firefox]) {
+    const tab = await open(t, program, where);
+    await tab.run();
+    assert.equal(await tab.textWith("#prints", "worked"), "worked: control\n");
+  }
 });
 
 test("what one bot leaves in Python, the next bot does not meet", async (t) => {
