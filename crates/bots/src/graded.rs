@@ -1,11 +1,6 @@
-//! The graded bots: a scale of opponents with measured ratings. Handicapped copies of some bots fill
-//! the gaps between the others.
+//! The graded bots: a scale of opponents with measured ratings.
 
-use std::ops::RangeInclusive;
-
-use saltern_game::{Command, State};
-
-use crate::{Bot, BuiltIn};
+use crate::BuiltIn;
 
 /// Elo ratings in duels on the contest's sizes, weakest first. `bench/ratings` measures them.
 const RATINGS: &[(&str, f64)] = &[
@@ -48,95 +43,6 @@ const NO_DROPOFFS: [(&str, &str, f64); 5] = [
     ("hungarian", "dropoffs_until", 0.0),
     ("champion", "site_worth", 0.0),
 ];
-
-#[derive(Clone)]
-enum Handicap {
-    /// It gives no orders in this many first turns.
-    LateStart(u32),
-    /// It gives no orders after a percentage of the game, which the map picks from this range. A
-    /// weak bot nearly always beats a slightly weaker one, so only an uneven bot can measure both.
-    Quits(RangeInclusive<i64>),
-}
-
-/// The name, revision and summary of each handicapped bot, the bot that it copies, and its handicap.
-const HANDICAPPED: &[((&str, u32, &str), &str, Handicap)] = &[
-    (("champion-late-5", 1, "champion, starting 5 turns late"), "champion", Handicap::LateStart(5)),
-    (
-        ("champion-late-11", 1, "champion, starting 11 turns late"),
-        "champion",
-        Handicap::LateStart(11),
-    ),
-    (
-        ("champion-late-17", 1, "champion, starting 17 turns late"),
-        "champion",
-        Handicap::LateStart(17),
-    ),
-    (
-        ("champion-late-24", 1, "champion, starting 24 turns late"),
-        "champion",
-        Handicap::LateStart(24),
-    ),
-    (
-        ("champion-late-30", 1, "champion, starting 30 turns late"),
-        "champion",
-        Handicap::LateStart(30),
-    ),
-    (
-        ("champion-late-36", 1, "champion, starting 36 turns late"),
-        "champion",
-        Handicap::LateStart(36),
-    ),
-    (("hpt-late-8", 1, "hpt, starting 8 turns late"), "hpt", Handicap::LateStart(8)),
-    (("hpt-late-16", 1, "hpt, starting 16 turns late"), "hpt", Handicap::LateStart(16)),
-    (("hpt-late-24", 1, "hpt, starting 24 turns late"), "hpt", Handicap::LateStart(24)),
-    (
-        ("priority-late-15", 1, "priority, starting 15 turns late"),
-        "priority",
-        Handicap::LateStart(15),
-    ),
-    (("adept-late-20", 1, "adept, starting 20 turns late"), "adept", Handicap::LateStart(20)),
-    (("quitter-1", 1, "novice, giving up early on some maps"), "novice", Handicap::Quits(50..=140)),
-    (("quitter-2", 1, "novice, giving up early on most maps"), "novice", Handicap::Quits(35..=105)),
-    (("quitter-3", 1, "novice, giving up about halfway"), "novice", Handicap::Quits(25..=75)),
-];
-
-/// A bot that plays only some of the turns.
-#[derive(Clone)]
-struct Handicapped {
-    bot: Box<dyn Bot>,
-    turns: RangeInclusive<u32>,
-}
-
-impl Bot for Handicapped {
-    fn play(&mut self, state: &State) -> Vec<Command> {
-        if self.turns.contains(&state.turn()) { self.bot.play(state) } else { Vec::new() }
-    }
-}
-
-impl Handicap {
-    /// The turns that are played of the game that begins in `state`.
-    fn turns(&self, state: &State) -> RangeInclusive<u32> {
-        match self {
-            Self::LateStart(turns) => turns + 1..=u32::MAX,
-            Self::Quits(range) => {
-                let percent =
-                    range.start() + state.halite_left() % (range.end() - range.start() + 1);
-                1..=state.constants().max_turns * percent as u32 / 100
-            }
-        }
-    }
-}
-
-/// Adds the handicapped copies of `bots`.
-pub(crate) fn add_handicapped(bots: &mut Vec<BuiltIn>) {
-    for (description, original, handicap) in HANDICAPPED {
-        let original = bots.iter().find(|bot| bot.name() == *original);
-        let original = original.expect("a built-in bot").clone();
-        bots.push(BuiltIn::fixed(*description, move |state, me| {
-            Box::new(Handicapped { bot: original.start(state, me), turns: handicap.turns(state) })
-        }));
-    }
-}
 
 impl BuiltIn {
     /// Every bot that has a [rating](Self::rating), weakest first.

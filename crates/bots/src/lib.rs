@@ -18,6 +18,7 @@ mod champion;
 mod definition;
 mod fleet;
 mod graded;
+mod handicap;
 mod hpt;
 mod hungarian;
 mod idle;

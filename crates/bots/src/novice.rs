@@ -137,7 +137,7 @@ impl<const GRADE: usize> Graded<GRADE> {
             ("mining", self.claim_cell(view, ship, values))
         };
         let is_risky = |cell| {
-            let lighter = threats.lightest(cell).is_some_and(|it| it + 200 < view.load(ship));
+            let lighter = threats.lightest(cell).is_some_and(|cargo| cargo + 200 < view.load(ship));
             !view.is_home(cell) && (view.enemy_at(cell).is_some() || GRADE >= ADEPT && lighter)
         };
         let mut moves =

@@ -42,7 +42,11 @@ static BOTS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
         BuiltIn::trained::<crate::single_ship::SvmBot>(),
         BuiltIn::of::<crate::single_ship::Greedy>(),
     ];
-    crate::graded::add_handicapped(&mut bots);
+    for &((name, revision, summary), original, ref handicap) in crate::handicap::HANDICAPPED {
+        let original = bots.iter().find(|bot| bot.name == original).expect("it is listed above").clone();
+        let bot = BuiltIn::in_process(0, move |state, me| handicap.apply(original.start(state, me), state));
+        bots.push(BuiltIn { name, revision, summary, parameters: Arc::new([]), ..bot });
+    }
     bots
 });
 
@@ -144,14 +148,6 @@ impl BuiltIn {
             model: None,
             weights: None,
         }
-    }
-
-    /// A bot that has no parameters and no weights.
-    pub(crate) fn fixed(
-        (name, revision, summary): (&'static str, u32, &'static str),
-        start: impl Fn(&State, PlayerId) -> Box<dyn Bot> + Send + Sync + 'static,
-    ) -> Self {
-        Self { name, revision, summary, parameters: Arc::new([]), ..Self::in_process(0, start) }
     }
 
     /// Every bot with its default parameters, the strongest first.

@@ -103,7 +103,7 @@ impl Regions {
         let mut mined = vec![0.0; fleets.len()];
         for (region, halite) in self.halite.iter_mut().enumerate() {
             let wanted =
-                demands.iter().zip(fleets).map(|(it, fleet)| it[region] * fleet.ship_turns);
+                demands.iter().zip(fleets).map(|(demand, fleet)| demand[region] * fleet.ship_turns);
             let total: f32 = wanted.clone().sum();
             // The rate falls as the region empties, so no demand takes more than there is.
             let granted = *halite / (*halite + total).max(f32::MIN_POSITIVE);

@@ -110,11 +110,11 @@ impl fmt::Display for Calibration {
                 writeln!(
                     f,
                     "  Brier score         {}",
-                    brier.map(|it| format!("{it:.3}")).join("  ")
+                    brier.map(|score| format!("{score:.3}")).join("  ")
                 )?;
                 let bins = bins.iter().filter(|bin| bin.count > 0);
                 let pairs =
-                    bins.map(|it| format!("{}/{}", percent(it.predicted), percent(it.observed)));
+                    bins.map(|bin| format!("{}/{}", percent(bin.predicted), percent(bin.observed)));
                 writeln!(f, "  chance given/won    {}", pairs.collect::<Vec<_>>().join("  "))?;
             }
         }

@@ -53,7 +53,7 @@ impl SampledGame {
             is_whole = state.turns_left() == 0;
         }
         let results = replay.game_statistics.player_statistics.iter();
-        Ok(game.finish(results.map(|it| (it.rank, it.final_production)), is_whole))
+        Ok(game.finish(results.map(|result| (result.rank, result.final_production)), is_whole))
     }
 
     fn new() -> Self {
@@ -129,7 +129,7 @@ pub fn practice_game(seed: u32, number: u32) -> SampledGame {
         let orders: Vec<_> = seats.iter_mut().map(play).collect();
         game.step(&orders);
     }
-    let results = game.outcome().players.into_iter().map(|it| (it.rank, it.final_production));
+    let results = game.outcome().players.into_iter().map(|result| (result.rank, result.final_production));
     sampled.finish(results, game.state().turns_left() == 0)
 }
 

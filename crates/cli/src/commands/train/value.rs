@@ -72,7 +72,7 @@ fn fit(arguments: &Arguments, mut test: Vec<SampledGame>) -> Outcome<(Weights, C
     let mut real = read(&arguments.paths)?;
     let practice = arguments.games.unwrap_or(if real.is_empty() { 6000 } else { 0 });
     let progress = ProgressBar::new(practice.into());
-    let played = (0..practice).into_par_iter().map(|it| value::practice_game(seed, it));
+    let played = (0..practice).into_par_iter().map(|number| value::practice_game(seed, number));
     let mut games: Vec<_> = played.inspect(|_| progress.inc(1)).collect();
     progress.finish_and_clear();
     if real.len() + games.len() < 2 {
@@ -99,7 +99,7 @@ fn read(paths: &[PathBuf]) -> Outcome<Vec<SampledGame>> {
     }
     let sample = |candidate: &replay::Candidate| {
         let game =
-            candidate.read()?.map_err(anyhow::Error::from).and_then(|it| Ok(SampledGame::of(&it)?));
+            candidate.read()?.map_err(anyhow::Error::from).and_then(|replay| Ok(SampledGame::of(&replay)?));
         let skip = |cause| {
             note!("{}", printable(&format!("{}: skipped: {cause}", candidate.path.display())))
         };
