@@ -43,8 +43,11 @@ static BOTS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
         BuiltIn::of::<crate::single_ship::Greedy>(),
     ];
     for &((name, revision, summary), original, ref handicap) in crate::handicap::HANDICAPPED {
-        let original = bots.iter().find(|bot| bot.name == original).expect("it is listed above").clone();
-        let bot = BuiltIn::in_process(0, move |state, me| handicap.apply(original.start(state, me), state));
+        let original =
+            bots.iter().find(|bot| bot.name == original).expect("it is listed above").clone();
+        let bot = BuiltIn::in_process(0, move |state, me| {
+            handicap.apply(original.start(state, me), state)
+        });
         bots.push(BuiltIn { name, revision, summary, parameters: Arc::new([]), ..bot });
     }
     bots

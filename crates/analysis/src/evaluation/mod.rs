@@ -14,8 +14,8 @@ use serde::Serialize;
 
 /// The share of the way from the last turn's evaluation to the position's own that one turn goes,
 /// and the share after a turn in which a ship was lost.
-const QUIET_STEP: f32 = 0.08;
-const EVENTFUL_STEP: f32 = 0.2;
+const QUIET_STEP: f32 = 0.12;
+const EVENTFUL_STEP: f32 = 0.3;
 /// With this many turns left the share is 1. It falls in proportion before that.
 const LAST_TURNS: f32 = 3.0;
 /// Until the last [`ENDING`] turns, about this many of a game's positions are evaluated afresh.
@@ -41,7 +41,7 @@ impl TurnEvaluation {
 
     fn new(state: &State, evaluation: &Evaluation) -> Self {
         let score = evaluation.score.iter().map(|score| score.round() as Halite).collect();
-        Self { turn: state.turn(), win_chance: position::rounded(&evaluation.win_chance), score }
+        Self { turn: state.turn(), win_chance: position::sharpened(&evaluation.win_chance), score }
     }
 }
 

@@ -1,11 +1,13 @@
 //! The evaluation of one position: the network's, corrected by what can still reach a bank.
 
-use libm::{expf, sqrtf};
+use libm::{expf, powf, sqrtf};
 use saltern_game::{Player, Ship, State};
 use saltern_models::value::{Evaluation, ValueModel};
 
 /// A smaller chance is given as 0.
 const LEAST_CHANCE: f32 = 0.002;
+/// Log odds are multiplied by this, since smoothing pulls chances towards even.
+const SHARPNESS: f32 = 1.2;
 /// No ship gains more than one hold, and this share of a hold for each turn that it can spare.
 const HIGHEST_RATE: f32 = 0.15;
 /// Over these last turns, a count of the cargo on its way takes over from the network.
@@ -45,10 +47,10 @@ pub(super) fn blend(evaluation: &mut Evaluation, target: &Evaluation, share: f32
     }
 }
 
-/// The chances without the negligible ones.
-pub(super) fn rounded(chances: &[f32]) -> Vec<f32> {
-    let mut chances: Vec<_> =
-        chances.iter().map(|&chance| if chance < LEAST_CHANCE { 0.0 } else { chance }).collect();
+/// The chances as they are shown: sharpened, and without the negligible ones.
+pub(super) fn sharpened(chances: &[f32]) -> Vec<f32> {
+    let sharpen = |&chance: &f32| if chance < LEAST_CHANCE { 0.0 } else { powf(chance, SHARPNESS) };
+    let mut chances: Vec<_> = chances.iter().map(sharpen).collect();
     normalise(&mut chances);
     chances
 }

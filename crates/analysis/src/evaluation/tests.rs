@@ -59,13 +59,14 @@ fn bot(name: &str) -> BuiltIn {
 #[test]
 #[ignore = "a measurement, which bench/review-trials runs"]
 fn measure_the_evaluation() {
-    let mut rng = Rng::with_seed(970_401);
+    let mut rng = Rng::with_seed(env::var("SEED").map_or(970_402, |seed| seed.parse().unwrap()));
+    // Two copies of `adept` mirror each other and tie, so that pair would test nothing.
     let neighbours = [
         ["novice", "novice"],
         ["quitter-1", "novice"],
         ["novice", "apprentice"],
         ["apprentice", "adept"],
-        ["adept", "adept"],
+        ["adept", "priority-late-15"],
         ["adept", "priority"],
         ["priority", "priority"],
         ["priority", "hpt"],

@@ -32,10 +32,13 @@ impl Encoding {
     /// The same position, as if only these two seats were in the game.
     pub fn duel(&self, seats: [usize; 2]) -> Self {
         let rows = seats.map(|seat| &self.rows[seat * FEATURES..][..OF_THE_GAME + OF_A_PLAYER]);
-        let mut duel = Self { rows: Vec::new(), guesses: seats.map(|seat| self.guesses[seat]).into() };
+        let mut duel =
+            Self { rows: Vec::new(), guesses: seats.map(|seat| self.guesses[seat]).into() };
         for (own, rival) in [(rows[0], rows[1]), (rows[1], rows[0])] {
-            let game =
-                own.iter().enumerate().map(|(at, &feature)| if at == MANY_PLAYERS { 0.0 } else { feature });
+            let game = own
+                .iter()
+                .enumerate()
+                .map(|(at, &feature)| if at == MANY_PLAYERS { 0.0 } else { feature });
             let leads = own.iter().zip(rival).skip(OF_THE_GAME).map(|(own, rival)| own - rival);
             duel.rows.extend(game.chain(leads.map(|lead| lead.clamp(-5.0, 5.0))));
         }
@@ -56,7 +59,9 @@ pub fn encode(state: &State) -> Encoding {
         let rival = rivals.max_by(|&a, &b| guesses[a].total_cmp(&guesses[b])).unwrap_or(seat);
         let leads = own.iter().zip(&players[rival]).map(|(own, rival)| own - rival);
         // Unusual constants give numbers far from any that the network was fitted to.
-        rows.extend(game.into_iter().chain(*own).chain(leads).map(|feature| feature.clamp(-5.0, 5.0)));
+        rows.extend(
+            game.into_iter().chain(*own).chain(leads).map(|feature| feature.clamp(-5.0, 5.0)),
+        );
     }
     Encoding { rows, guesses }
 }

@@ -50,7 +50,9 @@ impl ValueModel {
     /// Its file of weights, as an output.
     pub const OUTPUT: Kind = Kind {
         name: "value model",
-        recognises: |head| Weights::from_bytes(head).is_ok_and(|weights| Self::new(&weights).is_ok()),
+        recognises: |head| {
+            Weights::from_bytes(head).is_ok_and(|weights| Self::new(&weights).is_ok())
+        },
     };
 
     /// The model that Saltern ships with.
@@ -80,7 +82,8 @@ impl ValueModel {
             return self.predict(&features::encode(state), &able);
         }
         let banks = state.players().iter().zip(&able);
-        let score: Vec<_> = banks.map(|(player, &able)| f32::from(able) * player.bank as f32).collect();
+        let score: Vec<_> =
+            banks.map(|(player, &able)| f32::from(able) * player.bank as f32).collect();
         let best = score.iter().copied().fold(0.0, f32::max);
         let leaders = score.iter().filter(|&&score| score == best).count() as f32;
         let win_chance = score.iter().map(|&score| f32::from(score == best) / leaders).collect();
@@ -117,8 +120,8 @@ impl Prediction {
         let sharpness =
             confidence * 8.0 * expf(mean_of_able(rows.iter().map(|row| row[1]), able).min(5.0));
         let logits = log_scores.iter().zip(able);
-        let logits =
-            logits.map(|(log_score, &able)| if able { sharpness * log_score } else { f32::NEG_INFINITY });
+        let logits = logits
+            .map(|(log_score, &able)| if able { sharpness * log_score } else { f32::NEG_INFINITY });
         let highest = logits.clone().fold(f32::MIN, f32::max);
         let odds: Vec<f32> = logits.map(|logit| expf(logit - highest)).collect();
         let total: f32 = odds.iter().sum();

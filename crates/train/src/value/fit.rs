@@ -48,7 +48,8 @@ impl ValueExample {
         let Some(scores) = self.log_scores.as_ref().filter(|scores| scores.len() > 2) else {
             return Vec::new();
         };
-        let pairs = (0..scores.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
+        let pairs =
+            (0..scores.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
         let duel = |seats: [usize; 2]| Self {
             encoding: self.encoding.duel(seats),
             able: vec![true; 2],
@@ -69,11 +70,18 @@ impl ValueExample {
     fn differentiate(&self, outputs: &mut [f32]) {
         let Prediction { log_scores, sharpness, chances } =
             Prediction::new(outputs, &self.encoding.guesses, &self.able, 1.0);
-        let expected: f32 = chances.iter().zip(&log_scores).map(|(chance, log_score)| chance * log_score).sum();
+        let expected: f32 =
+            chances.iter().zip(&log_scores).map(|(chance, log_score)| chance * log_score).sum();
         let by_sharpness = (sharpness * (expected - log_scores[self.winner])).clamp(-5.0, 5.0);
         let errors: Vec<f32> = self.log_scores.as_ref().map_or_else(
             || vec![0.0; chances.len()],
-            |results| log_scores.iter().zip(results).map(|(log_score, result)| log_score - result).collect(),
+            |results| {
+                log_scores
+                    .iter()
+                    .zip(results)
+                    .map(|(log_score, result)| log_score - result)
+                    .collect()
+            },
         );
         let shared_error = mean_of_able(errors.iter().copied(), &self.able);
         // Without the limit, the last turns of a game would outweigh all the others.
@@ -93,19 +101,22 @@ impl ValueExample {
 
 /// Fits a model in `epochs` passes over `examples`.
 pub fn fit(examples: &[ValueExample], epochs: u32, seed: u64) -> ValueModel {
-    let members = (0..MEMBERS).map(|member| fit_one(examples, epochs, seed.wrapping_mul(MEMBERS) + member));
+    let members =
+        (0..MEMBERS).map(|member| fit_one(examples, epochs, seed.wrapping_mul(MEMBERS) + member));
     ValueModel(network::mean(&Vec::from_iter(members)))
 }
 
 fn fit_one(examples: &[ValueExample], epochs: u32, seed: u64) -> Mlp {
     let (mut adam, mut rng) = (Adam::new(network::random(&LAYERS, seed)), Rng::with_seed(seed));
-    let mut order: Vec<_> = examples.iter().filter(|example| example.able[example.winner]).collect();
+    let mut order: Vec<_> =
+        examples.iter().filter(|example| example.able[example.winner]).collect();
     for epoch in 0..epochs {
         let progress = epoch as f32 / (epochs - 1).max(1) as f32;
         let rate = FIRST_RATE * powf(LAST_RATE / FIRST_RATE, progress);
         rng.shuffle(&mut order);
         for batch in order.chunks(BATCH) {
-            let rows: Vec<f32> = batch.iter().flat_map(|example| &example.encoding.rows).copied().collect();
+            let rows: Vec<f32> =
+                batch.iter().flat_map(|example| &example.encoding.rows).copied().collect();
             adam.step(&rows, rate, |mut outputs| {
                 for example in batch {
                     let own;

@@ -129,7 +129,8 @@ pub fn practice_game(seed: u32, number: u32) -> SampledGame {
         let orders: Vec<_> = seats.iter_mut().map(play).collect();
         game.step(&orders);
     }
-    let results = game.outcome().players.into_iter().map(|result| (result.rank, result.final_production));
+    let results =
+        game.outcome().players.into_iter().map(|result| (result.rank, result.final_production));
     sampled.finish(results, game.state().turns_left() == 0)
 }
 

@@ -98,8 +98,10 @@ fn read(paths: &[PathBuf]) -> Outcome<Vec<SampledGame>> {
         return Ok(Vec::new());
     }
     let sample = |candidate: &replay::Candidate| {
-        let game =
-            candidate.read()?.map_err(anyhow::Error::from).and_then(|replay| Ok(SampledGame::of(&replay)?));
+        let game = candidate
+            .read()?
+            .map_err(anyhow::Error::from)
+            .and_then(|replay| Ok(SampledGame::of(&replay)?));
         let skip = |cause| {
             note!("{}", printable(&format!("{}: skipped: {cause}", candidate.path.display())))
         };
