@@ -165,7 +165,7 @@ mod tests {
 
     /// The user's result when it gives `answers` and then fails.
     fn result(players: usize, name: Option<&str>, answers: &[&str]) -> Value {
-        let setup = json!({"opponent": "novice", "size": 16, "players": players, "seed": 1});
+        let setup = json!({"opponent": "novice", "size": 32, "players": players, "seed": 1});
         let mut live = LiveGame::new(&setup.to_string()).unwrap();
         let turns: Vec<_> = answers.iter().map(|answer| live.play(answer).unwrap()).collect();
         let transcript = json!({"setup": setup, "name": name, "turns": turns, "failure": "oops"});
@@ -178,7 +178,8 @@ mod tests {
         let result = result(4, Some("mine"), &["g", ""]);
         assert_eq!(result["fault"], json!({"turn": 3, "reason": "oops"}));
         assert_eq!((&result["rank"], &result["margin"]), (&json!(4), &json!(-2.0)));
-        assert!(result["rivalScore"].as_f64().unwrap() > 1000.0);
+        // Each began with 5,000.
+        assert!(result["rivalScore"].as_f64().unwrap() > 10_000.0, "{result}");
     }
 
     #[test]
