@@ -20,6 +20,7 @@ else:
 VERSION = 1
 REPLAYS = "REPLAYS"
 PROGRESS = "stages-done.json"
+PROGRESS_VERSION = 1
 # The first word of a stage's `run`. Each stage is a process, so that none can affect the next.
 PROGRAMS = {
     "saltern": [sys.executable, "-c", "import sys, _saltern; sys.exit(_saltern.saltern())"],
@@ -87,7 +88,7 @@ def run(recipe: Recipe, folder: Path, jobs: int | None) -> dict[str, Any]:
     if (folder / PROGRESS).exists():
         done = _stages_done(folder / PROGRESS, recipe)
     for number, words in enumerate(recipe.commands[done:], done + 1):
-        progress.write(json.dumps({"stages_done": number - 1, "of": recipe.commands}).encode())
+        progress.write(_record(number - 1, recipe))
         print(f"stage {number} of {len(recipe.commands)}: {shlex.join(words)}", file=sys.stderr)
         takes_jobs = words[0] == "saltern.train" and words[1:2] != ["without-rules"]
         if takes_jobs or words[:2] == ["saltern", "arena"]:
@@ -97,9 +98,7 @@ def run(recipe: Recipe, folder: Path, jobs: int | None) -> dict[str, Any]:
         status = subprocess.run(command, cwd=folder, stdout=sys.__stderr__, check=False).returncode
         if status:
             raise ChildProcessError(f"stage {number} failed; the same command goes on from there")
-    progress.write(
-        json.dumps({"stages_done": len(recipe.commands), "of": recipe.commands}).encode()
-    )
+    progress.write(_record(len(recipe.commands), recipe))
     output = folder / recipe.output
     sha256 = arrays_sha256(output)
     if recipe.sha256 not in (None, sha256):
@@ -114,12 +113,19 @@ def _progress(path: Path) -> native.Output:
         raise InputError(str(cause)) from cause
 
 
+def _record(done: int, recipe: Recipe) -> bytes:
+    record = {"stages_done": done, "version": PROGRESS_VERSION, "of": recipe.commands}
+    return json.dumps(record).encode()
+
+
 def _stages_done(path: Path, recipe: Recipe) -> int:
     try:
         saved = json.loads(path.read_bytes())
-        done, commands = int(saved["stages_done"]), saved["of"]
+        done, version, commands = int(saved["stages_done"]), saved["version"], saved["of"]
     except (ValueError, KeyError, TypeError) as cause:
         raise InputError(f"{path} is damaged: {cause}") from cause
+    if version != PROGRESS_VERSION:
+        raise InputError(f"{path} has version {version}, but this Saltern reads {PROGRESS_VERSION}")
     if commands[:done] != recipe.commands[:done]:
         raise InputError(f"{path.parent} has stages of another recipe: choose another folder")
     return done
