@@ -27,7 +27,7 @@ pub struct Finding {
     pub games: usize,
     /// What happens, and how often.
     pub summary: String,
-    /// How strong bots avoid measured.
+    /// How strong bots avoid it.
     pub advice: &'static str,
     /// The worst cases, worst first.
     pub examples: Vec<Example>,
