@@ -210,7 +210,7 @@ test("a dropped replay opens with its review, and a damaged one says why", async
   await tab.drop("cut.hlt", bytes.subarray(0, 500));
   assert.match(
     await tab.textWith("#notice", "cut.hlt"),
-    /cannot be opened: the replay is (truncated|damaged)/,
+    /cannot be opened: the replay is truncated/,
   );
 });
 

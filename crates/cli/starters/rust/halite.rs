@@ -205,7 +205,8 @@ fn line() -> Option<String> {
 
 fn row() -> Option<Vec<i32>> {
     let line = line()?;
-    line.split_whitespace().map(|word| word.parse().ok()).collect()
+    let words = line.split_whitespace();
+    words.map(|word| word.parse().ok()).collect()
 }
 
 fn numbers<const N: usize>() -> Option<[i32; N]> {

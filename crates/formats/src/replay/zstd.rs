@@ -38,7 +38,21 @@ pub(super) fn compress(bytes: &[u8]) -> Vec<u8> {
 
 #[cfg(target_family = "wasm")]
 pub(super) fn decoder(bytes: &[u8]) -> io::Result<impl Read> {
-    ruzstd::decoding::StreamingDecoder::new(bytes).map_err(io::Error::other)
+    use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
+
+    struct Decoder<'a>(StreamingDecoder<&'a [u8], FrameDecoder>);
+
+    impl Read for Decoder<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            // This library's errors have no kind, so the end of its input tells a cut file.
+            self.0.read(buffer).map_err(|cause| match self.0.get_ref().is_empty() {
+                true => io::ErrorKind::UnexpectedEof.into(),
+                false => cause,
+            })
+        }
+    }
+
+    StreamingDecoder::new(bytes).map(Decoder).map_err(io::Error::other)
 }
 
 #[cfg(target_family = "wasm")]
