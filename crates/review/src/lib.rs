@@ -4,7 +4,7 @@
 //! use saltern_arena::{Format, NamedBot, Threads};
 //! use saltern_review::Session;
 //!
-//! let format = Format { sizes: vec![16], ..Format::default() };
+//! let format = Format { sizes: vec![32], ..Format::default() };
 //! let mut session = Session::new(NamedBot::parse("idle")?, format, 7, Box::new(Threads::new(1)))?;
 //! assert!(session.rate(8)?.rating < 1000.0);
 //! # Ok::<(), saltern_arena::Error>(())

@@ -272,7 +272,7 @@ mod tests {
             ("random", "s*n*l", "", "spawn_until"),
             ("hungarian", "inspiration", "", "inspiration.2p32 inspiration.2p64"),
             ("hungarian", "insp*n.2p*", "*64", "inspiration.2p32"),
-            ("champion", "unmined_halite pace", "pace", "unmined_halite.2p"),
+            ("champion", "unmined_halite mining_rate", "mining_rate", "unmined_halite.2p"),
             ("./bot {a} {b:int}", "b=1:4 a=0:1", "", "b a"),
         ] {
             let found = space(bot, choices, except).unwrap().dimensions;
