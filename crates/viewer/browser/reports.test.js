@@ -85,7 +85,8 @@ test("a wide table scrolls by keyboard", async (t) => {
 
 test("a listed game opens by keyboard, and leads back", async (t) => {
   const page = await open(t, "arena");
-  const { game } = REPORTS.arena.results.worst_losses[0];
+  const bestFirst = REPORTS.arena.results.bots.toSorted((a, b) => b.wins - a.wins);
+  const [{ game }] = bestFirst.flatMap((bot) => bot.worst_losses);
   assert.equal(await (await tabTo(page, "a")).innerText(), `game ${game}`);
   await page.keyboard.press("Enter");
   await page.locator("#board").waitFor();

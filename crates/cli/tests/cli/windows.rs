@@ -110,7 +110,7 @@ fn a_killed_arena_leaves_no_process_and_resumes() {
                if exist one.log echo.>two.log\r\necho.>one.log\r\nbot0\r\n";
     folder.write("hangs.bat", bot);
     let arena = words(
-        "arena hangs random --sizes 8 --turns 5 --games 4 --jobs 1 --seed 1 --no-timeout --json",
+        "arena hangs random --sizes 8 --turns 5 --games 4 --jobs 1 --seed 1 --no-timeout --json --resume",
     );
     let mut first = folder.command(SALTERN, &arena).stderr(Stdio::null()).spawn().unwrap();
     wait_until("the third game begins", || folder.path("lock.held").exists());
