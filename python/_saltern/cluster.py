@@ -3,6 +3,9 @@
 A `ValueError` from here is reported as bad input, and a `RuntimeError` as a failed run.
 """
 
+# `Future` takes no type argument at run time in the oldest Dask that is allowed.
+from __future__ import annotations
+
 import asyncio
 import contextlib
 import json

@@ -23,6 +23,15 @@ def test_a_review_is_that_of_the_command_for_a_game_a_replay_and_a_file(battle):
     assert saltern.review([battle, "game.hlt", "."], player=0)["games_reviewed"] == 3
 
 
+def test_an_unfinished_game_is_not_blamed_for_its_ending():
+    game, bot = saltern.Game(size=32, seed=1), saltern.built_in("adept")
+    for _ in range(60):
+        game.step([bot(game.state, 0), bot(game.state, 1)])
+    review = saltern.review(game, 0)
+    assert not {"cargo_afloat", "late_ships"} & {finding["kind"] for finding in review["findings"]}
+    assert "on turn 60 of 400" in review["games"][0]["notes"][0]
+
+
 def test_what_cannot_be_reviewed_is_named(battle):
     battle.save_replay("game.hlt")
     Path("cut.hlt").write_bytes(Path("game.hlt").read_bytes()[:99])

@@ -138,8 +138,9 @@ impl Game {
         py.detach(|| output.write(&self.replay().to_bytes(encoding))).map_err(output_error)
     }
 
+    /// The turns so far under the game's own limit, so that a review sees if it is unfinished.
     fn to_replay(&self) -> Replay {
-        Replay { replay: self.replay(), path: "game.hlt".into() }
+        Replay { replay: self.0.to_replay(Duration::ZERO), path: "game.hlt".into() }
     }
 
     fn to_html(&self, py: Python<'_>) -> String {
