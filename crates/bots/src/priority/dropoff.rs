@@ -1,10 +1,13 @@
 //! Building dropoffs on rich ground, and drawing ships to them.
 
-use saltern_game::{Cell, Halite, ShipId, State, Torus};
+use saltern_game::{Cell, Grid, Halite, ShipId, State, Torus};
 use saltern_tactics::Kernel;
 
 use super::{Parameters, Status, TurnInputs};
 use crate::intent::Intent;
+
+/// Below this much halite on the map, every sum is exact in an `f32`, in whatever order it is added.
+const EXACT_SUMS_BELOW: Halite = 1 << 23;
 
 #[derive(Clone)]
 pub(super) struct DropoffPlanner {
@@ -12,6 +15,8 @@ pub(super) struct DropoffPlanner {
     plan: Option<(Cell, ShipId)>,
     site_sum: Kernel,
     area_sum: Kernel,
+    /// The map when sites were last sought, and its sums by `site_sum`.
+    known_sums: Option<(Grid<Halite>, Grid<f32>)>,
 }
 
 /// What the bank must hold when a builder is on its site.
@@ -26,6 +31,7 @@ impl DropoffPlanner {
             plan: None,
             site_sum: sum(parameters.site_radius),
             area_sum: sum(parameters.settling_radius),
+            known_sums: None,
         }
     }
 
@@ -60,9 +66,26 @@ impl DropoffPlanner {
         Some(*intent)
     }
 
-    fn make_plan(&self, inputs: TurnInputs<'_>) -> Option<(Cell, ShipId)> {
+    /// The halite around each cell. Sites are often sought turn after turn, in which few cells change.
+    fn site_sums(&mut self, state: &State) -> Grid<f32> {
+        let (now, is_exact) = (state.halite(), state.halite_left() < EXACT_SUMS_BELOW);
+        let sums = match self.known_sums.take().filter(|_| is_exact) {
+            Some((before, mut sums)) => {
+                let pairs = before.values().iter().zip(now.values()).enumerate();
+                for (index, (old, new)) in pairs.filter(|(_, (old, new))| old != new) {
+                    self.site_sum.stamp(&mut sums, now.torus().cell(index), (new - old) as f32);
+                }
+                sums
+            }
+            None => self.site_sum.apply(&now.map(|&halite| halite as f32)),
+        };
+        self.known_sums = is_exact.then(|| (now.clone(), sums.clone()));
+        sums
+    }
+
+    fn make_plan(&mut self, inputs: TurnInputs<'_>) -> Option<(Cell, ShipId)> {
         let (p, view) = (inputs.parameters, inputs.view);
-        let sums = self.site_sum.apply(&view.state.halite().map(|&halite| halite as f32));
+        let sums = self.site_sums(view.state);
         let rich = |&cell: &Cell| {
             sums[cell] >= p.site_halite && inputs.homes.distance(cell) >= p.site_spacing
         };
