@@ -75,11 +75,12 @@ fn results_do_not_depend_on_the_number_of_jobs() {
 fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
     for schedule in ["--players 1,2,4", "--ladder"] {
         let folder = Folder::new();
-        let command =
-            format!("random hungarian random --games 400 -j 3 --seed 9 --json {schedule}");
-        for games in [1, 60, 120] {
-            let is_far = || stored(&folder, "arena.db") >= games;
-            let mut child = start(&folder, &format!("arena {command} {QUICK}"), is_far);
+        let command = format!("random hungarian random -j 3 --seed 9 --json {schedule}");
+        // The killed runs are too long to end first, however late their progress is seen.
+        let endless = format!("arena {command} --games 999999 --db arena.db {QUICK}");
+        for more in [1, 60, 60] {
+            let games = stored(&folder, "arena.db") + more;
+            let mut child = start(&folder, &endless, || stored(&folder, "arena.db") >= games);
             child.kill().unwrap();
             assert_eq!(
                 child.wait().unwrap().code(),
@@ -87,10 +88,12 @@ fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
                 "it ended before the kill"
             );
         }
-        let resumed = arena(&folder, &command);
+        let games = (stored(&folder, "arena.db") + 200).next_multiple_of(200);
+        let command = format!("{command} --games {games}");
+        let resumed = arena(&folder, &format!("{command} --db arena.db"));
         assert!(resumed.stderr.contains("Resuming run 1, seed 9"), "{}", resumed.stderr);
         assert_eq!(results(&resumed), results(&arena(&folder, &format!("{command} --no-db"))));
-        assert_eq!(stored(&folder, "arena.db"), 400);
+        assert_eq!(stored(&folder, "arena.db"), games);
     }
 }
 
