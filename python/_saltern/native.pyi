@@ -14,6 +14,7 @@ _Description: TypeAlias = tuple[_Whole, _Whole, _Whole, NDArray[np.int32] | None
 
 __all__ = [
     "BUILD",
+    "POLICY_BYTES",
     "SHIP_BYTES",
     "VERSION",
     "BoardSettings",
@@ -37,6 +38,7 @@ __all__ = [
     "canonical_weights",
     "describe_ships",
     "encode_samples",
+    "nearby_gains",
     "plane_names",
     "play_job",
     "read_settings",
@@ -48,6 +50,7 @@ __all__ = [
 ]
 
 BUILD: str
+POLICY_BYTES: int
 SHIP_BYTES: int
 VERSION: str
 
@@ -152,7 +155,9 @@ class Policy:
         self,
         games: Sequence[tuple[Game, Sequence[BuiltInBot | Policy | ShellBot | None]]],
         threads: int,
-    ) -> list[tuple[NDArray[np.uint8], _Planes, _Whole, Game]]: ...
+    ) -> list[tuple[NDArray[np.uint8], _Planes, _Whole, Game, NDArray[np.float32]]]: ...
+
+def nearby_gains(steps: _Whole, gains: NDArray[np.float32], radius: int) -> NDArray[np.float32]: ...
 
 @final
 class Output:

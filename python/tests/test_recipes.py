@@ -33,7 +33,7 @@ def test_a_recipes_hash_is_that_of_the_shipped_network(recipe):
     shipped = [
         _recipe.arrays_sha256(file) for file in ROOT.glob(f"crates/*/data/{name}.safetensors")
     ]
-    if recipe.stem in ("champion", "dqn", "fleet", "moves", "unet"):
+    if recipe.stem in ("dqn", "moves"):
         assert not pinned, "a recipe that has made the shipped network is no longer listed here"
     else:
         assert pinned == shipped

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from support import ROOT, assert_verified
 
+import saltern
 from _saltern import native
 
 RELEASED = ROOT / "testdata" / "released" / "7ac0e2e" / "learning"
@@ -73,3 +75,24 @@ def test_each_trainer_resumes(train, flags):
     assert curve[0] == pytest.approx(
         dict(zip(header.split(","), map(float, first.split(",")), strict=True))
     )
+
+
+LATER = ROOT / "testdata" / "released" / "17d0f46" / "learning"
+
+
+def test_weights_of_earlier_encoders_play_the_games_that_they_did():
+    fleet = f"fleet@{LATER / 'fleet.safetensors'}"
+    assert saltern.play([fleet, fleet], size=32, seed=1).scores == (75169, 72481)
+    champion = f"champion@{ROOT / 'recipes/revision-5/champion.toml'}"
+    game = saltern.play([champion, "hpt", "hpt", "hpt"], size=32, seed=1, turns=150)
+    assert game.scores == (27448, 32693, 25251, 22503)
+
+
+def test_a_run_of_fleet_resumes_with_the_settings_that_its_refusal_names(train):
+    shutil.copytree(LATER, ".", dirs_exist_ok=True)
+    flags = "fleet -o fleet --rounds 2 --checkpoints 1 --games 1 --size 12 --turns 30 --width 4"
+    flags += " --validation 1 --gate 0 --pool 0 --device cpu --json"
+    changed = re.search("was made with (.*): repeat", train(flags, status=2).err)[1]
+    done = train(f"{flags} {changed.replace(',', '')}")
+    assert "resuming after" in done.err
+    assert [point["games"] for point in json.loads(done.out)["curve"]] == [1, 2]

@@ -1,6 +1,7 @@
 """`python -m saltern.train fleet` in miniature, its weights in Rust, and Stable-Baselines3."""
 
 import csv
+import dataclasses
 import json
 from pathlib import Path
 
@@ -16,7 +17,7 @@ import saltern
 from _saltern import native
 from saltern._state import table
 from saltern.sb3 import ShipVecEnv
-from saltern.train import _fleet, _rollouts
+from saltern.train import _fleet, _ppo, _rollouts
 from saltern.train._files import Weights
 
 SMALL = "--size 12 --turns 60 --ships 4 --spawn-halite 0 --width 32 --batch 256 --device cpu"
@@ -48,13 +49,15 @@ def test_rust_draws_its_moves_with_the_chances_that_pytorch_gives():
     agent = _fleet.Agent(_fleet.Network([16]))
     torch.nn.init.normal_(agent.network.head.weight, std=2)
     rules = vars(saltern.FleetRules())
-    weights = Weights("fleet", "local-v2", agent.network.state_dict(), {}, rules).to_bytes()
+    weights = Weights("fleet", "local-v3", agent.played(), {}, rules).to_bytes()
     played = _rollouts.Games(_fleet.METHODS["duel"], 1).play(weights, np.random.default_rng(1))
     free = np.flatnonzero(played.steps.free)
-    chances = agent(torch.tensor(agent.inputs(played, free)[1])).logits.softmax(1).detach().numpy()
+    outputs = agent(torch.tensor(agent.inputs(played, free)[1]))
+    chances, values = outputs.logits.softmax(1).detach().numpy(), outputs.values.detach().numpy()
     drawn = chances[np.arange(len(free)), played.steps.action[free]]
     assert drawn.mean() == pytest.approx((chances**2).sum(1).mean(), abs=0.02)
     assert drawn.mean() > 0.35
+    np.testing.assert_allclose(played.estimates[free], np.stack([drawn, values], 1), atol=1e-4)
 
     steps, following = played.steps, played.steps.next[played.steps.next >= 0]
     assert np.array_equal(steps.turn[following], steps.turn[steps.next >= 0] + 1)
@@ -77,10 +80,50 @@ def test_advantages_follow_each_ship_to_its_end():
 
 
 def test_a_trade_pays_the_difference_in_cargo():
-    rows = [(1, 0, 100, 0, 700, -1), (1, 0, 700, 0, 100, -1), (1, 0, 100, 0, -1, -1)]
-    steps = table(np.array(rows), "turn built cargo deposited traded_for next")
-    found = _rollouts.advantages(steps, np.full(3, 10), 0.5, 0.5, 1, 2)
-    assert found.tolist() == [6 - 3, -6 - 3, -0.25 - 10]
+    trades = [(100, 700, 100), (700, 100, 100), (100, -1, 100), (100, 100, 150), (100, 100, 900)]
+    rows = [(1, 0, 0, -1, *trade) for trade in trades]
+    steps = table(np.array(rows), "turn built deposited next cargo traded_for fleet_percent")
+    found = _rollouts.advantages(steps, np.full(5, 10), 0.5, 0.5, 1, 2)
+    assert found.tolist() == pytest.approx([6 - 3, -6 - 3, -0.25 - 10, 0.5, 1.2])
+
+
+def test_the_games_record_what_a_ship_costs_its_fleet_and_who_is_near():
+    settings = dataclasses.replace(_fleet.METHODS["duel"], games=1, pool=0.0)
+    weights = native.read_weights("fleet")[0]
+    steps = _rollouts.Games(settings, 1).play(weights, np.random.default_rng(1)).steps
+    early, late = steps[steps.turn < 100], steps[steps.turn > 300]
+    assert np.abs(early.interest - 0.015 * early.cargo).max() <= 0.51
+    assert not late.interest.any()
+    assert steps.conceded.min() == 0 < steps.conceded.max()
+    # Near home a ship takes its own fleet's halite, and near the enemy the enemy's.
+    assert early.depletion.mean() > 0 > steps.depletion.min()
+
+    gains = np.random.default_rng(2).random(len(steps), np.float32)
+    rows = np.flatnonzero(steps.turn == 200)
+    ships = steps[rows]
+    apart = np.abs([ships.x - ships.x[:, None], ships.y - ships.y[:, None]])
+    near = (np.minimum(apart, 32 - apart).sum(0) <= 4) & ~np.eye(len(rows), dtype=bool)
+    expected = (near * np.where(ships.seat == ships.seat[:, None], 1, -1)) @ gains[rows]
+    np.testing.assert_allclose(_rollouts.nearby_gains(steps, gains)[rows], expected, atol=1e-4)
+
+
+def test_steps_are_kept_by_the_size_of_their_gradient():
+    shares = _ppo._shares(torch.tensor([0.0, 0.0, 0.0, 1.0, 1.0, 10.0]), 0.5)
+    assert shares.tolist() == pytest.approx([0.2, 0.2, 0.2, 0.35, 0.35, 1])
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_weights_of_each_precision_can_be_rounded_and_played(train, precision):
+    flags = f"{SMALL} --rounds 2 --games 2 --checkpoints 1 --validation 1 --gate 0"
+    train(f"fleet -o run {flags} --precision {precision}")
+    train("round run/weights.safetensors -o round.safetensors")
+    exact, rounded = (
+        Weights.read(it, "fleet") for it in ("run/weights.safetensors", "round.safetensors")
+    )
+    assert rounded.training["settings"]["precision"] == precision
+    for name, array in exact.arrays.items():
+        assert torch.equal(rounded.arrays[name], array.bfloat16().float())
+    saltern.play(["fleet@round.safetensors", "idle"], size=12, seed=1, turns=5)
 
 
 @pytest.mark.parametrize(("chance", "low", "high"), [(0.5, 0, 0.05), (0.7, 0.85, 1)])

@@ -31,7 +31,7 @@ impl TrainedDefinition for PolicyBot {
         policy.plays(players)
     }
 
-    fn start(_: &Parameters, policy: Arc<Policy>, _: &State, me: PlayerId) -> Self {
-        Self::new(policy, me)
+    fn start(_: &Parameters, policy: Arc<Policy>, state: &State, me: PlayerId) -> Self {
+        Self::new(policy, state, me)
     }
 }

@@ -96,9 +96,21 @@ fn the_files_of_the_release_open_with_every_value() {
         for (key, value) in stored {
             let name = bot.current_name(&key);
             let found = bot.parameters().iter().find(|today| Some(&today.name) == name.as_ref());
-            let is_removed = ["adaptation", "raider_cargo", "rank_focus.2p", "greedy"]
-                .iter()
-                .any(|removed| key.starts_with(removed));
+            let is_removed = [
+                "adaptation",
+                "raider_cargo",
+                "rank_focus",
+                "spawn_by_depletion",
+                "outward_fear",
+                "outward_danger_weight",
+                "site_interest",
+                "site_price_exponent",
+                "site_loyalty",
+                "site_keep_bonus",
+                "greedy",
+            ]
+            .iter()
+            .any(|removed| key.starts_with(removed));
             assert_eq!(
                 found.map(|parameter| parameter.value),
                 (!is_removed).then_some(value),

@@ -6,6 +6,7 @@
 //! | See them as planes, with an action for each cell | [`board`] |
 //! | See them ship by ship | [`ships`] |
 //! | Record whole games of a trained policy | [`Rollout`] |
+//! | Value halite by when and where it was mined | [`harvest`] |
 //! | Steer one ship | [`SingleShips`] |
 //! | Learn from recorded games | [`samples`] |
 //!
@@ -27,6 +28,8 @@
 mod batch;
 pub mod board;
 mod episode;
+pub mod harvest;
+mod neighbours;
 mod rewards;
 mod rollout;
 pub mod samples;
@@ -36,6 +39,7 @@ mod threads;
 
 pub use batch::{Batch, Start};
 pub use episode::{Episode, Opponent};
+pub use neighbours::nearby_gains;
 pub use rewards::{Reward, ShipReward};
 pub use rollout::{Rollout, ShipStep};
 pub use saltern_game::ShipFlows;

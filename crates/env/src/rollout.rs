@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use saltern_game::{Command, Event, Game, Halite, Ship, ShipId};
+use saltern_game::{Command, Event, Game, Grid, Halite, PlayerId, Ship, ShipId};
 use saltern_models::{
     fleet::{Policy, PolicyBot},
     planes::SeatView,
 };
 
-use crate::Episode;
+use crate::{
+    Episode,
+    harvest::{self, Harvest, INTEREST},
+};
 
 /// What one ship did in one turn.
 #[derive(Clone, Copy, Debug)]
@@ -27,9 +30,21 @@ pub struct ShipStep {
     pub deposited: Halite,
     /// In a duel, the cargo of the enemy that sank with it.
     pub traded_for: Option<Halite>,
+    /// The bonus that enemies would not have earned without it in their range, divided by the
+    /// number of opponents.
+    pub conceded: Halite,
+    /// What the halite that it mined would later have added to its player's lead.
+    pub depletion: Halite,
+    /// The interest on its cargo, while its player buys ships.
+    pub interest: Halite,
+    /// Its fleet's size, in percent of the mean opponent's.
+    pub fleet_percent: u32,
     /// The place of its next step, if it has one.
     pub next: Option<usize>,
-    /// For a network that sees the board: which of the boards it saw, and its y and x on that.
+    /// Its player.
+    pub seat: PlayerId,
+    /// Its board, and its y and x on that. For a network that sees the board, that is one of
+    /// [`Rollout::boards`]. Otherwise it is the map, and all steps of a turn share it.
     pub cell: [usize; 3],
 }
 
@@ -42,6 +57,8 @@ pub struct Rollout {
     pub observations: Vec<u8>,
     /// If it does, the planes of each turn and seat with a ship.
     pub boards: Vec<f32>,
+    /// For each step, as [`Decision::estimates`](saltern_models::fleet::Decision::estimates).
+    pub estimates: Vec<[f32; 2]>,
 }
 
 impl Rollout {
@@ -49,27 +66,34 @@ impl Rollout {
     pub fn play(policy: &Arc<Policy>, episode: &mut Episode) -> Self {
         let mut rollout = Self::default();
         // With each bot, its ships in the latest turn and the place of the first one's step.
-        let bot = |id| (id, PolicyBot::new(policy.clone(), id), Vec::<ShipId>::new(), 0);
+        let bot =
+            |id| (id, PolicyBot::new(policy.clone(), episode.state(), id), Vec::<ShipId>::new(), 0);
         let mut seats: Vec<_> = episode.learners.iter().map(|learner| bot(learner.id)).collect();
+        let (mut harvests, mut interests) = (Vec::new(), Vec::new());
         while !episode.recording.game().is_over() {
             for (id, bot, ships, first) in &mut seats {
                 let (state, steps) = (episode.recording.state(), &mut rollout.steps);
                 let (decision, view) = (bot.decide(state), SeatView::of(state, *id));
-                let mut board = 0;
+                let (mut board, mut cells) = (state.turn() as usize, None);
                 if let Some(encoder) = policy.board_encoder().filter(|_| !view.ships().is_empty()) {
                     let size = encoder.planes(state.players().len()).len() * state.torus().area();
-                    board = rollout.boards.len() / size;
+                    (board, cells) = (rollout.boards.len() / size, Some(view.orientation()));
                     rollout.boards.resize((board + 1) * size, 0.0);
                     encoder.encode(view, &mut rollout.boards[board * size..]);
                 }
+                let (ours, opponents) = (view.ships().len(), (state.players().len() - 1).max(1));
+                let fleet_percent = (100 * opponents * (ours + 1)
+                    / (state.ships().count() - ours + opponents))
+                    as u32;
+                let interest = INTEREST * f32::from(policy.rules().wants_ship(state, *id));
                 let before = std::mem::replace(first, steps.len());
                 for (ship, action) in view.ships().iter().zip(decision.actions) {
                     if let Ok(index) = ships.binary_search(&ship.id) {
                         steps[before + index].next = Some(steps.len());
                     }
                     let built = decision.commands.contains(&Command::Construct(ship.id));
-                    let (is_free, at) =
-                        (state.can_move(ship) && !built, view.orientation().cell(ship.cell));
+                    let is_free = state.can_move(ship) && !built;
+                    let at = cells.map_or(ship.cell, |cells| cells.cell(ship.cell));
                     steps.push(ShipStep {
                         turn: state.turn(),
                         is_free,
@@ -78,26 +102,68 @@ impl Rollout {
                         cargo: ship.cargo,
                         deposited: 0,
                         traded_for: None,
+                        conceded: 0,
+                        depletion: 0,
+                        interest: (interest * ship.cargo as f32 + 0.5) as Halite,
+                        fleet_percent,
                         next: None,
+                        seat: *id,
                         cell: [board, at.y.into(), at.x.into()],
                     });
                 }
                 *ships = view.ships().iter().map(|ship| ship.id).collect();
                 rollout.observations.extend(decision.observations);
+                rollout.estimates.extend(decision.estimates);
                 episode.order(*id, decision.commands);
             }
             episode.step();
+            let game = episode.recording.game();
+            let (conceded, state) = (concessions(game), game.state());
+            let flows = state.player_ids().flat_map(|id| game.last_turn().ships(id));
+            harvests.push(flows.map(Harvest::from).collect());
+            let buyers = state.player_ids().filter(|&id| policy.rules().wants_ship(state, id));
+            interests.push(INTEREST * buyers.count() as f32 / state.players().len() as f32);
             for (learner, &(.., first)) in episode.learners.iter().zip(&seats) {
-                let game = episode.recording.game();
                 let ships = game.last_turn().ships(learner.id);
                 for (step, flows) in rollout.steps[first..].iter_mut().zip(ships) {
                     (step.deposited, step.traded_for) =
                         (flows.deposited, traded_for(game, &flows.ship));
+                    step.conceded = conceded[flows.ship.cell];
                 }
             }
         }
+        rollout.charge_depletion(episode, &harvests, &harvest::growth(&interests));
         rollout
     }
+
+    fn charge_depletion(&mut self, episode: &Episode, harvests: &[Vec<Harvest>], growth: &[f32]) {
+        let (left, players) = (episode.state().halite(), episode.state().players().len());
+        let costs = harvest::depletion(harvests, growth, left, players);
+        let all = harvests.iter().flatten().zip(costs.iter().flatten());
+        let own = all.filter(|(harvest, _)| episode.learners().any(|id| id == harvest.owner));
+        self.steps
+            .iter_mut()
+            .zip(own)
+            .for_each(|(step, (_, cost))| step.depletion = cost.round() as Halite);
+    }
+}
+
+/// [`ShipStep::conceded`] in the latest turn, on the cell where each ship began it.
+fn concessions(game: &Game) -> Grid<Halite> {
+    let (state, constants) = (game.state(), game.state().constants());
+    let flows = || state.player_ids().flat_map(|id| game.last_turn().ships(id));
+    let ships: Vec<_> = flows().map(|flows| (flows.ship.cell, flows.ship.owner)).collect();
+    let (mut conceded, opponents) = (Grid::filled(state.torus(), 0), state.players().len() - 1);
+    for miner in flows().filter(|flows| flows.bonus > 0) {
+        let in_range = ships.iter().filter(|&&(cell, owner)| {
+            (owner != miner.ship.owner)
+                & (state.torus().distance(cell, miner.ship.cell) <= constants.inspiration_radius)
+        });
+        if in_range.clone().count() == constants.inspiration_ship_count as usize {
+            in_range.for_each(|&(cell, _)| conceded[cell] += miner.bonus / opponents as Halite);
+        }
+    }
+    conceded
 }
 
 /// Among more players a trade mostly helps the others, and on a structure its owner takes all.

@@ -42,7 +42,7 @@ impl<'a> Builds<'a> {
     }
 
     pub fn is_built(&self, version: &Version) -> bool {
-        let Some(built) = &version.built else { return version.is_built_in() };
+        let Some(built) = version.built() else { return version.is_built_in() };
         let mut found = self.found_runtimes.borrow_mut();
         let runtime = built.runtime.clone().filter(|_| !found.contains(&built.runtime));
         let is_built = self.builder.is_built(&BuiltBot { runtime, ..built.clone() });
@@ -124,10 +124,11 @@ impl<'a> Builds<'a> {
                 version.league_error = format!("it was built before, and now {reason}");
             }
             Ok((Build { outcome: Ok(built), main_file, .. }, _)) if has_worked => {
-                (version.built, version.source) = (Some(built), main_file);
+                version.set_built(Some(&built))?;
+                version.source = main_file;
             }
             Ok((build, fault)) => {
-                version.built = build.outcome.clone().ok();
+                version.set_built(build.outcome.as_ref().ok())?;
                 (version.status, version.reason) = match (build.outcome, fault) {
                     (Err(reason), _) => (Status::BuildFailed, reason),
                     (Ok(_), Some(reason)) => (Status::CheckFailed, reason),
@@ -160,7 +161,7 @@ impl<'a> Builds<'a> {
             (self.context.store.versions(entrant)?.into_iter())
                 .partition(|version| version.status == Status::Playing);
         old.extend_from_slice(works.get(KEPT_BUILDS..).unwrap_or_default());
-        let archive = |version: &Version| Some(self.builder.bot(version.built.as_ref()?).archive());
+        let archive = |version: &Version| Some(self.builder.bot(&version.built()?).archive());
         let old: Vec<_> = old.iter().filter_map(archive).filter(|path| path.exists()).collect();
         if old.is_empty() {
             return Ok(());
@@ -182,7 +183,7 @@ impl<'a> Builds<'a> {
         let mut players = Vec::new();
         for &id in &fixture.versions {
             let version = store.version(id)?;
-            let program = match &version.built {
+            let program = match &version.built() {
                 _ if !self.is_built(&version) => return Ok(None),
                 Some(built) => Program::Saved(self.builder.bot(built)),
                 None => Program::BuiltIn(settings.built_in(&version.command, folder)?),
@@ -200,7 +201,7 @@ impl<'a> Builds<'a> {
     pub fn check_starts(&self, fixture: &Fixture, played: &GameResult) -> Result {
         for (&id, finish) in fixture.versions.iter().zip(&played.seats) {
             if finish.fault.as_ref().is_some_and(|fault| fault.turn == 0)
-                && let Some(built) = self.context.store.version(id)?.built
+                && let Some(built) = self.context.store.version(id)?.built()
             {
                 self.builder.check_can_play(&built)?;
                 let bot = self.builder.bot(&built);

@@ -1,6 +1,6 @@
 //! Who is in the league, and which of their versions play and are marked.
 
-use std::{collections::HashMap, ops::ControlFlow, path::Path};
+use std::{collections::HashMap, ops::ControlFlow, path::Path, sync::Arc};
 
 use saltern_arena::{Error, Result, require};
 use saltern_bots::BuiltIn;
@@ -11,7 +11,7 @@ use crate::{
     context::Context,
     identity::{Identity, Match, clean, clean_name, match_up},
     ids::EntrantId,
-    store::{Entrant, Role, Status},
+    store::{Entrant, Role, Status, StoredRecord, Version},
     time::{Deadline, Time},
 };
 
@@ -41,15 +41,24 @@ pub(crate) struct Identified {
 impl Class<'_> {
     /// All entrants, in the order in which they joined.
     pub fn all(&self) -> Result<Vec<Entrant>> {
-        let store = &self.0.store;
-        store
-            .snapshot(|| store.entrants()?.into_iter().map(|one| self.with_versions(one)).collect())
+        self.with_versions(|| self.0.store.entrants())
+    }
+
+    /// As [`Self::all`], but read again only if the database has changed. Pages ask for it often.
+    pub(crate) fn shared(&self) -> Result<Arc<[Entrant]>> {
+        let Context { store, class, .. } = self.0;
+        store.snapshot(|| {
+            let Some(revision) = store.revision()? else { return Ok(self.all()?.into()) };
+            let kept = class.take().filter(|(seen, _)| *seen == revision).map(|(_, all)| all);
+            let all = kept.map_or_else(|| self.all().map(Arc::from), Ok)?;
+            class.set(Some((revision, Arc::clone(&all))));
+            Ok(all)
+        })
     }
 
     /// The entrant with this id, if there is one.
     pub fn get(&self, id: EntrantId) -> Result<Option<Entrant>> {
-        let store = &self.0.store;
-        store.snapshot(|| store.entrant(id)?.map(|one| self.with_versions(one)).transpose())
+        Ok(self.with_versions(|| Ok(Vec::from_iter(self.0.store.entrant(id)?)))?.pop())
     }
 
     pub(crate) fn known(&self, id: EntrantId) -> Result<Entrant> {
@@ -58,13 +67,13 @@ impl Class<'_> {
 
     /// The public name of every entrant.
     pub fn aliases(&self) -> Result<HashMap<EntrantId, String>> {
-        self.0.store.aliases()
+        Ok(self.shared()?.iter().map(|one| (one.id, one.alias.clone())).collect())
     }
 
-    fn with_versions(&self, mut entrant: Entrant) -> Result<Entrant> {
+    fn with_versions(&self, read: impl FnOnce() -> Result<Vec<Entrant>>) -> Result<Vec<Entrant>> {
         let Context { store, calendar, settings, .. } = self.0;
-        store.visit_records(entrant.id, |record| {
-            let version = store.version(record.version)?.under(&settings.build_rules);
+        let note = |entrant: &mut Entrant, record: StoredRecord, version: Version| {
+            let version = version.under(&settings.build_rules);
             let works = version.status == Status::Playing;
             if entrant.latest.is_none() {
                 entrant.latest = Some(version.clone());
@@ -73,16 +82,19 @@ impl Class<'_> {
             if works && entrant.playing.is_none() {
                 entrant.playing = Some(version.clone());
             }
-            if entrant.role == Role::Entrant && calendar.is_late(&record, &entrant) {
-                return Ok(ControlFlow::Continue(()));
+            if entrant.role == Role::Entrant && calendar.is_late(&record, entrant) {
+                return ControlFlow::Continue(());
             } else if works {
                 entrant.marked = Some((version, record));
-                return Ok(ControlFlow::Break(()));
+                return ControlFlow::Break(());
             }
             entrant.passed_over.push(version);
-            Ok(ControlFlow::Continue(()))
-        })?;
-        Ok(entrant)
+            ControlFlow::Continue(())
+        };
+        store.snapshot(|| {
+            let mut entrants = read()?;
+            store.visit_records(&mut entrants, note).map(|()| entrants)
+        })
     }
 
     /// The entrant with this id, real name or alias. It fails if several have it.

@@ -1,11 +1,19 @@
 //! What the parts of a league share: its folder, settings, calendar and database.
 
-use std::path::{Path, PathBuf};
+use std::{
+    cell::Cell,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use saltern_arena::{Error, Result};
 use saltern_formats::files;
 
-use crate::{calendar::Calendar, settings::LeagueSettings, store::Store};
+use crate::{
+    calendar::Calendar,
+    settings::LeagueSettings,
+    store::{Entrant, Revision, Store},
+};
 
 pub(crate) const SETTINGS_FILE: &str = "league.toml";
 pub(crate) const DATABASE_FILE: &str = "league.db";
@@ -16,6 +24,8 @@ pub(crate) struct Context {
     pub settings: LeagueSettings,
     pub calendar: Calendar,
     pub store: Store,
+    /// What [`Class::shared`](crate::Class::shared) last read.
+    pub class: Cell<Option<(Revision, Arc<[Entrant]>)>>,
     /// The text that was last read, and its mistake if the settings are from an earlier one.
     last_read: (String, Option<String>),
 }
@@ -32,7 +42,14 @@ impl Context {
         upgrade(&store, &settings, folder)?;
         let calendar = Calendar::read(settings.deadline.as_ref(), &store)?;
         let folder = std::path::absolute(folder)?;
-        Ok(Self { folder, settings, calendar, store, last_read: (text, None) })
+        Ok(Self {
+            folder,
+            settings,
+            calendar,
+            store,
+            class: Cell::default(),
+            last_read: (text, None),
+        })
     }
 
     /// The same league with the same settings, for another thread.
@@ -42,8 +59,14 @@ impl Context {
             settings: self.settings.clone(),
             calendar: self.calendar.clone(),
             store: Store::open(&self.folder.join(DATABASE_FILE))?,
+            class: Cell::default(),
             last_read: self.last_read.clone(),
         })
+    }
+
+    /// Whether both last read the same `league.toml`, with the same outcome.
+    pub fn has_settings_of(&self, other: &Self) -> bool {
+        self.last_read == other.last_read && self.calendar.deadline == other.calendar.deadline
     }
 
     /// Reads `league.toml` again. If it has a mistake, the settings stay as they were.
@@ -53,6 +76,7 @@ impl Context {
                 let settings = parse_settings(&text, &self.folder)?;
                 self.calendar = Calendar::read(settings.deadline.as_ref(), &self.store)?;
                 (self.settings, self.last_read.0) = (settings, text);
+                self.class.take();
             }
             Ok(())
         });

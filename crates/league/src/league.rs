@@ -80,6 +80,11 @@ impl League {
         Ok(Self { context: self.context.reopen()?, ratings: Arc::clone(&self.ratings) })
     }
 
+    /// Whether it is still what [`Self::reopen`] of `other` would give.
+    pub(crate) fn has_settings_of(&self, other: &Self) -> bool {
+        self.context.has_settings_of(&other.context)
+    }
+
     /// Reads `league.toml` again. If it has a mistake, the settings stay as they were.
     pub fn reload(&mut self) -> Result {
         self.context.reload()

@@ -144,7 +144,7 @@ impl StandingsRow {
 impl Standings {
     pub(crate) fn read(context: &Context) -> Result<Self> {
         let (entrants, games, state) = context.store.snapshot(|| {
-            let entrants = Class(context).all()?;
+            let entrants = Class(context).shared()?;
             let state = Finals(context).state(&entrants)?;
             Ok((entrants, context.store.ranked_games()?, state))
         })?;

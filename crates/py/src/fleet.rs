@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use numpy::{PyArray1, PyReadonlyArray2};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::{exceptions::PyChildProcessError, prelude::*};
 use saltern_env::{Episode, Opponent, Rollout, ThreadPool, ships};
 use saltern_game::PlayerId;
@@ -33,8 +33,12 @@ enum SeatedBot<'py> {
 /// Each ship's observation and mask.
 pub(crate) type Arrays<'py> = (Array<'py, u8>, Array<'py, bool>);
 
-/// The bytes, the planes, a row for each step, and the finished game.
-type Played<'py> = (Bound<'py, PyArray1<u8>>, Bound<'py, PyArray1<f32>>, Table<'py>, Game);
+type Numbers<'py> = Bound<'py, PyArray1<f32>>;
+/// The bytes, the planes, a row for each step, the finished game, and the estimates.
+type Played<'py> = (Bound<'py, PyArray1<u8>>, Numbers<'py>, Table<'py>, Game, Numbers<'py>);
+
+/// A row of `STEP_COLUMNS`, in `python/saltern/train/_rollouts.py`.
+type StepRow = [i64; 18];
 
 #[pymethods]
 impl Policy {
@@ -70,7 +74,8 @@ impl Policy {
             return Err(PyChildProcessError::new_err(fault.clone()));
         }
         let convert = |(rollout, game): (Rollout, Game)| {
-            let rows = rollout.steps.iter().map(|step| {
+            let (side, players) = (game.0.state().torus().width(), game.0.state().players().len());
+            let rows = rollout.steps.iter().map(|step| -> StepRow {
                 let (next, [board, y, x]) = (
                     step.next.map_or(-1, |place| place as i64),
                     step.cell.map(|coordinate| coordinate as i64),
@@ -84,7 +89,14 @@ impl Policy {
                     step.cargo,
                     step.deposited,
                     step.traded_for.unwrap_or(-1),
+                    step.conceded,
+                    step.depletion,
+                    step.interest,
+                    step.fleet_percent.into(),
                     next,
+                    players as i64,
+                    side as i64,
+                    step.seat.0.into(),
                     board,
                     y,
                     x,
@@ -96,10 +108,31 @@ impl Policy {
                 PyArray1::from_vec(py, rollout.boards),
                 steps,
                 game,
+                PyArray1::from_vec(py, rollout.estimates.into_flattened()),
             )
         };
         Ok(played.into_iter().map(convert).collect())
     }
+}
+
+/// For each step, the sum of the `gains` of the other ships within `radius` on its board: those of
+/// its own player, less those of the mean opponent.
+#[pyfunction]
+pub(crate) fn nearby_gains<'py>(
+    steps: PyReadonlyArray2<'py, i64>,
+    gains: PyReadonlyArray1<'py, f32>,
+    radius: i32,
+) -> PyResult<Numbers<'py>> {
+    let (rows, mut left): (&[StepRow], _) = (steps.as_slice()?.as_chunks().0, gains.as_slice()?);
+    let mut sums = Vec::with_capacity(rows.len());
+    for board in rows.chunk_by(|[.., a, _, _], [.., b, _, _]| a == b) {
+        let ([.., players, side, _, _, _, _], gains) = (board[0], left.split_off(..board.len()));
+        let gains = gains.ok_or_else(|| invalid("there must be a gain for each step"))?;
+        let ships = board.iter().map(|&[.., seat, _, y, x]| [seat, x, y].map(|it| it as i32));
+        let enemy_weight = -1.0 / (players - 1).max(1) as f32;
+        sums.extend(saltern_env::nearby_gains(ships, gains, side as i32, radius, enemy_weight));
+    }
+    Ok(PyArray1::from_vec(steps.py(), sums))
 }
 
 impl SeatedBot<'_> {
@@ -109,7 +142,7 @@ impl SeatedBot<'_> {
             Self::Shell(bot) => bot.opponent(fault),
             Self::Policy(policy) => {
                 let policy = policy.0.clone();
-                Opponent::new(move |_, me| Box::new(PolicyBot::new(policy.clone(), me)))
+                Opponent::new(move |state, me| Box::new(PolicyBot::new(policy.clone(), state, me)))
             }
         }
     }

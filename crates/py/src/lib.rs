@@ -30,7 +30,7 @@ mod native {
         cluster::play_job,
         commands::{run_halite, run_saltern},
         episodes::{BoardSettings, Episodes, are_actions},
-        fleet::{FleetEncoder, FleetRules, Policy, describe_ships},
+        fleet::{FleetEncoder, FleetRules, Policy, describe_ships, nearby_gains},
         game::Game,
         outputs::{Output, read_settings},
         replay::{Replay, ReplayError},
@@ -50,6 +50,9 @@ mod native {
 
     #[pymodule_export]
     const SHIP_BYTES: usize = saltern_models::fleet::BYTES;
+
+    #[pymodule_export]
+    const POLICY_BYTES: usize = saltern_models::fleet::POLICY_BYTES;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

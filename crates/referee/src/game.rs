@@ -82,6 +82,9 @@ pub fn play_on(
     run(recording.opening(), past, contestants, options, observer)
 }
 
+/// Enough for nearly every turn of a contest game.
+const FRAME_BYTES: usize = 8192;
+
 /// The turns of a recorded game before `turn`.
 #[derive(Clone, Copy)]
 struct Past<'a> {
@@ -254,7 +257,7 @@ impl Referee<'_> {
             }
         }
         let Some(order) = &self.order else { return Ok(failures) };
-        let mut frame = Vec::new();
+        let mut frame = Vec::with_capacity(FRAME_BYTES);
         let ships = |owner| order.ships(state, owner);
         protocol::write_frame(&mut frame, state, ships, order.marked_cells());
         for (place, reply) in seat::ask_children(&mut self.seats, &frame, self.options.limits)? {

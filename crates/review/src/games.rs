@@ -1,6 +1,9 @@
 //! Reviewing many games: those in files, folders and databases, and those that a bot has just played.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use rayon::prelude::*;
 use saltern_analysis::review::{
@@ -22,11 +25,27 @@ pub struct ReviewGames(Vec<Entry>);
 
 enum Entry {
     File(Candidate),
-    /// A game of the database at this path.
-    Stored(PathBuf, StoredGame),
+    Stored(Arc<Database>, StoredGame),
     Played(SavedGame),
     /// A replay in memory, and what to call it.
     Loaded(PathBuf, Box<Replay>),
+}
+
+struct Database {
+    path: PathBuf,
+    /// Its connections that are not in use. Each thread needs its own.
+    idle: Mutex<Vec<Archive>>,
+}
+
+impl Database {
+    fn replay(&self, game: &StoredGame) -> Result<Replay> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let open = idle().pop();
+        let archive = open.map_or_else(|| Archive::open(&self.path), Ok)?;
+        let replay = archive.replay(game.run, game.number);
+        idle().push(archive);
+        replay
+    }
 }
 
 /// A game that could not be reviewed.
@@ -51,7 +70,8 @@ impl ReviewGames {
             let (games, before) = (Archive::open(path)?.games()?, entries.len());
             let wanted = run.or(games.iter().map(|game| game.run).max());
             let games = games.into_iter().filter(|game| Some(game.run) == wanted);
-            entries.extend(games.map(|game| Entry::Stored(path.clone(), game)));
+            let database = Arc::new(Database { path: path.clone(), idle: Mutex::default() });
+            entries.extend(games.map(|game| Entry::Stored(Arc::clone(&database), game)));
             if entries.len() == before {
                 let run = run.map(|run| format!(" of run {run}")).unwrap_or_default();
                 return Err(Error::input(format!("{}: there are no games{run}", path.display())));
@@ -145,7 +165,7 @@ impl Entry {
         match self {
             Self::File(candidate) => &candidate.path,
             Self::Stored(database, game) => {
-                game.replay.as_deref().filter(|path| path.is_file()).unwrap_or(database)
+                game.replay.as_deref().filter(|path| path.is_file()).unwrap_or(&database.path)
             }
             Self::Played(game) => &game.replay,
             Self::Loaded(path, _) => path,
@@ -168,9 +188,9 @@ impl Entry {
             Self::File(candidate) => candidate.read()?.map_err(|cause| cause.to_string()),
             Self::Loaded(_, replay) => Ok(Replay::clone(replay)),
             Self::Played(game) => Replay::read(&game.replay).map_err(|cause| cause.to_string()),
-            Self::Stored(database, game) => Archive::open(database)
-                .and_then(|archive| archive.replay(game.run, game.number))
-                .map_err(|cause| cause.to_string()),
+            Self::Stored(database, game) => {
+                database.replay(game).map_err(|cause| cause.to_string())
+            }
         })
     }
 
@@ -180,7 +200,7 @@ impl Entry {
             Self::File(_) | Self::Loaded(..) => None,
             Self::Stored(database, game) => {
                 source.errors = game.seats.iter().map(|seat| seat.fault.clone()).collect();
-                source.stored_game = (self.path() == database).then(|| game.name());
+                source.stored_game = (self.path() == database.path).then(|| game.name());
                 Some(choice.seat(&self.players()?)?)
             }
             Self::Played(game) => {

@@ -2,6 +2,7 @@
 
 use std::{fmt, ops::ControlFlow, sync::Arc};
 
+use saltern_analysis::review;
 use saltern_arena::{
     Executor, Finish, Format, GameResult, GameSequence, Job, JobSettings, NamedBot, Pipeline,
     Program, Result, map_seed, require,
@@ -124,12 +125,10 @@ pub(crate) fn named(bot: BuiltIn) -> NamedBot {
     NamedBot::new(bot.name(), Program::BuiltIn(bot))
 }
 
-/// Whether `seat` came first with more halite than all others. The engine breaks ties by seat.
+/// As [`review::has_won`]. A bot that was terminated neither wins nor ties.
 pub(crate) fn has_won(seats: &[Finish], seat: usize) -> bool {
-    let is_tied = |other: &Finish| {
-        other.rank > 1 && other.fault.is_none() && other.score == seats[seat].score
-    };
-    seats[seat].won() && !seats.iter().any(is_tied)
+    let results = seats.iter().map(|it| (it.rank, if it.fault.is_some() { -1 } else { it.score }));
+    seats[seat].fault.is_none() && review::has_won(&Vec::from_iter(results), seat)
 }
 
 struct Batch<T, F> {

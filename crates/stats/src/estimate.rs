@@ -82,6 +82,15 @@ pub struct Mean {
     nn: f64,
 }
 
+/// Each value is a group of its own.
+impl FromIterator<f64> for Mean {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        let mut mean = Self::default();
+        (1..).zip(values).for_each(|(group, value)| mean.add(group, value));
+        mean
+    }
+}
+
 impl Mean {
     /// Adds a value to a group.
     pub fn add(&mut self, group: u64, value: f64) {

@@ -5,7 +5,7 @@
 //! | Which cells are near this one? | [`Rings`] |
 //! | How far is home? | [`Nearest`] |
 //! | What is the cheapest way there? | [`Paths`] |
-//! | How rich is the neighbourhood? | [`Kernel`] |
+//! | How rich is the neighbourhood? | [`Kernel`], [`Blur`] |
 //! | Who has more ships here? Would a ship be inspired? | [`count_nearby`], [`inspiration`] |
 //! | Which ship takes which cell? | [`Targets`], made of [`Shortlist`] and [`Assignment`] |
 //! | How do all ships move without meeting? | [`MoveSolver`] |
@@ -24,6 +24,7 @@
 //! ```
 
 mod assignment;
+mod blur;
 mod counts;
 mod kernel;
 mod moves;
@@ -35,6 +36,7 @@ mod shortlist;
 mod targets;
 
 pub use assignment::Assignment;
+pub use blur::Blur;
 pub use counts::{count_nearby, enemies, inspiration};
 pub use kernel::Kernel;
 pub use moves::{MoveCosts, MoveSolver, Moves, Step};

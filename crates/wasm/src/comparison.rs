@@ -45,7 +45,7 @@ impl GameResult {
 pub fn summarise(new: &str, old: &str) -> Result<String, String> {
     let (new, old): (Vec<GameResult>, Vec<GameResult>) = (from_json(new)?, from_json(old)?);
     let gain = |value: fn(&GameResult) -> f64| {
-        mean(new.iter().zip(&old).map(|(new, old)| value(new) - value(old))).estimate()
+        Mean::from_iter(new.iter().zip(&old).map(|(new, old)| value(new) - value(old))).estimate()
     };
     let margin = gain(|game| game.margin).percent();
     let gain = json!({
@@ -59,7 +59,7 @@ pub fn summarise(new: &str, old: &str) -> Result<String, String> {
 }
 
 fn standing(games: &[GameResult]) -> Value {
-    let of = |value: fn(&GameResult) -> f64| mean(games.iter().map(value));
+    let of = |value: fn(&GameResult) -> f64| Mean::from_iter(games.iter().map(value));
     let margin: Estimate = of(|game| game.margin).estimate().percent();
     json!({
         "games": games.len(),
@@ -70,13 +70,6 @@ fn standing(games: &[GameResult]) -> Value {
         "margin": margin.signed(1),
         "sign": margin.sign(),
     })
-}
-
-/// Each value is from a map of its own, and so one observation.
-fn mean(values: impl Iterator<Item = f64>) -> Mean {
-    let mut mean = Mean::default();
-    (1..).zip(values).for_each(|(map, value)| mean.add(map, value));
-    mean
 }
 
 #[cfg(test)]

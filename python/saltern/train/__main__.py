@@ -12,7 +12,7 @@ from saltern.train._settings import InputError, add_flags, read_flags
 
 def main() -> int:
     try:
-        from saltern.train import _dqn, _fleet, _imitation, _recipe, _self_play
+        from saltern.train import _dqn, _files, _fleet, _imitation, _recipe, _self_play
         from saltern.train._run import Run, is_out_of_memory
     except ModuleNotFoundError as missing:
         advice = "in Saltern's folder run `pip install '.[train]'`"
@@ -41,6 +41,10 @@ def main() -> int:
             recipe = _recipe.read(arguments.recipe, arguments.replays, arguments.miniature)
             results = _recipe.run(recipe, arguments.output, arguments.jobs)
             summary = "{weights} has the SHA-256 {sha256}".format(**results)
+        elif arguments.trainer == "round":
+            file = _files.rounded(arguments.weights)
+            native.Output(arguments.output, [arguments.weights]).write(file)
+            results, summary = {"weights": str(arguments.output)}, f"wrote {arguments.output}"
         elif arguments.trainer == "without-rules":
             file = _self_play.without_rules(arguments.weights).to_file()
             native.Output(arguments.output, [arguments.weights]).write(file)
@@ -78,11 +82,14 @@ def add_other_commands(commands: Any) -> None:
     add("--jobs", type=int, metavar="J", help="the games at a time [default: one for each core]")
     add("--json", action="store_true", help="print one JSON object")
 
-    summary = "Make weights from ppo play by the parameters of unet, and not by their own rules."
-    add = commands.add_parser("without-rules", help=summary, description=summary).add_argument
-    add("weights", metavar="WEIGHTS", help="the weights from ppo")
-    add("-o", "--output", type=Path, required=True, metavar="FILE", help="a new .safetensors file")
-    add("--json", action="store_true", help="print one JSON object")
+    for name, summary in {
+        "without-rules": "Make weights from ppo play by the parameters of unet, not by their rules.",
+        "round": "Round weights to the precision of bfloat16, so that they compress to half the size.",
+    }.items():
+        add = commands.add_parser(name, help=summary, description=summary).add_argument
+        add("weights", metavar="WEIGHTS", help="the weights from a trainer")
+        add("-o", "--output", type=Path, required=True, metavar="FILE", help="the new weights file")
+        add("--json", action="store_true", help="print one JSON object")
 
 
 def fail(message: str, status: int) -> int:

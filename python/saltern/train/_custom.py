@@ -30,9 +30,22 @@ MODEL = "custom"
 MOVES = int(Action.CONSTRUCT)
 STRUCTURES_PLANE = 3
 # Adam trains every layer here, and needs a lower rate than Muon does.
-DEFAULTS = dataclasses.replace(_fleet.METHODS["duel"], rate=0.002, trades=0.0)
+DEFAULTS = dataclasses.replace(
+    _fleet.METHODS["duel"],
+    rate=0.002,
+    batch=2048,
+    shaping=0.6,
+    gae_lambda=0.9,
+    trades=0.0,
+    concessions=0.0,
+    depletion=0.0,
+    interest=0.0,
+    neighbours=0.0,
+    keep=1.0,
+    precision="float32",
+)
 # These shape the network of `fleet`, or need what only its games in Rust record.
-UNUSED_SETTINGS = {"start", "anchor", "layers", "width", "trades"}
+UNUSED_SETTINGS = {"start", "anchor", "layers", "width", "trades", "concessions", "depletion", "interest", "neighbours"}
 
 
 class Trained(NamedTuple):
@@ -50,7 +63,7 @@ class Trained(NamedTuple):
 
 
 def default_features(ships: Ships) -> NDArray[np.float32]:
-    """What `fleet` sees, with 1 standing for 1."""
+    """The observations, with 1 standing for 1."""
     return ships.observations.astype(np.float32) * np.float32(_fleet.INPUT_SCALE)
 
 
@@ -243,4 +256,5 @@ class _Record:
     def finish(self, end: Any) -> Played:
         inputs = np.concatenate(self._inputs) if self._inputs else np.zeros(0, np.float32)
         rewards = None if self._reward is None else np.concatenate(self._rewards)
-        return Played(inputs, np.zeros(0, np.float32), np.concatenate(self._steps), end, rewards)
+        nothing = np.zeros(0, np.float32)
+        return Played(inputs, nothing, np.concatenate(self._steps), end, nothing, rewards)

@@ -57,7 +57,7 @@ class Weights(NamedTuple):
         if not all(it.isfinite().all() for it in arrays.values()):
             raise FloatingPointError("the training has diverged: try a lower --rate")
         digest = hashlib.sha256(b"".join(it.numpy().tobytes() for it in arrays.values()))
-        metadata = {
+        fields = {
             "version": "2",
             "model": self.model,
             "encoder": self.encoder,
@@ -65,7 +65,27 @@ class Weights(NamedTuple):
             "training": json.dumps(self.training, allow_nan=False),
         }
         rules = {"rules": json.dumps(self.rules)} if self.rules else {}
-        return bytes(safetensors.torch.save(arrays, metadata | rules))
+        return bytes(safetensors.torch.save(arrays, fields | rules))
+
+
+def rounded(start: str) -> bytes:
+    """A weights file with each number rounded to 8 significant bits, and all else as it was."""
+    try:
+        file, model, encoder, training = native.read_weights(start)
+    except ValueError as cause:
+        raise InputError(f"{start}: {cause}") from cause
+    arrays = {name: it.bfloat16() for name, it in safetensors.torch.load(file).items()}
+    rules = json.loads(metadata(file).get("rules", "null"))
+    return Weights(model, encoder, arrays, json.loads(training), rules).to_file()
+
+
+def metadata(file: bytes) -> dict[str, str]:
+    return dict(json.loads(file[8 : 8 + int.from_bytes(file[:8], "little")])["__metadata__"])
+
+
+def padded(array: Tensor, columns: int) -> Tensor:
+    """`array`, with zeros after the end of each row."""
+    return torch.nn.functional.pad(array, (0, columns - array.shape[-1]))
 
 
 def _columns(points: Sequence[Point]) -> list[str]:

@@ -2,23 +2,25 @@
 
 import dataclasses
 import itertools
+from collections.abc import Mapping
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from _saltern.native import SHIP_BYTES
+from _saltern.native import POLICY_BYTES, SHIP_BYTES
 from saltern._actions import Action
 from saltern._checks import MAX_SIDE
-from saltern._fleet import ENCODER
 from saltern.train import _ppo
-from saltern.train._files import Weights
+from saltern.train._files import Weights, padded
 from saltern.train._ppo import Outputs
 from saltern.train._rollouts import Experience
 from saltern.train._run import Run
 from saltern.train._settings import InputError, setting
 
 BOT = "fleet"
+ENCODER, EARLIER_ENCODER = "local-v3", "local-v2"
 # The contest's sizes are this far apart.
 SIZE_STEP = 8
 # What an input is for each byte of the encoder, as in `crates/models/src/fleet/policy.rs`.
@@ -43,13 +45,19 @@ _DUEL = Settings(
     pool=0.25,
     ships=200,
     spawn_until=0.6,
-    spawn_halite=1500,
-    dropoff_ships=14,
-    dropoff_halite=160,
-    shaping=0.6,
+    spawn_halite=1200,
+    dropoff_ships=16,
+    dropoff_halite=175,
+    shaping=0.85,
     trades=2.0,
+    concessions=0.7,
+    depletion=1.0,
+    interest=0.7,
+    keep=0.5,
+    precision="auto",
     gamma=0.99,
-    batch=2048,
+    gae_lambda=0.8,
+    batch=1024,
     rate=0.006,
     entropy=0.01,
     final_entropy=-0.005,
@@ -65,11 +73,14 @@ METHODS = {
         rounds=560,
         largest=64,
         four_players=0.15,
-        opponent=("hungarian",),
-        pool=0.4,
-        spawn_until=0.57,
-        spawn_halite=1250,
-        rate=0.003,
+        opponent=("hpt",),
+        trades=1.5,
+        concessions=0.5,
+        neighbours=0.3,
+        gae_lambda=0.85,
+        keep=0.4,
+        batch=4096,
+        rate=0.002,
         entropy=0.005,
         checkpoints=4,
         against="hungarian",
@@ -83,12 +94,21 @@ class Network(nn.Module):  # type: ignore[misc]
 
     def __init__(self, widths: list[int]) -> None:
         super().__init__()
-        pairs = itertools.pairwise([SHIP_BYTES, *widths])
+        pairs = itertools.pairwise([POLICY_BYTES, *widths])
         self.layers = nn.ModuleList(itertools.starmap(nn.Linear, pairs))
         self.head = nn.Linear(widths[-1], int(Action.CONSTRUCT))
         for layer in self.layers:
             nn.init.orthogonal_(layer.weight, 2**0.5)
         nn.init.normal_(self.head.weight, std=0.01)
+
+
+def _with_all_inputs(arrays: Mapping[str, Tensor], prefix: str = "") -> dict[str, Tensor]:
+    """`arrays`, with weights of 0 for the inputs that the earlier encoder lacks."""
+    first = f"{prefix}layers.0.weight"
+    return {
+        name: padded(it, POLICY_BYTES) if name == first and it.shape[-1:] == (SHIP_BYTES,) else it
+        for name, it in arrays.items()
+    }
 
 
 class Agent(_ppo.Agent):
@@ -101,23 +121,34 @@ class Agent(_ppo.Agent):
     def matrices(self) -> list[Tensor]:
         return [layer.weight for layer in self.network.layers]
 
+    def played(self) -> Mapping[str, Tensor]:
+        return {**self.network.state_dict(), **self.critic.state_dict(prefix="critic.")}
+
+    def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
+        super().load_state_dict(_with_all_inputs(state, "network."))
+
     def groups(self, experience: Experience) -> int:
         return len(experience.steps)
 
     def inputs(self, experience: Experience, groups: NDArray[np.int64]) -> tuple[np.ndarray, ...]:
-        return groups, experience.observations.reshape(-1, SHIP_BYTES).take(groups, 0)
+        return groups, experience.observations.reshape(-1, POLICY_BYTES).take(groups, 0)
 
     def forward(self, observations: Tensor) -> Outputs:
-        signal = observations.float().mul_(INPUT_SCALE)
-        for layer in self.network.layers:
+        first, *others = self.network.layers
+        # Bytes are exact in bfloat16, and there are fewer weights to scale.
+        is_short = torch.is_autocast_enabled(observations.device.type)
+        signal = observations.to(torch.bfloat16 if is_short else torch.float32)
+        signal = nn.functional.linear(signal, INPUT_SCALE * first.weight, first.bias).relu_()
+        for layer in others:
             signal = layer(signal).relu_()
         return Outputs(self.network.head(signal), self.critic(signal)[:, 0])
 
 
 def train(s: Settings, run: Run) -> None:
     start = Weights.read(s.start, BOT) if s.start else Weights(BOT, ENCODER, {})
-    if start.encoder != ENCODER:
+    if start.encoder not in (ENCODER, EARLIER_ENCODER):
         raise InputError(f"{s.start}: the weights are for the encoder {start.encoder!r}")
+    start = start._replace(encoder=ENCODER, arrays=_with_all_inputs(start.arrays))
     biases = (start.arrays.get(f"layers.{index}.bias") for index in range(len(start.arrays)))
     network = Network([len(it) for it in biases if it is not None] or [s.width] * s.layers)
     if s.start:

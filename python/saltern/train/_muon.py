@@ -1,6 +1,6 @@
 """Muon (Jordan et al., 2024): momentum, with each matrix's step made orthogonal.
 
-PyTorch's own takes no convolutions, and works in 16 bits, which most CPUs do slowly.
+PyTorch's own takes no convolutions, and always works in 16 bits, which most CPUs do slowly.
 """
 
 from collections.abc import Iterable

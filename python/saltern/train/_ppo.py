@@ -22,13 +22,18 @@ from saltern._fleet import FleetRules
 from saltern._seeds import FIRST_DRAWN
 from saltern.train._files import Point, Weights
 from saltern.train._muon import Muon
-from saltern.train._rollouts import Experience, Games, advantages
+from saltern.train._rollouts import Experience, Games, advantages, nearby_gains
 from saltern.train._run import Round, Run
 from saltern.train._settings import setting
 
 MAX_GRADIENT_NORM = 0.5
 # With --start the critic is new, so the network's rate rises over this many rounds.
 WARM_UP_ROUNDS = 10
+# With --keep, this share of the kept steps is drawn evenly, for the critic's sake.
+EVEN_SHARE = 0.4
+LEAST_CHANCE = 1e-30
+# Without these instructions, bfloat16 is slower than float32.
+CPU_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -62,9 +67,29 @@ class Settings:
     trades: float = setting(
         0.0, "the weight of cargo when ships collide in a duel; 0 counts only own losses", 0.0, 10.0
     )
+    concessions: float = setting(
+        0.0, "the share that a ship is charged of the bonus that it gives to enemies", 0.0, 10.0
+    )
+    depletion: float = setting(
+        0.0, "and of what the halite that it mines would later have added to its lead", 0.0, 10.0
+    )
+    interest: float = setting(
+        0.0, "and of 1.5%% of its cargo a turn, while money buys ships", 0.0, 10.0
+    )
+    neighbours: float = setting(
+        0.0, "the weight of the advantages of the ships nearby, the enemies' as a loss", 0.0, 1.0
+    )
     gamma: float = setting(0.98, "the discount", 0.0, 1.0)
     gae_lambda: float = setting(0.9, "the decay of later errors in an advantage", 0.0, 1.0)
     epochs: int = setting(1, "the passes over a round's games", 1, 100)
+    keep: float = setting(
+        1.0, "learn from about this share of the steps, mostly those that teach most", 0.001, 1.0
+    )
+    precision: str = setting(
+        "float32",
+        "of the updates; auto is bfloat16 on a CPU that has instructions for it",
+        *("float32", "bfloat16", "auto"),
+    )
     batch: int = setting(64, "the boards in an update, or for fleet the ships", 1, 65_536)
     rate: float = setting(0.0001, "the learning rate, which falls evenly to 0", 0.0, 1.0)
     critic_rate: float = setting(0.003, "that of the critic, which always starts anew", 0.0, 1.0)
@@ -114,6 +139,10 @@ class Agent(nn.Module):  # type: ignore[misc]
         """Those of the network that Muon trains. Adam has the rest."""
         return []
 
+    def played(self) -> Mapping[str, Tensor]:
+        """The arrays with which the games of a round are played."""
+        return dict(self.network.state_dict())
+
     def groups(self, experience: Experience) -> int:
         """Into how many inseparable groups the steps fall."""
         raise NotImplementedError
@@ -161,7 +190,7 @@ def train(s: Settings, run: Run, agent: Agent, start: Weights, games: Games | No
     if s.start and s.gate and not run.curve:
         checkpoint({}, np.random.default_rng(s.seed), 0)
     for now in run.rounds(s.rounds, minutes=s.minutes):
-        experience = games.play(weights().to_bytes(), now.rng)
+        experience = games.play(weights()._replace(arrays=agent.played()).to_bytes(), now.rng)
         figures = learn(s, now, agent, anchor, optimisers, experience)
         if run.is_due():
             figures = {"training_halite": experience.deposited, **figures}
@@ -193,63 +222,99 @@ def learn(
     free, actions = (torch.tensor(it, device=device) for it in (steps.free > 0, steps.action))
 
     def batches(order: NDArray[np.int64]) -> Any:
-        for groups in np.array_split(order, math.ceil(count / s.batch)):
+        for groups in np.array_split(order, max(math.ceil(len(order) / s.batch), 1)):
             rows, *inputs = (
                 torch.from_numpy(it).to(device) for it in agent.inputs(experience, groups)
             )
             yield rows, inputs
 
-    old_log_probs, values = torch.zeros(2, len(steps), device=device)
-    with torch.no_grad():
-        for rows, inputs in batches(np.arange(count)):
-            outputs = agent(*inputs)
-            log_probs = _log_probs(outputs.logits, free[rows])
-            old_log_probs[rows] = log_probs.gather(1, actions[rows, None])[:, 0]
-            values[rows] = outputs.values
-    gains = advantages(
-        steps, values.cpu().numpy(), s.shaping, s.gamma, s.gae_lambda, s.trades, experience.rewards
+    if experience.estimates is None:
+        chances, values = torch.zeros(2, len(steps), device=device)
+        with torch.no_grad():
+            for rows, inputs in batches(np.arange(count)):
+                with _precision(s.precision, device):
+                    outputs = agent(*inputs)
+                log_probs = _log_probs(outputs.logits, free[rows])
+                chances[rows] = log_probs.gather(1, actions[rows, None])[:, 0].exp()
+                values[rows] = outputs.values.float()
+    else:
+        chances, values = torch.tensor(experience.estimates.T, device=device).contiguous()
+        chances = chances.where(free, 1)
+    old_log_probs = chances.clamp(min=LEAST_CHANCE).log()
+    charges = (
+        s.concessions * steps.conceded + s.depletion * steps.depletion + s.interest * steps.interest
     )
-    returns = values + (gains := torch.from_numpy(gains).to(device))
+    settings = s.shaping, s.gamma, s.gae_lambda, s.trades, experience.rewards, charges
+    own = advantages(steps, values.cpu().numpy(), *settings)
+    returns = values + (gains := torch.from_numpy(own).to(device))
     # The share of the returns' variance that the critic foresaw.
     explained = (1 - gains.var(correction=0) / (returns.var(correction=0) + 1e-6)).item()
+    if s.neighbours:
+        gains = gains + s.neighbours * torch.from_numpy(nearby_gains(steps, own)).to(device)
     gains = (gains - gains.mean()) / (gains.std(correction=0) + 1e-6)
+    shares = _shares(gains.abs() * (1 - chances), s.keep)
 
     logged, bonus = defaultdict(list), s.entropy * left + s.final_entropy * now.progress
     for _ in range(s.epochs):
-        for rows, inputs in batches(now.rng.permutation(count)):
-            outputs = agent(*inputs)
+        kept = np.arange(count)
+        if s.keep < 1:
+            kept = np.flatnonzero(now.rng.random(count, np.float32) < shares.cpu().numpy())
+        for rows, inputs in batches(now.rng.permutation(kept)) if len(kept) else ():
+            with _precision(s.precision, device):
+                outputs = agent(*inputs)
             log_probs = _log_probs(outputs.logits, free[rows])
             log_ratio = log_probs.gather(1, actions[rows, None])[:, 0] - old_log_probs[rows]
             ratio, gain = log_ratio.exp(), gains[rows]
-            parts = {
-                "policy_loss": -torch.minimum(
-                    ratio * gain, ratio.clamp(1 - s.clip, 1 + s.clip) * gain
-                ).mean(),
-                "value_loss": nn.functional.huber_loss(outputs.values, returns[rows]),
-                "entropy": -(log_probs.exp() * log_probs).sum(1).mean(),
+            clipped = ratio.clamp(1 - s.clip, 1 + s.clip)
+            terms = {
+                "policy_loss": -torch.minimum(ratio * gain, clipped * gain),
+                "value_loss": nn.functional.huber_loss(
+                    outputs.values.float(), returns[rows], reduction="none"
+                ),
+                "entropy": -(log_probs.exp() * log_probs).sum(1),
                 # An estimate of the divergence from the policy that played.
-                "kl": (ratio - 1 - log_ratio).mean(),
+                "kl": ratio - 1 - log_ratio,
             }
+            # A step that is seldom kept stands for the others like it.
+            weights = shares[rows].reciprocal()
+            weights /= weights.sum()
+            parts = {name: it @ weights for name, it in terms.items()}
             loss = parts["policy_loss"] + parts["value_loss"] - bonus * parts["entropy"]
             if anchor is not None:
                 with torch.no_grad():
                     first = anchor(*inputs)
                 first_log_probs = _log_probs(first.logits, free[rows])
-                drift = (first_log_probs.exp() * (first_log_probs - log_probs)).sum(1).mean()
+                drift = (first_log_probs.exp() * (first_log_probs - log_probs)).sum(1) @ weights
                 drift += sum(map(nn.functional.huber_loss, outputs.others, first.others))
                 loss += s.anchor * drift
             agent.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(agent.network.parameters(), MAX_GRADIENT_NORM)
-            for optimiser in optimisers.values():
-                optimiser.step()
+            with _precision(s.precision, device):
+                for optimiser in optimisers.values():
+                    optimiser.step()
             for name, part in parts.items():
                 logged[name].append(part.detach())
     means = {name: torch.stack(it).mean().item() for name, it in logged.items()}
     return means | {"explained_variance": explained}
 
 
+def _precision(name: str, device: Any) -> Any:
+    """The context in which matrices are multiplied at the precision of this `name`."""
+    is_quick = device.type == "cpu" and CPU_HAS_BFLOAT16
+    enabled = name == "bfloat16" or (name == "auto" and is_quick)
+    return torch.autocast(device.type, torch.bfloat16, enabled)
+
+
+def _shares(gradients: Tensor, keep: float) -> Tensor:
+    """The chance with which each step is kept, given the size of its policy gradient."""
+    if keep == 1:
+        return torch.ones_like(gradients)
+    relative = gradients / (gradients.mean() + 1e-12)
+    return (keep * (EVEN_SHARE + (1 - EVEN_SHARE) * relative)).clamp(max=1)
+
+
 def _log_probs(logits: Tensor, free: Tensor) -> Tensor:
     """A ship that is not `free` must stay. Infinity would make the entropy undefined."""
     moves = torch.arange(Action.CONSTRUCT, device=free.device) != Action.STAY
-    return logits.masked_fill(moves & ~free[:, None], -1e9).log_softmax(1)
+    return logits.float().masked_fill(moves & ~free[:, None], -1e9).log_softmax(1)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from _saltern import native
+from saltern.train._files import metadata
 from saltern.train._settings import InputError, flag
 
 if sys.version_info >= (3, 11):
@@ -90,7 +91,7 @@ def run(recipe: Recipe, folder: Path, jobs: int | None) -> dict[str, Any]:
     for number, words in enumerate(recipe.commands[done:], done + 1):
         progress.write(_record(number - 1, recipe))
         print(f"stage {number} of {len(recipe.commands)}: {shlex.join(words)}", file=sys.stderr)
-        takes_jobs = words[0] == "saltern.train" and words[1:2] != ["without-rules"]
+        takes_jobs = words[0] == "saltern.train" and words[1:2] not in (["without-rules"], ["round"])
         if takes_jobs or words[:2] == ["saltern", "arena"]:
             words = [*words, f"--jobs={jobs or os.cpu_count() or 1}"]
         command = [*PROGRAMS[words[0]], *words[1:]]
@@ -137,5 +138,4 @@ def arrays_sha256(path: Path) -> str:
         file = native.read_weights(str(path))[0]
     except ValueError as cause:
         raise InputError(f"{path}: {cause}") from cause
-    header = json.loads(file[8 : 8 + int.from_bytes(file[:8], "little")])
-    return str(header["__metadata__"]["sha256"])
+    return metadata(file)["sha256"]

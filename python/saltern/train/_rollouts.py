@@ -18,8 +18,13 @@ from saltern.train._settings import InputError
 
 # The halite that a value of 1 stands for.
 UNIT = 200
-# The share of its future that a ship loses in a trade, so that even trades are not sought.
-UNPAID_FUTURE = 0.3
+# The share of its future that a ship is paid in a trade between equal fleets. It is below 1, so that
+# even trades are not sought. It grows with our fleet over theirs, within these bounds, since each
+# ship is a larger share of the smaller fleet.
+PAID_FUTURE = 0.7
+FLEET_RATIOS = (0.5, 1.6)
+# A move is also judged by the ships within this distance, which it may inspire.
+NEIGHBOURHOOD = 4
 # The maps that validate are never trained on.
 FIRST_VALIDATION_SEED = 20_001
 PAST_SELVES = 5
@@ -29,7 +34,10 @@ GATE_GAIN = 1.3
 GATE_ODDS = 20
 GATE_BATCH = 4
 
-STEP_COLUMNS = "turn free action built cargo deposited traded_for next board y x"
+STEP_COLUMNS = (
+    "turn free action built cargo deposited traded_for conceded depletion interest"
+    " fleet_percent next players side seat board y x"
+)
 
 
 class Experience(NamedTuple):
@@ -43,6 +51,8 @@ class Experience(NamedTuple):
     """By the mean learner."""
     rewards: NDArray[np.float32] | None = None
     """Each step's, in halite, if a function of the user's gave them."""
+    estimates: NDArray[np.float32] | None = None
+    """Each step's chance of its action and its value, if the games recorded them."""
 
 
 class Fixture(NamedTuple):
@@ -61,6 +71,7 @@ class Played(NamedTuple):
     boards: NDArray[np.float32]
     steps: NDArray[np.int64]
     end: native.Game
+    estimates: NDArray[np.float32]
     rewards: NDArray[np.float32] | None = None
 
 
@@ -128,7 +139,7 @@ class Games:
                 seats = [pool[int(rng.integers(len(pool)))]] * players
                 seats[rng.integers(players)] = None
             games.append(Fixture(self._s.sizes[rng.integers(len(self._s.sizes))], seed, seats))
-        observations, boards, parts, ends, rewards = zip(
+        observations, boards, parts, ends, estimates, rewards = zip(
             *self.play_all(self.policy(weights), games), strict=True
         )
 
@@ -153,7 +164,9 @@ class Games:
         paid = None if rewards[0] is None else np.concatenate(rewards)
         # A game without ships has no rows, and so does not know the shape of one.
         seen = np.concatenate([rows for rows in observations if len(rows)] or observations)
-        return Experience(steps, seen, planes, float(np.mean(deposits)), paid)
+        recorded = np.concatenate(estimates).reshape(-1, 2)
+        mean = float(np.mean(deposits))
+        return Experience(steps, seen, planes, mean, paid, recorded if len(recorded) else None)
 
     def validate(self, weights: bytes) -> Point:
         ranks, scores, deposits = zip(
@@ -205,24 +218,34 @@ def advantages(
     gae_lambda: float,
     trades: float,
     rewards: NDArray[np.float32] | None = None,
+    charges: NDArray[np.float64] | float = 0.0,
 ) -> NDArray[np.float32]:
     """Generalised advantage estimates (Schulman et al., 2016), along the life of each ship.
 
     Shaping pays for cargo in advance, and takes that back when it is burned, sunk or left at sea.
     With `trades`, a ship that sinks an enemy in a duel is paid that many times the difference in
     cargo, and most of its own future, since the enemy has lost as much. `rewards`, in halite,
-    take the place of deposits and shaping.
+    take the place of deposits and shaping. `charges` are taken off either.
     """
     # A ship without a next step has -1 for it, which finds the 0 that is appended here.
-    following, order = np.array(steps.next), np.argsort(steps.turn, kind="stable")
+    following, turns = np.array(steps.next), np.array(steps.turn)
+    order = np.argsort(turns, kind="stable")
     if rewards is None:
         rewards = steps.deposited + shaping * (np.append(steps.cargo, 0)[following] - steps.cargo)
-    errors = rewards / UNIT + gamma * np.append(values, 0)[following] - values
+    errors = (rewards - charges) / UNIT + gamma * np.append(values, 0)[following] - values
     if trades:
-        balance = trades * (steps.traded_for - steps.cargo) / UNIT - UNPAID_FUTURE * values
-        errors = np.where(steps.traded_for >= 0, balance, errors)
+        rows = np.flatnonzero(steps.traded_for >= 0)
+        sunk = steps[rows]
+        unpaid = 1 - PAID_FUTURE * np.clip(sunk.fleet_percent / 100, *FLEET_RATIOS)
+        errors[rows] = trades * (sunk.traded_for - sunk.cargo) / UNIT - unpaid * values[rows]
     # A ship is neither paid nor blamed for the rule that makes it a dropoff.
     results = np.append(np.where(steps.built, 0, errors), 0).astype(np.float32)
-    for rows in np.split(order, np.flatnonzero(np.diff(steps.turn[order])) + 1)[::-1]:
+    for rows in np.split(order, np.flatnonzero(np.diff(turns[order])) + 1)[::-1]:
         results[rows] += gamma * gae_lambda * results[following[rows]]
     return results[:-1]
+
+
+def nearby_gains(steps: Table, gains: NDArray[np.float32]) -> NDArray[np.float32]:
+    """For each step, the `gains` of its player's other ships nearby, less the mean opponent's."""
+    rows = np.asarray(steps).view(np.int64).reshape(len(steps), -1)
+    return native.nearby_gains(rows, gains, NEIGHBOURHOOD)

@@ -114,7 +114,7 @@ class Run:
             for name, state in saved["parts"].items():
                 self._parts[name].load_state_dict(state)
                 if isinstance(self._parts[name], torch.optim.Optimizer):
-                    _trim_moments(self._parts[name])
+                    _fit_moments(self._parts[name])
             self._rounds, self.curve, self._best = saved["rounds"], saved["curve"], saved["best"]
             self._units, self._seconds = saved.get("units", 0), saved.get("seconds", 0.0)
             self.best_weights = saved["best_weights"]
@@ -247,11 +247,14 @@ def _untimed(point: Point) -> Point:
     return {name: figure for name, figure in point.items() if name != "cpu_seconds"}
 
 
-def _trim_moments(optimiser: torch.optim.Optimizer) -> None:
-    """An earlier checkpoint of a U-Net also has moments for the value head, in a last row."""
+def _fit_moments(optimiser: torch.optim.Optimizer) -> None:
+    """An earlier checkpoint of a U-Net also has moments for the value head, in a last row, and one
+    of `fleet` has none for the latest inputs."""
     for parameter, state in optimiser.state.items():
         state |= {
-            name: moments[: len(parameter)] for name, moments in state.items() if moments.ndim
+            name: _files.padded(moments[: len(parameter)], parameter.shape[-1])
+            for name, moments in state.items()
+            if moments.ndim
         }
 
 

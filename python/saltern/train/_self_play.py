@@ -144,6 +144,8 @@ def train(s: Settings, run: Run) -> None:
         raise InputError(f"{s.start} is not for games of 4 players")
     if s.last_layers and not s.start:
         raise InputError("--last-layers needs --start, since the other layers stay as they are")
+    if s.keep < 1 and not s.last_layers:
+        raise InputError("--keep needs --last-layers, since the trunk works on whole boards")
     for array in network.actions.parameters():
         array.data /= s.temperature
     _ppo.train(s, run, (LastLayersAgent if s.last_layers else Agent)(network, s.size), start)

@@ -15,7 +15,9 @@ use serde::Serialize;
 /// The share of the way from the last turn's evaluation to the position's own that one turn goes,
 /// and the share after a turn in which a ship was lost.
 const QUIET_STEP: f32 = 0.12;
-const EVENTFUL_STEP: f32 = 0.3;
+const EVENTFUL_STEP: f32 = 0.6;
+/// The same share for the slow mean that follows the smoothed evaluation, and shows its trend.
+const SLOW_STEP: f32 = 0.03;
 /// With this many turns left the share is 1. It falls in proportion before that.
 const LAST_TURNS: f32 = 3.0;
 /// Until the last [`ENDING`] turns, about this many of a game's positions are evaluated afresh.
@@ -36,12 +38,17 @@ pub struct TurnEvaluation {
 impl TurnEvaluation {
     /// Evaluates a position by itself. [`evaluate_game`] is steadier, since it knows the turns before.
     pub fn of(state: &State) -> Self {
-        Self::new(state, &position::evaluate(state))
+        let evaluation = position::evaluate(state);
+        Self::new(state, &evaluation, &evaluation)
     }
 
-    fn new(state: &State, evaluation: &Evaluation) -> Self {
+    fn new(state: &State, evaluation: &Evaluation, slow: &Evaluation) -> Self {
         let score = evaluation.score.iter().map(|score| score.round() as Halite).collect();
-        Self { turn: state.turn(), win_chance: position::sharpened(&evaluation.win_chance), score }
+        Self {
+            turn: state.turn(),
+            win_chance: position::sharpened(&evaluation.win_chance, &slow.win_chance),
+            score,
+        }
     }
 }
 
@@ -50,8 +57,8 @@ impl TurnEvaluation {
 #[derive(Default)]
 pub(crate) struct Evaluator {
     turns: Vec<TurnEvaluation>,
-    /// The latest position's own evaluation, and the smoothed one.
-    latest: Option<(Evaluation, Evaluation)>,
+    /// The latest position's own evaluation, the smoothed one, and the slow mean of that.
+    latest: Option<[Evaluation; 3]>,
     ships: usize,
     able: usize,
     is_over: bool,
@@ -63,18 +70,19 @@ impl Evaluator {
             (state.ships().count(), state.player_ids().filter(|&id| state.is_able(id)).count());
         let stride = (state.constants().max_turns / SAMPLES).max(1);
         let is_due = state.turn().is_multiple_of(stride) || state.turns_left() <= ENDING;
-        let (own, smooth) = match self.latest.take().filter(|_| able == self.able) {
-            None => (position::evaluate(state), position::evaluate(state)),
-            Some((own, mut smooth)) => {
+        let [own, smooth, slow] = match self.latest.take().filter(|_| able == self.able) {
+            None => [(); 3].map(|()| position::evaluate(state)),
+            Some([own, mut smooth, mut slow]) => {
                 let own = if is_due { position::evaluate(state) } else { own };
                 let step = if ships < self.ships { EVENTFUL_STEP } else { QUIET_STEP };
-                let step = (LAST_TURNS / state.turns_left() as f32).clamp(step, 1.0);
-                position::blend(&mut smooth, &own, step);
-                (own, smooth)
+                let ending = LAST_TURNS / state.turns_left() as f32;
+                position::blend(&mut smooth, &own, ending.clamp(step, 1.0));
+                position::blend(&mut slow, &smooth, ending.clamp(SLOW_STEP, 1.0));
+                [own, smooth, slow]
             }
         };
-        self.turns.push(TurnEvaluation::new(state, &smooth));
-        self.latest = Some((own, smooth));
+        self.turns.push(TurnEvaluation::new(state, &smooth, &slow));
+        self.latest = Some([own, smooth, slow]);
         (self.ships, self.able) = (ships, able);
         self.is_over = state.turns_left() == 0 || able < 2 || state.halite_left() == 0;
     }

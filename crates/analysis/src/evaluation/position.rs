@@ -6,8 +6,10 @@ use saltern_models::value::{Evaluation, ValueModel};
 
 /// A smaller chance is given as 0.
 const LEAST_CHANCE: f32 = 0.002;
-/// Log odds are multiplied by this, since smoothing pulls chances towards even.
-const SHARPNESS: f32 = 1.2;
+/// Log odds are multiplied by this, since the network is too careful between steady bots.
+const SHARPNESS: f32 = 1.1;
+/// This share of their recent rise is added, since smoothing lags and a better bot goes on gaining.
+const TREND: f32 = 0.4;
 /// No ship gains more than one hold, and this share of a hold for each turn that it can spare.
 const HIGHEST_RATE: f32 = 0.15;
 /// Over these last turns, a count of the cargo on its way takes over from the network.
@@ -47,10 +49,14 @@ pub(super) fn blend(evaluation: &mut Evaluation, target: &Evaluation, share: f32
     }
 }
 
-/// The chances as they are shown: sharpened, and without the negligible ones.
-pub(super) fn sharpened(chances: &[f32]) -> Vec<f32> {
-    let sharpen = |&chance: &f32| if chance < LEAST_CHANCE { 0.0 } else { powf(chance, SHARPNESS) };
-    let mut chances: Vec<_> = chances.iter().map(sharpen).collect();
+/// The chances as they are shown: sharpened, and without the negligible ones. `earlier` is a slow
+/// mean of them.
+pub(super) fn sharpened(chances: &[f32], earlier: &[f32]) -> Vec<f32> {
+    let sharpen = |(&chance, earlier): (&f32, &f32)| match chance < LEAST_CHANCE {
+        true => 0.0,
+        false => powf(chance, SHARPNESS) * powf(chance / earlier, TREND),
+    };
+    let mut chances: Vec<_> = chances.iter().zip(earlier).map(sharpen).collect();
     normalise(&mut chances);
     chances
 }

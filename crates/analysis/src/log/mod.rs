@@ -103,6 +103,10 @@ impl ShipTurn {
 }
 
 impl GameLog {
+    pub fn ship_price(&self) -> f32 {
+        self.start.constants().new_entity_energy_cost as f32
+    }
+
     /// The log of `replay`. `watch` is shown the position before each turn, and the last.
     pub fn new(replay: &Replay, mut watch: impl FnMut(&State)) -> Result<Self, PositionError> {
         let mut playback = Playback::new(replay)?;

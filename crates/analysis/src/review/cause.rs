@@ -52,7 +52,7 @@ kinds! {
 
 impl FindingKind {
     /// What its measured cost is multiplied by, so that it matches the gain of mending the fault in
-    /// experiments. `bench/review-trials costs` fits these, but that of a missed attack is a guess.
+    /// experiments. `bench/review-trials costs` fits these.
     pub(super) const fn weight(self) -> f32 {
         match self {
             Self::MissedAttack => 0.5,

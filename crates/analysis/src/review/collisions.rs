@@ -35,8 +35,8 @@ impl Reviewer<'_> {
             let ships = collision.ships_of(self.me).count() as f32;
             let value = self.economy.ship_value(turn).lead();
             // A bot that is still buying ships replaces the lost ones, whatever they would earn.
-            let is_replaced = value < self.ship_price() && turn <= self.last_spawn();
-            let price = if is_replaced { ships * self.ship_price() } else { 0.0 };
+            let is_replaced = value < self.log.ship_price() && turn <= self.last_spawn();
+            let price = if is_replaced { ships * self.log.ship_price() } else { 0.0 };
             if !is_replaced {
                 self.economy.add_ships(&mut change, turn, ships);
             }

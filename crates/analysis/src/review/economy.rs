@@ -217,7 +217,7 @@ impl<'a> Economy<'a> {
             self.begin_period(period, &mut map, &mut fleets);
             cash += change.cash[period];
             let ships = self.purchases(period, cash, change);
-            (cash, bought) = (cash - ships * self.ship_price(), bought + ships);
+            (cash, bought) = (cash - ships * self.log.ship_price(), bought + ships);
             // Ships are bought throughout a period, so they work for half of it.
             let new_turns = (afloat + ships / 2.0) * self.period_turns as f32;
             afloat = (afloat + ships) * self.survival(period);
@@ -245,7 +245,7 @@ impl<'a> Economy<'a> {
     /// An opponent that spent all it had buys more or fewer ships with a change in its `income`.
     /// Returns its fleet as a multiple of the real one.
     fn respond(&self, seat: usize, period: usize, income: f32, ships: &mut f32) -> f32 {
-        let (price, real) = (self.ship_price().max(1.0), &self.periods[seat][period]);
+        let (price, real) = (self.log.ship_price().max(1.0), &self.periods[seat][period]);
         if self.was_short(seat, period) {
             *ships = income / price;
         }
@@ -255,12 +255,12 @@ impl<'a> Economy<'a> {
     /// Whether a player that was still buying ships lacked the money for one in `period`.
     fn was_short(&self, seat: usize, period: usize) -> bool {
         self.first_turn(period) <= self.buying_until[seat]
-            && self.periods[seat][period].least_bank < self.ship_price().max(1.0)
+            && self.periods[seat][period].least_bank < self.log.ship_price().max(1.0)
     }
 
     /// The ships that `cash`, the difference that a change has made so far, buys or costs.
     fn purchases(&self, period: usize, cash: f32, change: &Change) -> f32 {
-        let (price, turn) = (self.ship_price().max(1.0), self.first_turn(period));
+        let (price, turn) = (self.log.ship_price().max(1.0), self.first_turn(period));
         if period < change.buys_until {
             return ((cash + self.spare_cash(period)) / price).clamp(0.0, self.period_turns as f32);
         }
@@ -298,10 +298,6 @@ impl<'a> Economy<'a> {
                 / (sum(|period| period.mined) + 1000.0)
         };
         self.periods.iter().map(payout).collect()
-    }
-
-    fn ship_price(&self) -> f32 {
-        self.log.start.constants().new_entity_energy_cost as f32
     }
 
     fn first_fleets(&self) -> Vec<Fleet> {

@@ -165,11 +165,20 @@ impl GameReview {
         listed.chain(measured).for_each(|example| example.game = index);
     }
 
-    /// Whether it had opponents, and ended with more halite than each. The engine ranks even a tie.
+    /// See [`has_won`].
     pub fn has_won(&self) -> bool {
-        let others = self.scores.iter().enumerate().filter(|&(seat, _)| seat != self.seat);
-        others.map(|(_, &score)| score).max().is_some_and(|best| self.scores[self.seat] > best)
+        has_won(
+            &Vec::from_iter(self.ranks.iter().copied().zip(self.scores.iter().copied())),
+            self.seat,
+        )
     }
+}
+
+/// Whether `seat` came first among several players, given each one's rank and score, and no other has
+/// the same score. The engine ranks even a tie.
+pub fn has_won(results: &[(u32, Halite)], seat: usize) -> bool {
+    let (rank, score) = results[seat];
+    rank == 1 && results.len() > 1 && results.iter().filter(|other| other.1 == score).count() == 1
 }
 
 /// What measuring any fault of one player needs. The modules beside this one add the methods.
@@ -228,10 +237,6 @@ impl Reviewer<'_> {
 
     fn player(&self) -> &PlayerLog {
         &self.log.players[self.me.index()]
-    }
-
-    fn ship_price(&self) -> f32 {
-        self.log.start.constants().new_entity_energy_cost as f32
     }
 
     fn last_spawn(&self) -> u32 {

@@ -19,7 +19,7 @@ impl Reviewer<'_> {
     pub(super) fn late_ships(&self) -> Measurement {
         let (mut change, mut effect) = (self.economy.no_change(), Effect::default());
         let (mut examples, mut added) = (Vec::new(), 0.0);
-        let (price, shipyard) = (self.ship_price(), self.log.start.player(self.me).shipyard);
+        let (price, shipyard) = (self.log.ship_price(), self.log.start.player(self.me).shipyard);
         // An early ship that does not repay shows another fault, such as a jam.
         let spawns = self.player().spawns.iter().rev();
         for &(turn, ship) in spawns.take_while(|(turn, _)| 3 * turn > self.log.turns) {
@@ -44,7 +44,7 @@ impl Reviewer<'_> {
     }
 
     pub(super) fn too_few_ships(&self) -> Option<Measurement> {
-        let (economy, price) = (&self.economy, self.ship_price());
+        let (economy, price) = (&self.economy, self.log.ship_price());
         let first =
             (0..economy.period_count()).find(|&period| economy.spare_cash(period) >= price)?;
         let effects = (first + 1..economy.period_count())

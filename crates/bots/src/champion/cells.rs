@@ -1,9 +1,9 @@
 //! Step 5, first half: what each cell offers to any ship.
 
 use saltern_game::{Cell, Grid, Torus};
+use saltern_tactics::Blur;
 
 use super::{
-    blur::Blur,
     context::{TurnContext, zip},
     dropoffs::Homes,
     forecasts::Forecasts,

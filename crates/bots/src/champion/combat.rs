@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use saltern_game::{Cell, Direction, Grid, Halite, Player, PlayerId, Ship, State};
 use saltern_models::moves::{Forecaster, MoveModel};
+use saltern_tactics::Blur;
 
-use super::{blur::Blur, context::TurnContext, outlook::Outlook};
+use super::{context::TurnContext, outlook::Outlook};
 use crate::{
     Thought, Topic,
     intent::thought,
@@ -102,7 +103,6 @@ pub(super) struct Combat<'a> {
     turn: &'a TurnContext<'a>,
     pub p: &'a Parameters,
     control: &'a Blur,
-    outlook: Outlook,
     /// The strength at each cell: ours, and the enemies'.
     pub friends: Grid<f32>,
     pub enemies: Grid<f32>,
@@ -158,7 +158,6 @@ impl CombatModel {
             turn,
             p,
             control: &self.control,
-            outlook: *outlook,
             friends,
             enemies,
             danger: Grid::filled(torus, CollisionValue::default()),
@@ -206,7 +205,7 @@ impl Combat<'_> {
 
     /// `friends` and `enemies` are the strengths around the wreck, without the two that sink.
     fn value(&self, enemy: &Ship, friends: f32, enemies: f32) -> CollisionValue {
-        let loss_weight = self.outlook.opponent_weight(enemy.owner) * self.p.enemy_loss_weight;
+        let loss_weight = self.turn.factors.opponent_weight * self.p.enemy_loss_weight;
         let [friends, enemies] = [friends, enemies * self.p.enemy_strength_weight]
             .map(|strength| strength.max(0.0) + self.p.base_strength)
             .map(|strength| strength * strength);

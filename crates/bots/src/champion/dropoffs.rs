@@ -1,10 +1,9 @@
 //! Step 4: where a dropoff would repay its price, and how to have the money there in time.
 
 use saltern_game::{Cell, PlayerId, Ship, State};
-use saltern_tactics::Nearest;
+use saltern_tactics::{Blur, Nearest};
 
 use super::{
-    blur::Blur,
     context::{TurnContext, zip},
     forecasts::Forecasts,
     outlook::Outlook,
@@ -52,10 +51,6 @@ parameters! {
         site_fleet_share: ByPlayers, 0.02..=1.0;
         /// The turns in which a new dropoff serves nothing.
         site_idle_turns: ByPlayers, 0.0..=200.0;
-        /// A dropoff's price is multiplied by (a ship's value / its price) to this power.
-        site_price_exponent: ByPlayers, 0.0..=1.5;
-        /// The share that is added to the saving of the site that is already planned.
-        site_keep_bonus: ByPlayers, 0.0..=1.5;
         /// The turns by which a planned site draws miners.
         site_pull: ByPlayers, 0.0..=20.0;
         /// The spare money, in ships' prices, that allows a spawn while a dropoff is planned.
@@ -139,7 +134,7 @@ impl DropoffPlanner {
         &self,
         turn: &TurnContext,
         p: &Parameters,
-        Forecasts { outlook, inspiration, combat }: &Forecasts,
+        Forecasts { inspiration, combat, .. }: &Forecasts,
         turn_value: f32,
     ) -> Option<Cell> {
         let (view, factors) = (turn.view, turn.factors);
@@ -155,9 +150,6 @@ impl DropoffPlanner {
             }));
         let turns_of_use = (state.turns_left() as f32 - p.site_idle_turns).max(0.0);
         let most_halite = p.site_fleet_share * ships * turn_value * turns_of_use;
-        // Halite spent on a dropoff cannot buy ships, so it costs more while those are profitable.
-        let ship_return = (outlook.ship_value / factors.ship_cost).max(1.0);
-        let price_factor = libm::powf(ship_return, p.site_price_exponent);
         // The turns are saved later, at a rate between today's and the usual one.
         let learned = p.site_size_exponent * libm::logf((torus.area() as f32).sqrt() / 40.0)
             + p.site_by_progress * (2.0 * view.progress() - 1.0)
@@ -180,13 +172,8 @@ impl DropoffPlanner {
             let halite = (served * our_share).min(most_halite) * presence;
             let nearness = 1.0 - p.site_distance_discount * (distance - p.site_reach).max(0.0);
             let saved_turns = 2.0 * saved_steps * nearness * halite / factors.hold;
-            let kept = self
-                .planned
-                .map_or(0.0, |site| self.surroundings.weight(view.distance(site, cell)));
-
-            let saving = saved_turns * halite_per_turn * (1.0 + p.site_keep_bonus * kept);
-            let price =
-                price_factor * (factors.dropoff_cost + factors.ship_cost - turn.halite[cell]);
+            let saving = saved_turns * halite_per_turn;
+            let price = factors.dropoff_cost + factors.ship_cost - turn.halite[cell];
             if saving <= price {
                 return 0.0;
             }

@@ -1,9 +1,9 @@
 //! Step 2: where we will be inspired, and where we would inspire the enemy.
 
 use saltern_game::{Cell, Grid, Ship, Torus};
-use saltern_tactics::count_nearby;
+use saltern_tactics::{Blur, count_nearby};
 
-use super::{blur::Blur, context::TurnContext, outlook::Outlook};
+use super::context::TurnContext;
 use crate::{
     parameters::forms::{ByPhase, ByPlayers},
     view::PlayerView,
@@ -38,6 +38,8 @@ pub(super) struct Inspiration {
     /// For each cell, the enemies within one step less than the range of inspiration, within that
     /// range, and within one step more; and those in range that are likely to stay.
     pub enemies: Grid<[f32; 4]>,
+    /// For each cell, our ships within the range of inspiration.
+    pub friends: Grid<u32>,
     /// 1 where a ship would be inspired now, and else 0.
     pub now: Grid<f32>,
     /// The chance that a cell is inspired some turns from now.
@@ -51,7 +53,7 @@ pub(super) struct Inspiration {
 
 struct EnemyMiner {
     cell: Cell,
-    /// The halite that inspiration would add to its next turn, weighted by its owner.
+    /// The halite that inspiration would add to its next turn, times what an opponent's loss is worth.
     bonus: f32,
     /// Our ships in its range.
     ours: u32,
@@ -62,7 +64,7 @@ impl InspirationModel {
         Self { drift: Blur::new(torus, p.drift_decay, 4) }
     }
 
-    pub fn forecast(&self, turn: &TurnContext, p: &Parameters, outlook: &Outlook) -> Inspiration {
+    pub fn forecast(&self, turn: &TurnContext, p: &Parameters) -> Inspiration {
         let TurnContext { view, factors, rings, .. } = *turn;
         let constants = view.state.constants();
         let (radius, needed) = (constants.inspiration_radius, constants.inspiration_ship_count);
@@ -77,7 +79,7 @@ impl InspirationModel {
         let miner = |ship: &Ship| {
             let mined = factors.mining_fraction * turn.halite[ship.cell];
             let bonus = (factors.bonus * mined).min(view.room(ship) as f32 - mined);
-            let bonus = bonus * outlook.opponent_weight(ship.owner);
+            let bonus = bonus * factors.opponent_weight;
             EnemyMiner { cell: ship.cell, bonus, ours: friends[ship.cell] }
         };
         let matters =
@@ -93,7 +95,8 @@ impl InspirationModel {
             }
         }
         let now = enemies.map(|counts| if counts[1] >= needed as f32 { 1.0 } else { 0.0 });
-        Inspiration { enemies, now, later, conceded, miners, step_concession: p.step_concession }
+        let step_concession = p.step_concession;
+        Inspiration { enemies, friends, now, later, conceded, miners, step_concession }
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod advice;
 mod appraisal;
-mod blur;
 mod cells;
 mod combat;
 mod context;
@@ -128,7 +127,7 @@ impl Champion {
         // 1. What would one more ship add to our lead?
         let outlook = Outlook::project(turn, &p.outlook);
         // 2. Where will we be inspired, and where would we inspire the enemy?
-        let inspiration = self.inspiration.forecast(turn, &p.inspiration, &outlook);
+        let inspiration = self.inspiration.forecast(turn, &p.inspiration);
         // 3. What is a collision worth, and how likely is it?
         let combat = self.combat.assess(turn, &p.combat, &outlook);
         let forecasts = &Forecasts { outlook, inspiration, combat };

@@ -1,9 +1,7 @@
 //! Step 1: what one more ship would earn in the rest of the game.
 
-use saltern_game::{MAX_PLAYERS, PlayerId};
-
 use super::context::TurnContext;
-use crate::parameters::forms::{ByPlayers, OverTwoPlayers};
+use crate::parameters::forms::ByPlayers;
 
 parameters! {
     pub(super) struct Parameters {
@@ -25,26 +23,16 @@ parameters! {
         spawn_size_exponent: ByPlayers, -1.0..=2.0;
         /// Its logarithm grows by this from the middle of the game to the end.
         spawn_by_progress: ByPlayers, -4.0..=4.0;
-        /// Its logarithm grows by this if the map will be stripped, and not half mined.
-        spawn_by_depletion: ByPlayers, -4.0..=4.0;
         /// It is multiplied by (our fleet / the mean fleet) to this power.
         spawn_by_lead: ByPlayers, -4.0..=4.0;
         /// If above 0, ships are bought for this share of the game, whatever they would earn.
         fixed_spawning: ByPlayers, 0.0..=1.0;
-        /// How much more an opponent matters the nearer its projected score is to ours.
-        rank_focus: OverTwoPlayers, 0.0..=3.0;
     }
 }
-
-/// A projected score is uncertain by this share of what is still to be mined, plus this many holds.
-const UNCERTAIN_SHARE: f32 = 0.25;
-const UNCERTAIN_HOLDS: f32 = 3.0;
 
 /// A projection of the harvest, in which all fleets mine in proportion to what is left.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Outlook {
-    /// For each seat, what its loss is worth to us. The weights add up to 1.
-    opponent_weights: [f32; MAX_PLAYERS],
     /// The halite that one more ship adds to our lead.
     pub ship_value: f32,
     /// The share of the halite that will be gone at the end.
@@ -76,41 +64,15 @@ impl Outlook {
         let mean_fleet = (all - 1.0) / state.players().len() as f32 + 1.0;
         let learned = p.spawn_size_exponent * libm::logf(32.0 / cells.sqrt())
             + p.spawn_by_progress * (2.0 * view.progress() - 1.0)
-            + p.spawn_by_depletion * (1.0 - 2.0 * share_left)
             + p.spawn_by_lead * libm::logf(ours / mean_fleet);
         let spawn_weight = p.spawn_weight * libm::expf(learned);
         Self {
             ship_value,
             depletion: 1.0 - share_left,
-            opponent_weights: opponent_weights(turn, p, scale * average_halite),
             wants_ship: match p.fixed_spawning > 0.0 {
                 true => view.progress() < p.fixed_spawning,
                 false => spawn_weight * ship_value > factors.ship_cost,
             },
         }
     }
-
-    /// What a loss to `player` is worth to us.
-    pub fn opponent_weight(&self, player: PlayerId) -> f32 {
-        self.opponent_weights[player.index()]
-    }
-}
-
-/// An opponent matters as far as it could still pass us, or we it.
-fn opponent_weights(
-    turn: &TurnContext,
-    p: &Parameters,
-    halite_per_ship: f32,
-) -> [f32; MAX_PLAYERS] {
-    let (state, me) = (turn.view.state, turn.view.me);
-    let to_come = |id| state.player(id).ships.len() as f32 * halite_per_ship;
-    let score = |id| (state.player(id).bank + state.player(id).cargo()) as f32 + to_come(id);
-    let uncertainty = UNCERTAIN_SHARE * to_come(me) + UNCERTAIN_HOLDS * turn.factors.hold;
-    let mut weights = [0.0; MAX_PLAYERS];
-    for id in state.player_ids().filter(|&id| id != me) {
-        let gap = (score(id) - score(me)) / uncertainty;
-        weights[id.index()] = 1.0 / (1.0 + p.rank_focus * gap * gap);
-    }
-    let total = weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-    weights.map(|weight| weight / total)
 }

@@ -21,8 +21,6 @@ parameters! {
         traffic_turns: ByPlayers, 0.0..=1.5;
         /// The preference for the longer axis, in turns.
         long_axis: ByPlayers, 0.0..=1.0;
-        /// The weight of a bad collision on the way out.
-        outward_danger_weight: ByPlayers, 0.0..=0.2;
         /// The most turns of detour that a ship makes to unload where the mining is better.
         home_choice: ByPlayers, 0.0..=20.0;
         /// What a turn is worth to a returning ship, as a multiple of the usual earnings.
@@ -113,11 +111,9 @@ pub(super) fn outward(
     let (turn, view, torus) = (scorer.turn, scorer.turn.view, scorer.turn.view.state.torus());
     // The halite that passing through a cell costs.
     let passing = |cell: Cell| {
-        let danger = scorer.cells.forecasts.combat.danger[cell].at(ship.cargo as f32).min(0.0);
         let surplus = (scorer.next_yield(cell) - rate).max(0.0);
         let traffic = if view.state.ship_at(cell).is_some() { p.traffic_turns * rate } else { 0.0 };
         turn.factors.move_cost_fraction * turn.halite[cell] - p.rich_path_weight * surplus + traffic
-            - p.outward_danger_weight * danger
     };
     let own_yield = scorer.own_yield(ship);
     let detour = |way| rate * p.detour_turns + ASIDE_WEIGHT * passing(torus.step(ship.cell, way));

@@ -141,22 +141,6 @@ impl<T: Form<Value = T> + Copy> Form for ByPlayers<T> {
     }
 }
 
-/// Only `name.4p`, for what has no effect on a duel.
-pub(crate) enum OverTwoPlayers {}
-
-impl Form for OverTwoPlayers {
-    type Value = f32;
-    const KIND: Kind = Kind::Real;
-
-    fn keys(name: &str) -> Vec<String> {
-        vec![format!("{name}.4p")]
-    }
-
-    fn read(reader: &mut Reader<'_>) -> f32 {
-        f32::read(reader)
-    }
-}
-
 /// As [`ByPlayers`], moving from `name` at the start of a game to `late_name` late in it.
 pub(crate) enum ByPhase {}
 

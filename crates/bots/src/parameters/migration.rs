@@ -28,20 +28,31 @@ const RENAMED: &[(&str, &str)] = &[
     ("paranoia", "extra_collision_chance"),
     ("encirclement", "hunting_beside"),
     ("wariness", "cell_danger_weight"),
-    ("outward_fear", "outward_danger_weight"),
     ("homeward_fear", "homeward_danger_weight"),
     ("site_size_zeal", "site_size_exponent"),
     ("site_trek", "site_distance_discount"),
     ("site_shyness", "site_enemy_weight"),
     ("site_berth", "site_enemy_distance"),
-    ("site_interest", "site_price_exponent"),
-    ("site_loyalty", "site_keep_bonus"),
     ("recall_haste", "recall_turn_weight"),
 ];
 
 /// For each bot, the parameters and keys for parts that it no longer has.
 const REMOVED: [(&str, &[&str]); 2] = [
-    ("champion", &["adaptation", "raider_cargo", "rank_focus.2p"]),
+    (
+        "champion",
+        &[
+            "adaptation",
+            "raider_cargo",
+            "rank_focus",
+            "spawn_by_depletion",
+            "outward_fear",
+            "outward_danger_weight",
+            "site_interest",
+            "site_price_exponent",
+            "site_loyalty",
+            "site_keep_bonus",
+        ],
+    ),
     ("unet", &["greedy", "greedy_radius", "greedy_stay", "greedy_patience", "greedy_inspiration"]),
 ];
 
@@ -49,7 +60,7 @@ const REMOVED: [(&str, &[&str]); 2] = [
 pub(crate) fn current_key(bot: &str, key: &str) -> Option<String> {
     let name = key.strip_prefix("late_").unwrap_or(key).split('.').next().unwrap_or_default();
     let mut removed = REMOVED.iter().filter(|(owner, _)| *owner == bot).flat_map(|(_, keys)| *keys);
-    if removed.any(|removed| [name, key].contains(removed)) {
+    if removed.any(|&removed| removed == name) {
         return None;
     }
     let renamed = RENAMED.iter().find(|(old, _)| bot == "champion" && *old == name);

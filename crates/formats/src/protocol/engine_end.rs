@@ -1,5 +1,7 @@
 //! What an engine sends.
 
+use std::sync::LazyLock;
+
 use saltern_game::{Cell, PlayerId, Ship, State};
 use serde_json::Value;
 
@@ -57,7 +59,25 @@ fn line<const N: usize>(out: &mut Vec<u8>, values: [i64; N]) {
     out.push(b'\n');
 }
 
+/// The numbers that are most of a message: their digits and a space, and last the count of those.
+static SMALL_NUMBERS: LazyLock<[[u8; 8]; 1024]> = LazyLock::new(|| {
+    std::array::from_fn(|number| {
+        let (mut digits, mut text) = (itoa::Buffer::new(), [b' '; 8]);
+        let digits = digits.format(number).as_bytes();
+        text[..digits.len()].copy_from_slice(digits);
+        text[7] = digits.len() as u8 + 1;
+        text
+    })
+});
+
+#[inline]
 fn field(out: &mut Vec<u8>, value: i64) {
+    // A copy of a fixed length is one instruction. Formatting took a quarter of the referee's time.
+    if let Some(text) = usize::try_from(value).ok().and_then(|value| SMALL_NUMBERS.get(value)) {
+        let end = out.len() + usize::from(text[7]);
+        out.extend_from_slice(text);
+        return out.truncate(end);
+    }
     out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
     out.push(b' ');
 }

@@ -1,5 +1,7 @@
 //! Adding up the rules for each student.
 
+use std::sync::Arc;
+
 use saltern_arena::Result;
 
 use super::{
@@ -30,7 +32,7 @@ pub struct Marks<'a> {
 /// What all students' marks share.
 struct Sheet<'a> {
     context: &'a Context,
-    entrants: Vec<Entrant>,
+    entrants: Arc<[Entrant]>,
     goals: Goals<'a>,
     places: Result<Places, Blank>,
     provisional: bool,
@@ -83,7 +85,7 @@ impl Marks<'_> {
     }
 
     fn sheet(&self) -> Result<Sheet<'_>> {
-        let (context, entrants) = (self.context, Class(self.context).all()?);
+        let (context, entrants) = (self.context, Class(self.context).shared()?);
         let has_rank =
             context.settings.marks.iter().any(|rule| matches!(rule.goal, Goal::Rank { .. }));
         Ok(Sheet {

@@ -20,6 +20,8 @@ pub(super) struct Pages<'a> {
     /// `None` in an export.
     pub memory: Option<&'a Memory>,
     aliases: HashMap<EntrantId, String>,
+    /// Each entrant's place in [`Self::rows`].
+    places: HashMap<EntrantId, usize>,
 }
 
 impl<'a> Pages<'a> {
@@ -27,7 +29,14 @@ impl<'a> Pages<'a> {
         let league = layout.league;
         let (standings, aliases) =
             league.snapshot(|| Ok((league.standings()?.public(), league.class().aliases()?)))?;
-        Ok(Self { layout, league, standings, memory, aliases })
+        let places = standings
+            .entrants
+            .iter()
+            .chain(&standings.house)
+            .map(|row| row.entrant)
+            .zip(0..)
+            .collect();
+        Ok(Self { layout, league, standings, memory, aliases, places })
     }
 
     fn rows(&self) -> impl Iterator<Item = &StandingsRow> {
@@ -35,7 +44,7 @@ impl<'a> Pages<'a> {
     }
 
     pub fn row(&self, entrant: EntrantId) -> Option<&StandingsRow> {
-        self.rows().find(|row| row.entrant == entrant)
+        self.rows().nth(*self.places.get(&entrant)?)
     }
 
     pub fn row_with_key(&self, key: &str) -> Option<&StandingsRow> {

@@ -55,12 +55,11 @@ pub(super) fn review_latest_games(
         let address = Page::Game(game.id).address() + &memory.game_query(game.id, *seat);
         ExampleLink::to_game(example, &format!("Game {}", game.id), &address, *seat)
     });
-    let wins = games.iter().filter(|(game, seat)| has_won(game, *seat)).count();
     let html = html! {
         @if games.is_empty() { p { "Version " (version.number) " has no games to review yet." } } @else {
             p {
                 "In its latest " (count(games.len() as u64, "game")) " against other bots, version "
-                (version.number) " won " (wins) ", with " (thousands(review.mean_score as f32))
+                (version.number) " won " (review.wins) ", with " (thousands(review.mean_score as f32))
                 " halite on average. "
                 @if findings.is_empty() { "No fault costs it enough to list." }
                 @else { "Each cost is an estimate of what mending that fault alone would add to the lead." }
@@ -70,11 +69,4 @@ pub(super) fn review_latest_games(
     };
     let top_finding = findings.first().map(|finding| finding.title.to_owned());
     Ok(StudentReview { version: version.id, games: games.len(), top_finding, html })
-}
-
-/// A tie is no win, and nor is a game in which the bot was terminated.
-fn has_won(game: &Game, seat: usize) -> bool {
-    let own = &game.seats[seat];
-    let mut rivals = game.seats.iter().filter(|other| other.entrant != own.entrant);
-    own.fault.is_none() && rivals.all(|rival| own.rank < rival.rank)
 }

@@ -14,10 +14,13 @@ use crate::{Account, Entrant, Error, League, Result};
 
 /// How many jobs of each [`Queue`] run at once.
 const JOBS_PER_QUEUE: usize = 2;
+const IDLE_CONNECTIONS: usize = 8;
 
 pub(super) struct Shared {
     /// Holds the last settings that could be read.
     league: Mutex<League>,
+    /// Connections between requests. An open one has its queries prepared and its pages in memory.
+    idle: Mutex<Vec<League>>,
     queues: [Arc<Semaphore>; 3],
     pub limits: RateLimits,
     pub memory: Memory,
@@ -35,6 +38,7 @@ impl Shared {
     pub fn new(league: League, takes_uploads: bool) -> Result<Self> {
         Ok(Self {
             league: Mutex::new(league),
+            idle: Mutex::default(),
             queues: std::array::from_fn(|_| Arc::new(Semaphore::new(JOBS_PER_QUEUE))),
             limits: RateLimits::default(),
             memory: Memory::new(takes_uploads)?,
@@ -47,6 +51,12 @@ impl Shared {
         // A mistake in the file leaves the old settings, and the teacher's page shows it.
         let _ = league.reload();
         league
+    }
+
+    fn connect(&self) -> Result<League> {
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let latest = self.reloaded();
+        idle.filter(|league| league.has_settings_of(&latest)).map_or_else(|| latest.reopen(), Ok)
     }
 
     /// Runs `work` on a thread that may wait for the database, after its turn in any `queue`.
@@ -63,8 +73,13 @@ impl Shared {
         let task = tokio::task::spawn_blocking(move || {
             // The turn lasts as long as the work, even if the visitor leaves.
             let _turn = turn;
-            let league = shared.reloaded().reopen()?;
-            work(&league, &shared)
+            let league = shared.connect()?;
+            let answer = work(&league, &shared);
+            let mut idle = shared.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            if idle.len() < IDLE_CONNECTIONS {
+                idle.push(league);
+            }
+            answer
         });
         task.await.map_err(|panic| Error::Run(panic.to_string()))?
     }

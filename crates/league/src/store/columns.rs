@@ -1,13 +1,13 @@
-//! Reading a wide row by the names of its columns.
+//! Reading a wide row, column after column.
 
 use std::cell::Cell;
 
-use rusqlite::{Error, Result, Row, types::FromSql};
+use rusqlite::{Result, Row, types::FromSql};
 
-/// A row whose columns are found quickest when they are read in their order.
+/// A row whose columns are read in their order.
 ///
-/// [`Row::get`] searches for each name from the first column, and every page of the site reads a
-/// version and a record of each entrant. This searches from the column after the last one read.
+/// [`Row::get`] searches for each name, and every page of the site reads a version and a record of
+/// each entrant. Here only tests check the names.
 pub(super) struct Columns<'a> {
     row: &'a Row<'a>,
     next: Cell<usize>,
@@ -18,13 +18,10 @@ impl<'a> Columns<'a> {
         Self { row, next: Cell::new(0) }
     }
 
+    /// The next column, which has this `name`.
     pub fn get<T: FromSql>(&self, name: &str) -> Result<T> {
-        let (statement, next) = (self.row.as_ref(), self.next.get());
-        let index = (next..statement.column_count())
-            .chain((0..next).rev())
-            .find(|&index| statement.column_name(index).is_ok_and(|column| column == name))
-            .ok_or_else(|| Error::InvalidColumnName(name.to_owned()))?;
-        self.next.set(index + 1);
+        let index = self.next.replace(self.next.get() + 1);
+        debug_assert_eq!(self.row.as_ref().column_name(index).ok(), Some(name));
         self.row.get(index)
     }
 }

@@ -7,7 +7,7 @@ use std::{
 
 use rusqlite::{
     Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, Transaction,
-    TransactionBehavior, params, types::FromSql,
+    TransactionBehavior, TransactionState, params, types::FromSql,
 };
 use saltern_arena::{Error, Result};
 
@@ -23,6 +23,10 @@ pub(crate) struct Store {
     pub(super) connection: Connection,
     path: PathBuf,
 }
+
+/// See [`Store::revision`].
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Revision(i64, u64);
 
 /// What a deadline's text meant when it was first read.
 pub(crate) struct StoredDeadline {
@@ -133,6 +137,17 @@ impl Store {
         let value = work()?;
         transaction.commit().map_err(|cause| self.error(cause))?;
         Ok(value)
+    }
+
+    /// It differs after any change, by this connection or another. There is none in a transaction
+    /// that writes, since that may still be undone.
+    pub fn revision(&self) -> Result<Option<Revision>> {
+        let state = self.connection.transaction_state(None::<&str>);
+        if state.map_err(|cause| self.error(cause))? == TransactionState::Write {
+            return Ok(None);
+        }
+        let others = self.sure_value("PRAGMA data_version", [])?;
+        Ok(Some(Revision(others, self.connection.total_changes())))
     }
 
     pub(super) fn execute(&self, sql: &str, values: impl Params) -> Result {

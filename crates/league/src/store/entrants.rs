@@ -160,11 +160,6 @@ impl Store {
         Ok(self.rows(&format!("{ENTRANTS} WHERE id = ?"), [id], Entrant::read)?.pop())
     }
 
-    pub fn aliases(&self) -> Result<HashMap<EntrantId, String>> {
-        let read = |row: &Row<'_>| Ok((row.get("id")?, row.get("alias")?));
-        Ok(self.rows("SELECT id, alias FROM entrants", [], read)?.into_iter().collect())
-    }
-
     /// All that is known of who each student is.
     pub fn identities(&self) -> Result<Vec<(EntrantId, Identity)>> {
         let mut site_ids = HashMap::<EntrantId, Vec<_>>::new();

@@ -10,7 +10,7 @@ mod records;
 mod upgrade;
 mod versions;
 
-pub(crate) use database::{Store, StoredDeadline, random_seed};
+pub(crate) use database::{Revision, Store, StoredDeadline, random_seed};
 pub use entrants::{Entrant, Role};
 pub(crate) use finals::{FinalInputs, FinalResult, StoredFinal};
 pub use games::{Game, Log, Seat};

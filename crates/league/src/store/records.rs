@@ -1,6 +1,6 @@
 //! When and how each version was handed in.
 
-use std::ops::ControlFlow;
+use std::{ops::ControlFlow, sync::LazyLock};
 
 use rusqlite::{Row, params};
 use saltern_arena::Result;
@@ -8,6 +8,8 @@ use saltern_arena::Result;
 use super::{
     columns::Columns,
     database::{Store, stored_as_text},
+    entrants::Entrant,
+    versions::Version,
 };
 use crate::{
     hand_in::SiteTime,
@@ -79,8 +81,7 @@ impl StoredRecord {
         }
     }
 
-    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        let row = Columns::of(row);
+    fn read(row: &Columns<'_>) -> rusqlite::Result<Self> {
         Ok(Self {
             id: row.get("id")?,
             version: row.get("version")?,
@@ -98,28 +99,46 @@ impl StoredRecord {
     }
 }
 
-const RECORDS: &str = "SELECT * FROM records WHERE entrant = ? ORDER BY position DESC, id DESC";
+/// An entrant's records, the latest first, each followed by its version.
+static RECORDS: LazyLock<String> = LazyLock::new(|| {
+    format!(
+        "SELECT records.id, version, origin, received, position, site_time, site_number, site_late,
+        granted, {} FROM records LEFT JOIN versions ON versions.id = version
+        WHERE records.entrant = ? ORDER BY position DESC, records.id DESC",
+        Version::COLUMNS
+    )
+});
 
 impl Store {
     /// The latest first.
     pub fn records(&self, entrant: EntrantId) -> Result<Vec<StoredRecord>> {
-        self.rows(RECORDS, [entrant], StoredRecord::read)
+        self.rows(&RECORDS, [entrant], |row| StoredRecord::read(&Columns::of(row)))
     }
 
-    /// Reads records from the latest back, until `visit` has seen enough.
+    /// Shows `visit` the records of each of `entrants` with their versions, from the latest back,
+    /// until it has seen enough of that one's.
     pub fn visit_records(
         &self,
-        entrant: EntrantId,
-        mut visit: impl FnMut(StoredRecord) -> Result<ControlFlow<()>>,
+        entrants: &mut [Entrant],
+        mut visit: impl FnMut(&mut Entrant, StoredRecord, Version) -> ControlFlow<()>,
     ) -> Result {
-        let failed = |cause| self.error(cause);
-        let mut query = self.connection.prepare_cached(RECORDS).map_err(failed)?;
-        for record in query.query_map([entrant], StoredRecord::read).map_err(failed)? {
-            if visit(record.map_err(failed)?)?.is_break() {
-                break;
+        let read = |row: &Row<'_>| {
+            let row = Columns::of(row);
+            Ok((StoredRecord::read(&row)?, Version::read(&row)?))
+        };
+        let mut run = || {
+            let mut query = self.connection.prepare_cached(&RECORDS)?;
+            for entrant in entrants.iter_mut() {
+                for found in query.query_map([entrant.id], read)? {
+                    let (record, version) = found?;
+                    if visit(entrant, record, version).is_break() {
+                        break;
+                    }
+                }
             }
-        }
-        Ok(())
+            Ok(())
+        };
+        run().map_err(|cause| self.error(cause))
     }
 
     /// Adds a record, or replaces the one with its id.

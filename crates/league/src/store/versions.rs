@@ -1,6 +1,6 @@
 //! The versions of entrants' bots, with their files and verdicts.
 
-use rusqlite::{Row, params};
+use rusqlite::{Params, params};
 use saltern_arena::Result;
 use saltern_stats::rating::Rating;
 use serde::Serialize;
@@ -92,7 +92,8 @@ pub struct Version {
     pub notes: Vec<String>,
     /// Of a built-in bot: `NAME` or `NAME@FILE`.
     pub(crate) command: String,
-    pub(crate) built: Option<BuiltBot>,
+    /// [`Self::built`] as JSON, since pages read many versions and no build.
+    pub(crate) build: Option<String>,
     /// Its strength, from all ranked games.
     pub rating: Rating,
     /// How many ranked games it has played.
@@ -106,8 +107,11 @@ pub struct Version {
 }
 
 impl Version {
-    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        let row = Columns::of(row);
+    pub(super) const COLUMNS: &str = "versions.id, versions.entrant, number, at, digest, status,
+        reason, build_rules, league_error, language, source, is_picked, notes, command, build, rating,
+        deviation, games, played, faults, last_fault";
+
+    pub(super) fn read(row: &Columns<'_>) -> rusqlite::Result<Self> {
         Ok(Self {
             id: row.get("id")?,
             entrant: row.get("entrant")?,
@@ -123,16 +127,23 @@ impl Version {
             is_picked: row.get("is_picked")?,
             notes: row.get::<String>("notes")?.lines().map(str::to_owned).collect(),
             command: row.get("command")?,
-            // A build is only a cache, so one that cannot be read is made again.
-            built: row
-                .get::<Option<String>>("build")?
-                .and_then(|json| serde_json::from_str(&json).ok()),
+            build: row.get("build")?,
             rating: Rating { mean: row.get("rating")?, deviation: row.get("deviation")? },
             games: row.get("games")?,
             played: row.get("played")?,
             faults: row.get("faults")?,
             last_fault: row.get("last_fault")?,
         })
+    }
+
+    /// A build is only a cache, so one that cannot be read is made again.
+    pub(crate) fn built(&self) -> Option<BuiltBot> {
+        serde_json::from_str(self.build.as_ref()?).ok()
+    }
+
+    pub(crate) fn set_built(&mut self, built: Option<&BuiltBot>) -> Result {
+        self.build = built.map(serde_json::to_string).transpose()?;
+        Ok(())
     }
 
     pub(crate) fn is_built_in(&self) -> bool {
@@ -151,18 +162,22 @@ impl Version {
 
 impl Store {
     pub fn version(&self, id: VersionId) -> Result<Version> {
-        let found = self.rows("SELECT * FROM versions WHERE id = ?", [id], Version::read)?.pop();
+        let found = self.versions_where("id = ?", [id])?.pop();
         found.ok_or_else(|| self.damaged("a version is missing"))
     }
 
     /// The newest first.
     pub fn versions(&self, entrant: EntrantId) -> Result<Vec<Version>> {
-        let query = "SELECT * FROM versions WHERE entrant = ? ORDER BY number DESC";
-        self.rows(query, [entrant], Version::read)
+        self.versions_where("entrant = ? ORDER BY number DESC", [entrant])
     }
 
     pub fn waiting_versions(&self) -> Result<Vec<Version>> {
-        self.rows("SELECT * FROM versions WHERE status = 'waiting' ORDER BY id", [], Version::read)
+        self.versions_where("status = 'waiting' ORDER BY id", [])
+    }
+
+    fn versions_where(&self, condition: &str, values: impl Params) -> Result<Vec<Version>> {
+        let query = format!("SELECT {} FROM versions WHERE {condition}", Version::COLUMNS);
+        self.rows(&query, values, |row| Version::read(&Columns::of(row)))
     }
 
     /// Adds a version that waits for its build.
@@ -189,8 +204,7 @@ impl Store {
             league_error = ?, language = ?, source = ?, is_picked = ?, notes = ?, command = ?,
             build = ? WHERE id = ?";
         let Version { id, digest, status, reason, build_rules, league_error, .. } = version;
-        let Version { language, source, is_picked, command, .. } = version;
-        let build = version.built.as_ref().map(serde_json::to_string).transpose()?;
+        let Version { language, source, is_picked, command, build, .. } = version;
         let notes = version.notes.join("\n");
         let values = params![
             digest,

@@ -103,7 +103,7 @@ pub fn on_map(state: &State, ship: &Ship, seen: [f32; 6]) -> Scores {
 
 /// 100 stands for 1.
 #[inline]
-fn byte(value: f32) -> u8 {
+pub(super) fn byte(value: f32) -> u8 {
     (100.0 * value + 0.5) as u8
 }
 

@@ -4,11 +4,12 @@
 //! rules in its weights file. So it plays as it was trained.
 
 mod encoder;
+mod outlook;
 mod policy;
 mod rules;
 #[cfg(test)]
 mod tests;
 
 pub use encoder::{BYTES, Encoder, NAME, on_map};
-pub use policy::{Decision, Policy, PolicyBot};
+pub use policy::{Decision, POLICY_BYTES, Policy, PolicyBot};
 pub use rules::{FleetRules, Scores};

@@ -85,7 +85,8 @@ impl FleetRules {
         commands
     }
 
-    fn wants_ship(&self, state: &State, me: PlayerId) -> bool {
+    /// Whether they would have the player spend its money on ships.
+    pub fn wants_ship(&self, state: &State, me: PlayerId) -> bool {
         let last_turn = self.spawn_until * f64::from(state.constants().max_turns);
         state.player(me).ships.len() < self.ships as usize
             && f64::from(state.turn()) <= last_turn.max(1.0)

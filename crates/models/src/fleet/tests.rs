@@ -44,6 +44,21 @@ fn the_bytes_of_local_v2_never_change() {
     assert_eq!(bytes[294..], encounters);
 }
 
+fn outlook(state: &State) -> Vec<u8> {
+    let (mut bytes, outlook) = (Vec::new(), outlook::Outlook::new(state.torus()));
+    outlook.fields(state, ME).encode(&state.player(ME).ships[0], &mut bytes);
+    bytes
+}
+
+/// Weights depend on every one of these values. A change here needs a new name.
+#[test]
+fn the_bytes_that_local_v3_adds_never_change() {
+    let drawing = "a:900/250 1000 A a b/400\nb:500 . . . . B";
+    let bytes = outlook(&Setup::drawn_on(32, 32, 20, drawing).into_state());
+    // Staying inspires both enemies, and the step west leaves the range of the one on 400.
+    assert_eq!(bytes, [0]);
+}
+
 #[test]
 fn a_ship_sees_the_same_however_the_map_is_turned() {
     let turned = |symmetry: Symmetry| -> State {

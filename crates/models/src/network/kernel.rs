@@ -48,7 +48,7 @@ pub(super) fn portable(product: Product<'_>, results: &mut [f32]) {
     let add_product = |sums: Lanes, weights: Lanes, input: f32| {
         std::array::from_fn(|lane| sums[lane] + weights[lane] * input)
     };
-    product.run::<4, _>(results, |lanes| lanes, add_product, |lanes| lanes);
+    product.run::<4, 1, _>(results, |lanes| lanes, add_product, |lanes| lanes);
 }
 
 /// Left to itself, the compiler vectorises the wrong loop, which is twenty times slower.
@@ -65,7 +65,7 @@ mod x86 {
         let add_product = |sums, weights, input| {
             _mm512_add_ps(sums, _mm512_mul_ps(weights, _mm512_set1_ps(input)))
         };
-        product.run::<8, __m512>(results, must_cast, add_product, must_cast);
+        product.run::<8, 2, __m512>(results, must_cast, add_product, must_cast);
     }
 
     #[target_feature(enable = "avx")]
@@ -76,53 +76,82 @@ mod x86 {
             };
             [half(0), half(1)]
         };
-        product.run::<4, _>(results, must_cast, add_product, must_cast);
+        product.run::<4, 1, _>(results, must_cast, add_product, must_cast);
     }
 }
 
 impl Product<'_> {
-    /// Takes `GROUP` rows at a time, and keeps the sums of each in a `V`.
+    /// Takes `GROUP` rows and up to `BLOCKS` blocks at a time, and keeps the sums of each pair in a `V`.
     #[inline(always)]
-    fn run<const GROUP: usize, V: Copy>(
+    fn run<const GROUP: usize, const BLOCKS: usize, V: Copy>(
         self,
         results: &mut [f32],
-        load: impl Fn(Lanes) -> V,
-        add_product: impl Fn(V, V, f32) -> V,
-        store: impl Fn(V) -> Lanes,
+        load: impl Fn(Lanes) -> V + Copy,
+        add_product: impl Fn(V, V, f32) -> V + Copy,
+        store: impl Fn(V) -> Lanes + Copy,
     ) {
-        let Self { blocks, inputs, outputs, rows, has_relu } = self;
+        let groups = self.rows.starts.chunks(GROUP).zip(results.chunks_mut(GROUP * self.outputs));
+        let (blocks, vectors) = (self.outputs.div_ceil(LANES), (load, add_product, store));
+        for (starts, results) in groups {
+            for first in (0..blocks / BLOCKS).map(|index| index * BLOCKS) {
+                self.tile::<GROUP, BLOCKS, V>(starts, first, results, vectors);
+            }
+            for first in blocks / BLOCKS * BLOCKS..blocks {
+                self.tile::<GROUP, 1, V>(starts, first, results, vectors);
+            }
+            if self.has_relu {
+                results.iter_mut().for_each(|result| *result = result.max(0.0));
+            }
+        }
+    }
+
+    /// Writes the outputs of `BLOCKS` blocks from the `first`, for the rows at `starts`.
+    #[inline(always)]
+    fn tile<const GROUP: usize, const BLOCKS: usize, V: Copy>(
+        self,
+        starts: &[usize],
+        first: usize,
+        results: &mut [f32],
+        (load, add_product, store): (
+            impl Fn(Lanes) -> V,
+            impl Fn(V, V, f32) -> V,
+            impl Fn(V) -> Lanes,
+        ),
+    ) {
+        let Self { blocks, inputs, outputs, rows, .. } = self;
         let length = inputs / rows.runs;
-        for (starts, results) in rows.starts.chunks(GROUP).zip(results.chunks_mut(GROUP * outputs))
-        {
-            for (block, first) in blocks.chunks_exact(1 + inputs).zip((0..).step_by(LANES)) {
-                let mut sums = [load(block[0]); GROUP];
-                for run in 0..rows.runs {
-                    let mut stretches = [&[][..]; GROUP];
-                    for (row, stretch) in stretches.iter_mut().enumerate() {
-                        // A short last group repeats its last row.
-                        let start = starts[row.min(starts.len() - 1)] + run * rows.stride;
-                        *stretch = &rows.values[start..][..length];
-                    }
-                    for (index, &weights) in block[1 + run * length..][..length].iter().enumerate()
-                    {
-                        for row in 0..GROUP {
-                            sums[row] =
-                                add_product(sums[row], load(weights), stretches[row][index]);
-                        }
-                    }
-                }
-                for (result, sums) in results.chunks_exact_mut(outputs).zip(sums) {
-                    // A copy of a known length needs no call.
-                    match result[first..].first_chunk_mut() {
-                        Some(whole) => *whole = store(sums),
-                        None => {
-                            result[first..].iter_mut().zip(store(sums)).for_each(|(a, b)| *a = b)
-                        }
+        let block = |offset: usize| &blocks[(first + offset) * (1 + inputs)..];
+        let mut sums = [[load(block(0)[0]); GROUP]; BLOCKS];
+        for (offset, sums) in sums.iter_mut().enumerate() {
+            *sums = [load(block(offset)[0]); GROUP];
+        }
+        for run in 0..rows.runs {
+            let (mut stretches, mut weights) = ([&[][..]; GROUP], [&[][..]; BLOCKS]);
+            for (row, stretch) in stretches.iter_mut().enumerate() {
+                // A short last group repeats its last row.
+                let start = starts[row.min(starts.len() - 1)] + run * rows.stride;
+                *stretch = &rows.values[start..][..length];
+            }
+            for (offset, weights) in weights.iter_mut().enumerate() {
+                *weights = &block(offset)[1 + run * length..][..length];
+            }
+            for index in 0..length {
+                for (sums, weights) in sums.iter_mut().zip(weights) {
+                    let weights = load(weights[index]);
+                    for row in 0..GROUP {
+                        sums[row] = add_product(sums[row], weights, stretches[row][index]);
                     }
                 }
             }
-            if has_relu {
-                results.iter_mut().for_each(|result| *result = result.max(0.0));
+        }
+        for (sums, block) in sums.into_iter().zip(first..) {
+            for (result, sums) in results.chunks_exact_mut(outputs).zip(sums) {
+                let result = &mut result[block * LANES..];
+                // A copy of a known length needs no call.
+                match result.first_chunk_mut() {
+                    Some(whole) => *whole = store(sums),
+                    None => result.iter_mut().zip(store(sums)).for_each(|(a, b)| *a = b),
+                }
             }
         }
     }

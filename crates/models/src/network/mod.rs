@@ -36,6 +36,18 @@ impl Mlp {
         Self { hidden, head }
     }
 
+    /// The same network with more `inputs`, which it ignores.
+    #[must_use]
+    pub fn with_inputs(mut self, inputs: usize) -> Self {
+        let first = self.hidden.first_mut().unwrap_or(&mut self.head);
+        let biases: Vec<_> = (0..first.outputs()).map(|output| first.at(output, 0)).collect();
+        *first = Dense::new(inputs, &biases, |output, input| match input < first.inputs() {
+            true => first.at(output, 1 + input),
+            false => 0.0,
+        });
+        self
+    }
+
     /// `file`, with the arrays of this network added.
     pub fn store(&self, mut file: Weights) -> Weights {
         for (index, layer) in self.hidden.iter().enumerate() {

@@ -13,7 +13,7 @@ pub use symmetry::{Symmetry, way_home};
 use crate::planes::window;
 
 /// A network's five actions, as its encoder shows the directions.
-const ACTIONS: [Direction; 5] =
+pub(crate) const ACTIONS: [Direction; 5] =
     [Direction::Still, Direction::North, Direction::South, Direction::East, Direction::West];
 
 /// The inputs of a Q-network.

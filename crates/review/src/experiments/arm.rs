@@ -60,20 +60,14 @@ impl Arm {
     }
 
     pub fn gain(&self) -> Mean {
-        mean(self.gains.iter().flatten().copied())
+        Mean::from_iter(self.gains.iter().flatten().copied())
     }
 
     /// By how much its gain exceeds that of `other`, on the maps that both have.
     pub fn lead_over(&self, other: &Self) -> Estimate {
         let pairs = self.gains.iter().zip(&other.gains);
-        mean(pairs.filter_map(|(&own, &other)| Some(own? - other?))).estimate()
+        Mean::from_iter(pairs.filter_map(|(&own, &other)| Some(own? - other?))).estimate()
     }
-}
-
-fn mean(values: impl Iterator<Item = f64>) -> Mean {
-    let mut mean = Mean::default();
-    (1..).zip(values).for_each(|(group, value)| mean.add(group, value));
-    mean
 }
 
 /// The index of the best arm of each part that has a figure, by falling gain.

@@ -130,10 +130,10 @@ fn list(results: &Experiments) -> String {
     parts.collect::<Vec<_>>().join(", ")
 }
 
-/// The lead of `bot` over `adept` on each of 12 maps that the review does not see.
+/// The lead of `bot` over `adept` on each of 24 maps that the review does not see.
 fn leads(bot: BuiltIn) -> Vec<f64> {
     let (folder, adept) = (tempfile::tempdir().unwrap(), named(self::bot("adept", "")));
-    let climb = session(bot, 32, 400, seed(970_600) + 1).climb(Some(adept), 12, folder.path());
+    let climb = session(bot, 32, 400, seed(970_610) + 1).climb(Some(adept), 24, folder.path());
     climb.unwrap().leads().collect()
 }
 
@@ -154,7 +154,7 @@ fn the_top_part_of_a_staged_bot_holds_its_best_mend() {
         };
         let mends: Vec<(Mend, Estimate)> = left.iter().map(measure).collect();
         let results =
-            experiments(session(staged::with(made), 32, 400, seed(970_600)), "adept", 5, 10);
+            experiments(session(staged::with(made), 32, 400, seed(970_610)), "adept", 5, 10);
         let best =
             mends.iter().map(|mend| mend.1).max_by(|a, b| a.mean.total_cmp(&b.mean)).unwrap();
         let holds = mends.iter().any(|(mend, gain)| {

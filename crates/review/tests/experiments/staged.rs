@@ -1,9 +1,9 @@
 //! A plain bot with five mends as switches, as an author would add them.
 
 use saltern_bots::{Bot, BuiltIn, Part};
-use saltern_game::{Cell, Command, PlayerId, Ship, ShipId, State};
+use saltern_game::{Command, PlayerId, Ship, ShipId, State};
 use saltern_tactics::{
-    MoveCosts, MoveSolver, Nearest, Rings, enemies, inspiration, must_return, queue_turns,
+    MoveCosts, MoveSolver, Nearest, Rings, inspiration, must_return, queue_turns,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,20 +12,20 @@ pub enum Mend {
     FullLoads,
     /// It buys ships for half the game, not a fifth.
     MoreShips,
-    /// It keeps out of the reach of lighter enemies, and rams much heavier ones.
-    Fighting,
     /// It comes home at the end.
     Recall,
-    /// It compares its cell with those nearby and counts inspiration, in place of mining down to 30.
+    /// It compares its cell with those nearby, in place of mining down to 30.
     Comparing,
+    /// It counts a cell that inspires three times.
+    Inspiration,
 }
 
 impl Mend {
     pub const ALL: [Self; 5] =
-        [Self::FullLoads, Self::MoreShips, Self::Fighting, Self::Recall, Self::Comparing];
+        [Self::FullLoads, Self::MoreShips, Self::Recall, Self::Comparing, Self::Inspiration];
 
     pub fn part(self) -> Part {
-        [Part::Hauling, Part::Spawns, Part::Fights, Part::Ending, Part::Mining][self as usize]
+        [Part::Hauling, Part::Spawns, Part::Ending, Part::Mining, Part::Mining][self as usize]
     }
 }
 
@@ -63,7 +63,7 @@ impl Bot for Staged {
         self.returning = player.ships.iter().filter(returns).map(|ship| ship.id).collect();
 
         let mut values = state.halite().map(|&halite| halite as f32);
-        if has(Mend::Comparing) {
+        if has(Mend::Inspiration) {
             let inspired = inspiration(state, &self.rings, self.me);
             state
                 .torus()
@@ -92,10 +92,7 @@ impl Bot for Staged {
                 values[target] = 0.0;
                 target
             };
-            let cost = |cell| {
-                let danger = if has(Mend::Fighting) { self.danger(state, ship, cell) } else { 0.0 };
-                state.torus().distance(cell, target) as f32 + danger
-            };
+            let cost = |cell| state.torus().distance(cell, target) as f32;
             fleet.push(MoveCosts::by_cell(state, ship, cost).stacking(is_recalled));
         }
         let last_spawn = if has(Mend::MoreShips) { 200 } else { 80 };
@@ -105,19 +102,5 @@ impl Bot for Staged {
             &fleet,
             player.bank >= 1000 && state.turn() < last_spawn,
         )
-    }
-}
-
-impl Staged {
-    fn danger(&self, state: &State, ship: &Ship, cell: Cell) -> f32 {
-        let near =
-            enemies(state, self.me).filter(|enemy| state.torus().distance(enemy.cell, cell) <= 1);
-        let cost = |enemy: &Ship| match enemy.cargo - ship.cargo {
-            ..-150 => 10.0,
-            500.. if enemy.cell == cell => -5.0,
-            _ if enemy.cell == cell => 10.0,
-            _ => 0.0,
-        };
-        if self.homes.distance(cell) == 0 { 0.0 } else { near.map(cost).sum() }
     }
 }

@@ -18,7 +18,7 @@ use super::error::{Error, require};
 
 const MODEL: &str = "champion-checkpoint";
 /// It stands in the place of an encoder's name, and rises when the layout changes.
-const LAYOUT: &str = "checkpoint-v1";
+const LAYOUT: &str = "checkpoint-v2";
 const CORRECTIONS_FILE: &str = "corrections.safetensors";
 const MOVES_FILE: &str = "moves.safetensors";
 const HEADING: &str = "# Written by `saltern train champion`. Use as champion@FILE.\n";

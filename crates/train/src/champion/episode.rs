@@ -2,19 +2,15 @@
 
 use fastrand::Rng;
 use saltern_bots::{Bot, BuiltIn, training::Trainable};
+use saltern_env::harvest::{self, Harvest, INTEREST};
 use saltern_game::{Command, Fate, Game, PlayerId, State, Torus};
 
 use super::{
-    depletion,
     exploration::{Decision, Exploration},
     player::Player,
     step::Step,
 };
 use crate::network::with_zero_head;
-
-/// While money buys ships, cargo loses this share of its worth with each turn afloat. It is the
-/// rate at which fleets grow.
-const INTEREST: f32 = 0.015;
 
 pub(super) struct Episode {
     pub torus: Torus,
@@ -47,9 +43,9 @@ impl Seat {
         Self { champion: player.start(state, id), exploration, other: None }
     }
 
-    /// With the chance `share` a bot of `pool`, and otherwise `player` without corrections and with
-    /// a random taste for collisions. In self-play alone the network grows wary, and forgets how
-    /// to fight.
+    /// With the chance `share` a bot of `pool`. Otherwise `player`, in half of the cases as it is,
+    /// and else without corrections and with a random taste for collisions. In self-play alone the
+    /// network grows wary, and forgets how to fight.
     pub fn opponent(
         player: &Player,
         (pool, share): (&[BuiltIn], f32),
@@ -57,10 +53,13 @@ impl Seat {
         id: PlayerId,
         rng: &mut Rng,
     ) -> Self {
-        let mut twin = player.clone().with_policy(with_zero_head(player.policy()));
-        let (boldness, trade_cost) = (0.3 + rng.f64(), f64::from(rng.i32(-150..200)));
-        for (key, value) in [("boldness", boldness), ("trade_cost", trade_cost)] {
-            twin.bot.set(key, value).expect("it is in range");
+        let mut twin = player.clone();
+        if rng.bool() {
+            twin = twin.with_policy(with_zero_head(player.policy()));
+            let (boldness, trade_cost) = (0.3 + rng.f64(), f64::from(rng.i32(-150..200)));
+            for (key, value) in [("boldness", boldness), ("trade_cost", trade_cost)] {
+                twin.bot.set(key, value).expect("it is in range");
+            }
         }
         let drawn = (!pool.is_empty() && rng.f32() < share).then(|| rng.usize(..pool.len()));
         let other = drawn.map(|index| pool[index].start(state, id));
@@ -80,17 +79,22 @@ impl Seat {
 impl Episode {
     pub fn play(start: State, mut seats: Vec<Seat>, has_pool: bool) -> Self {
         let (torus, players) = (start.torus(), seats.len());
-        let (mut game, mut turns, mut growth) = (Game::new(start, 0), Vec::new(), Vec::new());
+        let (mut game, mut turns, mut interests) = (Game::new(start, 0), Vec::new(), Vec::new());
         while !game.is_over() {
             let orders: Vec<_> = seats.iter_mut().map(|seat| seat.play(game.state())).collect();
-            growth.push(1.0 + seats.iter().map(Seat::interest).sum::<f32>() / players as f32);
+            interests.push(seats.iter().map(Seat::interest).sum::<f32>() / players as f32);
             game.step(&orders);
             let played = seats.iter_mut().zip(game.state().player_ids());
             let steps = played.flat_map(|(seat, id)| steps(seat, &game, id));
             turns.push(steps.collect::<Vec<_>>());
         }
-        (1..growth.len()).rev().for_each(|turn| growth[turn - 1] *= growth[turn]);
-        depletion::charge(&mut turns, &growth, game.state().halite(), players);
+        let growth = harvest::growth(&interests);
+        let harvests = turns.iter().map(|steps| steps.iter().map(|step| step.harvest).collect());
+        let costs =
+            harvest::depletion(&Vec::from_iter(harvests), &growth, game.state().halite(), players);
+        for (step, cost) in turns.iter_mut().flatten().zip(costs.iter().flatten()) {
+            step.reward -= cost;
+        }
         let scores = game.state().players().iter().map(|player| player.bank as f32).collect();
         Self { torus, turns, growth, scores, has_pool }
     }
@@ -106,12 +110,12 @@ fn steps(seat: &mut Seat, game: &Game, id: PlayerId) -> Vec<Step> {
     let mut fleet = game.last_turn().ships(id);
     let step = |decision: Decision| {
         let flows = fleet.find(|flows| flows.ship.id == decision.ship.id)?;
-        let (earned, has_sunk) = ((flows.gain() - flows.fuel) as f32, flows.fate != Fate::Afloat);
+        let (harvest, has_sunk) = (Harvest::from(flows), flows.fate != Fate::Afloat);
         let stranded = after.player(id).ship(flows.ship.id).filter(|_| after.turns_left() == 0);
         let lost = flows.lost + stranded.map_or(0, |ship| ship.cargo);
         let lost = lost as f32 + if has_sunk { ship_value } else { 0.0 };
-        let reward = earned - lost - interest * flows.ship.cargo as f32;
-        Some(Step { decision, mined: flows.mined as f32, earned, reward, has_sunk })
+        let reward = harvest.earned - lost - interest * flows.ship.cargo as f32;
+        Some(Step { decision, harvest, reward, has_sunk })
     };
     decisions.into_iter().filter_map(step).collect()
 }

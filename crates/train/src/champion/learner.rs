@@ -9,7 +9,7 @@ use super::{
     episode::{Episode, is_of_pool},
     recipe::Training,
 };
-use crate::network::{Adam, Gradient, numbers, numbers_mut};
+use crate::network::{Adam, Gradient, Shampoo, numbers, numbers_mut, restore, store};
 
 /// A lower λ gives less noise, and relies more on the critic. The high one trains the critic, and
 /// judges moves that may collide, since a spill takes many turns to recover.
@@ -18,7 +18,7 @@ const HIGH_LAMBDA: f32 = 0.96;
 /// At 1, the best logits would be the moves' true values over the softmax's temperature.
 const ENTROPY_WEIGHT: f32 = 0.8;
 /// How far the mean of the policy moves towards the latest one in each round.
-const MEAN_GAIN: f32 = 0.02;
+const MEAN_GAIN: f32 = 0.01;
 /// The halite that an output of 1 of the critic stands for.
 const VALUE_UNIT: f32 = 300.0;
 const LEAST_NOISE: f32 = 0.25;
@@ -32,7 +32,7 @@ const CRITIC_BATCH: usize = 512;
 type Example = (Features, [f32; 2]);
 
 pub(super) struct Learner {
-    policy: Adam,
+    policy: Shampoo,
     /// A running mean of the policy, which has less of the noise of the latest rounds.
     pub mean_policy: Mlp,
     critic: Adam,
@@ -52,7 +52,7 @@ impl Learner {
     pub fn new(policy: Mlp, critic: Mlp) -> Self {
         let mean_policy = policy.clone();
         Self {
-            policy: Adam::new(policy),
+            policy: Shampoo::new(policy),
             mean_policy,
             critic: Adam::new(critic),
             memory: Vec::new(),
@@ -121,7 +121,7 @@ impl Learner {
         if self.memory.is_empty() {
             return;
         }
-        // Both start slowly, while the memory holds few games and Adam has seen few gradients.
+        // Both start slowly, while the memory holds few games and the optimisers have seen few gradients.
         let decay = decay * (4.0 * self.memory.len() as f32 / capacity as f32).min(1.0);
         self.policy.apply(&gradient, settings.policy_rate * decay);
         let means = numbers_mut(&mut self.mean_policy).zip(numbers(self.policy.network()));
@@ -144,21 +144,21 @@ impl Learner {
 
     /// `file`, with all of its state added.
     pub fn store(&self, file: Weights) -> Weights {
-        let mean: Vec<_> = numbers(&self.mean_policy).copied().collect();
+        let file = store(file, "mean_policy", numbers(&self.mean_policy));
         let rows =
             self.memory.iter().flat_map(|(position, targets)| position.iter().chain(targets));
-        self.critic
-            .store(self.policy.store(file, "policy"), "critic")
-            .with("mean_policy", &[mean.len()], mean)
-            .with("memory", &[self.memory.len(), FEATURES + 2], rows.copied().collect())
+        self.critic.store(self.policy.store(file, "policy"), "critic").with(
+            "memory",
+            &[self.memory.len(), FEATURES + 2],
+            rows.copied().collect(),
+        )
     }
 
     /// Takes the state that [`Self::store`] added, for a memory of `examples`.
     pub fn restore(&mut self, file: &Weights, examples: usize) -> Result<(), WeightsError> {
         self.policy.restore(file, "policy")?;
         self.critic.restore(file, "critic")?;
-        let (_, mean) = file.array("mean_policy", [Some(numbers(&self.mean_policy).count())])?;
-        numbers_mut(&mut self.mean_policy).zip(mean).for_each(|(number, stored)| *number = *stored);
+        restore(file, "mean_policy", numbers_mut(&mut self.mean_policy))?;
         let (_, rows) = file.array("memory", [Some(examples), Some(FEATURES + 2)])?;
         let example = |row: &[f32]| {
             (std::array::from_fn(|index| row[index]), [row[FEATURES], row[FEATURES + 1]])

@@ -3,7 +3,6 @@
 
 mod checkpoint;
 mod credit;
-mod depletion;
 mod episode;
 mod error;
 mod exploration;

@@ -13,7 +13,7 @@ use super::{
     error::{Error, require},
     recipe::Recipe,
 };
-use crate::network::{random, with_zero_head};
+use crate::network::{random, widened, with_zero_head};
 
 #[derive(Clone)]
 pub(super) struct Player {
@@ -31,12 +31,19 @@ impl Player {
     /// The player that a run of `recipe` starts from, and the file of its own move model, if any.
     pub fn first(recipe: &Recipe) -> Result<(Self, Option<Weights>), Error> {
         let (mut player, mut moves) = (Self::shipped(), None);
-        if let Some(start) = &recipe.start {
-            let named = BuiltIn::split(start).filter(|(bot, _)| bot.name() == "champion");
-            let demand =
-                || format!("the start is `{start}`, but must be champion or champion@FILE");
-            if let (_, Some(file)) = named.ok_or_else(|| Error::input(demand()))? {
-                player.bot.load_from(Path::new(""), file).map_err(Error::input)?;
+        match (recipe.start.as_str(), BuiltIn::split(&recipe.start)) {
+            ("zeros", _) => {
+                let sizes = [&[FEATURES], &recipe.network.policy[..], &[1]].concat();
+                player = player.with_policy(with_zero_head(random(&sizes, recipe.seed.into())));
+            }
+            ("revision-5", _) => player = Self::revision_5(),
+            (_, Some((bot, file))) if bot.name() == "champion" => {
+                let load = |file| player.bot.load_from(Path::new(""), file);
+                file.map(load).transpose().map_err(Error::input)?;
+            }
+            (start, _) => {
+                let choices = "zeros, revision-5, champion or champion@FILE";
+                return Err(Error::input(format!("the start is `{start}`, but must be {choices}")));
             }
         }
         require(!recipe.parameters.contains_key("weights"), "name weights in `start`")?;
@@ -46,19 +53,33 @@ impl Player {
             parameters.all(|key| !key.name.starts_with("correction.") || key.value == 1.0),
             "training needs the parameter `correction` to be 1",
         )?;
+        let mut own = Networks::default();
         for file in player.bot.weights_files() {
             let blame = |cause| Error::in_file(file, cause);
             let weights = Weights::read(file).map_err(blame)?;
-            player.networks = player.networks.with(&weights).map_err(blame)?;
+            own = own.with(&weights).map_err(blame)?;
             if weights.model() == "moves" {
                 moves = Some(weights);
             }
         }
-        if recipe.start.is_none() {
-            let sizes = [&[FEATURES], &recipe.network.policy[..], &[1]].concat();
-            player = player.with_policy(with_zero_head(random(&sizes, recipe.seed.into())));
-        }
-        Ok((player, moves))
+        player.networks =
+            Networks { corrections: own.corrections.or(player.networks.corrections), ..own };
+        let wider = widened(&player.policy(), &recipe.network.policy, recipe.seed.into());
+        let refusal =
+            "`policy` must have the layers of the start's network, and at least its units";
+        Ok((player.with_policy(wider.ok_or_else(|| Error::input(refusal))?), moves))
+    }
+
+    /// The champion of `recipes/revision-5`, which an installed Saltern has too.
+    fn revision_5() -> Self {
+        let text = include_str!("../../../../recipes/revision-5/champion.toml");
+        let bytes = include_bytes!("../../../../recipes/revision-5/corrections.safetensors");
+        let (Self { mut bot, networks }, mut table) =
+            (Self::shipped(), text.parse::<toml::Table>().expect("the tests read it"));
+        table.remove("weights");
+        bot.read_table(&table, Path::new("")).expect("the tests read it");
+        let networks = Weights::from_bytes(bytes).and_then(|file| networks.with(&file));
+        Self { bot, networks: networks.expect("the tests read it") }
     }
 
     pub fn policy(&self) -> Mlp {

@@ -23,8 +23,9 @@ pub struct Recipe {
     /// The hash that the result is known to have.
     #[serde(skip_serializing)]
     pub sha256: Option<String>,
-    /// `champion` or `champion@FILE`, to go on from its networks and parameters.
-    pub start: Option<String>,
+    /// `revision-5`, `champion` or `champion@FILE`, to go on from its networks and parameters, or
+    /// `zeros` for no corrections and the default parameters.
+    pub start: String,
     #[serde(default)]
     pub(super) parameters: toml::Table,
     pub(super) network: Network,
@@ -76,6 +77,8 @@ pub(super) struct Matches {
 pub(super) struct Tuning {
     pub rate: f64,
     pub steps: BTreeMap<String, f64>,
+    #[serde(default)]
+    pub four_player_steps: BTreeMap<String, f64>,
 }
 
 impl Recipe {
@@ -133,13 +136,18 @@ impl Recipe {
                 "`policy_rate`, `critic_rate` and `pool_share` must be 0 to 1",
             ),
             (
-                (1..=800_000).contains(&training.critic_memory),
-                "`critic_memory` must be 1 to 800000",
+                (1..=500_000).contains(&training.critic_memory),
+                "`critic_memory` must be 1 to 500000",
             ),
             (matches.validation_duels > 0, "`validation_duels` must be at least 1"),
             (match_sizes.iter().all(|&games| games <= 10_000), "a match has at most 10000 games"),
             (
-                tuning.steps.values().chain([&tuning.rate]).all(|value| (0.0..1e6).contains(value)),
+                tuning
+                    .steps
+                    .values()
+                    .chain(tuning.four_player_steps.values())
+                    .chain([&tuning.rate])
+                    .all(|value| (0.0..1e6).contains(value)),
                 "the tuning's `rate` and steps must be 0 to 1000000",
             ),
         ] {

@@ -168,7 +168,7 @@ impl Run {
                 let player = Player { bot, networks: networks.clone() };
                 match has_pool && is_of_pool(id) {
                     true => Seat::opponent(
-                        &player,
+                        &self.first,
                         (&self.pool, training.pool_share),
                         &state,
                         id,

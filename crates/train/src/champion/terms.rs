@@ -21,8 +21,13 @@ pub(super) struct Terms {
 impl Terms {
     pub fn new(recipe: &Recipe, champion: &BuiltIn) -> Result<Self, Error> {
         let (training, mut dimensions) = (&recipe.training, Vec::new());
-        for (stem, length) in &recipe.tuning.steps {
-            for &players in &training.players {
+        let tables = [
+            (2, &recipe.tuning.steps),
+            (4, &recipe.tuning.steps),
+            (4, &recipe.tuning.four_player_steps),
+        ];
+        for (players, steps) in tables.into_iter().filter(|it| training.players.contains(&it.0)) {
+            for (stem, length) in steps {
                 let name = format!("{stem}.{players}p");
                 let mut parameters = champion.parameters().iter();
                 let found = parameters.find(|key| key.name == name && key.kind == Kind::Real);

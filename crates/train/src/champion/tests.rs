@@ -1,10 +1,11 @@
 use std::{fs, path::Path};
 
 use saltern_bots::{BuiltIn, training::FEATURES};
-use saltern_game::{Cell, Grid, PlayerId, Ship, ShipId, Torus};
+use saltern_env::harvest::Harvest;
+use saltern_game::{Cell, PlayerId, Ship, ShipId, Torus};
 
 use super::{
-    Recipe, Run, credit, depletion,
+    Recipe, Run, credit,
     episode::Episode,
     exploration::Decision,
     player::Player,
@@ -12,8 +13,8 @@ use super::{
     terms::{self, Terms},
 };
 
-/// A turn in which the ship `id` of `owner`, in column `x`, mines `mined`.
-fn step(owner: u8, id: i64, x: u8, mined: f32) -> Step {
+/// A turn of the ship `id` of `owner`, in column `x`.
+fn step(owner: u8, id: i64, x: u8) -> Step {
     let decision = Decision {
         ship: Ship::new(ShipId(id), PlayerId(owner), Cell::new(x, 0), 0),
         may_collide: false,
@@ -21,7 +22,9 @@ fn step(owner: u8, id: i64, x: u8, mined: f32) -> Step {
         moves: Vec::new(),
         entropy_bonus: 0.0,
     };
-    Step { decision, mined, earned: mined, reward: mined, has_sunk: false }
+    let harvest =
+        Harvest { cell: decision.ship.cell, owner: PlayerId(owner), mined: 0.0, earned: 0.0 };
+    Step { decision, harvest, reward: 0.0, has_sunk: false }
 }
 
 fn torus() -> Torus {
@@ -29,20 +32,8 @@ fn torus() -> Torus {
 }
 
 #[test]
-fn halite_counts_less_if_a_friend_would_have_mined_it_and_more_if_an_enemy_would() {
-    let reward = |owner, x| {
-        let mut turns: Vec<_> = (0..30).map(|_| Vec::new()).collect();
-        turns[0].push(step(0, 0, 0, 100.0));
-        turns[20].push(step(owner, 1, x, 999.0));
-        depletion::charge(&mut turns, &[1.0; 30], &Grid::filled(torus(), 0), 2);
-        turns[0][0].reward.round()
-    };
-    assert_eq!([reward(0, 2), reward(1, 2), reward(1, 12)], [30.0, 170.0, 100.0]);
-}
-
-#[test]
 fn a_move_is_judged_by_the_ships_near_it() {
-    let steps = [step(0, 0, 0, 0.0), step(0, 1, 30, 0.0), step(0, 2, 16, 0.0), step(1, 3, 3, 0.0)];
+    let steps = [step(0, 0, 0), step(0, 1, 30), step(0, 2, 16), step(1, 3, 3)];
     let (scores, advantages) = (vec![0.0; 3], [1.0, 10.0, 100.0, 1000.0]);
     let episode =
         Episode { torus: torus(), turns: vec![], growth: vec![], scores, has_pool: false };
@@ -119,8 +110,12 @@ fn a_run_goes_on_from_a_champion_with_its_own_move_model() {
     let moves = folder.path().join("own.safetensors");
     fs::write(&moves, saltern_models::moves::SHIPPED).unwrap();
     let mut recipe = miniature();
-    (recipe.start, recipe.training.games) = (Some(format!("champion@{}", moves.display())), 3);
-    assert_eq!(Player::first(&recipe).unwrap().0.policy(), Player::shipped().policy());
+    (recipe.start, recipe.training.games) = (format!("champion@{}", moves.display()), 3);
+    recipe.network.policy = vec![112, 48];
+    let row: Vec<_> = (0..FEATURES).map(|index| (index % 7) as f32 / 3.0 - 1.0).collect();
+    let wider = Player::first(&recipe).unwrap().0.policy();
+    assert_eq!(wider.head().inputs(), 48);
+    assert_eq!(wider.forward(&row), Player::shipped().policy().forward(&row));
     let mut run = Run::open(recipe, &folder.path().join("run")).unwrap();
     run.next_checkpoint(drop).unwrap();
     let mut champion = BuiltIn::named("champion").unwrap();
@@ -129,14 +124,34 @@ fn a_run_goes_on_from_a_champion_with_its_own_move_model() {
 }
 
 #[test]
+fn the_starts_are_zeros_and_the_files_of_revision_5() {
+    let first = |start: &str| {
+        let mut recipe = miniature();
+        recipe.start = start.to_owned();
+        Player::first(&recipe).unwrap().0
+    };
+    assert_eq!(first("zeros").policy().forward(&[0.5; FEATURES]), [0.0]);
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../recipes/revision-5/champion.toml");
+    let (built_in, stored) = (first("revision-5"), first(&format!("champion@{file}")));
+    assert_eq!(built_in.policy(), stored.policy());
+    assert_eq!(built_in.bot.parameters(), stored.bot.parameters());
+    // No value may come from the defaults, which change with each revision.
+    let table: toml::Table = fs::read_to_string(file).unwrap().parse().unwrap();
+    let mut names = built_in.bot.parameters().iter().filter_map(|key| key.name.split('.').next());
+    assert!(names.all(|name| table.contains_key(name)));
+}
+
+#[test]
 fn faults_in_a_recipe_are_named() {
     for (old, new, cause) in [
         ("version = 1", "version = 2", "`version` 1"),
         ("games_per_round = 8", "games_per_round = 0", "`games_per_round` must be"),
-        ("policy_rate = 0.0015", "policy_rate = nan", "`policy_rate`"),
+        ("policy_rate = 0.004", "policy_rate = nan", "`policy_rate`"),
         ("pool_share", "pool_shore", "unknown field `pool_shore`"),
         ("\"camper\"", "\"camped\"", "\"camped\", which is no built-in bot"),
-        ("rank_focus = 0", "correction = 0", "`correction` to be 1"),
+        ("[network]", "[parameters]\ncorrection = 0\n[network]", "`correction` to be 1"),
+        ("\"revision-5\"", "\"hpt\"", "the start is `hpt`"),
+        ("policy = [96, 32]", "policy = [8, 32]", "at least its units"),
         ("site_pull =", "site_push =", "no real parameter `site_push.2p`"),
     ] {
         let folder = tempfile::tempdir().unwrap();

@@ -2,7 +2,7 @@
 
 use saltern_models::{Weights, WeightsError, network::Mlp};
 
-use super::{Gradient, numbers, numbers_mut};
+use super::{Gradient, numbers, numbers_mut, restore, store};
 
 /// A network that is being fitted.
 #[derive(Clone, Debug)]
@@ -46,20 +46,14 @@ impl Adam {
 
     /// `file`, with the whole state added in arrays whose names begin with `name`.
     pub fn store(&self, file: Weights, name: &str) -> Weights {
-        let count = self.moments.len();
-        file.with(name, &[count], numbers(&self.network).copied().collect())
-            .with(&format!("{name}.moments"), &[count, 2], self.moments.as_flattened().into())
-            .with(&format!("{name}.steps"), &[1], vec![self.steps])
+        let file = store(file, name, numbers(&self.network));
+        store(file, &format!("{name}.moments"), self.moments.iter().flatten().chain([&self.steps]))
     }
 
     /// Takes the state that [`Self::store`] added to `file`, for a network of the same shape.
     pub fn restore(&mut self, file: &Weights, name: &str) -> Result<(), WeightsError> {
-        let count = Some(self.moments.len());
-        let (_, stored) = file.array(name, [count])?;
-        numbers_mut(&mut self.network).zip(stored).for_each(|(number, stored)| *number = *stored);
-        let (_, moments) = file.array(&format!("{name}.moments"), [count, Some(2)])?;
-        self.moments = moments.as_chunks().0.into();
-        self.steps = file.array(&format!("{name}.steps"), [Some(1)])?.1[0];
-        Ok(())
+        restore(file, name, numbers_mut(&mut self.network))?;
+        let moments = self.moments.iter_mut().flatten().chain([&mut self.steps]);
+        restore(file, &format!("{name}.moments"), moments)
     }
 }

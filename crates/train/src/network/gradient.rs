@@ -36,6 +36,10 @@ impl Gradient {
         sums.zip(other.numbers()).for_each(|(sum, term)| *sum += term);
     }
 
+    pub(super) fn layers(&self) -> impl Iterator<Item = &Vec<Lanes>> {
+        self.0.iter()
+    }
+
     pub(super) fn numbers(&self) -> impl Iterator<Item = &f32> {
         self.0.iter().flatten().flatten()
     }

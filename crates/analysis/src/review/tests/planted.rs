@@ -134,7 +134,7 @@ fn fit_the_costs_of_fights() {
         ["hpt", "hpt"],
         ["hpt", "champion"],
     ];
-    let (mut gains, mut costs) = (0.0, 0.0);
+    let (mut gains, mut costs, mut products, mut squares) = (0.0, 0.0, 0.0, 0.0);
     for (index, names) in (0..).zip(pairs) {
         let (bots, maps) =
             (names.map(bot), maps(first_seed() + 10 * index).map(|map| Match { size: 32, ..map }));
@@ -151,7 +151,11 @@ fn fit_the_costs_of_fights() {
             own.cost("missed_inspiration")
         );
         (gains, costs) = (gains + gain, costs + each.iter().sum::<f32>());
+        // Least squares for the weight of missed attacks, on the gain that the other two leave.
+        products += (gain - each[0] - each[1]) * each[2];
+        squares += each[2] * each[2];
     }
     println!("Multiply their weights by {:.2}", gains / costs);
+    println!("or that of missed_attack alone by {:.2}", products / squares);
     assert!((0.5..2.0).contains(&(gains / costs)));
 }

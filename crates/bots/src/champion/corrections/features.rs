@@ -4,21 +4,29 @@
 //! is counted in turns of the fleet's earnings. Each feature is scaled to spread over about −1 to
 //! 1, and then squashed, so that an odd game cannot give a wild correction.
 
-use saltern_game::{Cell, Direction};
+use saltern_game::{Cell, Direction, Player};
 use saltern_tactics::Nearest;
 
-use super::Shortlisted;
+use super::{
+    Shortlisted,
+    surroundings::{self, Surroundings},
+};
 use crate::champion::{
     context::greater, orders::Options, role::Role, scoring::Scorer, tasks::TaskPlanner,
 };
 
-/// Changes whenever a feature does. Weights name the version that they were fitted to.
-pub(super) const ENCODER: &str = "corrections-v1";
+/// Each version with its number of features, the latest first. Weights name the version that they
+/// were fitted to, and a new one only adds features at the end.
+pub(super) const ENCODERS: [(&str, usize); 2] =
+    [("corrections-v2", FEATURES), ("corrections-v1", OF_GAME + OF_SHIP + OF_MOVE)];
 const OF_GAME: usize = 9;
 const OF_SHIP: usize = 22;
 const OF_MOVE: usize = 36;
+const OF_STANDING: usize = 6;
+const OF_TARGET: usize = 4;
 /// The number of the network's inputs.
-pub const FEATURES: usize = OF_GAME + OF_SHIP + OF_MOVE;
+pub const FEATURES: usize =
+    OF_GAME + OF_SHIP + OF_MOVE + OF_STANDING + OF_TARGET + surroundings::OF_MOVE;
 
 /// The network's inputs for one move.
 pub type Features = [f32; FEATURES];
@@ -34,9 +42,11 @@ pub(super) struct Encoder<'a> {
     /// The enemies in range that inspire.
     needed: f32,
     game: [f32; OF_GAME],
+    standing: [f32; OF_STANDING],
+    surroundings: Surroundings<'a>,
 }
 
-fn flag(is_set: bool) -> f32 {
+pub(super) fn flag(is_set: bool) -> f32 {
     f32::from(u8::from(is_set))
 }
 
@@ -46,6 +56,7 @@ impl<'a> Encoder<'a> {
         tasks: &'a TaskPlanner,
         enemy_homes: &'a Nearest,
         turn_value: f32,
+        surroundings: Surroundings<'a>,
     ) -> Self {
         let (view, factors) = (scorer.turn.view, scorer.turn.factors);
         let (state, forecasts) = (view.state, scorer.cells.forecasts);
@@ -69,12 +80,14 @@ impl<'a> Encoder<'a> {
             holds: 1.0 / factors.hold,
             needed,
             game,
+            standing: standing(scorer),
+            surroundings,
         }
     }
 
     /// Adds a row for each of the shortlisted moves.
     pub fn encode(
-        &self,
+        &mut self,
         options: &Options,
         costs: &[f32; 5],
         Shortlisted { ways, unit, .. }: &Shortlisted,
@@ -82,15 +95,30 @@ impl<'a> Encoder<'a> {
     ) {
         let ship = self.of_ship(options, *unit);
         let alternatives = self.tasks.alternatives(self.scorer.turn.view, options.intent);
+        let target = self.of_target(options);
+        self.surroundings.look_around(&options.intent.ship);
         for &way in ways {
             let regret = (costs[way] - costs[ways[0]]) / unit;
             let step = self.of_move(options, way, ways[0], regret, alternatives[way]);
-            let mut row = [0.0; FEATURES];
-            row[..OF_GAME].copy_from_slice(&self.game);
-            row[OF_GAME..][..OF_SHIP].copy_from_slice(&ship);
-            row[OF_GAME + OF_SHIP..].copy_from_slice(&step);
-            rows.push(row.map(|raw| raw / (0.5 + 0.25 * raw.abs())));
+            let around = self.surroundings.of_move(&options.intent.ship, options.cells[way]);
+            let (mut row, mut first) = ([0.0; FEATURES], 0);
+            for part in [&self.game[..], &ship, &step, &self.standing, &target, &around] {
+                row[first..][..part.len()].copy_from_slice(part);
+                first += part.len();
+            }
+            row.iter_mut().for_each(|raw| *raw /= 0.5 + 0.25 * raw.abs());
+            rows.push(row);
         }
+    }
+
+    fn of_target(&self, Options { intent, .. }: &Options) -> [f32; OF_TARGET] {
+        let (dx, dy) = self.scorer.turn.view.state.torus().offset(intent.ship.cell, intent.target);
+        [
+            0.4 * dx.abs().min(dy.abs()) as f32 - 0.3,
+            0.3 * self.scorer.next_yield(intent.target) * self.turns - 0.7,
+            self.surroundings.region(intent.ship.cell) - 1.2,
+            self.surroundings.region(intent.target) - 1.2,
+        ]
     }
 
     fn of_ship(&self, options: &Options, unit: f32) -> [f32; OF_SHIP] {
@@ -199,4 +227,21 @@ impl<'a> Encoder<'a> {
                 - self.enemy_homes.distance(ship.cell) as f32),
         ]
     }
+}
+
+/// How we stand against the mean opponent, and what our money is for.
+fn standing(scorer: &Scorer) -> [f32; OF_STANDING] {
+    let (view, factors) = (scorer.turn.view, scorer.turn.factors);
+    let lead = |amount: &dyn Fn(&Player) -> f32, floor: f32| {
+        let theirs = view.opponents().map(amount).sum::<f32>() * factors.opponent_weight;
+        (amount(view.player()) - theirs) / (amount(view.player()) + theirs + floor)
+    };
+    [
+        6.0 * lead(&|player| player.ships.len() as f32, 4.0),
+        6.0 * lead(&|player| (player.bank + player.cargo()) as f32, 20.0 * factors.hold),
+        (view.state.torus().area() as f32).sqrt() / 20.0 - 2.4,
+        0.03 * view.ships().len() as f32 - 1.0,
+        0.4 * view.player().structures().count() as f32 - 1.0,
+        (view.player().bank as f32 / factors.dropoff_cost.max(1.0)).min(1.5) - 0.7,
+    ]
 }

@@ -1,16 +1,20 @@
 //! Step 8: what a learned network adds to the cost of each move.
 
 mod features;
+mod surroundings;
 
 use std::sync::{Arc, LazyLock};
 
 use saltern_formats::output::Kind;
 use saltern_game::Torus;
 use saltern_models::{Weights, WeightsError, network::Mlp};
-use saltern_tactics::{MoveCosts, Nearest};
+use saltern_tactics::{Blur, MoveCosts, Nearest};
 
-use self::features::Encoder;
 pub use self::features::{FEATURES, Features};
+use self::{
+    features::{ENCODERS, Encoder},
+    surroundings::Surroundings,
+};
 use super::{orders::Options, scoring::Scorer, tasks::TaskPlanner};
 use crate::parameters::forms::ByPlayers;
 
@@ -30,6 +34,9 @@ const MODEL: &str = "corrections";
 const UNIT_TURNS: f32 = 0.25;
 const UNIT_STAKE: f32 = 0.1;
 const HIGHEST_STAKE: f32 = 0.5;
+/// The network sees the halite of a ship's region through this filter.
+const REGION_DECAY: f32 = 0.88;
+const REGION_RADIUS: usize = 10;
 
 /// A network that gives a move's [`Features`] a logit. A higher one makes the move cheaper.
 #[derive(Clone, Debug)]
@@ -42,13 +49,13 @@ impl Corrections {
 
     /// The network in a weights file.
     pub fn read(weights: &Weights) -> Result<Self, WeightsError> {
-        weights.check(MODEL, &[features::ENCODER])?;
-        Mlp::read(weights, FEATURES, 1).map(Self)
+        let (_, inputs) = ENCODERS[weights.check(MODEL, &ENCODERS.map(|(name, _)| name))?];
+        Ok(Self(Mlp::read(weights, inputs, 1)?.with_inputs(FEATURES)))
     }
 
     /// A weights file of this kind without arrays, for [`Mlp::store`].
     pub fn empty_file(training: serde_json::Value) -> Weights {
-        Weights::new(MODEL, features::ENCODER, training)
+        Weights::new(MODEL, ENCODERS[0].0, training)
     }
 
     pub(super) fn is_in(weights: &Weights) -> bool {
@@ -91,11 +98,13 @@ pub trait Explorer {
 pub(super) struct Corrector {
     network: Arc<Corrections>,
     enemy_homes: Nearest,
+    region: Blur,
 }
 
 impl Corrector {
     pub fn new(network: Arc<Corrections>, torus: Torus) -> Self {
-        Self { network, enemy_homes: Nearest::new(torus, []) }
+        let region = Blur::new(torus, REGION_DECAY, REGION_RADIUS);
+        Self { network, enemy_homes: Nearest::new(torus, []), region }
     }
 
     /// The corrected costs of each ship of `fleet`.
@@ -118,15 +127,18 @@ impl Corrector {
         }
         let enemy_homes = scorer.turn.view.opponents().flat_map(|player| player.structures());
         self.enemy_homes.update(enemy_homes.map(|cell| (cell, 0)));
-        let encoder = Encoder::new(scorer, tasks, &self.enemy_homes, turn_value);
-        let (mut ships, mut rows) = (Vec::new(), Vec::with_capacity(5 * fleet.len()));
-        for (index, (options, costs)) in fleet.iter().zip(&costs).enumerate() {
-            let ship = shortlist(p, scorer, turn_value, index, options, &costs.costs);
-            // The critic of a training run values the ships without a choice too.
-            if ship.ways.len() > 1 || explorer.is_some() {
-                encoder.encode(options, &costs.costs, &ship, &mut rows);
-                ships.push(ship);
-            }
+        let listed = fleet.iter().zip(&costs).enumerate().map(|(index, (options, costs))| {
+            shortlist(p, scorer, turn_value, index, options, &costs.costs)
+        });
+        let mut ships: Vec<_> = listed.collect();
+        let wishes = costs.iter().zip(ships.iter().map(|ship| ship.ways[0]));
+        let around = Surroundings::new(scorer, &self.enemy_homes, &self.region, turn_value, wishes);
+        let mut encoder = Encoder::new(scorer, tasks, &self.enemy_homes, turn_value, around);
+        // The critic of a training run values the ships without a choice too.
+        ships.retain(|ship| ship.ways.len() > 1 || explorer.is_some());
+        let mut rows = Vec::with_capacity(5 * ships.len());
+        for ship in &ships {
+            encoder.encode(&fleet[ship.index], &costs[ship.index].costs, ship, &mut rows);
         }
         let (logits, mut first) = (self.network.0.forward(rows.as_flattened()), 0);
         for ship in ships {

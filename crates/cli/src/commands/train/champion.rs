@@ -22,7 +22,7 @@ pub(crate) struct Arguments {
     /// The games to train on, in place of the recipe's
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     games: Option<u32>,
-    /// Go on from the networks and parameters of champion or champion@FILE [default: from zeros]
+    /// Start from zeros, revision-5, champion or champion@FILE [default: the recipe's]
     #[arg(long, value_name = "BOT")]
     start: Option<String>,
     /// The games at a time, which does not change the result [default: one for each core]
@@ -44,7 +44,7 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     let expected =
         recipe.sha256.take().filter(|_| arguments.games.is_none() && arguments.start.is_none());
     recipe.training.games = arguments.games.unwrap_or(recipe.training.games);
-    recipe.start = arguments.start.or(recipe.start);
+    recipe.start = arguments.start.unwrap_or(recipe.start);
     let games = recipe.training.games;
     let mut run = Run::open(recipe, folder)?;
     let threads =

@@ -3,13 +3,15 @@
 //! The table is one list, in which each bucket's keys lie together. A new key goes just before its
 //! bucket's keys, or to the very front if there are none.
 
+use std::hint::select_unpredictable;
+
 use saltern_game::{Cell, ShipId};
 
 /// The bucket counts through which the table grows. The last holds the largest map.
 const BUCKET_COUNTS: [usize; 13] =
     [13, 29, 59, 127, 257, 541, 1109, 2357, 5087, 10273, 20753, 42043, 85229];
 /// The node that closes the circular list, and so also stands for "none".
-const END: usize = 0;
+const END: u32 = 0;
 
 pub(super) trait Key: Copy + Eq + Default {
     /// The official engine's hash.
@@ -30,94 +32,118 @@ impl Key for Cell {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Node<K> {
+struct Node<K, V> {
     key: K,
-    bucket: usize,
-    previous: usize,
-    next: usize,
+    value: V,
+    /// That of [`END`] is one that no key has.
+    bucket: u32,
+    previous: u32,
+    next: u32,
 }
 
-pub(super) struct HashOrder<K> {
-    nodes: Vec<Node<K>>,
-    vacant: Vec<usize>,
+pub(super) struct HashOrder<K, V = ()> {
+    nodes: Vec<Node<K, V>>,
+    vacant: Vec<u32>,
     /// The first node of each bucket.
-    buckets: Vec<usize>,
+    buckets: Vec<u32>,
 }
 
-impl<K: Key> HashOrder<K> {
+impl<K: Key, V: Copy + Default> HashOrder<K, V> {
     pub fn new() -> Self {
-        Self {
-            nodes: vec![Node::default()],
-            vacant: Vec::new(),
-            buckets: vec![END; BUCKET_COUNTS[0]],
-        }
+        let mut table = Self { nodes: Vec::new(), vacant: Vec::new(), buckets: Vec::new() };
+        table.reset();
+        table
     }
 
     pub fn len(&self) -> usize {
         self.nodes.len() - 1 - self.vacant.len()
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = K> + '_ {
-        let mut node = END;
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (K, V)> + '_ {
+        let mut node = self.node(END);
         (0..self.len()).map(move |_| {
-            node = self.nodes[node].next;
-            self.nodes[node].key
+            node = self.node(node.next);
+            (node.key, node.value)
         })
     }
 
-    pub fn insert(&mut self, key: K) {
-        if self.find(key).is_some() {
+    /// Does nothing if it has `key` already.
+    pub fn insert(&mut self, key: K, value: V) {
+        let mut bucket = self.bucket_of(key);
+        if self.find(key, bucket).is_some() {
             return;
         }
         if self.len() == self.buckets.len() {
             self.grow();
+            bucket = self.bucket_of(key);
         }
-        self.place(key);
+        self.place(key, value, bucket);
+    }
+
+    /// Changes the value of `key` if it is there, and not its place.
+    pub fn set(&mut self, key: K, value: V) {
+        if let Some(node) = self.find(key, self.bucket_of(key)) {
+            self.nodes[node as usize].value = value;
+        }
     }
 
     pub fn remove(&mut self, key: K) {
-        let Some(node) = self.find(key) else { return };
-        let Node { bucket, previous, next, .. } = self.nodes[node];
-        if self.buckets[bucket] == node {
-            self.buckets[bucket] = if self.nodes[next].bucket == bucket { next } else { END };
-        }
-        self.nodes[previous].next = next;
-        self.nodes[next].previous = previous;
+        let Some(node) = self.find(key, self.bucket_of(key)) else { return };
+        let Node { bucket, previous, next, .. } = *self.node(node);
+        let successor = if self.node(next).bucket == bucket { next } else { END };
+        let first = &mut self.buckets[bucket as usize];
+        *first = if *first == node { successor } else { *first };
+        self.nodes[previous as usize].next = next;
+        self.nodes[next as usize].previous = previous;
         self.vacant.push(node);
     }
 
     /// Empties the table, which keeps its buckets.
     pub fn clear(&mut self) {
         self.nodes.clear();
-        self.nodes.push(Node::default());
+        self.nodes.push(Node { bucket: u32::MAX, ..Node::default() });
         self.vacant.clear();
         self.buckets.fill(END);
     }
 
-    fn bucket_of(&self, key: K) -> usize {
-        (key.hash() % self.buckets.len() as u64) as usize
+    /// Makes it a new table.
+    pub fn reset(&mut self) {
+        self.buckets.resize(BUCKET_COUNTS[0], END);
+        self.clear();
     }
 
-    fn find(&self, key: K) -> Option<usize> {
-        let bucket = self.bucket_of(key);
-        std::iter::successors(Some(self.buckets[bucket]), |&node| Some(self.nodes[node].next))
-            .take_while(|&node| node != END && self.nodes[node].bucket == bucket)
-            .find(|&node| self.nodes[node].key == key)
+    fn node(&self, index: u32) -> &Node<K, V> {
+        &self.nodes[index as usize]
     }
 
-    fn place(&mut self, key: K) {
-        let bucket = self.bucket_of(key);
-        let next =
-            if self.buckets[bucket] == END { self.nodes[END].next } else { self.buckets[bucket] };
-        let previous = self.nodes[next].previous;
+    fn bucket_of(&self, key: K) -> u32 {
+        (key.hash() % self.buckets.len() as u64) as u32
+    }
+
+    fn find(&self, key: K, bucket: u32) -> Option<u32> {
+        let mut index = self.buckets[bucket as usize];
+        while self.node(index).bucket == bucket {
+            if self.node(index).key == key {
+                return Some(index);
+            }
+            index = self.node(index).next;
+        }
+        None
+    }
+
+    #[inline]
+    fn place(&mut self, key: K, value: V, bucket: u32) {
+        let first = self.buckets[bucket as usize];
+        let next = select_unpredictable(first == END, self.node(END).next, first);
+        let previous = self.node(next).previous;
         let node = self.vacant.pop().unwrap_or_else(|| {
             self.nodes.push(Node::default());
-            self.nodes.len() - 1
+            self.nodes.len() as u32 - 1
         });
-        self.nodes[node] = Node { key, bucket, previous, next };
-        self.nodes[previous].next = node;
-        self.nodes[next].previous = node;
-        self.buckets[bucket] = node;
+        self.nodes[node as usize] = Node { key, value, bucket, previous, next };
+        self.nodes[previous as usize].next = node;
+        self.nodes[next as usize].previous = node;
+        self.buckets[bucket as usize] = node;
     }
 
     fn grow(&mut self) {
@@ -125,9 +151,9 @@ impl<K: Key> HashOrder<K> {
         else {
             return;
         };
-        let keys: Vec<K> = self.iter().collect();
+        let entries: Vec<_> = self.iter().collect();
         self.buckets.resize(count, END);
         self.clear();
-        keys.into_iter().for_each(|key| self.place(key));
+        entries.into_iter().for_each(|(key, value)| self.place(key, value, self.bucket_of(key)));
     }
 }

@@ -9,16 +9,17 @@ mod hash_order;
 use std::collections::HashMap;
 
 use hash_order::HashOrder;
-use saltern_game::{
-    Cell, Event, Game, PlayerId, Ship, ShipFlows, ShipId, Standing, State, Turn, Wreck,
-};
+use saltern_game::{Cell, Event, Game, PlayerId, Ship, ShipId, Standing, State, Turn, Wreck};
 
 /// The official engine's order of ships and changed cells, as it stands after the turns so far.
 pub struct OfficialOrder {
-    fleets: Vec<HashOrder<ShipId>>,
-    all_ships: HashOrder<ShipId>,
+    /// With each ship's cell.
+    fleets: Vec<HashOrder<ShipId, Cell>>,
+    /// With the latest turn on which each ship docked or mined, and where. The flag says which.
+    all_ships: HashOrder<ShipId, (u32, bool, Cell)>,
     marked: HashOrder<Cell>,
-    destinations: HashOrder<Cell>,
+    /// With the first ship that moved there.
+    destinations: HashOrder<Cell, Option<(PlayerId, ShipId)>>,
 }
 
 impl OfficialOrder {
@@ -41,17 +42,17 @@ impl OfficialOrder {
         state: &'a State,
         owner: PlayerId,
     ) -> impl Iterator<Item = &'a Ship> {
-        self.fleets[owner.index()].iter().filter_map(move |id| state.player(owner).ship(id))
+        self.fleets[owner.index()].iter().filter_map(move |(_, cell)| state.ship_at(cell))
     }
 
     /// The cells that the latest turn changed.
     pub fn marked_cells(&self) -> impl ExactSizeIterator<Item = Cell> + '_ {
-        self.marked.iter()
+        self.marked.iter().map(|(cell, ())| cell)
     }
 
     /// Where each of the latest turn's destinations came in the order of collisions.
     pub fn collision_ranks(&self) -> HashMap<Cell, usize> {
-        self.destinations.iter().zip(0..).collect()
+        self.destinations.iter().map(|(cell, _)| cell).zip(0..).collect()
     }
 
     /// Catches up with the turn that `game` just played.
@@ -59,18 +60,22 @@ impl OfficialOrder {
         let turn = game.last_turn();
         for id in game.state().player_ids().filter(|&id| game.standing(id) == Standing::Terminated)
         {
-            self.fleets[id.index()].iter().for_each(|ship| self.all_ships.remove(ship));
+            self.fleets[id.index()].iter().for_each(|(ship, _)| self.all_ships.remove(ship));
             self.fleets[id.index()].clear();
         }
         self.marked.clear();
         for event in &turn.events {
             if let Event::Construct { ship, .. } = event {
-                self.marked.insert(ship.cell);
+                self.marked.insert(ship.cell, ());
                 self.remove(ship);
             }
         }
         self.follow_moves(turn);
-        self.mark(turn.all_ships().filter(|flows| flows.docked));
+        let number = game.state().turn();
+        for flows in turn.all_ships().filter(|flows| flows.docked | flows.was_mining) {
+            self.all_ships.set(flows.ship.id, (number, flows.docked, flows.to));
+        }
+        self.mark(number, true);
         for event in &turn.events {
             match event {
                 Event::Spawn(ship) => self.add(ship),
@@ -80,7 +85,7 @@ impl OfficialOrder {
                 _ => {}
             }
         }
-        self.mark(turn.all_ships().filter(|flows| flows.was_mining));
+        self.mark(number, false);
         for event in &turn.events {
             if let Event::Capture { old, new } = event {
                 self.remove(old);
@@ -90,14 +95,11 @@ impl OfficialOrder {
     }
 
     fn follow_moves(&mut self, turn: &Turn) {
-        self.destinations = HashOrder::new();
-        let mut arrivals: Vec<_> =
-            turn.movers().map(|flows| (flows.to, flows.ship.owner, flows.ship.id)).collect();
-        for &(to, owner, ship) in &arrivals {
-            self.fleets[owner.index()].remove(ship);
-            self.destinations.insert(to);
+        self.destinations.reset();
+        for flows in turn.movers() {
+            self.fleets[flows.ship.owner.index()].remove(flows.ship.id);
+            self.destinations.insert(flows.to, Some((flows.ship.owner, flows.ship.id)));
         }
-        arrivals.sort_unstable_by_key(|&(to, ..)| to);
         let wrecks = turn.events.iter().filter_map(|event| match event {
             Event::Shipwreck(wreck) if !wreck.by_spawn => Some((wreck.cell, wreck)),
             _ => None,
@@ -105,30 +107,27 @@ impl OfficialOrder {
         let wrecks: HashMap<Cell, &Wreck> = wrecks.collect();
         // A ship that stayed and was hit leaves its table before any ship arrives.
         wrecks.values().flat_map(|wreck| &wreck.ships).for_each(|ship| self.remove(ship));
-        for cell in self.destinations.iter() {
+        for (cell, arrival) in self.destinations.iter() {
             if wrecks.contains_key(&cell) {
-                self.marked.insert(cell);
-            } else if let Ok(index) = arrivals.binary_search_by_key(&cell, |&(to, ..)| to) {
-                let (_, owner, ship) = arrivals[index];
-                self.fleets[owner.index()].insert(ship);
+                self.marked.insert(cell, ());
+            } else if let Some((owner, ship)) = arrival {
+                self.fleets[owner.index()].insert(ship, cell);
             }
         }
     }
 
-    /// Marks the cells of `ships` in the order of the table of all ships.
-    fn mark(&mut self, ships: impl Iterator<Item = ShipFlows>) {
-        let mut cells: Vec<_> = ships.map(|flows| (flows.ship.id, flows.to)).collect();
-        cells.sort_by_key(|&(ship, _)| ship);
-        for ship in self.all_ships.iter() {
-            if let Ok(index) = cells.binary_search_by_key(&ship, |&(ship, _)| ship) {
-                self.marked.insert(cells[index].1);
+    /// Marks the cells of the ships that docked, or else mined, in the order of the table of all.
+    fn mark(&mut self, turn: u32, docked: bool) {
+        for (_, (when, has_docked, cell)) in self.all_ships.iter() {
+            if (when == turn) & (has_docked == docked) {
+                self.marked.insert(cell, ());
             }
         }
     }
 
     fn add(&mut self, ship: &Ship) {
-        self.all_ships.insert(ship.id);
-        self.fleets[ship.owner.index()].insert(ship.id);
+        self.all_ships.insert(ship.id, Default::default());
+        self.fleets[ship.owner.index()].insert(ship.id, ship.cell);
     }
 
     fn remove(&mut self, ship: &Ship) {

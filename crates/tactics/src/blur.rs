@@ -10,7 +10,7 @@ const BLOCK: usize = 16;
 /// A filter whose weight falls by a constant factor with every step. Such a weight is a product of
 /// one factor for each axis, so two passes along lines do the work of one over a square.
 #[derive(Clone, Debug)]
-pub(super) struct Blur {
+pub struct Blur {
     /// The weights at 0, 1, 2, … steps.
     weights: Arc<[f32]>,
     /// The same for every distance on the map, with 0 beyond the radius.
@@ -43,12 +43,21 @@ impl Blur {
 
     /// The weighted sum around every cell.
     pub fn sum(&self, values: &Grid<f32>) -> Grid<f32> {
+        self.filter(values, |a, b| a + b)
+    }
+
+    /// The greatest weighted value around every cell.
+    pub fn greatest(&self, values: &Grid<f32>) -> Grid<f32> {
+        self.filter(values, |a, b| if a > b { a } else { b })
+    }
+
+    fn filter(&self, values: &Grid<f32>, add: impl Fn(f32, f32) -> f32 + Copy) -> Grid<f32> {
         let (width, area, radius) =
             (values.torus().width(), values.torus().area(), self.weights.len() - 1);
         let (mut result, values) = (values.clone(), values.values());
         let wrapped =
             [&values[area - radius * width..], values, &values[..radius * width]].concat();
-        self.add_sides(result.values_mut(), &wrapped, width);
+        self.add_sides(result.values_mut(), &wrapped, width, add);
         // Rows are laid end to end with their margins, so that one long pass serves them all.
         let stride = width + 2 * radius;
         let mut rows = Vec::with_capacity(area / width * stride);
@@ -58,7 +67,7 @@ impl Blur {
             }
         }
         let mut sums = rows[radius..rows.len() - radius].to_vec();
-        self.add_sides(&mut sums, &rows, 1);
+        self.add_sides(&mut sums, &rows, 1, add);
         for (row, sums) in result.values_mut().chunks_mut(width).zip(sums.chunks(stride)) {
             row.copy_from_slice(&sums[..width]);
         }
@@ -66,13 +75,19 @@ impl Blur {
     }
 
     /// Adds to each of `sums` its neighbours in `padded`, which lie `stride` apart.
-    fn add_sides(&self, sums: &mut [f32], padded: &[f32], stride: usize) {
+    fn add_sides(
+        &self,
+        sums: &mut [f32],
+        padded: &[f32],
+        stride: usize,
+        add: impl Fn(f32, f32) -> f32 + Copy,
+    ) {
         let (blocks, rest) = sums.as_chunks_mut::<BLOCK>();
         for (block, first) in blocks.iter_mut().zip((0..).step_by(BLOCK)) {
-            *block = self.with_sides(*block, &padded[first..], stride);
+            *block = self.with_sides(*block, &padded[first..], stride, add);
         }
         for (sum, first) in rest.iter_mut().zip(blocks.len() * BLOCK..) {
-            [*sum] = self.with_sides([*sum], &padded[first..], stride);
+            [*sum] = self.with_sides([*sum], &padded[first..], stride, add);
         }
     }
 
@@ -82,13 +97,16 @@ impl Blur {
         mut sums: [f32; N],
         padded: &[f32],
         stride: usize,
+        add: impl Fn(f32, f32) -> f32,
     ) -> [f32; N] {
         let radius = self.weights.len() - 1;
         let side =
             |place: usize| *padded[place * stride..].first_chunk::<N>().expect("it is padded");
         for (step, weight) in self.weights.iter().enumerate().skip(1) {
             let (before, after) = (side(radius - step), side(radius + step));
-            sums = std::array::from_fn(|lane| sums[lane] + weight * (before[lane] + after[lane]));
+            sums = std::array::from_fn(|lane| {
+                add(sums[lane], weight * add(before[lane], after[lane]))
+            });
         }
         sums
     }
@@ -110,5 +128,7 @@ mod tests {
             let expected = if dx.abs() <= 3 { 64 >> (dx.abs() + dy.abs()) } else { 0 };
             assert_eq!(sums[cell], expected as f32, "{cell}");
         }
+        let greatest = Blur::new(torus, 0.5, 3).greatest(&values.map(|value| value.max(5.0)));
+        assert_eq!(greatest, sums.map(|sum| sum.max(5.0)));
     }
 }
