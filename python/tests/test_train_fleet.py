@@ -17,7 +17,7 @@ import saltern
 from _saltern import native
 from saltern._state import table
 from saltern.sb3 import ShipVecEnv
-from saltern.train import _fleet, _ppo, _rollouts
+from saltern.train import _fleet, _rollouts, _update
 from saltern.train._files import Weights
 
 SMALL = "--size 12 --turns 60 --ships 4 --spawn-halite 0 --width 32 --batch 256 --device cpu"
@@ -108,7 +108,7 @@ def test_the_games_record_what_a_ship_costs_its_fleet_and_who_is_near():
 
 
 def test_steps_are_kept_by_the_size_of_their_gradient():
-    shares = _ppo._shares(torch.tensor([0.0, 0.0, 0.0, 1.0, 1.0, 10.0]), 0.5)
+    shares = _update._shares(torch.tensor([0.0, 0.0, 0.0, 1.0, 1.0, 10.0]), 0.5)
     assert shares.tolist() == pytest.approx([0.2, 0.2, 0.2, 0.35, 0.35, 1])
 
 

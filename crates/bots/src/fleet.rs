@@ -17,7 +17,7 @@ parameters! {
 
 impl TrainedDefinition for PolicyBot {
     const NAME: &str = "fleet";
-    const REVISION: u32 = 2;
+    const REVISION: u32 = 3;
     const SUMMARY: &str = "A small network for each ship, which learned by reinforcement alone";
     const WEIGHTS: &[u8] = include_bytes!("../data/fleet.safetensors");
     type Parameters = Parameters;

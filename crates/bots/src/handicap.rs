@@ -16,29 +16,29 @@ pub(crate) enum Handicap {
 
 /// The name, revision and summary of each handicapped bot, the bot that it copies, and its handicap.
 pub(crate) const HANDICAPPED: &[((&str, u32, &str), &str, Handicap)] = &[
-    (("champion-late-5", 1, "champion, starting 5 turns late"), "champion", Handicap::LateStart(5)),
+    (("champion-late-5", 2, "champion, starting 5 turns late"), "champion", Handicap::LateStart(5)),
     (
-        ("champion-late-11", 1, "champion, starting 11 turns late"),
+        ("champion-late-11", 2, "champion, starting 11 turns late"),
         "champion",
         Handicap::LateStart(11),
     ),
     (
-        ("champion-late-17", 1, "champion, starting 17 turns late"),
+        ("champion-late-17", 2, "champion, starting 17 turns late"),
         "champion",
         Handicap::LateStart(17),
     ),
     (
-        ("champion-late-24", 1, "champion, starting 24 turns late"),
+        ("champion-late-24", 2, "champion, starting 24 turns late"),
         "champion",
         Handicap::LateStart(24),
     ),
     (
-        ("champion-late-30", 1, "champion, starting 30 turns late"),
+        ("champion-late-30", 2, "champion, starting 30 turns late"),
         "champion",
         Handicap::LateStart(30),
     ),
     (
-        ("champion-late-36", 1, "champion, starting 36 turns late"),
+        ("champion-late-36", 2, "champion, starting 36 turns late"),
         "champion",
         Handicap::LateStart(36),
     ),

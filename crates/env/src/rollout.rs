@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use saltern_game::{Command, Event, Game, Grid, Halite, PlayerId, Ship, ShipId};
+use saltern_game::{Command, Event, Game, Grid, Halite, PlayerId, Ship, ShipId, State};
 use saltern_models::{
     fleet::{Policy, PolicyBot},
     planes::SeatView,
@@ -61,60 +61,26 @@ pub struct Rollout {
     pub estimates: Vec<[f32; 2]>,
 }
 
+/// A learner in a game that is being recorded.
+struct Seat {
+    id: PlayerId,
+    bot: PolicyBot,
+    /// Its ships in the latest turn, and the place of the first one's step.
+    ships: Vec<ShipId>,
+    first: usize,
+}
+
 impl Rollout {
     /// Plays `episode` to its end, with `policy` in each learner's seat.
     pub fn play(policy: &Arc<Policy>, episode: &mut Episode) -> Self {
-        let mut rollout = Self::default();
-        // With each bot, its ships in the latest turn and the place of the first one's step.
-        let bot =
-            |id| (id, PolicyBot::new(policy.clone(), episode.state(), id), Vec::<ShipId>::new(), 0);
-        let mut seats: Vec<_> = episode.learners.iter().map(|learner| bot(learner.id)).collect();
-        let (mut harvests, mut interests) = (Vec::new(), Vec::new());
+        let (mut rollout, mut harvests, mut interests) = (Self::default(), Vec::new(), Vec::new());
+        let bot = |id| PolicyBot::new(policy.clone(), episode.state(), id);
+        let seat = |id| Seat { id, bot: bot(id), ships: Vec::new(), first: 0 };
+        let mut seats: Vec<_> = episode.learners().map(seat).collect();
         while !episode.recording.game().is_over() {
-            for (id, bot, ships, first) in &mut seats {
-                let (state, steps) = (episode.recording.state(), &mut rollout.steps);
-                let (decision, view) = (bot.decide(state), SeatView::of(state, *id));
-                let (mut board, mut cells) = (state.turn() as usize, None);
-                if let Some(encoder) = policy.board_encoder().filter(|_| !view.ships().is_empty()) {
-                    let size = encoder.planes(state.players().len()).len() * state.torus().area();
-                    (board, cells) = (rollout.boards.len() / size, Some(view.orientation()));
-                    rollout.boards.resize((board + 1) * size, 0.0);
-                    encoder.encode(view, &mut rollout.boards[board * size..]);
-                }
-                let (ours, opponents) = (view.ships().len(), (state.players().len() - 1).max(1));
-                let fleet_percent = (100 * opponents * (ours + 1)
-                    / (state.ships().count() - ours + opponents))
-                    as u32;
-                let interest = INTEREST * f32::from(policy.rules().wants_ship(state, *id));
-                let before = std::mem::replace(first, steps.len());
-                for (ship, action) in view.ships().iter().zip(decision.actions) {
-                    if let Ok(index) = ships.binary_search(&ship.id) {
-                        steps[before + index].next = Some(steps.len());
-                    }
-                    let built = decision.commands.contains(&Command::Construct(ship.id));
-                    let is_free = state.can_move(ship) && !built;
-                    let at = cells.map_or(ship.cell, |cells| cells.cell(ship.cell));
-                    steps.push(ShipStep {
-                        turn: state.turn(),
-                        is_free,
-                        action: if is_free { action } else { 0 },
-                        built,
-                        cargo: ship.cargo,
-                        deposited: 0,
-                        traded_for: None,
-                        conceded: 0,
-                        depletion: 0,
-                        interest: (interest * ship.cargo as f32 + 0.5) as Halite,
-                        fleet_percent,
-                        next: None,
-                        seat: *id,
-                        cell: [board, at.y.into(), at.x.into()],
-                    });
-                }
-                *ships = view.ships().iter().map(|ship| ship.id).collect();
-                rollout.observations.extend(decision.observations);
-                rollout.estimates.extend(decision.estimates);
-                episode.order(*id, decision.commands);
+            for seat in &mut seats {
+                let commands = rollout.decide(policy, episode.state(), seat);
+                episode.order(seat.id, commands);
             }
             episode.step();
             let game = episode.recording.game();
@@ -123,17 +89,62 @@ impl Rollout {
             harvests.push(flows.map(Harvest::from).collect());
             let buyers = state.player_ids().filter(|&id| policy.rules().wants_ship(state, id));
             interests.push(INTEREST * buyers.count() as f32 / state.players().len() as f32);
-            for (learner, &(.., first)) in episode.learners.iter().zip(&seats) {
-                let ships = game.last_turn().ships(learner.id);
-                for (step, flows) in rollout.steps[first..].iter_mut().zip(ships) {
-                    (step.deposited, step.traded_for) =
-                        (flows.deposited, traded_for(game, &flows.ship));
+            for seat in &seats {
+                let ships = game.last_turn().ships(seat.id);
+                for (step, flows) in rollout.steps[seat.first..].iter_mut().zip(ships) {
+                    step.deposited = flows.deposited;
+                    step.traded_for = traded_for(game, &flows.ship);
                     step.conceded = conceded[flows.ship.cell];
                 }
             }
         }
         rollout.charge_depletion(episode, &harvests, &harvest::growth(&interests));
         rollout
+    }
+
+    /// Adds a step for each of the seat's ships, with what is known before the turn.
+    fn decide(&mut self, policy: &Policy, state: &State, seat: &mut Seat) -> Vec<Command> {
+        let (decision, view) = (seat.bot.decide(state), SeatView::of(state, seat.id));
+        let (mut board, mut orientation) = (state.turn() as usize, None);
+        if let Some(encoder) = policy.board_encoder().filter(|_| !view.ships().is_empty()) {
+            let size = encoder.planes(state.players().len()).len() * state.torus().area();
+            (board, orientation) = (self.boards.len() / size, Some(view.orientation()));
+            self.boards.resize((board + 1) * size, 0.0);
+            encoder.encode(view, &mut self.boards[board * size..]);
+        }
+        let (ours, opponents) = (view.ships().len(), (state.players().len() - 1).max(1));
+        let theirs = state.ships().count() - ours;
+        let fleet_percent = (100 * opponents * (ours + 1) / (theirs + opponents)) as u32;
+        let interest = INTEREST * f32::from(policy.rules().wants_ship(state, seat.id));
+        let before = std::mem::replace(&mut seat.first, self.steps.len());
+        for (ship, action) in view.ships().iter().zip(decision.actions) {
+            if let Ok(index) = seat.ships.binary_search(&ship.id) {
+                self.steps[before + index].next = Some(self.steps.len());
+            }
+            let built = decision.commands.contains(&Command::Construct(ship.id));
+            let is_free = state.can_move(ship) && !built;
+            let at = orientation.map_or(ship.cell, |orientation| orientation.cell(ship.cell));
+            self.steps.push(ShipStep {
+                turn: state.turn(),
+                is_free,
+                action: if is_free { action } else { 0 },
+                built,
+                cargo: ship.cargo,
+                deposited: 0,
+                traded_for: None,
+                conceded: 0,
+                depletion: 0,
+                interest: (interest * ship.cargo as f32 + 0.5) as Halite,
+                fleet_percent,
+                next: None,
+                seat: seat.id,
+                cell: [board, at.y.into(), at.x.into()],
+            });
+        }
+        seat.ships = view.ships().iter().map(|ship| ship.id).collect();
+        self.observations.extend(decision.observations);
+        self.estimates.extend(decision.estimates);
+        decision.commands
     }
 
     fn charge_depletion(&mut self, episode: &Episode, harvests: &[Vec<Harvest>], growth: &[f32]) {

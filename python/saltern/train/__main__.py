@@ -83,8 +83,8 @@ def add_other_commands(commands: Any) -> None:
     add("--json", action="store_true", help="print one JSON object")
 
     for name, summary in {
-        "without-rules": "Make weights from ppo play by the parameters of unet, not by their rules.",
-        "round": "Round weights to the precision of bfloat16, so that they compress to half the size.",
+        "without-rules": "Make weights from ppo play by the parameters of unet, not their rules.",
+        "round": "Round weights to 8 significant bits, so that they compress to half the size.",
     }.items():
         add = commands.add_parser(name, help=summary, description=summary).add_argument
         add("weights", metavar="WEIGHTS", help="the weights from a trainer")

@@ -17,7 +17,7 @@ from saltern._actions import Action
 from saltern._bots import Bot
 from saltern._fleet import FleetRules, ShipEnv, Ships, ShipStep, ship_bot
 from saltern._game import play
-from saltern.train import _fleet, _ppo
+from saltern.train import _fleet, _ppo, _ppo_settings, _update
 from saltern.train._files import Point, Weights
 from saltern.train._rollouts import STEP_COLUMNS, Experience, Fixture, Games, Played
 from saltern.train._run import Run
@@ -45,7 +45,17 @@ DEFAULTS = dataclasses.replace(
     precision="float32",
 )
 # These shape the network of `fleet`, or need what only its games in Rust record.
-UNUSED_SETTINGS = {"start", "anchor", "layers", "width", "trades", "concessions", "depletion", "interest", "neighbours"}
+UNUSED_SETTINGS = {
+    "start",
+    "anchor",
+    "layers",
+    "width",
+    "trades",
+    "concessions",
+    "depletion",
+    "interest",
+    "neighbours",
+}
 
 
 class Trained(NamedTuple):
@@ -112,14 +122,14 @@ def module_bot(
     return Policy(module.eval(), features, by_map).bot(rules)
 
 
-def _outputs(module: nn.Module, inputs: Tensor) -> _ppo.Outputs:
+def _outputs(module: nn.Module, inputs: Tensor) -> _update.Outputs:
     outputs, ships = module(inputs), len(inputs)
     shapes = [tuple(part.shape) for part in outputs] if isinstance(outputs, tuple) else None
     if shapes not in ([(ships, MOVES), (ships,)], [(ships, MOVES), (ships, 1)]):
         expected = f"logits of shape ({ships}, {MOVES}) and values of shape ({ships},)"
         found = shapes or type(outputs).__name__
         raise ValueError(f"the module gave {found}, but must give a tuple of {expected}")
-    return _ppo.Outputs(outputs[0], outputs[1].reshape(ships))
+    return _update.Outputs(outputs[0], outputs[1].reshape(ships))
 
 
 def _rows(name: str, values: ArrayLike, ships: Ships) -> NDArray[Any]:
@@ -158,7 +168,7 @@ class Policy(NamedTuple):
         return ship_bot(policy, rules, by_map=self.by_map, takes_ships=True)
 
 
-class Agent(_ppo.Agent):
+class Agent(_update.Agent):
     """The module holds its own critic."""
 
     def __init__(self, module: nn.Module) -> None:
@@ -171,14 +181,16 @@ class Agent(_ppo.Agent):
     def inputs(self, experience: Experience, groups: NDArray[np.int64]) -> tuple[np.ndarray, ...]:
         return groups, experience.observations.take(groups, 0)
 
-    def forward(self, inputs: Tensor) -> _ppo.Outputs:
+    def forward(self, inputs: Tensor) -> _update.Outputs:
         return _outputs(self.network, inputs)
 
 
 class CustomGames(Games):
     """Plays one game at a time, in `ShipEnv`."""
 
-    def __init__(self, settings: _ppo.Settings, policy: Policy, reward: Reward | None) -> None:
+    def __init__(
+        self, settings: _ppo_settings.Settings, policy: Policy, reward: Reward | None
+    ) -> None:
         super().__init__(settings, 1)
         self._policy, self._reward = policy, reward
 

@@ -12,12 +12,12 @@ from torch import Tensor, nn
 from _saltern.native import POLICY_BYTES, SHIP_BYTES
 from saltern._actions import Action
 from saltern._checks import MAX_SIDE
-from saltern.train import _ppo
+from saltern.train import _ppo, _ppo_settings, _update
 from saltern.train._files import Weights, padded
-from saltern.train._ppo import Outputs
 from saltern.train._rollouts import Experience
 from saltern.train._run import Run
 from saltern.train._settings import InputError, setting
+from saltern.train._update import Outputs
 
 BOT = "fleet"
 ENCODER, EARLIER_ENCODER = "local-v3", "local-v2"
@@ -28,7 +28,7 @@ INPUT_SCALE = 0.01
 
 
 @dataclasses.dataclass(frozen=True)
-class Settings(_ppo.Settings):
+class Settings(_ppo_settings.Settings):
     largest: int = setting(0, "also play larger maps up to this side, in steps of 8", 0, MAX_SIDE)
     layers: int = setting(2, "the hidden layers, unless --start settles them", 1, 16)
     width: int = setting(128, "the units in each", 1, 2048)
@@ -111,7 +111,7 @@ def _with_all_inputs(arrays: Mapping[str, Tensor], prefix: str = "") -> dict[str
     }
 
 
-class Agent(_ppo.Agent):
+class Agent(_update.Agent):
     """The critic is one more head on the network's last layer."""
 
     def __init__(self, network: Network) -> None:

@@ -91,7 +91,10 @@ def run(recipe: Recipe, folder: Path, jobs: int | None) -> dict[str, Any]:
     for number, words in enumerate(recipe.commands[done:], done + 1):
         progress.write(_record(number - 1, recipe))
         print(f"stage {number} of {len(recipe.commands)}: {shlex.join(words)}", file=sys.stderr)
-        takes_jobs = words[0] == "saltern.train" and words[1:2] not in (["without-rules"], ["round"])
+        takes_jobs = words[0] == "saltern.train" and words[1:2] not in (
+            ["without-rules"],
+            ["round"],
+        )
         if takes_jobs or words[:2] == ["saltern", "arena"]:
             words = [*words, f"--jobs={jobs or os.cpu_count() or 1}"]
         command = [*PROGRAMS[words[0]], *words[1:]]

@@ -18,9 +18,9 @@ from saltern.train._settings import InputError
 
 # The halite that a value of 1 stands for.
 UNIT = 200
-# The share of its future that a ship is paid in a trade between equal fleets. It is below 1, so that
-# even trades are not sought. It grows with our fleet over theirs, within these bounds, since each
-# ship is a larger share of the smaller fleet.
+# The share of its future that a ship is paid in a trade between equal fleets. It is below 1, so
+# that even trades are not sought. It grows with our fleet over theirs, within these bounds, since
+# each ship is a larger share of the smaller fleet.
 PAID_FUTURE = 0.7
 FLEET_RATIOS = (0.5, 1.6)
 # A move is also judged by the ships within this distance, which it may inspire.

@@ -9,13 +9,13 @@ from torch import Tensor, nn
 
 from saltern._actions import Action
 from saltern._state import POOLED, plane_names
-from saltern.train import _ppo, _unet
+from saltern.train import _ppo, _ppo_settings, _unet, _update
 from saltern.train._files import Weights
-from saltern.train._ppo import Outputs
 from saltern.train._rollouts import Experience
 from saltern.train._run import Run
 from saltern.train._settings import InputError, setting
 from saltern.train._unet import SHIP_KERNEL, Shape, UNet
+from saltern.train._update import Outputs
 
 BOT = "unet"
 CRITIC_UNITS = 64
@@ -24,7 +24,7 @@ TRUNK_BATCH = 32
 
 
 @dataclasses.dataclass(frozen=True)
-class Settings(_ppo.Settings):
+class Settings(_ppo_settings.Settings):
     last_layers: bool = setting(False, "train only the layers that see one ship; needs --start")
     temperature: float = setting(1.0, "divides the logits of --start", 0.01, 100.0)
 
@@ -68,7 +68,7 @@ METHODS = {
 }
 
 
-class Agent(_ppo.Agent):
+class Agent(_update.Agent):
     """The critic reads the network's features, but does not change them."""
 
     def __init__(self, network: UNet, size: int) -> None:

@@ -69,7 +69,7 @@ pub(crate) struct Champion {
 
 impl TrainedDefinition for Champion {
     const NAME: &str = "champion";
-    const REVISION: u32 = 6;
+    const REVISION: u32 = 7;
     const SUMMARY: &str =
         "Saltern's own: forecasts inspiration and enemy moves, and learns its costs";
     const WEIGHTS: &[u8] = saltern_models::moves::SHIPPED;

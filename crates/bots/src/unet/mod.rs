@@ -68,7 +68,7 @@ pub(crate) struct UnetBot {
 
 impl TrainedDefinition for UnetBot {
     const NAME: &str = "unet";
-    const REVISION: u32 = 2;
+    const REVISION: u32 = 3;
     const SUMMARY: &str = "bderrett's 39th place: a U-Net that learned its moves from replays";
     const WEIGHTS: &[u8] = include_bytes!("../../data/unet.safetensors");
     type Parameters = Parameters;

@@ -1,7 +1,7 @@
 //! Games against the shipped champion, which judge a run.
 
 use rayon::prelude::*;
-use saltern_game::Game;
+use saltern_game::{Game, PlayerStatistics, State};
 use saltern_stats::{Estimate, Mean, relative_margin};
 use serde::Serialize;
 
@@ -34,18 +34,12 @@ impl Match {
         first_seed: u32,
     ) -> Result<Self, Error> {
         let shipped = Player::shipped();
-        let play = |index: usize| {
+        let judge = |index: usize| {
             let (seat, sizes) = (index % players, &training.sizes);
             let format = (players, sizes[index / players % sizes.len()]);
-            let mut game = Game::new(training.opening(format, first_seed + index as u32)?, 0);
-            let seated = game.state().player_ids().map(|id| {
-                if id.index() == seat { player } else { &shipped }.start(game.state(), id)
-            });
-            let mut bots: Vec<_> = seated.collect();
-            while !game.is_over() {
-                game.step(&Vec::from_iter(bots.iter_mut().map(|bot| bot.play(game.state(), None))));
-            }
-            let results = game.outcome().players;
+            let seated: Vec<_> =
+                (0..players).map(|it| if it == seat { player } else { &shipped }).collect();
+            let results = play(training.opening(format, first_seed + index as u32)?, &seated);
             let own = results[seat].final_production as f64;
             let total: f64 = results.iter().map(|result| result.final_production as f64).sum();
             Ok((
@@ -53,7 +47,7 @@ impl Match {
                 relative_margin(own, (total - own) / (players - 1) as f64),
             ))
         };
-        let results: Result<Vec<_>, Error> = (0..games.into()).into_par_iter().map(play).collect();
+        let results: Result<Vec<_>, Error> = (0..games.into()).into_par_iter().map(judge).collect();
         let (mut wins, mut margins) = (Mean::default(), Mean::default());
         for (index, (has_won, margin)) in (0..).zip(results?) {
             wins.add(index, has_won.into());
@@ -62,4 +56,15 @@ impl Match {
         let (wins, margin) = (wins.proportion().percent(), margins.estimate().percent());
         Ok(Self { players, games, wins, margin })
     }
+}
+
+/// The results of one game, with a player for each seat.
+pub(super) fn play(opening: State, players: &[&Player]) -> Vec<PlayerStatistics> {
+    let mut bots: Vec<_> =
+        opening.player_ids().map(|id| players[id.index()].start(&opening, id)).collect();
+    let mut game = Game::new(opening, 0);
+    while !game.is_over() {
+        game.step(&Vec::from_iter(bots.iter_mut().map(|bot| bot.play(game.state(), None))));
+    }
+    game.outcome().players
 }

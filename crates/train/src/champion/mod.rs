@@ -1,5 +1,5 @@
 //! Trains the champion's corrections, and tunes its terms for spawns and dropoffs in the same
-//! games. `docs/champion.md` has the method.
+//! games. It then tunes its duels for the finished network. `docs/champion.md` has the method.
 
 mod checkpoint;
 mod credit;
@@ -19,5 +19,5 @@ mod tests;
 pub use checkpoint::Point;
 pub use error::Error;
 pub use matches::Match;
-pub use recipe::{Recipe, Training};
+pub use recipe::{Recipe, Retuning, Training};
 pub use run::Run;

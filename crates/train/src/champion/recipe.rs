@@ -33,6 +33,9 @@ pub struct Recipe {
     pub training: Training,
     pub(super) matches: Matches,
     pub(super) tuning: Tuning,
+    /// The duels that follow the training.
+    #[serde(default)]
+    pub retuning: Retuning,
 }
 
 /// The sizes of the hidden layers.
@@ -47,7 +50,7 @@ pub(super) struct Network {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Training {
-    /// The games of the whole run, over which the rates fall to a tenth.
+    /// The games in which the network learns, over which the rates fall to a tenth.
     pub games: u32,
     pub(super) games_per_round: u32,
     pub(super) games_per_checkpoint: u32,
@@ -81,6 +84,16 @@ pub(super) struct Tuning {
     pub four_player_steps: BTreeMap<String, f64>,
 }
 
+/// The table `[retuning]` of a recipe.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Retuning {
+    /// Its duels.
+    pub games: u32,
+    pub(super) rate: f64,
+    pub(super) steps: BTreeMap<String, f64>,
+}
+
 impl Recipe {
     /// The text of the recipe that Saltern ships with.
     pub const SHIPPED: &str = include_str!("../../../../recipes/champion.toml");
@@ -97,8 +110,16 @@ impl Recipe {
         recipe.check().map(|()| recipe)
     }
 
+    /// The rounds of the training and the retuning together.
+    pub(super) fn rounds(&self) -> u32 {
+        let retuning = self.retuning.games.div_ceil(self.training.games_per_round);
+        self.training.rounds().saturating_add(retuning)
+    }
+
     fn check(&self) -> Result<(), Error> {
-        let Self { network, training, matches, tuning, .. } = self;
+        let Self { network, training, matches, tuning, retuning, .. } = self;
+        let steps =
+            [&tuning.steps, &tuning.four_player_steps, &retuning.steps].map(BTreeMap::values);
         let is_share = |value: f32| (0.0..=1.0).contains(&value);
         let are_layers = |sizes: &[usize]| {
             sizes.len() <= 8 && sizes.iter().all(|units| (1..=1024).contains(units))
@@ -142,13 +163,12 @@ impl Recipe {
             (matches.validation_duels > 0, "`validation_duels` must be at least 1"),
             (match_sizes.iter().all(|&games| games <= 10_000), "a match has at most 10000 games"),
             (
-                tuning
-                    .steps
-                    .values()
-                    .chain(tuning.four_player_steps.values())
-                    .chain([&tuning.rate])
+                steps
+                    .into_iter()
+                    .flatten()
+                    .chain([&tuning.rate, &retuning.rate])
                     .all(|value| (0.0..1e6).contains(value)),
-                "the tuning's `rate` and steps must be 0 to 1000000",
+                "each `rate` of a tuning, and each step, must be 0 to 1000000",
             ),
         ] {
             require(holds, demand)?;
@@ -160,7 +180,7 @@ impl Recipe {
 }
 
 impl Training {
-    /// The rounds of the whole run.
+    /// The rounds in which the network learns.
     pub(super) fn rounds(&self) -> u32 {
         self.games.div_ceil(self.games_per_round)
     }
@@ -169,6 +189,11 @@ impl Training {
     pub(super) fn format(&self, round: u32) -> (usize, usize) {
         let (round, counts) = (round as usize, self.players.len());
         (self.players[round % counts], self.sizes[round / counts % self.sizes.len()])
+    }
+
+    /// The same for a round of the retuning.
+    pub(super) fn duel(&self, round: u32) -> (usize, usize) {
+        (2, self.sizes[round as usize % self.sizes.len()])
     }
 
     /// Whether bots of the pool take every other seat in this round.

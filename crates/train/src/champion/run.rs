@@ -16,7 +16,7 @@ use super::{
     episode::{Episode, Seat, is_of_pool},
     error::Error,
     learner::{Batch, Learner},
-    matches::{FIRST_FINAL_SEED, FIRST_VALIDATION_SEED, Match},
+    matches::{self, FIRST_FINAL_SEED, FIRST_VALIDATION_SEED, Match},
     player::Player,
     recipe::{FIRST_TRAINING_SEED, Recipe},
     terms::{self, Terms},
@@ -33,6 +33,8 @@ pub struct Run {
     pool: Vec<BuiltIn>,
     learner: Learner,
     terms: Terms,
+    /// It begins when the network is finished.
+    retuning: Option<Terms>,
     progress: Progress,
 }
 
@@ -46,10 +48,13 @@ impl Run {
         let networks = own_moves.iter().chain([&policy]).map(Weights::sha256);
         let start =
             checksum(first.bot.parameters().iter().map(ToString::to_string).chain(networks));
+        // A mistake in it should not wait for the end of the training.
+        Terms::of_retuning(&recipe, &first.bot)?;
         let mut run = Self {
             pool: recipe.training.pool_bots()?,
             learner: Learner::new(first.policy(), critic),
-            terms: Terms::new(&recipe, &first.bot)?,
+            terms: Terms::of_training(&recipe, &first.bot)?,
+            retuning: None,
             folder: Folder::claim(folder, first.bot.weights_files())?,
             progress: Progress {
                 inputs: json!({ "recipe": recipe, "start": start }),
@@ -72,19 +77,23 @@ impl Run {
         file: &Weights,
     ) -> Result<(), Box<dyn std::error::Error>> {
         let training = &self.recipe.training;
-        if progress.inputs != self.progress.inputs || progress.rounds > training.rounds() {
+        if progress.inputs != self.progress.inputs || progress.rounds > self.recipe.rounds() {
             let advice = "repeat its command, or choose another folder";
             return Err(
                 format!("it was made with another recipe, length or start: {advice}").into()
             );
         }
         self.learner.restore(file, progress.examples)?;
-        let rounds: Vec<_> =
-            (0..progress.rounds).filter(|&round| !training.has_pool(round)).collect();
-        let games = training.games_per_round as usize;
-        let (_, margins) = file.array("margins", [Some(rounds.len() * games)])?;
-        for (round, margins) in rounds.into_iter().zip(margins.chunks(games)) {
-            self.terms.replay(training.format(round), margins);
+        let (trained, games) =
+            (progress.rounds.min(training.rounds()), training.games_per_round as usize);
+        let rounds = (0..trained).filter(|&round| !training.has_pool(round));
+        let formats: Vec<_> = rounds.map(|round| training.format(round)).collect();
+        self.terms.restore(file, "margins", &formats, games)?;
+        if progress.rounds > trained {
+            let formats: Vec<_> =
+                (trained..progress.rounds).map(|round| training.duel(round)).collect();
+            let terms = Terms::of_retuning(&self.recipe, &self.result().bot)?;
+            self.retuning.insert(terms).restore(file, "retuning", &formats, games)?;
         }
         self.progress = progress;
         Ok(())
@@ -113,13 +122,17 @@ impl Run {
     ) -> Result<Option<Point>, Error> {
         let training = self.recipe.training.clone();
         let rounds = training.games_per_checkpoint.div_ceil(training.games_per_round);
-        let end = self.progress.rounds.saturating_add(rounds).min(training.rounds());
+        let end = self.progress.rounds.saturating_add(rounds).min(self.recipe.rounds());
         if self.progress.rounds == end {
             return Ok(None);
         }
         let (mut decisions, mut squares) = (0, 0.0);
         for round in self.progress.rounds..end {
-            for batch in self.play_round(round)? {
+            let batches = match round < training.rounds() {
+                true => self.play_round(round)?,
+                false => self.retune(round).map(|()| Vec::new())?,
+            };
+            for batch in batches {
                 decisions += batch.decisions;
                 squares += batch.squared_advantages;
             }
@@ -136,8 +149,10 @@ impl Run {
         };
         (self.progress.rounds, self.progress.examples) = (end, self.learner.examples());
         self.progress.curve.push(point);
-        let margins = &self.terms.margins;
-        let file = self.progress.to_file().with("margins", &[margins.len()], margins.clone());
+        let mut file = self.terms.store(self.progress.to_file(), "margins");
+        if let Some(retuning) = &self.retuning {
+            file = retuning.store(file, "retuning");
+        }
         self.folder.save(&self.learner.store(file))?;
         self.publish().map(|()| Some(point))
     }
@@ -154,7 +169,7 @@ impl Run {
 
     fn play_round(&mut self, round: u32) -> Result<Vec<Batch>, Error> {
         let training = &self.recipe.training;
-        let mut rng = Rng::with_seed(u64::from(self.recipe.seed) << 32 | u64::from(round));
+        let mut rng = self.rng(round);
         let (format, has_pool) = (training.format(round), training.has_pool(round));
         let bots = match has_pool {
             true => vec![self.terms.best(&self.first.bot); 2 * training.games_per_round as usize],
@@ -192,9 +207,38 @@ impl Run {
         if self.learner.is_finite() { Ok(batches) } else { Err(Error::Diverged) }
     }
 
+    /// A round of duels without noise. The network has learned what its rewards ask, which is not
+    /// quite what wins, and only the games' scores can make up the difference.
+    fn retune(&mut self, round: u32) -> Result<(), Error> {
+        let (Player { bot, networks }, mut rng) = (self.result(), self.rng(round));
+        let terms =
+            self.retuning.take().map_or_else(|| Terms::of_retuning(&self.recipe, &bot), Ok)?;
+        let (terms, training) = (self.retuning.insert(terms), &self.recipe.training);
+        let bots = terms.ask(&bot, training.duel(round));
+        let play = |(sides, seed): (&[BuiltIn], u32)| {
+            let player =
+                |side: usize| Player { bot: sides[side].clone(), networks: networks.clone() };
+            let opening = training.opening(training.duel(round), seed)?;
+            let results = matches::play(opening, &[&player(0), &player(1)]);
+            Ok(terms::margin(&Vec::from_iter(results.iter().map(|it| it.final_production as f32))))
+        };
+        let games: Vec<_> =
+            bots.chunks(2).map(|sides| (sides, rng.u32(FIRST_TRAINING_SEED..))).collect();
+        terms.tell(&games.into_par_iter().map(play).collect::<Result<Vec<_>, Error>>()?);
+        Ok(())
+    }
+
+    fn rng(&self, round: u32) -> Rng {
+        Rng::with_seed(u64::from(self.recipe.seed) << 32 | u64::from(round))
+    }
+
     fn result(&self) -> Player {
         let player = self.first.clone().with_policy(self.learner.mean_policy.clone());
-        Player { bot: self.terms.best(&self.first.bot), ..player }
+        let searches = [&self.terms].into_iter().chain(&self.retuning);
+        Player {
+            bot: searches.fold(self.first.bot.clone(), |bot, terms| terms.best(&bot)),
+            ..player
+        }
     }
 
     fn corrections(&self) -> Weights {

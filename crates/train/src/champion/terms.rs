@@ -1,7 +1,10 @@
 //! SPSA on the choices that are too few, and too slow to pay, for a ship's own rewards to judge.
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 use saltern_bots::{BuiltIn, Kind};
+use saltern_models::{Weights, WeightsError};
 use saltern_stats::relative_margin;
 use saltern_tune::{Dimension, Search, Spsa};
 
@@ -15,48 +18,70 @@ pub(super) struct Terms {
     dimensions: Vec<Dimension>,
     search: Spsa,
     /// The margin of every game so far. The search is restored by telling it these again.
-    pub margins: Vec<f32>,
+    margins: Vec<f32>,
 }
 
 impl Terms {
-    pub fn new(recipe: &Recipe, champion: &BuiltIn) -> Result<Self, Error> {
-        let (training, mut dimensions) = (&recipe.training, Vec::new());
-        let tables = [
-            (2, &recipe.tuning.steps),
-            (4, &recipe.tuning.steps),
-            (4, &recipe.tuning.four_player_steps),
-        ];
+    /// The search that shares the games in which the network learns.
+    pub fn of_training(recipe: &Recipe, champion: &BuiltIn) -> Result<Self, Error> {
+        let Recipe { training, tuning, .. } = recipe;
+        let tables = [(2, &tuning.steps), (4, &tuning.steps), (4, &tuning.four_player_steps)];
+        let mut dimensions = Vec::new();
         for (players, steps) in tables.into_iter().filter(|it| training.players.contains(&it.0)) {
-            for (stem, length) in steps {
-                let name = format!("{stem}.{players}p");
-                let mut parameters = champion.parameters().iter();
-                let found = parameters.find(|key| key.name == name && key.kind == Kind::Real);
-                let parameter = found.ok_or_else(|| {
-                    Error::input(format!("the champion has no real parameter `{name}` to tune"))
-                })?;
-                let (low, high) = parameter.range.clone().into_inner();
-                dimensions.push(Dimension {
-                    name,
-                    low,
-                    high,
-                    start: parameter.value,
-                    step: length / (high - low),
-                    chosen: true,
-                    whole: false,
-                    formats: training.sizes.iter().map(|&size| (players, size)).collect(),
-                });
-            }
+            dimensions.extend(Self::dimensions(champion, steps, players, &training.sizes)?);
         }
         let rounds = training.rounds() - training.rounds().div_ceil(training.pool_period);
-        let search = Spsa::new(
-            &dimensions,
-            rounds.into(),
-            training.games_per_round as usize,
-            training.players.len() * training.sizes.len(),
-            recipe.tuning.rate,
-            Rng::with_seed(recipe.seed.into()),
-        );
-        Ok(Self { dimensions, search, margins: Vec::new() })
+        let formats = training.players.len() * training.sizes.len();
+        Ok(Self::new(recipe, dimensions, rounds, formats, tuning.rate))
+    }
+
+    /// The search in duels, once the network is finished.
+    pub fn of_retuning(recipe: &Recipe, champion: &BuiltIn) -> Result<Self, Error> {
+        let (retuning, sizes) = (&recipe.retuning, &recipe.training.sizes);
+        let dimensions = Self::dimensions(champion, &retuning.steps, 2, sizes)?;
+        let rounds = recipe.rounds() - recipe.training.rounds();
+        Ok(Self::new(recipe, dimensions, rounds, sizes.len(), retuning.rate))
+    }
+
+    fn new(
+        recipe: &Recipe,
+        dimensions: Vec<Dimension>,
+        rounds: u32,
+        formats: usize,
+        rate: f64,
+    ) -> Self {
+        let (pairs, rng) =
+            (recipe.training.games_per_round as usize, Rng::with_seed(recipe.seed.into()));
+        let search = Spsa::new(&dimensions, rounds.into(), pairs, formats, rate, rng);
+        Self { dimensions, search, margins: Vec::new() }
+    }
+
+    fn dimensions(
+        champion: &BuiltIn,
+        steps: &BTreeMap<String, f64>,
+        players: usize,
+        sizes: &[usize],
+    ) -> Result<Vec<Dimension>, Error> {
+        let dimension = |(stem, length): (&String, &f64)| {
+            let name = format!("{stem}.{players}p");
+            let mut parameters = champion.parameters().iter();
+            let found = parameters.find(|key| key.name == name && key.kind == Kind::Real);
+            let parameter = found.ok_or_else(|| {
+                Error::input(format!("the champion has no real parameter `{name}` to tune"))
+            })?;
+            let (low, high) = parameter.range.clone().into_inner();
+            Ok(Dimension {
+                name,
+                low,
+                high,
+                start: parameter.value,
+                step: length / (high - low),
+                chosen: true,
+                whole: false,
+                formats: sizes.iter().map(|&size| (players, size)).collect(),
+            })
+        };
+        steps.iter().map(dimension).collect()
     }
 
     /// Two opposite bots for each game of a round.
@@ -70,10 +95,25 @@ impl Terms {
         self.margins.extend(margins);
     }
 
-    /// Goes through a round of a resumed run again.
-    pub fn replay(&mut self, format: (usize, usize), margins: &[f32]) {
-        self.search.ask(format);
-        self.tell(margins);
+    /// Goes through the rounds of a resumed run again, whose `margins` are the array `name`.
+    pub fn restore(
+        &mut self,
+        file: &Weights,
+        name: &str,
+        formats: &[(usize, usize)],
+        games: usize,
+    ) -> Result<(), WeightsError> {
+        let (_, margins) = file.array(name, [Some(formats.len() * games)])?;
+        for (&format, margins) in formats.iter().zip(margins.chunks(games)) {
+            self.search.ask(format);
+            self.tell(margins);
+        }
+        Ok(())
+    }
+
+    /// `file`, with all that [`Self::restore`] needs added as the array `name`.
+    pub fn store(&self, file: Weights, name: &str) -> Weights {
+        file.with(name, &[self.margins.len()], self.margins.clone())
     }
 
     /// `champion`, with the best values so far.

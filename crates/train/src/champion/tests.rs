@@ -41,14 +41,14 @@ fn a_move_is_judged_by_the_ships_near_it() {
     assert_eq!([local[0], local[2]], [1.0 + 10.0 - 1000.0 / 2.0, 100.0]);
 }
 
-/// The shipped recipe, with six rounds of short games and a checkpoint after every second.
+/// The shipped recipe, with six rounds of short games, four of retuning, and a checkpoint after every second.
 fn miniature() -> Recipe {
     let mut recipe = Recipe::parse(Recipe::SHIPPED).unwrap();
     let training = &mut recipe.training;
     (training.games, training.games_per_round, training.games_per_checkpoint) = (18, 3, 6);
     (training.sizes, training.turns) = (vec![16], Some(100));
     (training.critic_steps, training.critic_memory) = (2, 5000);
-    recipe.matches.validation_duels = 2;
+    (recipe.matches.validation_duels, recipe.retuning.games) = (2, 12);
     recipe
 }
 
@@ -60,7 +60,7 @@ fn files(folder: &Path) -> [Vec<u8>; 4] {
 #[test]
 fn terms_move_towards_the_side_that_won() {
     let start = Player::shipped().bot;
-    let mut terms = Terms::new(&miniature(), &start).unwrap();
+    let mut terms = Terms::of_training(&miniature(), &start).unwrap();
     let winner = terms.ask(&start, (2, 16)).swap_remove(1);
     terms.tell(&[terms::margin(&[90.0, 110.0]), 0.0, 0.0]);
     let tuned = terms.best(&start);
@@ -78,12 +78,12 @@ fn a_run_gives_the_same_files_on_any_threads_and_when_it_is_resumed() {
     let mut run = Run::open(miniature(), whole.path()).unwrap();
     let zeros = run.sha256();
     threads(1).install(|| while run.next_checkpoint(drop).unwrap().is_some() {});
-    assert_eq!(Vec::from_iter(run.curve().iter().map(|point| point.games)), [6, 12, 18]);
+    assert_eq!(Vec::from_iter(run.curve().iter().map(|point| point.games)), [6, 12, 18, 24, 30]);
     assert_ne!(run.sha256(), zeros);
 
     // What a kill during the first save leaves behind.
     fs::write(broken.path().join(".checkpoint.safetensors.tmp"), "half").unwrap();
-    for _ in 0..3 {
+    for _ in 0..5 {
         let mut run = Run::open(miniature(), broken.path()).unwrap();
         threads(3).install(|| run.next_checkpoint(drop).unwrap().unwrap());
         // A kill just after the checkpoint leaves the files that follow from it missing.

@@ -39,7 +39,7 @@ pub(super) struct Surroundings<'a> {
     turns: f32,
     /// For each cell with a ship of ours, where its cheapest move leads.
     wishes: Grid<Cell>,
-    /// The logarithm's slope of this is the pull of the halite farther away.
+    /// The mean worth of the halite around each cell, over a wide region.
     region: Grid<f32>,
     neighbours: ArrayVec<Neighbour, MOST_NEIGHBOURS>,
 }
@@ -106,8 +106,8 @@ impl<'a> Surroundings<'a> {
         let (load, needed) =
             (load / self.scorer.turn.factors.hold, constants.inspiration_ship_count);
         let (mut rivals, mut prey, mut threat, mut in_the_way) = (0.0, 0.0, 0.0, 0.0);
-        // The bonuses of the enemies that this ship would inspire, would nearly inspire, and of
-        // those that are inspired anyway: a step inside the range, on its edge, and a step outside.
+        // The bonuses of the enemies inside the range, on its edge and a step outside it. Each is by
+        // the ships of ours that the enemy lacks without this one: none, one or more.
         let mut bonuses = [[0.0; 3]; 3];
         let mut exits = [true; 4];
         for other in &self.neighbours {
@@ -140,24 +140,11 @@ impl<'a> Surroundings<'a> {
                 bonuses[missing as usize] += 0.25 * other.bonus;
             }
         }
-        let [[a, b, c], [d, e, f], [g, h, i]] = bonuses;
-        let exits = exits.into_iter().map(flag).sum::<f32>();
-        [
-            rivals,
-            1.5 * prey,
-            1.5 * threat,
-            2.0 * in_the_way,
-            2.0 - 0.5 * exits,
-            a,
-            b,
-            c,
-            d,
-            e,
-            f,
-            g,
-            h,
-            i,
-        ]
+        let (exits, mut features) = (exits.into_iter().map(flag).sum::<f32>(), [0.0; 14]);
+        let fights = [rivals, 1.5 * prey, 1.5 * threat, 2.0 * in_the_way, 2.0 - 0.5 * exits];
+        features[..5].copy_from_slice(&fights);
+        features[5..].copy_from_slice(bonuses.as_flattened());
+        features
     }
 
     fn halite(&self, ship: &Ship, cell: Cell) -> [f32; 9] {

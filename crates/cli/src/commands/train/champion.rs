@@ -19,7 +19,7 @@ pub(crate) struct Arguments {
     /// Print the shipped recipe, ready to edit
     #[arg(long, exclusive = true)]
     print_recipe: bool,
-    /// The games to train on, in place of the recipe's
+    /// The games to train on, in place of the recipe's; the retuning keeps its proportion
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     games: Option<u32>,
     /// Start from zeros, revision-5, champion or champion@FILE [default: the recipe's]
@@ -43,9 +43,13 @@ pub(crate) fn run(arguments: Arguments) -> Outcome {
     // With other settings the result is not the recipe's.
     let expected =
         recipe.sha256.take().filter(|_| arguments.games.is_none() && arguments.start.is_none());
-    recipe.training.games = arguments.games.unwrap_or(recipe.training.games);
+    if let Some(games) = arguments.games {
+        let share = f64::from(games) / f64::from(recipe.training.games);
+        recipe.retuning.games = (share * f64::from(recipe.retuning.games)) as u32;
+        recipe.training.games = games;
+    }
     recipe.start = arguments.start.unwrap_or(recipe.start);
-    let games = recipe.training.games;
+    let games = recipe.training.games.saturating_add(recipe.retuning.games);
     let mut run = Run::open(recipe, folder)?;
     let threads =
         rayon::ThreadPoolBuilder::new().num_threads(arguments.jobs.map_or(0, usize::from));
