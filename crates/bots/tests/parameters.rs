@@ -151,12 +151,19 @@ fn a_file_names_weights_from_its_own_folder() {
 
 #[test]
 fn files_that_set_what_is_gone_still_open() {
-    for name in ["champion", "unet"] {
+    let mut revision_5 = bot("champion", "");
+    revision_5.load(&in_crate("../../recipes/revision-5/champion.toml")).unwrap();
+    // The stored file is older than this parameter.
+    revision_5
+        .set("correction_fleet", values(&bot("champion", ""), "correction_fleet")[0])
+        .unwrap();
+    for expected in [revision_5, bot("unet", "")] {
+        let name = expected.name();
         let mut stored = BuiltIn::named(name).unwrap();
         stored
             .load(&in_crate(&format!("../../testdata/released/17d0f46/parameters/{name}.toml")))
             .unwrap();
-        assert_eq!(stored.parameters(), bot(name, "").parameters());
+        assert_eq!(stored.parameters(), expected.parameters());
     }
     assert_eq!(values(&bot("champion", "effort = 2"), "effort"), [1.0]);
     assert!(BuiltIn::named("champion").unwrap().read_toml("effort = 5").is_err());

@@ -178,7 +178,7 @@ mod tests {
 
     #[test]
     fn a_ship_whose_way_is_taken_by_a_stuck_one_makes_way() {
-        let found = roles(board("A a/900 a:1000"));
+        let found = roles(board("A a/20 a:1000"));
         assert_eq!(
             found[2..],
             [(Topic::Ship, Purpose::MakingWay), (Topic::Target, Purpose::Unloading)]

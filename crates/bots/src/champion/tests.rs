@@ -110,7 +110,7 @@ fn its_last_ship_avoids_a_collision_that_it_would_otherwise_seek() {
 #[test]
 fn a_small_fleet_trades_ships_only_if_it_would_outlast_the_enemy() {
     let drawing = "A . a:50 b:90/400 . . . . . . a . . . b";
-    assert_eq!((fight(drawing, 999).0, fight(drawing, 20_000).0), (false, true));
+    assert_eq!((fight(drawing, 500).0, fight(drawing, 20_000).0), (false, true));
 }
 
 #[test]

@@ -55,8 +55,11 @@ fn outlook(state: &State) -> Vec<u8> {
 fn the_bytes_that_local_v3_adds_never_change() {
     let drawing = "a:900/250 1000 A a b/400\nb:500 . . . . B";
     let bytes = outlook(&Setup::drawn_on(32, 32, 20, drawing).into_state());
-    // Staying inspires both enemies, and the step west leaves the range of the one on 400.
-    assert_eq!(bytes, [0]);
+    // Only staying and the step east are in the range of the enemy on 400.
+    let (still, east) = ([40, 80, 80, 4, 32, 205, 42, 255], [80, 80, 80, 68, 32, 205, 205, 188]);
+    let away = [40, 40, 80, 4, 32, 45, 0, 28];
+    assert_eq!(bytes[..40], [still, away, away, east, away].concat());
+    assert_eq!(bytes[40..], [50, 0, 0, 100, 100, 105, 20, 6, 105, 13, 167, 1]);
 }
 
 #[test]

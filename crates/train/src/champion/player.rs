@@ -50,8 +50,8 @@ impl Player {
         player.bot.read_table(&recipe.parameters, Path::new("")).map_err(Error::input)?;
         let mut parameters = player.bot.parameters().iter();
         require(
-            parameters.all(|key| !key.name.starts_with("correction.") || key.value == 1.0),
-            "training needs the parameter `correction` to be 1",
+            parameters.all(|key| !key.name.starts_with("correction.") || key.value > 0.0),
+            "training needs the parameter `correction` to be above 0",
         )?;
         let mut own = Networks::default();
         for file in player.bot.weights_files() {

@@ -36,6 +36,8 @@ pub struct Recipe {
     /// The duels that follow the training.
     #[serde(default)]
     pub retuning: Retuning,
+    #[serde(default)]
+    pub(super) result: toml::Table,
 }
 
 /// The sizes of the hidden layers.

@@ -14,7 +14,7 @@ use serde_json::json;
 use super::{
     checkpoint::{Folder, Point, Progress},
     episode::{Episode, Seat, is_of_pool},
-    error::Error,
+    error::{Error, require},
     learner::{Batch, Learner},
     matches::{self, FIRST_FINAL_SEED, FIRST_VALIDATION_SEED, Match},
     player::Player,
@@ -48,7 +48,9 @@ impl Run {
         let networks = own_moves.iter().chain([&policy]).map(Weights::sha256);
         let start =
             checksum(first.bot.parameters().iter().map(ToString::to_string).chain(networks));
-        // A mistake in it should not wait for the end of the training.
+        // A mistake in these should not wait for the end of the training.
+        require(!recipe.result.contains_key("weights"), "`result` can only set parameters")?;
+        first.bot.clone().read_table(&recipe.result, Path::new("")).map_err(Error::input)?;
         Terms::of_retuning(&recipe, &first.bot)?;
         let mut run = Self {
             pool: recipe.training.pool_bots()?,
@@ -92,7 +94,7 @@ impl Run {
         if progress.rounds > trained {
             let formats: Vec<_> =
                 (trained..progress.rounds).map(|round| training.duel(round)).collect();
-            let terms = Terms::of_retuning(&self.recipe, &self.result().bot)?;
+            let terms = Terms::of_retuning(&self.recipe, &self.trained().bot)?;
             self.retuning.insert(terms).restore(file, "retuning", &formats, games)?;
         }
         self.progress = progress;
@@ -210,7 +212,7 @@ impl Run {
     /// A round of duels without noise. The network has learned what its rewards ask, which is not
     /// quite what wins, and only the games' scores can make up the difference.
     fn retune(&mut self, round: u32) -> Result<(), Error> {
-        let (Player { bot, networks }, mut rng) = (self.result(), self.rng(round));
+        let (Player { bot, networks }, mut rng) = (self.trained(), self.rng(round));
         let terms =
             self.retuning.take().map_or_else(|| Terms::of_retuning(&self.recipe, &bot), Ok)?;
         let (terms, training) = (self.retuning.insert(terms), &self.recipe.training);
@@ -232,7 +234,14 @@ impl Run {
         Rng::with_seed(u64::from(self.recipe.seed) << 32 | u64::from(round))
     }
 
+    /// The player so far, with the recipe's last changes.
     fn result(&self) -> Player {
+        let mut player = self.trained();
+        player.bot.read_table(&self.recipe.result, Path::new("")).expect("`open` has tried it");
+        player
+    }
+
+    fn trained(&self) -> Player {
         let player = self.first.clone().with_policy(self.learner.mean_policy.clone());
         let searches = [&self.terms].into_iter().chain(&self.retuning);
         Player {

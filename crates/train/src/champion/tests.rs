@@ -149,7 +149,7 @@ fn faults_in_a_recipe_are_named() {
         ("policy_rate = 0.004", "policy_rate = nan", "`policy_rate`"),
         ("pool_share", "pool_shore", "unknown field `pool_shore`"),
         ("\"camper\"", "\"camped\"", "\"camped\", which is no built-in bot"),
-        ("[network]", "[parameters]\ncorrection = 0\n[network]", "`correction` to be 1"),
+        ("[network]", "[parameters]\ncorrection = 0\n[network]", "`correction` to be above 0"),
         ("\"revision-5\"", "\"hpt\"", "the start is `hpt`"),
         ("policy = [96, 32]", "policy = [8, 32]", "at least its units"),
         ("site_pull =", "site_push =", "no real parameter `site_push.2p`"),

@@ -162,18 +162,26 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         let (mut adam, mut shampoo) =
             (Adam::new(random(&[2, 1], 1)), Shampoo::new(random(&[2, 1], 1)));
-        for _ in 0..300 {
-            let (shared, apart) = (rng.f32() - 0.5, 0.05 * (rng.f32() - 0.5));
+        for _ in 0..200 {
+            let draws: Vec<_> =
+                (0..16).map(|_| (rng.f32() - 0.5, 0.05 * (rng.f32() - 0.5))).collect();
+            let batch: Vec<_> =
+                draws.iter().flat_map(|&(shared, apart)| [shared + apart, shared]).collect();
             let gradient = |network: &Mlp| {
                 let mut gradient = Gradient::zero(network);
-                gradient
-                    .add(network, &[shared + apart, shared], |output| output[0] -= 10.0 * apart);
+                gradient.add(network, &batch, |outputs| {
+                    outputs
+                        .iter_mut()
+                        .zip(&draws)
+                        .for_each(|(output, draw)| *output -= 10.0 * draw.1);
+                });
                 gradient
             };
             adam.apply(&gradient(adam.network()), 0.1);
             shampoo.apply(&gradient(shampoo.network()), 0.1);
         }
         let error = |network: &Mlp| (network.head().at(0, 1) - 10.0).abs();
-        assert!(error(shampoo.network()) < 0.5 * error(adam.network()));
+        let errors = [shampoo.network(), adam.network()].map(error);
+        assert!(errors[0] < 0.5 * errors[1], "{errors:?}");
     }
 }

@@ -24,6 +24,9 @@ parameters! {
         correction: ByPlayers, 0.0..=2.0;
         /// A move is corrected if it costs at most this many turns more than the ship's cheapest.
         correction_range: f32, 0.0..=8.0;
+        /// After the opening, a smaller fleet than this gets the corrections in proportion to its
+        /// size. The network has seldom seen one, and makes its ships dawdle.
+        correction_fleet: u32, 0..=20;
     }
 }
 
@@ -34,6 +37,8 @@ const MODEL: &str = "corrections";
 const UNIT_TURNS: f32 = 0.25;
 const UNIT_STAKE: f32 = 0.1;
 const HIGHEST_STAKE: f32 = 0.5;
+/// In the opening, a fleet is expected to have a ship for each so many turns.
+const TURNS_PER_SHIP: u32 = 20;
 /// The network sees the halite of a ship's region through this filter.
 const REGION_DECAY: f32 = 0.88;
 const REGION_RADIUS: usize = 10;
@@ -140,12 +145,14 @@ impl Corrector {
         for ship in &ships {
             encoder.encode(&fleet[ship.index], &costs[ship.index].costs, ship, &mut rows);
         }
+        let expected = p.correction_fleet.min(scorer.turn.view.state.turn() / TURNS_PER_SHIP);
+        let weight = p.correction * (fleet.len() as f32 / expected as f32).min(1.0);
         let (logits, mut first) = (self.network.0.forward(rows.as_flattened()), 0);
         for ship in ships {
             let (own, costs) = (first..first + ship.ways.len(), &mut costs[ship.index]);
             first = own.end;
             for (&way, logit) in ship.ways.iter().zip(&logits[own.clone()]) {
-                costs.costs[way] -= p.correction * ship.unit * (logit - logits[own.start]);
+                costs.costs[way] -= weight * ship.unit * (logit - logits[own.start]);
             }
             if let Some(explorer) = &mut explorer {
                 explorer.explore(&ship, &rows[own], costs);
