@@ -65,7 +65,7 @@ def test_the_champions_recipe_gives_the_same_file_after_a_kill_and_on_other_core
     small |= {"sizes": "[16]\nturns = 100", "validation_duels": 1, "final_duels": 4}
     for key, value in (small | {"final_games_of_four": 4}).items():
         text = re.sub(f"^{key} = .*", f"{key} = {value}", text, flags=re.M)
-    Path("small.toml").write_text(text)
+    Path("small.toml").write_text(re.sub("^sha256 = .*", "", text, flags=re.M))
     command = ["saltern", "train", "champion", "--recipe=small.toml", "-o"]
     whole = run_json(*command, "whole", "--jobs=1")
     with subprocess.Popen([*command, "broken"]) as training:

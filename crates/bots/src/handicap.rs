@@ -28,6 +28,11 @@ pub(crate) const HANDICAPPED: &[((&str, u32, &str), &str, Handicap)] = &[
         Handicap::LateStart(17),
     ),
     (
+        ("champion-late-20", 1, "champion, starting 20 turns late"),
+        "champion",
+        Handicap::LateStart(20),
+    ),
+    (
         ("champion-late-24", 2, "champion, starting 24 turns late"),
         "champion",
         Handicap::LateStart(24),
@@ -42,6 +47,9 @@ pub(crate) const HANDICAPPED: &[((&str, u32, &str), &str, Handicap)] = &[
         "champion",
         Handicap::LateStart(36),
     ),
+    (("fleet-late-12", 1, "fleet, starting 12 turns late"), "fleet", Handicap::LateStart(12)),
+    (("fleet-late-18", 1, "fleet, starting 18 turns late"), "fleet", Handicap::LateStart(18)),
+    (("fleet-late-24", 1, "fleet, starting 24 turns late"), "fleet", Handicap::LateStart(24)),
     (("hpt-late-8", 1, "hpt, starting 8 turns late"), "hpt", Handicap::LateStart(8)),
     (("hpt-late-16", 1, "hpt, starting 16 turns late"), "hpt", Handicap::LateStart(16)),
     (("hpt-late-24", 1, "hpt, starting 24 turns late"), "hpt", Handicap::LateStart(24)),

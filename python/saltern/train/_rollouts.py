@@ -235,7 +235,7 @@ def advantages(
     errors = (rewards - charges) / UNIT + gamma * np.append(values, 0)[following] - values
     if trades:
         rows = np.flatnonzero(steps.traded_for >= 0)
-        sunk = steps[rows]
+        sunk = steps[rows].view(np.recarray)
         unpaid = 1 - PAID_FUTURE * np.clip(sunk.fleet_percent / 100, *FLEET_RATIOS)
         errors[rows] = trades * (sunk.traded_for - sunk.cargo) / UNIT - unpaid * values[rows]
     # A ship is neither paid nor blamed for the rule that makes it a dropoff.
