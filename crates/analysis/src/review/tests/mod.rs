@@ -132,7 +132,8 @@ fn no_cost_exceeds_the_halite_that_there_is() {
 #[test]
 fn a_fleet_that_is_traded_away_is_told_of_attrition_first() {
     let worn_down =
-        review(&play(Match { seed: 2, ..Match::default() }, &["hpt", "champion"].map(bot)));
+        review(&play(Match { seed: 3, ..Match::default() }, &["hpt", "champion"].map(bot)));
+    assert_eq!(worn_down.scores[0], 0, "the fleet must be traded away");
     assert_eq!(worn_down.findings[0].kind, Attrition, "{:?}", worn_down.findings);
 }
 
