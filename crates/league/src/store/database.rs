@@ -7,7 +7,7 @@ use std::{
 
 use rusqlite::{
     Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, Transaction,
-    TransactionBehavior, TransactionState, params, types::FromSql,
+    TransactionBehavior, TransactionState, config::DbConfig, params, types::FromSql,
 };
 use saltern_arena::{Error, Result};
 
@@ -59,6 +59,8 @@ impl Store {
         let mut connection = connection.map_err(|cause| Error::in_file(path, cause))?;
         connection.busy_handler(Some(wait_for_lock))?;
         connection.set_prepared_statement_cache_capacity(64);
+        // Otherwise a query that may use a partial index is planned again for each bound value.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         let store = Self { connection, path: path.to_owned() };
         if store.value("PRAGMA application_id", [])? != Some(APPLICATION_ID) {
             return Err(Error::in_file(path, "it is not a league's database"));
