@@ -28,7 +28,10 @@ pub enum Exit {
 /// interrupt gives an error of that kind.
 pub fn run_command(command: &ShellCommand, limit: Duration) -> io::Result<(Exit, String)> {
     let mut launcher = Launcher::default();
-    let (mut child, mut monitor) = launcher.start(command)?;
+    // Only one pipe keeps the order in which the two were written.
+    let merge = if cfg!(unix) { "exec 2>&1; " } else { "" };
+    let command = ShellCommand { line: format!("{merge}{}", command.line), ..command.clone() };
+    let (mut child, mut monitor) = launcher.start(&command)?;
     child.close_stdin();
     let (started, mut monitored, mut output) = (Instant::now(), Instant::now(), Vec::new());
     let mut open = Pipes { stdin: false, stdout: true, stderr: true };
